@@ -1,0 +1,5 @@
+include(CMakeFindDependencyMacro)
+if(NOT TARGET Eigen3::Eigen)
+  find_dependency(Eigen3 NO_MODULE)
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/odestep-targets.cmake)

@@ -1,0 +1,15 @@
+# Settings of the project's own programs. None of them reaches a user of odestep::odestep.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Threads REQUIRED)
+
+add_library(odestep_program INTERFACE)
+target_link_libraries(odestep_program INTERFACE odestep::odestep Threads::Threads)
+if(NOT MSVC)
+  target_compile_options(odestep_program INTERFACE -Wall -Wextra -Wpedantic -Wshadow
+    $<$<BOOL:${ODESTEP_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()

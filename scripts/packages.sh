@@ -1,0 +1,54 @@
+# Sourced by the other scripts: installs Debian packages, or names them where it cannot.
+
+build_packages=(g++ cmake ninja-build libeigen3-dev)
+example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev)
+test_packages=(catch2 git)
+
+# What shows that a package is present on a system without dpkg: a program, or a header.
+evidence_of() {
+  case $1 in
+    g++) echo "${CXX:-c++}" ;;
+    ninja-build) echo ninja ;;
+    libeigen3-dev) echo eigen3/Eigen/Core ;;
+    libcli11-dev) echo CLI/CLI.hpp ;;
+    nlohmann-json3-dev) echo nlohmann/json.hpp ;;
+    libfmt-dev) echo fmt/format.h ;;
+    catch2) echo catch2/ ;;
+    libbenchmark-dev) echo benchmark/benchmark.h ;;
+    libboost-dev) echo boost/numeric/odeint.hpp ;;
+    libgsl-dev) echo gsl/gsl_odeiv2.h ;;
+    libclang-rt-dev) echo clang ;;
+    *) echo "$1" ;;
+  esac
+}
+
+is_present() {
+  if command -v apt-get >/dev/null; then
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+    return
+  fi
+  local evidence prefix prefixes
+  evidence=$(evidence_of "$1")
+  [[ $evidence == */* ]] || { command -v "$evidence" >/dev/null; return; }
+  IFS=: read -ra prefixes <<<"/usr:/usr/local:/opt/homebrew:${CMAKE_PREFIX_PATH:-}"
+  for prefix in "${prefixes[@]}"; do
+    [[ -e $prefix/include/$evidence ]] && return 0
+  done
+  return 1
+}
+
+# Fails, with a message, if a package is missing and cannot be installed.
+install_packages() {
+  local package missing=() as_root=()
+  for package; do is_present "$package" || missing+=("$package"); done
+  ((${#missing[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "Missing (Debian's names): ${missing[*]}. Install them and run this again." >&2
+    return 1
+  fi
+  echo "Installing with apt-get: ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
