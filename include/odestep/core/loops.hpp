@@ -1,0 +1,139 @@
+// Loops over the components of a vector: unrolled where it is short, in SIMD packs where it is
+// long. Eigen's expressions could do the same, at several times the compile time.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "pack.hpp"
+#include "vector.hpp"
+
+namespace odestep::detail {
+
+/// Vectors up to this size live in scalar registers. Packing them would tie together components
+/// that could overlap in time, such as a stage's positions and the last stage's accelerations.
+inline constexpr int longest_scalar_vector = 12;
+
+constexpr bool is_short(int size) { return size != Dynamic && size <= longest_scalar_vector; }
+
+/// Calls body(i) for i in [begin, end), part of a vector whose compile-time size is `Size`.
+template <int Size, class Body>
+ODESTEP_INLINE void for_each_index(Index begin, Index end, const Body& body) {
+  if constexpr (is_short(Size)) {
+    ODESTEP_UNROLL for (Index i = begin; i < end; ++i) body(i);
+  } else {
+    for (Index i = begin; i < end; ++i) body(i);
+  }
+}
+
+/// A place in equally long vectors: at(x) reads from x there, and at.set(x, value) writes.
+struct Component {
+  Index i;
+
+  template <class Vector>
+  ODESTEP_INLINE const auto& operator()(const Vector& x) const {
+    return x.data()[i];
+  }
+  template <class Vector, class Value>
+  ODESTEP_INLINE void set(Vector& x, const Value& value) const {
+    x.data()[i] = value;
+  }
+  ODESTEP_INLINE Component operator+(Index offset) const { return {i + offset}; }
+};
+
+/// The same for a pack of neighbouring components.
+template <class Packed>
+struct Chunk {
+  Index i;
+
+  template <class Vector>
+  ODESTEP_INLINE Packed operator()(const Vector& x) const {
+    return Packed::load(x.data() + i);
+  }
+  template <class Vector>
+  ODESTEP_INLINE void set(Vector& x, const Packed& value) const {
+    value.store(x.data() + i);
+  }
+  ODESTEP_INLINE Chunk operator+(Index offset) const { return {i + offset}; }
+};
+
+/// Calls body(at) with places that together cover the first `count` components of a Vector.
+template <class Vector, class Body>
+ODESTEP_INLINE void for_each_place(Index count, const Body& body) {
+  using T = ScalarOf<Vector>;
+  constexpr int lanes = native_lanes<T>;
+  if constexpr (lanes > 1 && !is_short(size_of<Vector>)) {
+    const Index packed = count - count % lanes;
+    for (Index i = 0; i < packed; i += lanes) body(Chunk<Pack<T>>{i});
+    for (Index i = packed; i < count; ++i) body(Component{i});
+  } else if constexpr (is_short(size_of<Vector>)) {
+    ODESTEP_UNROLL for (Index i = 0; i < count; ++i) body(Component{i});
+  } else {
+    for (Index i = 0; i < count; ++i) body(Component{i});
+  }
+}
+
+template <class Vector>
+ODESTEP_INLINE void copy(const Vector& from, Vector& to) {
+  for_each_place<Vector>(from.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(to, at(from)); });
+}
+
+template <class Vector>
+ODESTEP_INLINE void exchange(Vector& a, Vector& b) {
+  if constexpr (size_of<Vector> == Dynamic) {
+    a.swap(b);
+  } else {
+    for_each_place<Vector>(a.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto held = at(a);
+      at.set(a, at(b));
+      at.set(b, held);
+    });
+  }
+}
+
+/// A sum over places, whether they are components or chunks.
+template <class T>
+class Total {
+ public:
+  ODESTEP_INLINE void add(const T& term) { single_ += term; }
+  ODESTEP_INLINE T value() const { return single_; }
+
+ private:
+  T single_{0};
+};
+
+template <Packable T>
+class Total<T> {
+ public:
+  ODESTEP_INLINE void add(T term) { single_ += term; }
+  ODESTEP_INLINE void add(const Pack<T>& terms) { packed_ += terms; }
+  ODESTEP_INLINE T value() const {
+    T sum = packed_[0];
+    ODESTEP_UNROLL for (int lane = 1; lane < native_lanes<T>; ++lane) sum += packed_[lane];
+    return sum + single_;
+  }
+
+ private:
+  // Unlike +0, adding -0 changes nothing, so the compiler may drop whichever part goes unused.
+  T single_{-T{0}};
+  Pack<T> packed_{-T{0}};
+};
+
+template <class Vector>
+ODESTEP_INLINE MaskOf<ScalarOf<Vector>> all_finite(const Vector& x) {
+  // 0 * x is 0 for a finite x and NaN for any other, and the sum cannot overflow.
+  constexpr FloatOf<ScalarOf<Vector>> zero = 0;
+  Total<ScalarOf<Vector>> total;
+  for_each_place<Vector>(x.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { total.add(zero * at(x)); });
+  return is_finite(total.value());
+}
+
+template <class Vector, std::size_t Count>
+ODESTEP_HOST_DEVICE std::array<Vector, Count> unset_vectors(Index size) {
+  std::array<Vector, Count> vectors;
+  for (auto& x : vectors) x = unset_vector<Vector>(size);
+  return vectors;
+}
+
+}  // namespace odestep::detail

@@ -1,0 +1,73 @@
+// The settings of a run. They are held in the widest type, so one Options serves every scalar.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include "vector.hpp"
+
+namespace odestep {
+
+namespace detail {
+/// An Eigen vector or a standard container of numbers.
+template <class List>
+concept NumberList = requires(const List& list) {
+  list.size();
+  static_cast<long double>(list[0]);
+};
+
+template <NumberList List>
+std::vector<long double> numbers_of(const List& list) {
+  std::vector<long double> numbers(static_cast<std::size_t>(list.size()));
+  for (decltype(list.size()) i = 0; i < list.size(); ++i) {
+    numbers[static_cast<std::size_t>(i)] = static_cast<long double>(list[i]);
+  }
+  return numbers;
+}
+}  // namespace detail
+
+/// From t0 to t1, in either direction.
+struct Span {
+  constexpr Span(detail::Arithmetic auto from, detail::Arithmetic auto to)
+      : t0(static_cast<long double>(from)), t1(static_cast<long double>(to)) {}
+
+  long double t0;
+  long double t1;
+};
+
+/// A list of times: `{1, 2.5}`, a standard container or an Eigen vector.
+struct Times {
+  Times() = default;
+  Times(std::initializer_list<long double> times) : values(times) {}
+  Times(const detail::NumberList auto& times) : values(detail::numbers_of(times)) {}
+
+  std::vector<long double> values;
+};
+
+/// One number for all components of the state, or a vector with one for each.
+struct Tolerance {
+  Tolerance() = default;
+  Tolerance(detail::Arithmetic auto value) : common(value) {}
+  Tolerance(std::initializer_list<long double> values) : each(values) {}
+  Tolerance(const detail::NumberList auto& values) : each(detail::numbers_of(values)) {}
+
+  std::optional<long double> common;
+  std::optional<std::vector<long double>> each;
+};
+
+struct Options {
+  /// A step passes if its error in y_i, as a root mean square over i, is within atol + rtol |y_i|.
+  /// By default rtol is 1e-9 (1e-5 for `float`) and atol is rtol / 1000.
+  Tolerance rtol{};
+  Tolerance atol{};
+  /// The size of a fixed step, or of an adaptive method's first one. The span gives the direction.
+  std::optional<long double> step{};
+  std::optional<long double> max_step{};
+  /// Steps attempted in one call: by default 1e7, or 1e9 if they are fixed.
+  std::optional<long double> max_steps{};
+  /// Times at which the model jumps. A step ends on each, and sees only its own side of it.
+  Times discontinuities{};
+};
+
+}  // namespace odestep

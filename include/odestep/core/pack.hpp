@@ -1,0 +1,257 @@
+// Pack: several numbers that behave as one, so that a model written for any scalar advances several
+// trajectories at once. (1, 2) * (3, 4) + 1 is (4, 9). A comparison gives a Mask, one truth value
+// per lane, so where a scalar model would say `if`, a generic one says `select`.
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "register.hpp"
+#include "sincos_kernel.hpp"
+
+namespace odestep {
+
+template <detail::Packable T, int Lanes>
+class Pack;
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
+
+/// The result of comparing two packs.
+template <detail::Packable T, int Lanes>
+class Mask {
+  static constexpr int width = std::min(Lanes, native_lanes<T>);
+  static constexpr int count = Lanes / width;
+  using R = detail::Register<T, width>;
+  friend class Pack<T, Lanes>;
+
+ public:
+  Mask() = default;
+  ODESTEP_INLINE Mask(std::same_as<bool> auto value) {
+    for (auto& bits : bits_) bits = value ? ~typename R::Bits{} : typename R::Bits{};
+  }
+
+  ODESTEP_INLINE bool operator[](int lane) const {
+    return R::lane(bits_[lane / width], lane % width) != 0;
+  }
+
+#define ODESTEP_MASK_OPERATOR(signature, value)                             \
+  friend ODESTEP_INLINE Mask signature {                                    \
+    Mask result;                                                            \
+    ODESTEP_UNROLL for (int r = 0; r < count; ++r) result.bits_[r] = value; \
+    return result;                                                          \
+  }
+  ODESTEP_MASK_OPERATOR(operator!(const Mask& a), ~a.bits_[r])
+  ODESTEP_MASK_OPERATOR(operator&&(const Mask& a, const Mask& b), a.bits_[r] & b.bits_[r])
+  ODESTEP_MASK_OPERATOR(operator||(const Mask& a, const Mask& b), a.bits_[r] | b.bits_[r])
+#undef ODESTEP_MASK_OPERATOR
+
+  friend ODESTEP_INLINE bool any(const Mask& a) {
+    auto merged = a.bits_[0];
+    ODESTEP_UNROLL for (int r = 1; r < count; ++r) merged |= a.bits_[r];
+    return R::any(merged);
+  }
+  friend ODESTEP_INLINE bool all(const Mask& a) { return !any(!a); }
+
+  friend ODESTEP_INLINE Pack<T, Lanes> select(const Mask& condition, const Pack<T, Lanes>& a,
+                                              const Pack<T, Lanes>& b) {
+    return condition.blend(a, b);
+  }
+
+ private:
+  ODESTEP_INLINE Pack<T, Lanes> blend(const Pack<T, Lanes>& a, const Pack<T, Lanes>& b) const {
+    return Pack<T, Lanes>::by_register([&](int r) ODESTEP_INLINE_LAMBDA {
+      return R::blend(bits_[r], a.values_[r], b.values_[r]);
+    });
+  }
+
+  typename R::Bits bits_[count];
+};
+
+/// `Lanes` numbers of type T, in as many registers as they need.
+template <detail::Packable T, int Lanes = native_lanes<T>>
+class Pack {
+  static constexpr int width = std::min(Lanes, native_lanes<T>);
+  static constexpr int count = Lanes / width;
+  static_assert(width * count == Lanes && (width & (width - 1)) == 0,
+                "odestep: a pack's lanes are a power of two or a multiple of native_lanes");
+  using R = detail::Register<T, width>;
+  using Truth = Mask<T, Lanes>;
+  friend Truth;
+
+ public:
+  using value_type = T;
+  static constexpr int lanes = Lanes;
+
+  Pack() = default;
+
+  /// The same number in every lane.
+  ODESTEP_INLINE Pack(detail::Arithmetic auto value) {
+    const auto filled = R::generate([&](int) ODESTEP_INLINE_LAMBDA { return value; });
+    ODESTEP_UNROLL for (int r = 0; r < count; ++r) values_[r] = filled;
+  }
+
+  /// The pack whose lane i is value(i).
+  template <class Value>
+  static ODESTEP_INLINE Pack generate(const Value& value) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
+      return R::generate([&](int i) ODESTEP_INLINE_LAMBDA { return value(r * width + i); });
+    });
+  }
+
+  static ODESTEP_INLINE Pack load(const T* from) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
+      typename R::Values values;
+      std::memcpy(&values, from + std::ptrdiff_t{r} * width, sizeof values);
+      return values;
+    });
+  }
+
+  ODESTEP_INLINE void store(T* to) const {
+    ODESTEP_UNROLL for (int r = 0; r < count; ++r) {
+      std::memcpy(to + std::ptrdiff_t{r} * width, &values_[r], sizeof values_[r]);
+    }
+  }
+
+  ODESTEP_INLINE T operator[](int lane) const {
+    return R::lane(values_[lane / width], lane % width);
+  }
+
+#define ODESTEP_PACK_ARITHMETIC(op)                                                                \
+  friend ODESTEP_INLINE Pack operator op(const Pack& a, const Pack& b) {                           \
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return a.values_[r] op b.values_[r]; }); \
+  }                                                                                                \
+  ODESTEP_INLINE Pack& operator op##=(const Pack& b) { return *this = *this op b; }
+  ODESTEP_PACK_ARITHMETIC(+)
+  ODESTEP_PACK_ARITHMETIC(-)
+  ODESTEP_PACK_ARITHMETIC(*)
+  ODESTEP_PACK_ARITHMETIC(/)
+#undef ODESTEP_PACK_ARITHMETIC
+
+  ODESTEP_INLINE Pack operator+() const { return *this; }
+  ODESTEP_INLINE Pack operator-() const {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return -values_[r]; });
+  }
+
+#define ODESTEP_PACK_COMPARISON(op)                                                            \
+  friend ODESTEP_INLINE Truth operator op(const Pack& a, const Pack& b) {                      \
+    return compare([&](int r) ODESTEP_INLINE_LAMBDA { return a.values_[r] op b.values_[r]; }); \
+  }
+  ODESTEP_PACK_COMPARISON(<)
+  ODESTEP_PACK_COMPARISON(<=)
+  ODESTEP_PACK_COMPARISON(>)
+  ODESTEP_PACK_COMPARISON(>=)
+  ODESTEP_PACK_COMPARISON(==)
+  ODESTEP_PACK_COMPARISON(!=)
+#undef ODESTEP_PACK_COMPARISON
+
+  friend ODESTEP_INLINE Pack abs(const Pack& x) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::abs(x.values_[r]); });
+  }
+  friend ODESTEP_INLINE Pack sqrt(const Pack& x) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::sqrt(x.values_[r]); });
+  }
+  friend ODESTEP_INLINE Pack min(const Pack& a, const Pack& b) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
+      return b.values_[r] < a.values_[r] ? b.values_[r] : a.values_[r];
+    });
+  }
+  friend ODESTEP_INLINE Pack max(const Pack& a, const Pack& b) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
+      return a.values_[r] < b.values_[r] ? b.values_[r] : a.values_[r];
+    });
+  }
+  friend ODESTEP_INLINE Truth isfinite(const Pack& x) {
+    return abs(x) <= std::numeric_limits<T>::max();
+  }
+
+  friend ODESTEP_INLINE math::SinCos<Pack> sincos(const Pack& x) {
+    if constexpr (std::is_same_v<T, double>) {
+      math::SinCos<Pack> result;
+      ODESTEP_UNROLL for (int r = 0; r < count; ++r) {
+        detail::SinCosKernel<width>::evaluate(x.values_[r], result.sin.values_[r],
+                                              result.cos.values_[r]);
+      }
+      return result;
+    } else {
+      const auto wide = sincos(Pack<double, Lanes>::generate([&](int i) { return x[i]; }));
+      return {generate([&](int i) { return wide.sin[i]; }),
+              generate([&](int i) { return wide.cos[i]; })};
+    }
+  }
+  friend ODESTEP_INLINE Pack sin(const Pack& x) { return sincos(x).sin; }
+  friend ODESTEP_INLINE Pack cos(const Pack& x) { return sincos(x).cos; }
+
+  // The rest call the standard function once per lane.
+#define ODESTEP_PACK_UNARY(name)                             \
+  friend Pack name(const Pack& x) {                          \
+    return generate([&](int i) { return std::name(x[i]); }); \
+  }
+#define ODESTEP_PACK_BINARY(name)                                  \
+  friend Pack name(const Pack& a, const Pack& b) {                 \
+    return generate([&](int i) { return std::name(a[i], b[i]); }); \
+  }
+  ODESTEP_PACK_UNARY(acos)
+  ODESTEP_PACK_UNARY(asin)
+  ODESTEP_PACK_UNARY(atan)
+  ODESTEP_PACK_UNARY(cbrt)
+  ODESTEP_PACK_UNARY(ceil)
+  ODESTEP_PACK_UNARY(cosh)
+  ODESTEP_PACK_UNARY(exp)
+  ODESTEP_PACK_UNARY(expm1)
+  ODESTEP_PACK_UNARY(floor)
+  ODESTEP_PACK_UNARY(log)
+  ODESTEP_PACK_UNARY(log1p)
+  ODESTEP_PACK_UNARY(sinh)
+  ODESTEP_PACK_UNARY(tan)
+  ODESTEP_PACK_UNARY(tanh)
+  ODESTEP_PACK_BINARY(atan2)
+  ODESTEP_PACK_BINARY(copysign)
+  ODESTEP_PACK_BINARY(hypot)
+  ODESTEP_PACK_BINARY(pow)
+#undef ODESTEP_PACK_UNARY
+#undef ODESTEP_PACK_BINARY
+
+ private:
+  template <class Value>
+  static ODESTEP_INLINE Pack by_register(const Value& value) {
+    Pack result;
+    ODESTEP_UNROLL for (int r = 0; r < count; ++r) result.values_[r] = value(r);
+    return result;
+  }
+
+  template <class Comparison>
+  static ODESTEP_INLINE Truth compare(const Comparison& comparison) {
+    Truth result;
+    ODESTEP_UNROLL for (int r = 0; r < count; ++r) result.bits_[r] = R::mask(comparison(r));
+    return result;
+  }
+
+  typename R::Values values_[count];
+};
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+}  // namespace odestep
+
+// Eigen's hooks for a custom scalar, and for mixing it with plain numbers as in `A * y`.
+
+template <class T, int Lanes>
+struct Eigen::NumTraits<odestep::Pack<T, Lanes>> : Eigen::NumTraits<T> {
+  using Real = odestep::Pack<T, Lanes>;
+  using NonInteger = Real;
+  using Nested = Real;
+  using Literal = T;
+};
+
+template <class T, int Lanes, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::Pack<T, Lanes>, T, Operation> {
+  using ReturnType = odestep::Pack<T, Lanes>;
+};
+
+template <class T, int Lanes, class Operation>
+struct Eigen::ScalarBinaryOpTraits<T, odestep::Pack<T, Lanes>, Operation> {
+  using ReturnType = odestep::Pack<T, Lanes>;
+};

@@ -1,0 +1,130 @@
+// One SIMD register, on the compiler's vector extension. A register of width 1 is a plain number.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "scalar.hpp"
+
+namespace odestep {
+namespace detail {
+
+#if !ODESTEP_VECTOR_EXTENSION
+inline constexpr int register_bytes = 0;
+#elif defined(__AVX512F__)
+inline constexpr int register_bytes = 64;
+#elif defined(__AVX__)
+inline constexpr int register_bytes = 32;
+#elif defined(__SSE2__) || defined(__aarch64__) || defined(__wasm_simd128__) || defined(__VSX__)
+inline constexpr int register_bytes = 16;
+#else
+inline constexpr int register_bytes = 0;
+#endif
+
+template <class T>
+concept Packable = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+}  // namespace detail
+
+/// How many T fit one SIMD register of the instruction set being compiled for.
+template <class T>
+inline constexpr int native_lanes = (detail::Packable<T> && detail::register_bytes > 0)
+                                        ? detail::register_bytes / static_cast<int>(sizeof(T))
+                                        : 1;
+
+namespace detail {
+
+template <class T, int Width>
+struct VectorOf {
+#if ODESTEP_VECTOR_EXTENSION
+  // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from a dependent alias
+  typedef T Type __attribute__((vector_size(Width * sizeof(T))));
+#endif
+};
+template <class T>
+struct VectorOf<T, 1> {
+  using Type = T;
+};
+
+template <Packable T, int Width>
+struct Register {
+  using Word = std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>;
+  using Values = typename VectorOf<T, Width>::Type;
+  using Bits = typename VectorOf<Word, Width>::Type;
+
+  static constexpr Word sign_bit = Word{1} << (8 * sizeof(T) - 1);
+
+  /// The register whose lane i is value(i).
+  template <class Value>
+  static ODESTEP_INLINE Values generate(const Value& value) {
+    return generate(value, std::make_integer_sequence<int, Width>{});
+  }
+
+  template <class Lanes>
+  static ODESTEP_INLINE auto lane(const Lanes& lanes, [[maybe_unused]] int i) {
+    if constexpr (Width == 1) {
+      return lanes;
+    } else {
+      return lanes[i];
+    }
+  }
+
+  /// All ones in the lanes where a comparison held.
+  template <class Comparison>
+  static ODESTEP_INLINE Bits mask(Comparison held) {
+    if constexpr (Width == 1) {
+      return held ? ~Word{0} : Word{0};
+    } else {
+      return bit_cast<Bits>(held);
+    }
+  }
+
+  static ODESTEP_INLINE Values blend(Bits mask, Values a, Values b) {
+    return bit_cast<Values>((bit_cast<Bits>(a) & mask) | (bit_cast<Bits>(b) & ~mask));
+  }
+
+  static ODESTEP_INLINE Values abs(Values x) {
+    return bit_cast<Values>(bit_cast<Bits>(x) & ~sign_bit);
+  }
+
+  // The vector extension has neither a test of all lanes nor a square root.
+
+  static ODESTEP_INLINE bool any(Bits mask) {
+#if defined(__AVX__) && ODESTEP_VECTOR_EXTENSION
+    if constexpr (sizeof(Bits) == 32) {
+      return __builtin_ia32_movmskps256(bit_cast<typename VectorOf<float, 8>::Type>(mask)) != 0;
+    }
+#endif
+#if defined(__SSE2__) && ODESTEP_VECTOR_EXTENSION
+    if constexpr (sizeof(Bits) == 16) {
+      return __builtin_ia32_movmskps(bit_cast<typename VectorOf<float, 4>::Type>(mask)) != 0;
+    }
+#endif
+    Word merged = 0;
+    for (int i = 0; i < Width; ++i) merged |= lane(mask, i);
+    return merged != 0;
+  }
+
+  static ODESTEP_INLINE Values sqrt(Values x) {
+#if defined(__AVX__) && ODESTEP_VECTOR_EXTENSION
+    if constexpr (sizeof(T) == 8 && Width == 4) return __builtin_ia32_sqrtpd256(x);
+    if constexpr (sizeof(T) == 4 && Width == 8) return __builtin_ia32_sqrtps256(x);
+#endif
+#if defined(__SSE2__) && ODESTEP_VECTOR_EXTENSION
+    if constexpr (sizeof(T) == 8 && Width == 2) return __builtin_ia32_sqrtpd(x);
+    if constexpr (sizeof(T) == 4 && Width == 4) return __builtin_ia32_sqrtps(x);
+#endif
+    return generate([&](int i) ODESTEP_INLINE_LAMBDA { return std::sqrt(lane(x, i)); });
+  }
+
+ private:
+  template <class Value, int... I>
+  static ODESTEP_INLINE Values generate(const Value& value, std::integer_sequence<int, I...>) {
+    return Values{static_cast<T>(value(I))...};
+  }
+};
+
+}  // namespace detail
+}  // namespace odestep

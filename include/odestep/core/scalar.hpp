@@ -1,0 +1,133 @@
+// What generic code may ask of a scalar: a plain or complex number, or a pack of numbers.
+#pragma once
+
+#include <Eigen/Core>
+#include <complex>
+#include <concepts>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "compiler.hpp"
+
+namespace odestep {
+namespace detail {
+
+template <class T>
+concept Arithmetic = std::is_arithmetic_v<T>;
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<std::complex<T>> = true;
+
+template <class T>
+struct Underlying {
+  using Type = typename Underlying<typename T::value_type>::Type;
+};
+template <Arithmetic T>
+struct Underlying<T> {
+  using Type = T;
+};
+
+/// The built-in floating-point type that T is made of.
+template <class T>
+using FloatOf = typename Underlying<T>::Type;
+
+/// T without its imaginary part. This is the type of a model's time.
+template <class T>
+using RealOf = typename Eigen::NumTraits<T>::Real;
+
+/// What comparing two T gives: `bool`, or one truth value per lane.
+template <class T>
+using MaskOf = decltype(std::declval<RealOf<T>>() < std::declval<RealOf<T>>());
+
+template <class T>
+inline constexpr FloatOf<T> epsilon = std::numeric_limits<FloatOf<T>>::epsilon();
+
+template <class T>
+ODESTEP_INLINE T not_a_number() {
+  return T(std::numeric_limits<FloatOf<T>>::quiet_NaN());
+}
+
+/// A model's parameter, in the precision of the state's scalar T.
+template <class T, class Parameter>
+ODESTEP_INLINE auto as(const Parameter& p) {
+  if constexpr (Arithmetic<Parameter>) {
+    return static_cast<FloatOf<T>>(p);
+  } else {
+    return p;
+  }
+}
+
+template <class T>
+ODESTEP_INLINE RealOf<T> real_part(const T& x) {
+  if constexpr (is_complex<T>) {
+    return x.real();
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+ODESTEP_INLINE T conjugate(const T& x) {
+  if constexpr (is_complex<T>) {
+    return std::conj(x);
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+ODESTEP_INLINE RealOf<T> squared_size(const T& x) {
+  if constexpr (is_complex<T>) {
+    return x.real() * x.real() + x.imag() * x.imag();
+  } else {
+    return x * x;
+  }
+}
+
+template <class To, class From>
+ODESTEP_INLINE To bit_cast(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+}  // namespace detail
+
+namespace math {
+
+// Packs bring their own versions of these, which argument lookup finds.
+using std::abs, std::acos, std::asin, std::atan, std::atan2, std::cbrt, std::ceil, std::copysign;
+using std::cos, std::cosh, std::exp, std::expm1, std::floor, std::hypot, std::isfinite, std::log;
+using std::log1p, std::max, std::min, std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
+
+/// `condition ? a : b`, in a form that also works lane by lane.
+template <class A, class B>
+ODESTEP_INLINE std::common_type_t<A, B> select(bool condition, const A& a, const B& b) {
+  using Common = std::common_type_t<A, B>;
+  return condition ? Common(a) : Common(b);
+}
+
+/// Whether a comparison holds in some lane, or in all. A plain number has one lane.
+ODESTEP_INLINE bool any(bool condition) { return condition; }
+ODESTEP_INLINE bool all(bool condition) { return condition; }
+
+}  // namespace math
+
+namespace detail {
+using namespace math;
+
+template <class T>
+ODESTEP_INLINE MaskOf<T> is_finite(const T& x) {
+  if constexpr (is_complex<T>) {
+    return isfinite(x.real()) && isfinite(x.imag());
+  } else {
+    return isfinite(x);
+  }
+}
+
+}  // namespace detail
+}  // namespace odestep

@@ -1,0 +1,90 @@
+// How a run ended.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <limits>
+#include <string>
+
+namespace odestep {
+
+enum class Status {
+  ok,                     ///< The run reached its end.
+  stopped,                ///< One of the user's observers or events stopped it.
+  invalid_input,          ///< A bad option, span, state, size or model parameter.
+  non_finite,             ///< NaN or infinity, from the model or in the state.
+  not_positive_definite,  ///< The mass matrix has no L D L^T factors with D > 0.
+  step_too_small,         ///< The step needed is too short for the clock to resolve.
+  step_limit,             ///< `max_steps` were attempted.
+  energy_drift,           ///< An `EnergyMonitor` saw its margin passed.
+};
+
+/// The status as it is spelt in code.
+constexpr const char* name(Status status) {
+  switch (status) {
+    case Status::ok:
+      return "ok";
+    case Status::stopped:
+      return "stopped";
+    case Status::invalid_input:
+      return "invalid_input";
+    case Status::non_finite:
+      return "non_finite";
+    case Status::not_positive_definite:
+      return "not_positive_definite";
+    case Status::step_too_small:
+      return "step_too_small";
+    case Status::step_limit:
+      return "step_limit";
+    case Status::energy_drift:
+      return "energy_drift";
+  }
+  return "unknown";
+}
+
+/// What an observer or an event asks of the run.
+enum class Action { resume, stop };
+
+struct Stats {
+  std::int64_t steps = 0;        ///< Accepted steps.
+  std::int64_t rejected = 0;     ///< Attempts that were thrown away.
+  std::int64_t evaluations = 0;  ///< Calls of the model, for whatever purpose.
+};
+
+namespace detail {
+
+/// A reason not to go on; false if there is none.
+struct [[nodiscard]] Halt {
+  Status status = Status::ok;
+  const char* reason = "the run reached its end";
+
+  constexpr explicit operator bool() const { return status != Status::ok; }
+};
+
+/// Refuses the input for this reason, if there is one.
+constexpr Halt refuse(const char* reason) {
+  return reason != nullptr ? Halt{Status::invalid_input, reason} : Halt{};
+}
+
+}  // namespace detail
+
+/// Where and why a run ended.
+template <class Time>
+struct [[nodiscard]] Outcome {
+  Status status = Status::ok;
+  const char* reason = "";  ///< The cause in words; a string literal.
+  Time t = 0;               ///< The last good time.
+
+  /// Whether the run reached its end or was stopped by the user's own observer or event.
+  bool ok() const { return status == Status::ok || status == Status::stopped; }
+
+  std::string message() const {
+    std::array<char, 64> time{};
+    std::snprintf(time.data(), time.size(), " (at t = %.*Lg)", std::numeric_limits<Time>::digits10,
+                  static_cast<long double>(t));
+    return std::string(reason) + time.data();
+  }
+};
+
+}  // namespace odestep

@@ -1,0 +1,98 @@
+// Short names for Eigen's vectors and matrices, and ways to build them.
+#pragma once
+
+#include <Eigen/Core>
+#include <type_traits>
+
+#include "scalar.hpp"
+
+namespace odestep {
+
+using Eigen::Dynamic;
+using Eigen::Index;
+
+template <class T, int Size = Dynamic>
+using Vec = Eigen::Matrix<T, Size, 1>;
+
+template <class T, int Rows = Dynamic, int Columns = Rows>
+using Mat = Eigen::Matrix<T, Rows, Columns>;
+
+namespace detail {
+
+template <class X>
+concept EigenDense = requires(const std::remove_cvref_t<X>& x) {
+  typename std::remove_cvref_t<X>::PlainObject;
+  x.matrix();
+};
+
+template <class X>
+concept EigenVector = EigenDense<X> && bool(std::remove_cvref_t<X>::IsVectorAtCompileTime);
+
+template <class X>
+using ScalarOf = typename std::remove_cvref_t<X>::Scalar;
+
+template <class X>
+inline constexpr int size_of = std::remove_cvref_t<X>::SizeAtCompileTime;
+
+/// The column vector that holds the value of a vector expression.
+template <class X>
+using VecOf = Vec<ScalarOf<X>, size_of<X>>;
+
+constexpr bool sizes_can_match(int a, int b) { return a == Dynamic || b == Dynamic || a == b; }
+constexpr int half_size(int size) { return size == Dynamic ? Dynamic : size / 2; }
+
+/// The scalar of a vector with elements of these types: plain numbers give way to richer scalars.
+template <class... Elements>
+struct CommonScalar;
+template <class A>
+struct CommonScalar<A> {
+  using Type = std::conditional_t<std::is_integral_v<A>, double, A>;
+};
+template <class A, class B, class... Rest>
+struct CommonScalar<A, B, Rest...>
+    : CommonScalar<
+          typename std::conditional_t<Arithmetic<A> == Arithmetic<B>, std::common_type<A, B>,
+                                      std::conditional<Arithmetic<A>, B, A>>::type,
+          Rest...> {};
+
+/// A work vector. It starts as NaN, so that a component that a model forgets to set is noticed.
+template <class Vector>
+ODESTEP_HOST_DEVICE Vector unset_vector(Index size) {
+  Vector result;
+  if constexpr (size_of<Vector> == Dynamic) result.resize(size);
+  for (Index i = 0; i < result.size(); ++i) result[i] = not_a_number<ScalarOf<Vector>>();
+  return result;
+}
+
+}  // namespace detail
+
+/// A fixed-size vector of these elements. Whole numbers alone give a vector of `double`.
+template <class... Elements>
+ODESTEP_INLINE auto vec(const Elements&... elements) {
+  using T = typename detail::CommonScalar<Elements...>::Type;
+  Vec<T, sizeof...(Elements)> result;
+  Index i = 0;
+  ((result[i++] = T(detail::as<T>(elements))), ...);
+  return result;
+}
+
+/// The state of a mechanical model: q, then v. If their sizes differ at run time the state is
+/// empty, which every solver refuses.
+template <detail::EigenVector Q, detail::EigenVector V>
+auto state(const Q& q, const V& v) {
+  static_assert(detail::sizes_can_match(detail::size_of<Q>, detail::size_of<V>),
+                "odestep: q and v must have the same size");
+  using T = typename detail::CommonScalar<detail::ScalarOf<Q>, detail::ScalarOf<V>>::Type;
+  constexpr bool fixed = detail::size_of<Q> != Dynamic && detail::size_of<V> != Dynamic;
+  const Index n = q.size() == v.size() ? q.size() : 0;
+  auto y = detail::unset_vector<Vec<T, fixed ? 2 * detail::size_of<Q> : Dynamic>>(2 * n);
+  const auto& positions = q.eval();
+  const auto& velocities = v.eval();
+  for (Index i = 0; i < n; ++i) {
+    y[i] = T(detail::as<T>(positions[i]));
+    y[n + i] = T(detail::as<T>(velocities[i]));
+  }
+  return y;
+}
+
+}  // namespace odestep

@@ -1,0 +1,5 @@
+// odestep.hpp, and ensembles. They are apart because they need threads.
+#pragma once
+
+#include "ensemble/solve_ensemble.hpp"
+#include "odestep.hpp"

@@ -1,0 +1,225 @@
+// The engine that runs every explicit tableau. The stages are unrolled at compile time, and a zero
+// coefficient costs nothing.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "interpolant.hpp"
+#include "stepper.hpp"
+#include "tableau.hpp"
+
+namespace odestep::detail {
+
+template <class Method>
+struct Rows {
+  static constexpr const auto& tableau = Method::tableau;
+  static_assert(is_explicit(tableau), "odestep: row i of a tableau may use only earlier stages");
+  static_assert(rows_sum_to_c(tableau), "odestep: each row of a tableau's a must sum to its c");
+  static_assert(integrates_powers(tableau),
+                "odestep: the tableau's b and c do not have the order that it states");
+  static_assert(nearly_equal(sum_of(tableau.e), 0), "odestep: a tableau's e must sum to zero");
+  static_assert((tableau.embedded_order > 0) == (nonzero_terms(tableau.e).count > 0),
+                "odestep: a tableau gives both e and embedded_order, or neither");
+  static_assert(!is_given(tableau.dense) || dense_ends_at_b(tableau),
+                "odestep: each row of a tableau's dense must sum to its b");
+
+  template <int I>
+  static constexpr auto a = nonzero_terms(tableau.a[I]);
+  template <int I>
+  static constexpr auto aq = nonzero_terms(tableau.aq[I]);
+  template <int M>
+  static constexpr auto bend = bend_terms(tableau, M);
+  static constexpr auto b = nonzero_terms(tableau.b);
+  static constexpr auto bq = nonzero_terms(tableau.bq);
+  static constexpr auto e = nonzero_terms(tableau.e);
+  static constexpr auto e_low = nonzero_terms(tableau.e_low);
+
+  static_assert(bq.count == 0 || e.count == 0, "odestep: a Nystrom tableau takes fixed steps");
+};
+
+template <class Method, class State>
+class ExplicitStepper {
+  using Row = Rows<Method>;
+  using Float = FloatOf<ScalarOf<State>>;
+  using Real = RealOf<ScalarOf<State>>;
+
+  static constexpr const auto& tableau = Method::tableau;
+  static constexpr int stages = tableau.stages;
+  static constexpr int all_stages = tableau.all_stages;
+  static constexpr int end_stage = find_end_stage(tableau);
+  static constexpr bool step_gives_end_slope = end_stage < stages;
+  static constexpr bool has_interpolant = is_given(tableau.dense) || is_given(tableau.bends);
+  static constexpr bool nystrom = Row::bq.count > 0;
+
+ public:
+  static constexpr int bends = has_interpolant ? tableau.degree - 1 : 2;
+  static constexpr int error_order = tableau.embedded_order + 1;
+  static constexpr bool samples_end = *std::max_element(tableau.c, tableau.c + stages) >= 1;
+
+  ODESTEP_HOST_DEVICE ExplicitStepper(const Method&, Index size)
+      : k_(unset_vectors<State, slopes>(size)), argument_(k_[0]) {}
+
+  ODESTEP_INLINE const State& slope() const { return k_[0]; }
+
+  template <class F>
+  ODESTEP_INLINE void start(F& f, Float t, const State& y) {
+    f(t, y, k_[0]);
+  }
+
+  template <class F>
+  ODESTEP_INLINE void resume(F& f, Float t, const State& y) {
+    if (step_gives_end_slope || knows_end_slope_) {
+      copy(k_[end_stage], k_[0]);
+    } else {
+      start(f, t, y);
+    }
+  }
+
+  template <class F>
+  ODESTEP_INLINE void attempt(F& f, const StepTimes<Float>& step, const State& y0, State& y1) {
+    knows_end_slope_ = false;
+    constexpr int inner_stages = step_gives_end_slope ? end_stage : stages;
+    run_stages<1>(f, step, y0, std::make_integer_sequence<int, inner_stages - 1>{});
+    advance<Row::b, Row::bq>(1, step.h, y0, y1);
+    if constexpr (step_gives_end_slope) {
+      f(step.last, y1, k_[end_stage]);
+      run_stages<end_stage + 1>(f, step, y0,
+                                std::make_integer_sequence<int, stages - end_stage - 1>{});
+    }
+  }
+
+  ODESTEP_INLINE Real error(const ErrorScale<State>& scale, const StepTimes<Float>& step,
+                            const State& y0, const State& y1) const {
+    Total<Real> high;
+    Total<Real> low;
+    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto unit = step.h / scale(at, y0, y1);
+      high.add(squared_size(unit * sum<Row::e>(at)));
+      if constexpr (Row::e_low.count > 0) low.add(squared_size(unit * sum<Row::e_low>(at)));
+    });
+    const Real mean = high.value() * (1 / static_cast<Float>(y0.size()));
+    if constexpr (Row::e_low.count > 0) {
+      // The smallest number keeps 0 / 0 away.
+      const Real both =
+          high.value() + (Float(0.01L) * low.value() + std::numeric_limits<Float>::min());
+      return mean * (high.value() / both);
+    } else {
+      return mean;
+    }
+  }
+
+  /// f at the end of the last attempt. Evaluating it here saves the next step from doing so.
+  template <class F>
+  ODESTEP_INLINE const State& end_slope(F& f, const StepTimes<Float>& step, const State& y1) {
+    if (!step_gives_end_slope && !knows_end_slope_) f(step.last, y1, k_[end_stage]);
+    knows_end_slope_ = true;
+    return k_[end_stage];
+  }
+
+  template <class F>
+  ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Float>& step, const State& y0, const State& y1,
+                               std::array<State, bends>& out) {
+    if constexpr (has_interpolant) {
+      if constexpr (end_stage < all_stages) end_slope(f, step, y1);
+      run_stages<stages>(f, step, y0, std::make_integer_sequence<int, all_stages - stages>{});
+      sum_bends(step.h, out, std::make_integer_sequence<int, bends>{});
+    } else {
+      hermite_bends(step.h, y0, k_[0], y1, end_slope(f, step, y1), out);
+    }
+  }
+
+ private:
+  static constexpr int slopes = std::max(all_stages, end_stage + 1);
+
+  template <int First, class F, int... I>
+  ODESTEP_INLINE void run_stages([[maybe_unused]] F& f,
+                                 [[maybe_unused]] const StepTimes<Float>& step,
+                                 [[maybe_unused]] const State& y0,
+                                 std::integer_sequence<int, I...>) {
+    (run_stage<First + I>(f, step, y0), ...);
+  }
+
+  template <int I, class F>
+  ODESTEP_INLINE void run_stage(F& f, const StepTimes<Float>& step, const State& y0) {
+    if constexpr (I != end_stage) {
+      constexpr auto c = static_cast<Float>(tableau.c[I]);
+      advance<Row::template a<I>, Row::template aq<I>>(c, step.h, y0, argument_);
+      f(c == 1 ? step.last : step.t + c * step.h, argument_, k_[I]);
+    }
+  }
+
+  /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions.
+  template <const auto& terms, const auto& position_terms>
+  ODESTEP_INLINE void advance([[maybe_unused]] Float c, Float h, const State& y0, State& y) const {
+    if constexpr (nystrom) {
+      const Index n = y0.size() / 2;
+      using Half = Vec<ScalarOf<State>, half_size(size_of<State>)>;
+      for_each_place<Half>(n, [&](auto q) ODESTEP_INLINE_LAMBDA {
+        const auto v = q + n;
+        q.set(y, add<position_terms>(q(y0) + (c * h) * v(y0), h * h, v));
+        v.set(y, add<terms>(v(y0), h, v));
+      });
+    } else {
+      for_each_place<State>(
+          y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y, add<terms>(at(y0), h, at)); });
+    }
+  }
+
+  /// The newest stage comes last, so that only one multiply-add has to wait for the model.
+  template <const auto& terms, class Value, class Place>
+  ODESTEP_INLINE Value add(Value start, [[maybe_unused]] Float h, [[maybe_unused]] Place at) const {
+    if constexpr (terms.count > 2) {
+      start += h * sum<terms>(at, std::make_integer_sequence<int, terms.count - 1>{});
+    } else if constexpr (terms.count == 2) {
+      start += (h * weight<terms, 0>)*at(k_[stage<terms, 0>]);
+    }
+    if constexpr (terms.count > 0) {
+      start += (h * weight<terms, terms.count - 1>)*at(k_[stage<terms, terms.count - 1>]);
+    }
+    return start;
+  }
+
+  template <const auto& terms, int J>
+  static constexpr auto weight = static_cast<Float>(terms.weight[J]);
+  template <const auto& terms, int J>
+  static constexpr int stage = terms.stage[J];
+
+  template <const auto& terms, class Place, int... J>
+  ODESTEP_INLINE auto sum(Place at, std::integer_sequence<int, J...>) const {
+    return (... + (weight<terms, J> * at(k_[stage<terms, J>])));
+  }
+
+  template <const auto& terms, class Place>
+  ODESTEP_INLINE auto sum(Place at) const {
+    if constexpr (terms.count == 0) {
+      return Float(0) * at(k_[0]);
+    } else {
+      return sum<terms>(at, std::make_integer_sequence<int, terms.count>{});
+    }
+  }
+
+  template <int... M>
+  ODESTEP_INLINE void sum_bends(Float h, std::array<State, bends>& out,
+                                std::integer_sequence<int, M...>) const {
+    for_each_place<State>(argument_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      (at.set(out[M], h * sum<Row::template bend<M>>(at)), ...);
+    });
+  }
+
+  std::array<State, slopes> k_;
+  State argument_;
+  bool knows_end_slope_ = false;
+};
+
+template <HasTableau Method>
+struct MethodTraits<Method> {
+  static constexpr int order = Method::tableau.order;
+  static constexpr bool adaptive = Method::tableau.embedded_order > 0;
+  static constexpr bool second_order_only = Rows<Method>::bq.count > 0;
+  template <class State>
+  using Stepper = ExplicitStepper<Method, State>;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "stepper.hpp"
+
+namespace odestep {
+
+/// Runs an adaptive pair at `Options::step`, without error control: `FixedStep{Dop853{}}`.
+template <class Method>
+struct FixedStep {
+  Method method{};
+};
+
+template <class Method>
+FixedStep(Method) -> FixedStep<Method>;
+
+template <detail::IsMethod Method>
+struct detail::MethodTraits<FixedStep<Method>> : MethodTraits<Method> {
+  static constexpr bool adaptive = false;
+
+  template <class State>
+  struct Stepper : StepperOf<Method, State> {
+    ODESTEP_HOST_DEVICE Stepper(const FixedStep<Method>& wrapper, Index size)
+        : StepperOf<Method, State>(wrapper.method, size) {}
+  };
+};
+
+}  // namespace odestep

@@ -1,0 +1,36 @@
+// Dense output. Every stepper describes a step by the same polynomial in s = (t - t0) / h:
+//
+//   y(s) = y0 + s (y1 - y0 + (1 - s) (B_0 + s (B_1 + (1 - s) (B_2 + s (...)))))
+//
+// The "bends" B_m say how the solution departs from the chord. Unlike powers of s, this form
+// (Hairer's, from DOP853) cancels no digits near the step's end.
+#pragma once
+
+#include "../core/loops.hpp"
+
+namespace odestep::detail {
+
+/// One component or chunk of y(s); bend(m) is that part of B_m.
+template <class Value, class Real, class Bend>
+ODESTEP_INLINE Value interpolate(const Real& s, const Value& y0, const Value& y1, int bends,
+                                 const Bend& bend) {
+  const Real rest = 1 - s;
+  Value nested = bend(bends - 1);
+  ODESTEP_UNROLL for (int m = bends - 2; m >= 0; --m) {
+    nested = bend(m) + (m % 2 == 0 ? s : rest) * nested;
+  }
+  return y0 + s * ((y1 - y0) + rest * nested);
+}
+
+/// B_0 and B_1 of the cubic that has the slopes f0 and f1 at the ends.
+template <class Real, class State, class Bends>
+ODESTEP_INLINE void hermite_bends(const Real& h, const State& y0, const State& f0, const State& y1,
+                                  const State& f1, Bends& bends) {
+  for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+    const auto chord = at(y1) - at(y0);
+    at.set(bends[0], h * at(f0) - chord);
+    at.set(bends[1], (chord + chord) - h * (at(f0) + at(f1)));
+  });
+}
+
+}  // namespace odestep::detail

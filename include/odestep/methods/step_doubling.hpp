@@ -1,0 +1,135 @@
+// Error control for any fixed-step method: take each step whole and in two halves, keep the halves,
+// and take the difference as the error.
+#pragma once
+
+#include <array>
+
+#include "interpolant.hpp"
+#include "stepper.hpp"
+
+namespace odestep {
+
+/// Makes a fixed-step method adaptive: `StepDoubling{Rk4{}}`.
+template <class Method>
+struct StepDoubling {
+  Method method{};
+};
+
+template <class Method>
+StepDoubling(Method) -> StepDoubling<Method>;
+
+namespace detail {
+
+template <class Method, class State>
+class DoublingStepper {
+  static_assert(!is_adaptive<Method>, "odestep: StepDoubling wraps a fixed-step method");
+  using Inner = StepperOf<Method, State>;
+  using Float = FloatOf<ScalarOf<State>>;
+
+  // Euler and midpoint never look at the last part of a step, so a jump there would pass unseen.
+  // Simpson's rule does look, costs no evaluation, and is accurate enough to judge up to order 4.
+  static constexpr bool checks_end = !Inner::samples_end && order_of<Method> <= 4;
+
+ public:
+  static constexpr int bends = 4;
+  static constexpr int error_order = order_of<Method> + 1;
+  static constexpr bool samples_end = Inner::samples_end;
+
+  ODESTEP_HOST_DEVICE DoublingStepper(const StepDoubling<Method>& wrapper, Index size)
+      : halves_{Inner(wrapper.method, size), Inner(wrapper.method, size)},
+        whole_(unset_vector<State>(size)),
+        middle_(whole_),
+        defect_(whole_) {}
+
+  ODESTEP_INLINE const State& slope() const { return halves_[lead_].slope(); }
+
+  template <class F>
+  ODESTEP_INLINE void start(F& f, Float t, const State& y) {
+    first().start(f, t, y);
+  }
+
+  /// The stepper that took the second half knows the step's end, so it leads the next step.
+  template <class F>
+  ODESTEP_INLINE void resume(F& f, Float t, const State& y) {
+    lead_ = 1 - lead_;
+    first().resume(f, t, y);
+  }
+
+  template <class F>
+  ODESTEP_HOST_DEVICE void attempt(F& f, const StepTimes<Float>& step, const State& y0, State& y1) {
+    const StepTimes<Float> late = second_half(step);
+    cross(first(), f, step, y0, whole_);
+    cross(first(), f, {step.t, late.h, late.t}, y0, middle_);
+    second().start(f, late.t, middle_);
+    cross(second(), f, late, middle_, y1);
+    if constexpr (checks_end) {
+      const State& end = second().end_slope(f, late, y1);
+      for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+        const auto slopes = at(slope()) + Float(4) * at(second().slope()) + at(end);
+        at.set(defect_, (at(y1) - at(y0)) - (step.h / 6) * slopes);
+      });
+    }
+  }
+
+  ODESTEP_INLINE auto error(const ErrorScale<State>& scale, const StepTimes<Float>&,
+                            const State& y0, const State& y1) const {
+    const auto gap = scale.mean_square(y0, y1, [&](auto at) { return at(y1) - at(whole_); });
+    if constexpr (checks_end) {
+      // Halved, the defect stays below the gap wherever the solution is smooth.
+      const auto defect = scale.mean_square(y0, y1, [&](auto at) { return at(defect_); }) / 4;
+      return select(defect <= gap, gap, defect + 0 * gap);
+    } else {
+      return gap;
+    }
+  }
+
+  template <class F>
+  ODESTEP_INLINE const State& end_slope(F& f, const StepTimes<Float>& step, const State& y1) {
+    return second().end_slope(f, second_half(step), y1);
+  }
+
+  /// The quintic through the values and slopes at the start, the middle and the end.
+  template <class F>
+  ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Float>& step, const State& y0, const State& y1,
+                               std::array<State, bends>& out) {
+    hermite_bends(step.h, y0, slope(), y1, end_slope(f, step, y1), out);
+    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto chord = at(y1) - at(y0);
+      const auto cubic_rise = chord / Float(2) + at(out[0]) / Float(4) + at(out[1]) / Float(8);
+      const auto cubic_slope = chord + at(out[1]) / Float(4);
+      at.set(out[3], Float(16) * (step.h * at(second().slope()) - cubic_slope));
+      at.set(out[2], Float(16) * ((at(middle_) - at(y0)) - cubic_rise) - at(out[3]) / Float(2));
+    });
+  }
+
+ private:
+  ODESTEP_INLINE Inner& first() { return halves_[lead_]; }
+  ODESTEP_INLINE Inner& second() { return halves_[1 - lead_]; }
+
+  static ODESTEP_INLINE StepTimes<Float> second_half(const StepTimes<Float>& step) {
+    return {step.t + step.h / 2, step.h / 2, step.last};
+  }
+
+  /// Not forced inline, so that the three crossings can share one copy of the unrolled stages.
+  template <class F>
+  static ODESTEP_HOST_DEVICE void cross(Inner& inner, F& f, const StepTimes<Float>& step,
+                                        const State& from, State& to) {
+    inner.attempt(f, step, from, to);
+  }
+
+  std::array<Inner, 2> halves_;
+  std::size_t lead_ = 0;
+  State whole_;
+  State middle_;
+  State defect_;
+};
+
+template <IsMethod Method>
+struct MethodTraits<StepDoubling<Method>> : MethodTraits<Method> {
+  static constexpr bool adaptive = true;
+  template <class State>
+  using Stepper = DoublingStepper<Method, State>;
+};
+
+}  // namespace detail
+}  // namespace odestep

@@ -1,0 +1,187 @@
+// Any model as a first-order system: mass matrix -> second order -> first order.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "../algebra/ldlt.hpp"
+#include "../core/status.hpp"
+#include "forms.hpp"
+
+namespace odestep {
+namespace detail {
+
+inline constexpr Halt wrong_size{Status::invalid_input,
+                                 "the model gave a result whose size does not fit the state"};
+
+/// Turns forces into accelerations: a = M^-1 F.
+template <class T, int Size>
+class MassSolver {
+ public:
+  ODESTEP_HOST_DEVICE explicit MassSolver(Index n) : ldlt_(n) {
+    if constexpr (Size == Dynamic) mass_.resize(n, n);
+    mass_.fill(not_a_number<T>());
+  }
+
+  ODESTEP_INLINE Mat<T, Size>& mass() { return mass_; }
+
+  /// After a failure, solutions are NaN in the lanes that failed.
+  ODESTEP_INLINE Halt factor() {
+    symmetric_ = is_symmetric();
+    if (all(ldlt_.factor(mass_) && symmetric_)) return {};
+    if (!all(all_finite(mass_))) {
+      return {Status::non_finite, "the mass matrix has an entry that is not finite or was not set"};
+    }
+    return {Status::not_positive_definite, all(symmetric_)
+                                               ? "the mass matrix is not positive definite"
+                                               : "the mass matrix is not symmetric"};
+  }
+
+  ODESTEP_INLINE void solve_in_place(Vec<T, Size>& force) const {
+    ldlt_.solve_in_place(force);
+    if (!all(symmetric_)) force[0] = select(symmetric_, force[0], not_a_number<T>());
+  }
+
+ private:
+  // The factorisation reads one triangle, and would pass over a slip in the other.
+  ODESTEP_INLINE MaskOf<T> is_symmetric() const {
+    MaskOf<T> symmetric = true;
+    for_each_index<Size>(1, mass_.rows(), [&](Index j) ODESTEP_INLINE_LAMBDA {
+      for_each_index<Size>(0, j, [&](Index i) ODESTEP_INLINE_LAMBDA {
+        const auto gap = abs(mass_(i, j) - conjugate(mass_(j, i)));
+        symmetric = symmetric && gap * gap <= epsilon<T> * abs(mass_(i, i) * mass_(j, j));
+      });
+    });
+    return symmetric;
+  }
+
+  Mat<T, Size> mass_;
+  Ldlt<T, Size> ldlt_;
+  MaskOf<T> symmetric_ = true;
+};
+
+/// Stands in for a part that this form of model does not need.
+struct Unused {
+  ODESTEP_INLINE explicit Unused(Index) {}
+};
+
+template <class Vector>
+struct MechanicalParts {
+  ODESTEP_HOST_DEVICE explicit MechanicalParts(Index n) : q(unset_vector<Vector>(n)), v(q), a(q) {}
+  Vector q, v, a;
+};
+
+}  // namespace detail
+
+/// A model of any form as the function f(t, y, dydt), with all the work space that it needs for
+/// states like the one given. A mechanical model's state is q, then v.
+template <class Model, class State>
+class System {
+  using T = detail::ScalarOf<State>;
+  using Form = detail::Form;
+  static constexpr Form form = detail::form_of<Model, State>;
+  static constexpr int half = detail::half_size(detail::size_of<State>);
+  using Half = Vec<T, half>;
+
+ public:
+  static constexpr bool mechanical = form != Form::first_order;
+
+  ODESTEP_HOST_DEVICE System(Model model, const State& like)
+      : model_(std::move(model)),
+        work_(detail::make_workspace<T>(model_)),
+        size_(like.size()),
+        parts_(size_ / 2),
+        mass_(size_ / 2) {
+    static_cast<void>(prepare());
+  }
+
+  /// Where the model cannot be evaluated, dydt holds NaN and `fault` says why.
+  ODESTEP_INLINE void operator()(const detail::RealOf<T>& t, const State& y, State& dydt) {
+    ++evaluations_;
+    bool fits = false;
+    if constexpr (mechanical) {
+      const Index n = parts_.q.size();
+      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(parts_.q, at(y));
+        at.set(parts_.v, (at + n)(y));
+      });
+      fits = accelerate(t);
+      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(dydt, at(parts_.v));
+        (at + n).set(dydt, at(parts_.a));
+      });
+    } else {
+      fits = detail::Derivative::call(model_, dydt, work_, t, y);
+    }
+    if (!fits) [[unlikely]] {
+      fault_ = detail::wrong_size;
+      dydt.fill(detail::not_a_number<T>());
+    }
+  }
+
+  /// Checks the model's parameters and size, and takes note of any change to them.
+  ODESTEP_HOST_DEVICE detail::Halt prepare() {
+    fault_ = {};
+    if constexpr (requires { static_cast<const char*>(model_.check()); }) {
+      if (const char* reason = model_.check()) return detail::refuse(reason);
+    }
+    if (size_ == 0) return detail::refuse("the state is empty, or its q and v differ in size");
+    if (mechanical && size_ % 2 != 0) {
+      return detail::refuse("a mechanical model's state is (q, v), so its size must be even");
+    }
+    if constexpr (requires { static_cast<Index>(model_.size()); }) {
+      if (static_cast<Index>(model_.size()) != (mechanical ? size_ / 2 : size_)) {
+        return detail::refuse("the state's size does not match the model's");
+      }
+    }
+    if constexpr (form == Form::mass_matrix && detail::ConstantMass<Model>) {
+      if (!detail::store(model_.mass, mass_.mass())) {
+        return detail::refuse("the mass matrix's size does not match the state's");
+      }
+      return mass_.factor();
+    }
+    return {};
+  }
+
+  ODESTEP_INLINE Model& model() { return model_; }
+  ODESTEP_INLINE const Model& model() const { return model_; }
+  ODESTEP_INLINE std::int64_t evaluations() const { return evaluations_; }
+
+  /// The last reason why the model could not be evaluated, if any.
+  ODESTEP_INLINE detail::Halt fault() const { return fault_; }
+  ODESTEP_INLINE void clear_fault() { fault_ = {}; }
+
+ private:
+  ODESTEP_INLINE bool accelerate(const detail::RealOf<T>& t) {
+    if constexpr (form == Form::second_order) {
+      return detail::Acceleration::call(model_, parts_.a, work_, t, parts_.q, parts_.v);
+    } else {
+      if constexpr (!detail::ConstantMass<Model>) {
+        if (!detail::Mass::call(model_, mass_.mass(), work_, parts_.q)) return false;
+        if (const auto halt = mass_.factor()) fault_ = halt;
+      }
+      if (!detail::Force::call(model_, parts_.a, work_, t, parts_.q, parts_.v)) return false;
+      mass_.solve_in_place(parts_.a);
+      return true;
+    }
+  }
+
+  Model model_;
+  decltype(detail::make_workspace<T>(std::declval<Model>())) work_;
+  Index size_;
+  std::conditional_t<mechanical, detail::MechanicalParts<Half>, detail::Unused> parts_;
+  std::conditional_t<form == Form::mass_matrix, detail::MassSolver<T, half>, detail::Unused> mass_;
+  std::int64_t evaluations_ = 0;
+  detail::Halt fault_;
+};
+
+/// The energy of a model that has `energy(q, v)`, in the state y = (q, v).
+template <class Model, detail::EigenVector State>
+auto energy(const Model& model, const State& y) {
+  constexpr int half = detail::half_size(detail::size_of<State>);
+  const Index n = y.size() / 2;
+  return model.energy(y.template head<half>(n), y.template tail<half>(n));
+}
+
+}  // namespace odestep

@@ -1,0 +1,23 @@
+// Everything but ensembles, which are in ensemble.hpp.
+#pragma once
+
+#include "algebra/ldlt.hpp"
+#include "core/math.hpp"
+#include "methods/dop853.hpp"
+#include "methods/dopri5.hpp"
+#include "methods/fixed_step.hpp"
+#include "methods/rk4m.hpp"
+#include "methods/step_doubling.hpp"
+#include "methods/textbook.hpp"
+#include "methods/tsit5.hpp"
+#include "methods/vern9.hpp"
+#include "solve/energy_monitor.hpp"
+#include "solve/integrator.hpp"
+#include "solve/samples.hpp"
+#include "solve/solution.hpp"
+#include "solve/solve.hpp"
+#include "systems/chain.hpp"
+#include "systems/coupled_pendulums.hpp"
+#include "systems/oscillators.hpp"
+#include "systems/pendulum.hpp"
+#include "systems/plane_flows.hpp"

@@ -1,0 +1,111 @@
+// Step control by the stepper's error estimate. The contract is in fixed_control.hpp.
+#pragma once
+
+#include <cmath>
+
+#include "run.hpp"
+#include "settings.hpp"
+#include "step_size.hpp"
+
+namespace odestep::detail {
+
+inline constexpr const char* model_fails_ahead =
+    "the model gives NaN or infinity just ahead, however short the step";
+
+/// The time that a step of this size reaches, rounded so that the step is at most `max_step`.
+template <class Time>
+ODESTEP_INLINE Time step_end(Time t, Time size, Time max_step, const Leg<Time>& leg) {
+  const Time remaining = abs(leg.end - t);
+  if (remaining < 2 * size) [[unlikely]] {
+    if (remaining <= min(Time(1.01L) * size, max_step)) return leg.end;
+    size = remaining / 2;  // two even steps, rather than a full one and a sliver
+  }
+  const Time to = t + leg.direction * size;
+  if (abs(to - t) > max_step) [[unlikely]]
+    return std::nextafter(to, t);
+  return to;
+}
+
+template <class State, int ErrorOrder>
+class AdaptiveControl {
+  using Time = FloatOf<ScalarOf<State>>;
+
+ public:
+  explicit AdaptiveControl(Index) {}
+
+  void forget() {
+    size_ = 0;
+    rule_ = {};
+  }
+
+  template <class Run>
+  void begin(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+    if (size_ == 0) size_ = settings.step > 0 ? settings.step : first_step(run, settings, leg);
+  }
+
+  template <class Run>
+  ODESTEP_INLINE Halt take_step(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+    const Time shortest = shortest_step(run.t);
+    if (settings.max_step < shortest) [[unlikely]]
+      return step_below_resolution;
+    while (run.may_attempt()) {
+      const Time wanted = min(max(size_, shortest), settings.max_step);
+      const Time to = step_end(run.t, wanted, settings.max_step, leg);
+      run.f.clear_fault();
+      run.attempt(to, leg);
+      const Time size = abs(run.step.h);
+      const Time error = run.stepper.error(settings.scale, run.step, run.y, run.other);
+      if (error <= 1 && all_finite(run.other)) [[likely]] {
+        // A step cut short to land says little about the next one.
+        if (to != leg.end || size >= wanted) {
+          size_ = size * static_cast<Time>(rule_.after_success(static_cast<double>(error),
+                                                               static_cast<double>(size)));
+        }
+        run.accept(to);
+        return {};
+      }
+      ++run.rejected;
+      if (min(size, wanted) <= shortest) {
+        const bool finite = !std::isnan(error) && all_finite(run.other);
+        return finite ? step_collapsed : run.non_finite(model_fails_ahead);
+      }
+      size_ =
+          min(size, wanted) * static_cast<Time>(rule_.after_failure(static_cast<double>(error)));
+    }
+    return out_of_steps;
+  }
+
+ private:
+  /// Hairer, Norsett and Wanner's rule (II.4): estimate y'' from one small Euler step.
+  template <class Run>
+  static Time first_step(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+    const State& y = run.y;
+    const State& slope = run.stepper.slope();
+    const auto norm = [&](const auto& value) {
+      return sqrt(settings.scale.mean_square(y, y, value));
+    };
+    const Time size_of_y = norm([&](auto at) { return at(y); });
+    const Time size_of_slope = norm([&](auto at) { return at(slope); });
+    const Time remaining = abs(leg.last - run.t);
+    const bool informative = min(size_of_y, size_of_slope) > Time(1e-5L);
+    const Time guess = informative ? size_of_y / size_of_slope / 100 : Time(1e-6L);
+    const Time probe = min(min(guess, remaining / 2), settings.max_step);
+    const Time shortest = shortest_step(run.t);
+    if (!(probe > shortest)) return 4 * shortest;
+
+    const Time h = leg.direction * probe;
+    State& probed = run.bends[0];
+    for_each_place<State>(y.size(), [&](auto at) { at.set(run.other, at(y) + h * at(slope)); });
+    run.f(run.t + h, run.other, probed);
+    const Time curvature = norm([&](auto at) { return at(probed) - at(slope); }) / probe;
+    if (!isfinite(curvature)) return probe;
+    const auto rate = static_cast<double>(max(size_of_slope, curvature));
+    const auto suited = static_cast<Time>(rough_exp2(-rough_log2(100 * rate) / ErrorOrder));
+    return max(min(100 * guess, suited), shortest);
+  }
+
+  Time size_ = 0;
+  StepSizeRule<ErrorOrder> rule_;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,76 @@
+// Step control, of which there are three kinds. Each has:
+//
+//   begin(run, settings, leg)       before a leg's first step; the stepper has just been started
+//   take_step(run, settings, leg)   makes the run accept one step, or says why it cannot
+//   forget()                        the state has jumped, or the run failed
+//
+// This one takes equal steps.
+#pragma once
+
+#include <type_traits>
+
+#include "run.hpp"
+#include "settings.hpp"
+
+namespace odestep::detail {
+
+template <class State>
+class FixedControl {
+  using Time = FloatOf<ScalarOf<State>>;
+  using Wide = std::common_type_t<Time, double>;
+
+ public:
+  explicit FixedControl(Index) {}
+
+  void forget() {}
+
+  template <class Run>
+  ODESTEP_INLINE void begin(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+    const Time size = min(settings.step, settings.max_step);
+    if (h_ != leg.direction * size || run.t != grid_time(count_)) {
+      h_ = leg.direction * size;
+      anchor_ = run.t;
+      count_ = 0;
+    }
+    // A grid point within rounding of the end is the end: no sliver of a step follows.
+    const Time slack = min(time_slack(static_cast<Time>(anchor_), leg.end), size / 4);
+    lands_from_ = leg.direction * leg.end - slack;
+    unresolved_from_ = size / (8 * epsilon<Time>);
+  }
+
+  template <class Run>
+  ODESTEP_INLINE Halt take_step(Run& run, const Settings<State>&, const Leg<Time>& leg) {
+    if (!run.may_attempt()) [[unlikely]]
+      return out_of_steps;
+    if (abs(run.t) > unresolved_from_) [[unlikely]]
+      return step_below_resolution;
+    Time to = grid_time(count_ + 1);
+    if (leg.direction * to >= lands_from_) [[unlikely]]
+      to = leg.end;
+    run.attempt(to, leg);
+    // A lane that fails stays non-finite, and the others go on.
+    if (!any(all_finite(run.other))) [[unlikely]] {
+      ++run.rejected;
+      return run.non_finite(
+          "the next step is not finite: the model gave NaN or infinity, the solution blows up, "
+          "or the step is too long to be stable");
+    }
+    run.accept(to);
+    ++count_;
+    return {};
+  }
+
+ private:
+  /// Multiplied out rather than added up, so that rounding does not gather.
+  ODESTEP_INLINE Time grid_time(Wide count) const {
+    return static_cast<Time>(anchor_ + count * h_);
+  }
+
+  Wide anchor_ = 0;
+  Wide h_ = 0;
+  Wide count_ = 0;
+  Time lands_from_ = 0;
+  Time unresolved_from_ = 0;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,122 @@
+// Step control for Rk4m. The contract is in fixed_control.hpp.
+//
+// Trial crossings find how many equal steps a frame needs. The run then takes those steps one by
+// one, so that observers and dense output see them and not just the frame's ends.
+#pragma once
+
+#include "adaptive_control.hpp"
+
+namespace odestep::detail {
+
+template <class State>
+class HalvingControl {
+  using Time = FloatOf<ScalarOf<State>>;
+
+  /// A frame that needs more steps is shortened instead, so that trouble ahead is closed in on.
+  static constexpr int most_steps = 1024;
+
+ public:
+  explicit HalvingControl(Index size) : coarse_(unset_vector<State>(size)), fine_(coarse_) {}
+
+  void forget() {
+    taken_ = count_ = 0;
+    longest_ = std::numeric_limits<Time>::max();
+  }
+
+  template <class Run>
+  void begin(Run&, const Settings<State>&, const Leg<Time>& leg) {
+    const bool frame_fits =
+        leg.direction * (to_ - from_) > 0 && leg.direction * (leg.end - to_) >= 0;
+    if (!frame_fits) taken_ = count_ = 0;
+  }
+
+  template <class Run>
+  Halt take_step(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+    if (taken_ == count_) {
+      if (const Halt halt = plan_frame(run, settings, leg)) return halt;
+    }
+    const Time to = time_after(++taken_);
+    run.attempt(to, leg);
+    if (!all_finite(run.other)) return run.non_finite(model_fails_ahead);
+    run.accept(to);
+    return {};
+  }
+
+ private:
+  Time time_after(int steps) const {
+    const Time share = static_cast<Time>(steps) / static_cast<Time>(count_);
+    return steps == count_ ? to_ : from_ + (to_ - from_) * share;
+  }
+
+  template <class Run>
+  Halt plan_frame(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+    const Time asked =
+        settings.step > 0 ? min(settings.step, settings.max_step) : settings.max_step;
+    const Time shortest = shortest_step(run.t);
+    if (asked < shortest) return step_below_resolution;
+    const Time first = first_time_is_nudged(run, leg) ? leg.first : run.t;
+    from_ = run.t;
+    taken_ = 0;
+    while (true) {
+      const Time remaining = abs(leg.end - from_);
+      const Time size = min(asked, longest_);
+      const bool lands = remaining <= size + time_slack(from_, leg.end);
+      to_ = lands ? leg.end : from_ + leg.direction * size;
+      run.f.clear_fault();
+      bool finite = false;
+      for (count_ = 1; count_ <= most_steps; count_ *= 2) {
+        if (count_ > 2 && abs(to_ - from_) < static_cast<Time>(count_) * shortest) break;
+        if (run.steps + run.rejected + 2 * count_ > run.attempt_limit) return out_of_steps;
+        exchange(coarse_, fine_);
+        finite = cross(run, leg, first);
+        if (count_ > 1 && finite && agree(settings.scale)) {
+          if (count_ < most_steps / 2 && isfinite(2 * longest_)) longest_ *= 2;
+          run.stepper.start(run.f, first, run.y);
+          return {};
+        }
+      }
+      longest_ = abs(to_ - from_) / 4;
+      if (longest_ < 2 * shortest)
+        return finite ? step_collapsed : run.non_finite(model_fails_ahead);
+    }
+  }
+
+  template <class Run>
+  static bool first_time_is_nudged(const Run& run, const Leg<Time>& leg) {
+    return leg.direction * (leg.first - run.t) > 0;
+  }
+
+  /// Crosses the frame in `count_` steps, into `fine_`. Returns whether that stayed finite.
+  template <class Run>
+  bool cross(Run& run, const Leg<Time>& leg, Time first) {
+    copy(run.y, fine_);
+    for (int i = 0; i < count_; ++i) {
+      const Time from = time_after(i);
+      const Time to = time_after(i + 1);
+      ++run.rejected;
+      run.stepper.start(run.f, i == 0 ? first : from, fine_);
+      run.stepper.attempt(run.f, {from, to - from, to == leg.end ? leg.last : to}, fine_,
+                          run.other);
+      exchange(fine_, run.other);
+      if (!all_finite(fine_)) return false;
+    }
+    return true;
+  }
+
+  bool agree(const ErrorScale<State>& scale) const {
+    for (Index i = 0; i < fine_.size(); ++i) {
+      if (!(abs(fine_[i] - coarse_[i]) < scale(Component{i}, fine_, fine_))) return false;
+    }
+    return true;
+  }
+
+  State coarse_;
+  State fine_;
+  Time from_ = 0;
+  Time to_ = 0;
+  Time longest_ = std::numeric_limits<Time>::max();
+  int count_ = 0;
+  int taken_ = 0;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,145 @@
+// A run that can be advanced, changed and advanced again. `solve` and ensembles are built on it.
+#pragma once
+
+#include <limits>
+#include <type_traits>
+#include <utility>
+
+#include "../methods/dop853.hpp"
+#include "../methods/rk4m.hpp"
+#include "adaptive_control.hpp"
+#include "fixed_control.hpp"
+#include "halving_control.hpp"
+#include "observe.hpp"
+#include "usage.hpp"
+
+namespace odestep {
+namespace detail {
+
+using DefaultMethod = Dop853;
+
+template <class Method, class State>
+using ControlOf = std::conditional_t<
+    std::is_same_v<Method, Rk4m>, HalvingControl<State>,
+    std::conditional_t<is_adaptive<Method>,
+                       AdaptiveControl<State, StepperOf<Method, State>::error_order>,
+                       FixedControl<State>>>;
+
+}  // namespace detail
+
+/// Allocates in its constructor and never after. Each call evaluates the model afresh, so its
+/// parameters may change between calls by any means.
+template <class Model, class State, class Method = detail::DefaultMethod>
+class Integrator {
+  static_assert(detail::check_usage<Model, State, Method>());
+  using Run = detail::Run<Model, State, Method>;
+  using Halt = detail::Halt;
+
+ public:
+  using Time = typename Run::Time;
+
+  template <detail::EigenVector Start>
+  Integrator(Model model, detail::Arithmetic auto t0, const Start& y0, const Method& method = {},
+             const Options& options = {})
+      : run_(std::move(model), static_cast<Time>(t0), State(y0.matrix()), method),
+        settings_(options, run_.y.size(), is_adaptive<Method>),
+        control_(run_.y.size()) {}
+
+  /// Steps until the time is exactly t, forward or backward.
+  template <class... Observers>
+  Outcome<Time> advance_to(detail::Arithmetic auto t, Observers&&... observers) {
+    return finish(advance<false>(static_cast<Time>(t), observers...));
+  }
+
+  /// Takes one step forward in time.
+  template <class... Observers>
+  Outcome<Time> step(Observers&&... observers) {
+    if (std::is_same_v<Method, Rk4m> && settings_.step == 0) {
+      return finish(
+          detail::refuse("to take single steps, Rk4m needs the option step as its frame"));
+    }
+    return finish(advance<true>(std::numeric_limits<Time>::max(), observers...));
+  }
+
+  /// Makes the state jump. After one of another size, calls fail until a fitting one is set.
+  template <detail::EigenVector Vector>
+  void set_state(const Vector& y) {
+    state_fits_ = y.size() == run_.y.size();
+    if (!state_fits_) return;
+    // By way of a copy, since y may be an expression on the present state.
+    run_.other.noalias() = y.matrix().template cast<detail::ScalarOf<State>>();
+    detail::exchange(run_.y, run_.other);
+    control_.forget();
+    point_is_new_ = true;
+  }
+
+  Time t() const { return run_.t; }
+  const State& y() const { return run_.y; }
+
+  /// The integrator's own copy of the model.
+  Model& model() { return run_.f.model(); }
+  const Model& model() const { return run_.f.model(); }
+
+  /// Totals since construction.
+  Stats stats() const { return {run_.steps, run_.rejected, run_.f.evaluations()}; }
+
+ private:
+  Halt check_input(Time end) {
+    using namespace detail;
+    if (const Halt halt = run_.f.prepare()) return halt;
+    if (settings_.refusal) return settings_.refusal;
+    if (!state_fits_) return refuse("set_state was given a state of another size");
+    if (!isfinite(run_.t) || !isfinite(end)) return refuse("the start or end time is not finite");
+    if (!any(all_finite(run_.y)))
+      return refuse("the state has a component that is NaN or infinite");
+    return {};
+  }
+
+  template <bool OneStep, class... Observers>
+  Halt advance(Time end, Observers&... observers) {
+    using namespace detail;
+    static_assert((ObserverOf<Observers, Run> && ...),
+                  "odestep: an observer is called as (t, y) or as (step), with const arguments");
+    if (const Halt halt = check_input(end)) return halt;
+    if (std::exchange(point_is_new_, false)) {
+      if (const Halt halt = observe_point(run_, observers...)) return halt;
+    }
+    run_.attempt_limit = run_.steps + run_.rejected + settings_.max_steps;
+    while (run_.t != end) {
+      const Leg<Time> leg = settings_.leg(run_.t, end);
+      run_.stepper.start(run_.f, leg.first, run_.y);
+      if (!any(all_finite(run_.stepper.slope()))) {
+        return run_.non_finite("the model gave NaN or infinity, or left a component unset");
+      }
+      control_.begin(run_, settings_, leg);
+      for (bool first = true;; first = false) {
+        if (const Halt halt = control_.take_step(run_, settings_, leg)) return halt;
+        if constexpr (sizeof...(Observers) > 0) {
+          if (const Halt halt = observe_step(run_, first, observers...)) return halt;
+        }
+        if (OneStep) return {};
+        if (run_.t == leg.end) break;
+        run_.stepper.resume(run_.f, run_.t, run_.y);
+      }
+    }
+    return {};
+  }
+
+  Outcome<Time> finish(Halt halt) {
+    const Outcome<Time> outcome{halt.status, halt.reason, run_.t};
+    if (!outcome.ok()) control_.forget();
+    return outcome;
+  }
+
+  Run run_;
+  detail::Settings<State> settings_;
+  detail::ControlOf<Method, State> control_;
+  bool point_is_new_ = true;
+  bool state_fits_ = true;
+};
+
+template <class Model, class Time, class Start, class Method = detail::DefaultMethod>
+Integrator(Model, Time, const Start&, const Method& = {}, const Options& = {})
+    -> Integrator<Model, detail::VecOf<Start>, Method>;
+
+}  // namespace odestep

@@ -1,0 +1,91 @@
+// How observers are called.
+//
+// An observer is callable with (t, y), for each new point of the solution, or with (step), or both.
+// It returns nothing or an Action. The library's own can also have:
+//
+//   Halt prepare(t0, t1)   `solve` is about to run this span
+//   Halt vet(step)         before any observer sees the step; a halt takes the step back
+#pragma once
+
+#include <type_traits>
+
+#include "step.hpp"
+
+namespace odestep::detail {
+
+inline constexpr Halt stopped_by_observer{Status::stopped, "an observer stopped the run"};
+
+template <class Observer, class Run>
+concept ObserverOf = std::is_invocable_v < Observer&,
+        const Step<Run>
+& > || std::is_invocable_v<Observer&, typename Run::Time, const typename Run::State&> ||
+    requires(Observer& observer, const Step<Run>& step) {
+  observer.vet(step);
+};
+
+/// Calls the observer if it takes these arguments. Returns whether it asks to stop.
+template <class Observer, class... Arguments>
+ODESTEP_INLINE bool notify([[maybe_unused]] Observer& observer,
+                           [[maybe_unused]] const Arguments&... arguments) {
+  if constexpr (std::is_invocable_v<Observer&, const Arguments&...>) {
+    using Reply = std::invoke_result_t<Observer&, const Arguments&...>;
+    static_assert(std::is_void_v<Reply> || std::is_same_v<Reply, Action>,
+                  "odestep: an observer returns nothing, or Action::stop or Action::resume");
+    if constexpr (std::is_same_v<Reply, Action>) {
+      return observer(arguments...) == Action::stop;
+    } else {
+      observer(arguments...);
+    }
+  }
+  return false;
+}
+
+template <class Observer, class Time>
+Halt prepare([[maybe_unused]] Observer& observer, [[maybe_unused]] Time t0,
+             [[maybe_unused]] Time t1) {
+  if constexpr (requires {
+                  { observer.prepare(t0, t1) } -> std::same_as<Halt>;
+                }) {
+    return observer.prepare(t0, t1);
+  } else {
+    return {};
+  }
+}
+
+template <class Observer, class Run>
+ODESTEP_INLINE Halt vet([[maybe_unused]] Observer& observer,
+                        [[maybe_unused]] const Step<Run>& step) {
+  if constexpr (requires { observer.vet(step); }) {
+    if (const Halt halt = observer.vet(step)) return halt;
+  }
+  return step.halt();
+}
+
+/// Shows every observer the current point, even after one has asked to stop.
+template <class Run, class... Observers>
+ODESTEP_INLINE Halt observe_point([[maybe_unused]] const Run& run, Observers&... observers) {
+  bool stop = false;
+  ((stop = notify(observers, run.t, run.y) || stop), ...);
+  return stop ? stopped_by_observer : Halt{};
+}
+
+/// Shows every observer the step just accepted.
+template <class Run, class... Observers>
+ODESTEP_INLINE Halt observe_step(Run& run, bool after_pause, Observers&... observers) {
+  const Step<Run> step(run, after_pause);
+  Halt halt;
+  bool stop = false;
+  static_cast<void>(((halt = vet(observers, step)) || ...));
+  if (!halt) {
+    ((stop = notify(observers, step) || stop), ...);
+    halt = step.halt();
+  }
+  if (halt) [[unlikely]] {
+    run.undo_step();
+    return halt;
+  }
+  halt = observe_point(run, observers...);
+  return stop ? stopped_by_observer : halt;
+}
+
+}  // namespace odestep::detail

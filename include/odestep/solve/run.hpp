@@ -1,0 +1,101 @@
+// The state of a run, which step control advances and observers look at.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <utility>
+
+#include "../core/status.hpp"
+#include "../methods/stepper.hpp"
+#include "../model/system.hpp"
+
+namespace odestep::detail {
+
+inline constexpr Halt out_of_steps{
+    Status::step_limit,
+    "max_steps were attempted before the end; raise it, or check whether the problem is stiff"};
+inline constexpr Halt step_below_resolution{
+    Status::step_too_small, "the step asked for is too short to move the clock at this time"};
+inline constexpr Halt step_collapsed{
+    Status::step_too_small,
+    "no step that moves the clock meets the tolerance; the solution may blow up here"};
+
+/// Below this, rounding t + h would change h by more than a few percent.
+template <class Time>
+ODESTEP_INLINE Time shortest_step(Time t) {
+  return max(8 * epsilon<Time> * abs(t), std::numeric_limits<Time>::min());
+}
+
+/// How far apart two times can be and still mean the same. Users write times as `double`s, whatever
+/// the state's type.
+template <class Time>
+ODESTEP_INLINE Time time_slack(Time a, Time b) {
+  return 4 * max(Time{epsilon<Time>}, static_cast<Time>(epsilon<double>)) * max(abs(a), abs(b));
+}
+
+/// A stretch of time with no declared discontinuity inside.
+template <class Time>
+struct Leg {
+  Time direction;  ///< 1 or -1.
+  Time end;
+  /// When to evaluate the model at the ends: next to a discontinuity, just on this side of it.
+  Time first;
+  Time last;
+};
+
+template <class Model, class StateType, class Method>
+struct Run {
+  using State = StateType;
+  using Time = FloatOf<ScalarOf<State>>;
+  using Stepper = StepperOf<Method, State>;
+
+  ODESTEP_HOST_DEVICE Run(Model model, Time start, State y0, const Method& method)
+      : f(std::move(model), y0),
+        stepper(method, y0.size()),
+        t(start),
+        y(std::move(y0)),
+        other(unset_vector<State>(y.size())),
+        bends(unset_vectors<State, Stepper::bends>(y.size())) {}
+
+  /// Tries the step from t to `to`, leaving its result in `other`.
+  ODESTEP_INLINE void attempt(Time to, const Leg<Time>& leg) {
+    // The state moves by the step that the clock takes, not by the one that was asked for.
+    step = {t, to - t, to == leg.end ? leg.last : to};
+    stepper.attempt(f, step, y, other);
+  }
+
+  ODESTEP_INLINE void accept(Time to) {
+    exchange(y, other);
+    t = to;
+    ++steps;
+  }
+
+  ODESTEP_HOST_DEVICE void undo_step() {
+    exchange(y, other);
+    t = step.t;
+    --steps;
+    ++rejected;
+  }
+
+  ODESTEP_INLINE bool may_attempt() const { return steps + rejected < attempt_limit; }
+
+  /// Why values are not finite: what went wrong in the model if that is known, or else `reason`.
+  ODESTEP_HOST_DEVICE Halt non_finite(const char* reason) const {
+    return f.fault() ? f.fault() : Halt{Status::non_finite, reason};
+  }
+
+  System<Model, State> f;
+  Stepper stepper;
+  Time t;
+  State y;
+  State other;  ///< During a step, its result; after it, the state that it started from.
+  StepTimes<Time> step{};
+  std::array<State, Stepper::bends> bends;
+  std::int64_t steps = 0;
+  std::int64_t rejected = 0;
+  std::int64_t attempt_limit = 0;
+};
+
+}  // namespace odestep::detail

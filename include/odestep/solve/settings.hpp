@@ -1,0 +1,92 @@
+// Options, checked once and put into the run's own number type.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "../core/options.hpp"
+#include "../methods/stepper.hpp"
+#include "run.hpp"
+
+namespace odestep::detail {
+
+template <class State>
+class Settings {
+  using Time = FloatOf<ScalarOf<State>>;
+  using Weights = typename ErrorScale<State>::Weights;
+
+ public:
+  Settings(const Options& options, Index size, bool adaptive)
+      : step(static_cast<Time>(options.step.value_or(0))),
+        max_step(options.max_step ? static_cast<Time>(*options.max_step)
+                                  : std::numeric_limits<Time>::infinity()),
+        jumps_(options.discontinuities.values.begin(), options.discontinuities.values.end()) {
+    read_tolerances(options, size, adaptive);
+    require(!options.step || (step > 0 && isfinite(step)), "step must be positive and finite");
+    require(adaptive || options.step, "this method takes fixed steps, so it needs the option step");
+    require(max_step > 0, "max_step must be positive");
+
+    const long double limit = options.max_steps.value_or(adaptive ? 1e7 : 1e9);
+    require(limit >= 1, "max_steps must be at least 1");
+    max_steps = limit >= 1 ? static_cast<std::int64_t>(min(limit, 1e18L)) : 0;
+
+    for (const Time t : jumps_) require(isfinite(t), "a time in discontinuities is not finite");
+    if (!refusal && jumps_.size() > 1) std::sort(jumps_.begin(), jumps_.end());
+  }
+
+  /// From t to the next discontinuity, or to `end` if that comes first.
+  Leg<Time> leg(Time t, Time end) const {
+    Leg<Time> leg{end > t ? Time{1} : Time{-1}, end, t, end};
+    if (jumps_.empty()) return leg;
+    const auto [before, after] = std::equal_range(jumps_.begin(), jumps_.end(), t);
+    if (before != after) leg.first = std::nextafter(t, end);
+    if (end > t ? after != jumps_.end() && *after <= end
+                : before != jumps_.begin() && *(before - 1) >= end) {
+      leg.end = end > t ? *after : *(before - 1);
+      leg.last = std::nextafter(leg.end, t);
+    }
+    return leg;
+  }
+
+  Halt refusal;
+  ErrorScale<State> scale;
+  Time step;  ///< Zero if none was given.
+  Time max_step;
+  std::int64_t max_steps;
+
+ private:
+  void require(bool condition, const char* reason) {
+    if (!condition && !refusal) refusal = refuse(reason);
+  }
+
+  void read_tolerances(const Options& options, Index size, bool adaptive) {
+    const auto fits = [size](const Tolerance& tolerance) {
+      return !tolerance.each || static_cast<Index>(tolerance.each->size()) == size;
+    };
+    require(fits(options.rtol), "rtol has not as many components as the state");
+    require(fits(options.atol), "atol has not as many components as the state");
+    scale.rtol = scale.atol = unset_vector<Weights>(size);
+    if (refusal) return;
+
+    const auto read = [](const Tolerance& tolerance, Index i, Time fallback) {
+      if (tolerance.each) return static_cast<Time>((*tolerance.each)[static_cast<std::size_t>(i)]);
+      return tolerance.common ? static_cast<Time>(*tolerance.common) : fallback;
+    };
+    constexpr auto default_rtol = static_cast<Time>(std::is_same_v<Time, float> ? 1e-5 : 1e-9);
+    for (Index i = 0; i < size; ++i) {
+      const Time rtol = scale.rtol[i] = read(options.rtol, i, default_rtol);
+      const Time atol = scale.atol[i] = read(options.atol, i, rtol / 1000);
+      require(rtol > 0 && isfinite(rtol), "rtol must be positive and finite");
+      require(atol > 0 && isfinite(atol), "atol must be positive and finite");
+      require(!adaptive || rtol >= epsilon<Time>,
+              "rtol is below the rounding error of the state's number type");
+    }
+  }
+
+  std::vector<Time> jumps_;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,78 @@
+// What an observer sees of one accepted step.
+#pragma once
+
+#include "../methods/interpolant.hpp"
+#include "run.hpp"
+
+namespace odestep::detail {
+
+/// Valid only during the observer's call.
+template <class Run>
+class Step {
+ public:
+  using State = typename Run::State;
+  using Time = typename Run::Time;
+
+  ODESTEP_INLINE Step(Run& run, bool after_pause)
+      : t0(run.step.t), t1(run.t), y0(run.other), y1(run.y), run_(run), after_pause_(after_pause) {}
+
+  const Time t0;
+  const Time t1;
+  const State& y0;
+  const State& y1;
+
+  /// The solution at a time within the step. Asking for any other fails the run.
+  State at(Time t) const {
+    State y = y0;
+    at(t, y);
+    return y;
+  }
+
+  /// The same, into a vector of the state's size.
+  void at(Time t, State& y) const {
+    y.resize(y0.size());
+    if (t == t0 || t == t1) return copy(t == t1 ? y1 : y0, y);
+    const Time slack = time_slack(t0, t1);
+    if (!(t >= min(t0, t1) - slack && t <= max(t0, t1) + slack)) {
+      halt_ = refuse("an observer asked for a time outside the step");
+      y.fill(not_a_number<ScalarOf<State>>());
+      return;
+    }
+    const auto& terms = bends();
+    const Time s = (t - t0) / run_.step.h;
+    for_each_place<State>(y.size(), [&](auto place) ODESTEP_INLINE_LAMBDA {
+      const auto bend = [&](int m) ODESTEP_INLINE_LAMBDA { return place(terms[m]); };
+      place.set(y, interpolate(s, place(y0), place(y1), Run::Stepper::bends, bend));
+    });
+  }
+
+  // The rest is for the library's own observers.
+
+  const auto& model() const { return run_.f.model(); }
+
+  /// Whether the state or the model may have been changed since the step before.
+  bool after_pause() const { return after_pause_; }
+
+  /// The interpolant. Any extra stages are evaluated on the first call.
+  const auto& bends() const {
+    if (!fitted_) {
+      fitted_ = true;
+      run_.stepper.fit(run_.f, run_.step, y0, y1, run_.bends);
+      bool finite = true;
+      for (const State& bend : run_.bends) finite = finite && all_finite(bend);
+      if (!finite) halt_ = run_.non_finite("the model gave NaN or infinity for the dense output");
+    }
+    return run_.bends;
+  }
+
+  /// Why the step must be taken back, if it must.
+  ODESTEP_INLINE Halt halt() const { return halt_; }
+
+ private:
+  Run& run_;
+  bool after_pause_;
+  mutable bool fitted_ = false;
+  mutable Halt halt_;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,32 @@
+// Short compile errors for a model, state and method that do not go together.
+#pragma once
+
+#include <type_traits>
+
+#include "../methods/stepper.hpp"
+#include "../model/forms.hpp"
+
+namespace odestep::detail {
+
+/// Reports the first fault only. Callers skip their work if it returns false.
+template <class Model, class State, class Method>
+constexpr bool check_usage() {
+  constexpr bool floating = std::is_floating_point_v<FloatOf<ScalarOf<State>>>;
+  static_assert(floating, "odestep: the state must be made of floating-point numbers");
+  static_assert(IsMethod<Method>,
+                "odestep: a method such as odestep::Tsit5{} must follow the state, and come before "
+                "the options and observers");
+  if constexpr (floating && IsMethod<Method>) {
+    constexpr Form form = form_of<Model, State>;
+    static_assert(form != Form::none,
+                  "odestep: the model must be f(t, y), returning an Eigen vector of y's size, or "
+                  "f(t, y, dydt), returning void. For q'' = a(t, q, v) pass second_order(a) or "
+                  "mass_matrix(M, F), and the state state(q, v)");
+    constexpr bool suits = form != Form::first_order || !needs_second_order<Method>;
+    static_assert(suits, "odestep: this method needs a second_order(a) or mass_matrix(M, F) model");
+    return form != Form::none && suits;
+  }
+  return false;
+}
+
+}  // namespace odestep::detail
