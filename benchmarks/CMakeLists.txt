@@ -1,0 +1,68 @@
+# odestep_bench measures ratios against other libraries; scripts/bench builds and runs it.
+#   harness/   timing, the tolerance ladder, the table      problems/  the work, apart from any solver
+#   ours/      our side, one problem to a file              peers/     the other libraries' side
+#   rows/      one measurement to a file, with its targets
+# A row is a file in rows/ and a line below. A problem joins problems/non_stiff.cpp and
+# peers/non_stiff.hpp, and gets a file in ours/. A peer is a file in peers/ and an entry in
+# peers/find_peers.cmake.
+find_package(benchmark REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+include(peers/find_peers.cmake)
+include(parts.cmake)
+if(NOT TARGET odestep_plot)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plot plot)
+endif()
+
+set(timing_flags -O3 -march=native -ffp-contract=fast -fno-math-errno)
+add_library(bench_settings INTERFACE)
+target_compile_options(bench_settings INTERFACE ${timing_flags})
+target_compile_definitions(bench_settings INTERFACE NDEBUG)
+target_include_directories(bench_settings INTERFACE . ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(bench_settings INTERFACE odestep_program fmt::fmt)
+
+add_executable(odestep_pendulum_scaling pendulum_scaling.cpp)
+target_link_libraries(odestep_pendulum_scaling PRIVATE bench_settings benchmark::benchmark)
+
+add_executable(odestep_bench main.cpp harness/ladder.cpp harness/machine.cpp harness/problem.cpp
+  harness/report.cpp harness/timing.cpp harness/work_precision.cpp harness/work_precision_plot.cpp
+  harness/workload.cpp)
+target_link_libraries(odestep_bench PRIVATE bench_settings odestep_plot CLI11::CLI11)
+# Nothing in it is timed, and optimising the flag parser is slow.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+foreach(problem pendulum duffing arenstorf pleiades)
+  add_part(S1 ${problem}
+    SOURCES rows/non_stiff.cpp problems/non_stiff.cpp problems/extrapolation.cpp ours/${problem}.cpp
+    RIVALS peers/odeint_non_stiff.cpp peers/gsl_non_stiff.cpp peers/sundials_non_stiff.cpp)
+endforeach()
+add_part(S1 rk4 NEEDS odeint
+  SOURCES rows/fixed_step.cpp ours/fixed_step.cpp peers/odeint_fixed_step.cpp)
+add_part(S2 accelerations
+  SOURCES rows/accelerations.cpp ours/accelerations.cpp peers/eigen_accelerations.cpp)
+add_part(S2 crout
+  SOURCES rows/factorisation.cpp ours/factorisation.cpp peers/eigen_factorisation.cpp)
+add_part(S3 ensemble NEEDS odeint
+  SOURCES rows/ensemble.cpp ours/ensemble.cpp peers/odeint_ensemble.cpp)
+add_part(S3 threads SOURCES rows/threads.cpp ours/ensemble.cpp)
+add_part(S13 compile NEEDS odeint SOURCES rows/compile_time.cpp)
+refuse_unknown_parts()
+
+if(TARGET peer::odeint)
+  add_subdirectory(compile_time)
+endif()
+
+cmake_host_system_information(RESULT processor QUERY PROCESSOR_DESCRIPTION)
+list(JOIN timing_flags " " flags_text)
+string(STRIP "${CMAKE_CXX_FLAGS} ${flags_text}" flags_text)
+list(JOIN peer_versions ", " peers_text)
+if(missing_peers)
+  list(JOIN missing_peers ", " names)
+  string(APPEND peers_text "; MISSING: ${names}")
+endif()
+if(skipped_parts)
+  list(JOIN skipped_parts ", " names)
+  string(APPEND peers_text "; so not measured: ${names}")
+endif()
+message(STATUS "Benchmark peers: ${peers_text}")
+configure_file(harness/build_facts.hpp.in generated/build_facts.hpp @ONLY)

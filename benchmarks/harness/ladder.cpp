@@ -1,0 +1,72 @@
+#include "harness/ladder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+
+namespace bench {
+namespace {
+
+Point run_trials(const Solver& solver, const Trials& trials, double tolerance) {
+  const auto count = static_cast<double>(trials.starts.size());
+  const Solve solve = solver.prepare(tolerance);
+  Point point{&solver, tolerance};
+  Numbers errors;
+  const double started = thread_cpu_clock();
+  for (std::size_t i = 0; i < trials.starts.size(); ++i) {
+    Numbers y = trials.starts[i];
+    const Work work = solve(y);
+    if (!work.ok) return {&solver, tolerance, std::numeric_limits<double>::infinity()};
+    errors.push_back(distance(y, trials.ends[i]));
+    point.evaluations += static_cast<double>(work.evaluations) / count;
+    point.steps += static_cast<double>(work.steps) / count;
+    if (work.rejected)
+      point.rejected = point.rejected.value_or(0) + static_cast<double>(*work.rejected) / count;
+  }
+  point.seconds = (thread_cpu_clock() - started) / count;
+  point.error = geometric_mean(errors);
+  return point;
+}
+
+}  // namespace
+
+const Point& Ladder::at(int rung) {
+  if (!known_.contains(rung)) {
+    const double tolerance = std::pow(10.0, -3 - static_cast<double>(rung) / rungs_per_decade);
+    known_.emplace(rung, run_trials(*solver_, *trials_, tolerance));
+  }
+  return known_.at(rung);
+}
+
+std::optional<Point> Ladder::loosest_meeting(double target) {
+  // Tightest of the three first: a miss there rules out all three as the answer.
+  for (int rung = 0; rung + 2 < rungs;) {
+    int missed = rung + 2;
+    while (missed >= rung && at(missed).error <= target) --missed;
+    if (missed < rung) return at(rung);
+    rung = missed + 1;
+  }
+  return std::nullopt;
+}
+
+void time_points(const std::vector<Point*>& points, const Trials& trials, int rounds) {
+  std::vector<Job> jobs;
+  jobs.reserve(points.size());
+  for (const Point* point : points) {
+    jobs.emplace_back(
+        [solve = point->solver->prepare(point->tolerance), &trials, y = Numbers()]() mutable {
+          for (const Numbers& start : trials.starts) {
+            y = start;
+            solve(y);
+          }
+        });
+  }
+  const Numbers times = time_interleaved(jobs, rounds);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double seconds = times[i] / static_cast<double>(trials.starts.size());
+    points[i]->seconds = std::min(points[i]->seconds, seconds);
+  }
+}
+
+}  // namespace bench

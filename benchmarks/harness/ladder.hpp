@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "harness/problem.hpp"
+#include "harness/solver.hpp"
+#include "harness/timing.hpp"
+
+namespace bench {
+
+// One solver at one tolerance. The error is the geometric mean over the trials, infinite if one
+// failed; the rest are means per solve.
+struct Point {
+  const Solver* solver;
+  double tolerance;
+  double error = 0;
+  double evaluations = 0;
+  double steps = 0;
+  std::optional<double> rejected{};
+  double seconds = 0;
+};
+
+// A solver's results at tolerances from 1e-3 down to rounding, each computed when first needed.
+class Ladder {
+ public:
+  static constexpr int rungs_per_decade = 8;
+  static constexpr int rungs = 102;
+
+  Ladder(const Solver& solver, const Trials& trials) : solver_(&solver), trials_(&trials) {}
+
+  const Solver& solver() const { return *solver_; }
+  const Point& at(int rung);
+
+  // The loosest tolerance that meets the target, as do the next two.
+  std::optional<Point> loosest_meeting(double target);
+
+ private:
+  const Solver* solver_;
+  const Trials* trials_;
+  std::map<int, Point> known_;
+};
+
+// Times the points in turns, and lowers each one's `seconds` to the best seen.
+void time_points(const std::vector<Point*>& points, const Trials& trials, int rounds);
+
+}  // namespace bench

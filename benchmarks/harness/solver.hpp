@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace bench {
+
+struct Work {
+  bool ok = false;
+  std::int64_t evaluations = 0;
+  std::int64_t steps = 0;
+  std::optional<std::int64_t> rejected{};  // not every peer tells
+};
+
+// Takes the problem's state from its start to its end, in place. This is what is timed.
+using Solve = std::function<Work(std::span<double> y)>;
+
+// Whose sine and cosine a peer's right-hand side calls. Their users call the standard ones.
+enum class Sines { standard, ours };
+
+inline const std::string our_library = "odestep";
+
+// One method of one library, bound to one problem.
+struct Solver {
+  std::string problem;
+  std::string library;
+  std::string method;
+  // Allocates whatever can be reused. The tolerance is both the relative and the absolute one.
+  std::function<Solve(double tolerance)> prepare;
+  Sines sines = Sines::standard;
+
+  bool is_ours() const { return library == our_library; }
+  std::string name() const {
+    return library + " " + method + (sines == Sines::ours ? ", our sines" : "");
+  }
+};
+
+}  // namespace bench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/measurement.hpp"
+#include "harness/problem.hpp"
+
+namespace bench {
+
+// One problem at one target error: the fastest peer's time over that of our fastest method.
+struct Cell {
+  std::string name;
+  double ratio;
+  double ratio_given_our_sines;
+};
+
+// Compares the registered solvers at each target of each problem that is wanted and linked, and
+// prints the winners. There is no cell for a target that no peer reaches.
+std::vector<Cell> compare_solvers(const std::string& row, const std::vector<Problem>& problems,
+                                  const Settings& settings);
+
+}  // namespace bench

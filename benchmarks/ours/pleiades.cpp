@@ -1,0 +1,11 @@
+#include "harness/registry.hpp"
+#include "ours/adaptive.hpp"
+#include "problems/non_stiff_formulas.hpp"
+
+namespace bench {
+namespace {
+
+const Register<Solver> solvers(our_explicit_solvers<Pleiades>(second_order_model<Pleiades>()));
+
+}  // namespace
+}  // namespace bench

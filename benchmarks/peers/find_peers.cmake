@@ -1,0 +1,48 @@
+# Each peer is optional. For each one found there is a target peer::NAME.
+set(ODESTEP_PEER_PREFIX "" CACHE PATH "conda-forge prefix that holds SUNDIALS")
+
+set(peer_versions "Eigen ${Eigen3_VERSION}")
+set(missing_peers "")
+
+function(add_peer name version)
+  add_library(peer::${name} INTERFACE IMPORTED)
+  target_link_libraries(peer::${name} INTERFACE ${ARGN})
+  set(peer_versions ${peer_versions} "${name} ${version}" PARENT_SCOPE)
+endfunction()
+
+find_package(Boost QUIET CONFIG)
+if(Boost_FOUND)
+  add_peer(odeint ${Boost_VERSION} Boost::headers)
+else()
+  list(APPEND missing_peers odeint)
+endif()
+
+find_package(GSL QUIET)
+if(GSL_FOUND)
+  add_peer(gsl ${GSL_VERSION} GSL::gsl)
+else()
+  list(APPEND missing_peers gsl)
+endif()
+
+# Only from the prefix: Debian 12's build is not optimised, and timing it would flatter us.
+# The prefix also holds a libstdc++ and other libraries' headers, so the compiler and the loader are
+# shown a folder of links to SUNDIALS' files alone.
+if(ODESTEP_PEER_PREFIX AND EXISTS ${ODESTEP_PEER_PREFIX}/include/sundials/sundials_config.h)
+  set(view ${CMAKE_CURRENT_BINARY_DIR}/sundials)
+  file(MAKE_DIRECTORY ${view}/include ${view}/lib)
+  set(patterns include/sun* include/cvode include/arkode include/nvector lib/libsundials_*)
+  list(TRANSFORM patterns PREPEND ${ODESTEP_PEER_PREFIX}/)
+  file(GLOB entries RELATIVE ${ODESTEP_PEER_PREFIX} ${patterns})
+  foreach(entry IN LISTS entries)
+    file(CREATE_LINK ${ODESTEP_PEER_PREFIX}/${entry} ${view}/${entry} SYMBOLIC)
+  endforeach()
+
+  file(STRINGS ${view}/include/sundials/sundials_config.h version REGEX "SUNDIALS_VERSION \"")
+  string(REGEX MATCH "[0-9.]+" version "${version}")
+  set(libraries cvode arkode nvecserial core)
+  list(TRANSFORM libraries REPLACE ".+" "${view}/lib/libsundials_\\0${CMAKE_SHARED_LIBRARY_SUFFIX}")
+  add_peer(sundials ${version} ${libraries})
+  target_include_directories(peer::sundials INTERFACE ${view}/include)
+else()
+  list(APPEND missing_peers sundials)
+endif()
