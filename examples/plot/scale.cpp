@@ -17,6 +17,7 @@ double round_step_above(double least) {
 }
 
 std::vector<double> multiples_in(Range view, double step) {
+  if (!(step > 0 && std::isfinite(step))) return {};
   const double first = std::ceil(view.low / step);
   const int count = static_cast<int>(std::floor(view.high / step) - first) + 1;
   std::vector<double> multiples(count);
@@ -70,7 +71,8 @@ std::vector<Tick> linear_ticks(Range view, int most) {
 std::vector<Tick> log_ticks(Range view, int most) {
   const double decades = view.high - view.low;
   if (decades < 1) {
-    auto ticks = linear_ticks({std::pow(10.0, view.low), std::pow(10.0, view.high)}, most);
+    const double high = std::min(std::pow(10.0, view.high), std::numeric_limits<double>::max());
+    auto ticks = linear_ticks({std::pow(10.0, view.low), high}, most);
     for (Tick& tick : ticks) tick.position = std::log10(tick.position);
     return ticks;
   }

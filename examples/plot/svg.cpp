@@ -172,8 +172,11 @@ class PanelDrawing {
     const double shape = (right_ - left_) / (bottom_ - top_);
     const double radius = std::max(x.radius() / shape, y.radius());
     if (radius <= 0) return;
-    x_ = view_of({x.middle() - radius * shape, x.middle() + radius * shape}, 0.05);
-    y_ = view_of({y.middle() - radius, y.middle() + radius}, 0.05);
+    const Range wide{x.middle() - radius * shape, x.middle() + radius * shape};
+    const Range tall{y.middle() - radius, y.middle() + radius};
+    if (!std::isfinite(wide.radius()) || !std::isfinite(tall.radius())) return;
+    x_ = view_of(wide, 0.05);
+    y_ = view_of(tall, 0.05);
   }
 
   void draw_axes() {

@@ -49,7 +49,8 @@ Points strip_extremes(const Points& points, std::size_t budget) {
 }
 
 // Lays a square grid over the curve and keeps the first segment between any two of its cells.
-Points first_visits(const Points& points, std::uint64_t cells_across) {
+// Gives up once it has more than `budget` points.
+Points first_visits(const Points& points, std::uint64_t cells_across, std::size_t budget) {
   Range x;
   Range y;
   for (const Point p : points) {
@@ -90,6 +91,7 @@ Points first_visits(const Points& points, std::uint64_t cells_across) {
       kept_x.include(to.x);
       kept_y.include(to.y);
     }
+    if (kept.size() > budget) break;
     from = to;
     from_is_kept = keep;
   }
@@ -102,7 +104,7 @@ Points thinned(Points points, std::size_t budget) {
   if (points.size() <= budget) return points;
   if (is_graph(points)) return strip_extremes(points, budget);
   for (std::uint64_t cells_across = 512;; cells_across = cells_across * 2 / 3) {
-    Points kept = first_visits(points, cells_across);
+    Points kept = first_visits(points, cells_across, budget);
     if (kept.size() <= budget || cells_across == 0) return kept;
   }
 }
