@@ -1,0 +1,84 @@
+// Puts one of the library's models behind the Model interface.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <odestep/model/system.hpp>
+#include <optional>
+#include <utility>
+
+#include "scenario/equations.hpp"
+#include "scenario/expected.hpp"
+#include "scenario/model.hpp"
+
+namespace scenario {
+
+// `Body` gives the energy and the pose. `Form` gives the motion; it is most often the same object.
+template <class Body, class Form>
+class ErasedModel final : public Model, Equations {
+ public:
+  using Drawing = Pose (*)(const Body&, const Vector<double>& q);
+
+  ErasedModel(Body body, Form form, Energy energy_kind, Drawing drawing)
+      : body_(std::move(body)),
+        form_(std::move(form)),
+        energy_kind_(energy_kind),
+        drawing_(drawing) {}
+
+  Equations& equations() override { return *this; }
+  Energy energy_kind() const override { return energy_kind_; }
+
+  double energy(State y) const override {
+    if constexpr (requires(Vector<double> x) { body_.energy(x, x); }) {
+      return body_.energy(to_vector(y.first(y.size() / 2)), to_vector(y.last(y.size() / 2)));
+    } else {
+      return std::numeric_limits<double>::quiet_NaN();
+    }
+  }
+
+  Pose pose(State y) const override {
+    return drawing_ != nullptr ? drawing_(body_, to_vector(y.first(y.size() / 2))) : Pose{};
+  }
+
+ private:
+  template <class T>
+  using System = std::optional<odestep::System<Form, Vector<T>>>;
+
+  void derivative(double t, const Vector<double>& y, Vector<double>& dydt) override {
+    if (!system_) system_.emplace(form_, y);
+    (*system_)(t, y, dydt);
+    if (const auto fault = system_->fault(); fault && !first_fault)
+      first_fault = Cause{fault.status, fault.reason};
+  }
+
+  void derivative(long double t, const Vector<long double>& y, Vector<long double>& dydt) override {
+    if (!precise_system_) precise_system_.emplace(form_, y);
+    (*precise_system_)(t, y, dydt);
+  }
+
+  Body body_;
+  Form form_;
+  Energy energy_kind_;
+  Drawing drawing_;
+  System<double> system_;
+  System<long double> precise_system_;
+};
+
+template <class Body, class Form>
+Expected<std::unique_ptr<Model>> erase_with_form(
+    const Body& body, const Form& form, Energy energy_kind,
+    typename ErasedModel<Body, Form>::Drawing drawing) {
+  if constexpr (requires { body.check(); }) {
+    if (const char* cause = body.check()) return Error{cause};
+  }
+  return {std::make_unique<ErasedModel<Body, Form>>(body, form, energy_kind, drawing)};
+}
+
+template <class Body>
+Expected<std::unique_ptr<Model>> erase(
+    const Body& body, Energy energy_kind,
+    typename ErasedModel<Body, Body>::Drawing drawing = nullptr) {
+  return erase_with_form(body, body, energy_kind, drawing);
+}
+
+}  // namespace scenario

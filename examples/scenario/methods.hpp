@@ -1,0 +1,64 @@
+// The catalogue of methods.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenario/model.hpp"
+#include "scenario/scenario.hpp"
+
+namespace scenario {
+
+// One accepted step, valid while an Observer looks at it.
+class Step {
+ public:
+  double t0 = 0;
+  double t1 = 0;
+  State y1;
+
+  // Dense output. The result lasts until the next call.
+  virtual State at(double t) = 0;
+
+ protected:
+  ~Step() = default;
+};
+
+class Observer {
+ public:
+  // Returns whether the run should go on.
+  virtual bool see(Step& step) = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
+enum class Ending { reached_end, stopped, refused, failed };
+
+struct Outcome {
+  Ending ending = Ending::reached_end;
+  std::string status;  // "ok", or the library's name for the cause
+  std::string cause;   // in words
+  double t = 0;        // the last good time and state
+  Numbers y;
+  std::int64_t steps = 0;
+  std::int64_t rejected = 0;
+  std::int64_t evaluations = 0;
+};
+
+struct Method {
+  std::string_view name;
+  std::string_view about;
+  int order;
+  bool adaptive;
+  bool mechanical_only;
+  Outcome (*run)(Model& model, const Numbers& y0, const Settings& settings, Observer& observer);
+  // Takes y from t0 to t1 in equal steps, without error control. False if that fails.
+  bool (*march)(Model& model, long double t0, long double t1, std::int64_t steps,
+                std::vector<long double>& y);
+};
+
+const std::vector<Method>& methods();
+
+}  // namespace scenario

@@ -1,0 +1,39 @@
+// A model of any type behind one interface, so that a new model instantiates no method again.
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace scenario {
+
+class Equations;  // in equations.hpp, which brings in Eigen
+
+// A mechanical model's state is q, then v.
+using State = std::span<const double>;
+
+struct Position {
+  double x = 0;
+  double y = 0;
+};
+
+struct Pose {
+  using Line = std::vector<Position>;
+
+  std::vector<Position> bodies{};  // one for each coordinate; none if the model has no picture
+  std::vector<Line> rods{};
+  std::vector<Line> springs{};
+};
+
+enum class Energy { undefined, conserved, varying };
+
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  virtual Equations& equations() = 0;
+  virtual Energy energy_kind() const = 0;
+  virtual double energy(State y) const = 0;  // NaN where it is undefined
+  virtual Pose pose(State y) const = 0;
+};
+
+}  // namespace scenario

@@ -1,0 +1,58 @@
+// The catalogue of models: their names, parameters and defaults, and how to build one.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "scenario/model.hpp"
+#include "scenario/scenario.hpp"
+#include "scenario/words.hpp"
+
+namespace scenario {
+
+inline constexpr std::size_t most_coordinates = 100'000;
+
+enum class Shape {
+  number,
+  list,   // one number for each coordinate
+  count,  // the number of coordinates, and so the length of every list
+  choice  // one of a few words
+};
+
+enum class Bound { none, not_negative, positive };
+
+// A parameter or an initial value.
+struct Field {
+  std::string_view name;
+  std::string_view unit;
+  std::string_view about;
+  Shape shape = Shape::number;
+  double usual = 0;               // the default; of every entry, in a list
+  std::optional<double> first{};  // the default of a list's first entry, where it differs
+  Bound bound = Bound::none;
+  Names choices{};  // the first is the default
+
+  Numbers default_list(std::size_t length) const;
+};
+
+struct ModelEntry {
+  std::string_view name;
+  std::string_view about;
+  std::vector<Field> parameters;
+  std::vector<Field> initial;   // q and v, or y: the parts of the state, in order
+  std::size_t coordinates = 0;  // 0 where the lists, or the parameter n, decide
+  double t = 10;                // the default end time
+  std::string_view energy_unit = "J";
+  // Takes a valid value for every field.
+  Expected<std::unique_ptr<Model>> (*build)(const Values&) = nullptr;
+
+  bool is_mechanical() const { return initial.size() == 2; }
+  std::size_t default_coordinates() const;
+  std::vector<Field> fields() const;  // the parameters, then the initial values
+};
+
+const std::vector<ModelEntry>& models();
+
+}  // namespace scenario

@@ -1,0 +1,98 @@
+#include "scenario/problem.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "scenario/values.hpp"
+#include "scenario/words.hpp"
+
+namespace scenario {
+namespace {
+
+Fault check_settings(const Settings& settings) {
+  for (const Setting& setting : setting_table) {
+    const std::optional<double> value = settings.*setting.member;
+    if (!value) continue;
+    const char* rule = nullptr;
+    if (setting.member == &Settings::max_steps && *value != std::floor(*value))
+      rule = "a whole number";
+    if (setting.member != &Settings::t && *value <= 0) rule = "positive";
+    if (!std::isfinite(*value)) rule = "finite";
+    if (rule != nullptr)
+      return Error{fmt::format("{} must be {}, not {}", setting.key, rule, *value)};
+  }
+  return {};
+}
+
+// A millisecond, or a thousandth of a span that is shorter than a second.
+double default_step(double t) { return t == 0 || std::abs(t) >= 1 ? 1e-3 : std::abs(t) / 1000; }
+
+// A scenario's tolerances may be meant for the method that a flag has replaced, so they are dropped
+// with a warning rather than refused.
+void fit_settings_to_fixed_steps(Problem& problem) {
+  Settings& settings = problem.settings;
+  for (const Setting& setting : setting_table) {
+    const bool adaptive_only = setting.member == &Settings::rtol ||
+                               setting.member == &Settings::atol ||
+                               setting.member == &Settings::max_step;
+    if (!adaptive_only || !(settings.*setting.member)) continue;
+    (settings.*setting.member).reset();
+    problem.warnings.push_back(fmt::format("{} takes fixed steps, so {} has no effect",
+                                           problem.method->name, setting.key));
+  }
+  if (settings.step) return;
+  settings.step = default_step(*settings.t);
+  problem.warnings.push_back(fmt::format("no step was given, so {} takes steps of {} s",
+                                         problem.method->name, *settings.step));
+}
+
+Fault check_energy_margin(Problem& problem) {
+  if (!problem.settings.energy_margin) return {};
+  if (problem.model->energy_kind() == Energy::undefined) {
+    return Error{
+        fmt::format("energy_margin cannot be watched: {} has no energy", problem.entry->name)};
+  }
+  if (problem.model->energy_kind() == Energy::varying) {
+    problem.warnings.emplace_back(
+        "damping and forcing change the energy, and count against energy_margin");
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string Problem::component_name(std::size_t index) const {
+  return fmt::format("{}[{}]", entry->initial[index / coordinates()].name, index % coordinates());
+}
+
+Expected<Problem> prepare(const Scenario& scenario) {
+  const auto entry = find_named("model", scenario.model, models());
+  if (!entry) return entry.error();
+  const auto method = find_named("method", scenario.method, methods());
+  if (!method) return method.error();
+  if ((*method)->mechanical_only && !(*entry)->is_mechanical()) {
+    return Error{fmt::format("{} needs a mechanical model, with q and v; {} is of first order",
+                             scenario.method, scenario.model)};
+  }
+  if (auto fault = check_settings(scenario.settings)) return *fault;
+  const auto values = complete_values(**entry, scenario);
+  if (!values) return values.error();
+  auto model = (*entry)->build(*values);
+  if (!model) return model.error();
+
+  Problem problem{.entry = *entry,
+                  .model = std::move(*model),
+                  .method = *method,
+                  .settings = scenario.settings};
+  for (const Field& part : problem.entry->initial) {
+    const auto& numbers = std::get<Numbers>(values->find(part.name)->second);
+    problem.y0.insert(problem.y0.end(), numbers.begin(), numbers.end());
+  }
+  if (!problem.settings.t) problem.settings.t = problem.entry->t;
+  if (!problem.method->adaptive) fit_settings_to_fixed_steps(problem);
+  if (auto fault = check_energy_margin(problem)) return *fault;
+  return problem;
+}
+
+}  // namespace scenario

@@ -1,0 +1,33 @@
+// A scenario that is checked, complete and ready to run.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "scenario/expected.hpp"
+#include "scenario/methods.hpp"
+#include "scenario/models.hpp"
+#include "scenario/scenario.hpp"
+
+namespace scenario {
+
+struct Problem {
+  const ModelEntry* entry = nullptr;
+  std::unique_ptr<Model> model{};
+  Numbers y0{};
+  const Method* method = nullptr;
+  Settings settings{};                  // with t, a fixed-step method's step, and nothing unused
+  std::vector<std::string> warnings{};  // about settings that were dropped or had to be chosen
+
+  std::size_t coordinates() const { return y0.size() / entry->initial.size(); }
+
+  // "q[0]", ..., "v[0]", ...: the key of each component of the state.
+  std::string component_name(std::size_t index) const;
+
+  Outcome run(Observer& observer) const { return method->run(*model, y0, settings, observer); }
+};
+
+Expected<Problem> prepare(const Scenario& scenario);
+
+}  // namespace scenario
