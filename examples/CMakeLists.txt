@@ -1,4 +1,6 @@
 add_subdirectory(plot)
+add_subdirectory(scenario)
+add_subdirectory(cli)
 
 # Each short example is one file, and needs nothing but the library.
 file(GLOB short_examples CONFIGURE_DEPENDS *.cpp)

@@ -1,0 +1,32 @@
+// The command line, split into its parts but not yet checked.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cli {
+
+struct ScenarioArguments {
+  std::string source;  // a file, "-", or the name of a model or preset
+  std::vector<std::string> overrides;
+  std::optional<std::string> method;
+  std::map<std::string_view, std::optional<std::string>> settings;  // by their key in a file
+};
+
+struct OutputArguments {
+  bool json = false;
+  std::optional<std::string> csv;
+  std::optional<std::string> svg;
+  bool decimal_comma = false;
+};
+
+struct Arguments {
+  ScenarioArguments scenario;
+  OutputArguments output;
+  std::optional<std::string> every;
+};
+
+}  // namespace cli

@@ -1,0 +1,111 @@
+#include "cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cmath>
+
+#include "cli/load.hpp"
+#include "cli/outputs.hpp"
+#include "cli/pictures.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/reports.hpp"
+#include "cli/trajectory_table.hpp"
+
+namespace cli {
+namespace {
+
+constexpr double most_rows = 1e8;
+
+std::optional<double> read_every(const Arguments& arguments, double end) {
+  if (!arguments.every) return {};
+  const double every = value_or_throw(scenario::read_number("--every", *arguments.every));
+  if (every <= 0) throw BadInput(fmt::format("--every must be positive, not {}", every));
+  if (std::abs(end) / every > most_rows) {
+    throw BadInput(
+        fmt::format("--every {} asks for more than the limit of {:.0f} rows", every, most_rows));
+  }
+  if (!arguments.output.csv) warn("--every has no effect without --csv");
+  return every;
+}
+
+// Hands each step to whichever of these the user has asked for.
+struct Audience final : scenario::Observer {
+  double end = 0;
+  std::optional<TrajectoryTable> table;
+  std::optional<RunPicture> picture;
+  std::optional<ProgressBar> progress;
+
+  bool see(scenario::Step& step) override {
+    if (progress) progress->update(step.t1 / end);
+    if (picture) picture->see(step);
+    return !table || table->see(step);
+  }
+};
+
+}  // namespace
+
+ExitStatus run_command(const Arguments& arguments) {
+  const scenario::Problem problem = value_or_throw(prepare(load_scenario(arguments.scenario)));
+  const std::optional<double> every = read_every(arguments, *problem.settings.t);
+  Outputs outputs(arguments);
+  for (const std::string& warning : problem.warnings) warn(warning);
+
+  Audience audience;
+  audience.end = *problem.settings.t;
+  if (outputs.csv)
+    audience.table.emplace(*outputs.csv, problem, every, arguments.output.decimal_comma);
+  if (outputs.svg) audience.picture.emplace(problem);
+  if (ProgressBar::has_terminal() && !(outputs.csv && outputs.csv->is_terminal()))
+    audience.progress.emplace();
+  const scenario::Outcome outcome = problem.run(audience);
+  audience.progress.reset();
+  if (outcome.ending == scenario::Ending::refused) throw BadInput(outcome.cause);
+
+  const bool ok = outcome.ending == scenario::Ending::reached_end;
+  if (outcome.ending == scenario::Ending::failed) {
+    tell(fmt::format("the run failed after t = {}: {}", outcome.t, outcome.cause));
+  }
+  if (audience.table) audience.table->finish(outcome);
+  if (audience.picture) outputs.svg->write(to_svg(audience.picture->figure(outcome)));
+  outputs.finish(ok);
+  outputs.print_report(
+      (arguments.output.json ? json_report::run : text_report::run)(problem, outcome));
+  return ok ? success : run_failed;
+}
+
+ExitStatus list_command(const Arguments& arguments) {
+  Outputs(arguments).print_report(arguments.output.json ? json_report::list()
+                                                        : text_report::list());
+  return success;
+}
+
+ExitStatus converge_command(const Arguments& arguments) {
+  const scenario::Problem problem = value_or_throw(prepare(load_scenario(arguments.scenario)));
+  const double end = *problem.settings.t;
+  if (end == 0) throw BadInput("converge needs an end time other than 0");
+  Outputs outputs(arguments);
+
+  // A step in the file is the one for `run`, and may be far too small to start from.
+  const bool has_step_flag = arguments.scenario.settings.at("step").has_value();
+  const scenario::Convergence convergence =
+      measure_convergence(problem, has_step_flag ? problem.settings.step : std::nullopt);
+  const bool ok = convergence.order.has_value();
+  if (!ok) tell("the order cannot be measured: " + convergence.obstacle);
+  if (convergence.t != end) {
+    warn(fmt::format("no accurate reference solution reaches t = {}, so the runs end at {}", end,
+                     convergence.t));
+  }
+  if (outputs.csv) {
+    CsvWriter csv(*outputs.csv, {"step", "error", "slope"}, arguments.output.decimal_comma);
+    for (const auto& trial : convergence.trials)
+      csv.write_row(std::array{trial.step, trial.error, trial.slope});
+  }
+  if (outputs.svg) outputs.svg->write(to_svg(convergence_figure(problem, convergence)));
+  outputs.finish(ok);
+  outputs.print_report((arguments.output.json ? json_report::converge : text_report::converge)(
+      problem, convergence));
+  return ok ? success : run_failed;
+}
+
+}  // namespace cli

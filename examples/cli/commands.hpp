@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "cli/errors.hpp"
+
+namespace cli {
+
+ExitStatus run_command(const Arguments& arguments);
+ExitStatus list_command(const Arguments& arguments);
+ExitStatus converge_command(const Arguments& arguments);
+
+}  // namespace cli

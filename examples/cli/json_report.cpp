@@ -1,0 +1,101 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/reports.hpp"
+#include "scenario/presets.hpp"
+
+namespace cli::json_report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using scenario::Shape;
+
+std::string printed(const Json& json) { return json.dump(2) + '\n'; }
+
+Json default_of(const scenario::Field& field, std::size_t coordinates) {
+  if (field.shape == Shape::choice) return field.choices.front();
+  if (field.shape == Shape::count) return coordinates;
+  if (field.shape == Shape::number) return field.usual;
+  return field.default_list(coordinates);
+}
+
+Json describe(const std::vector<scenario::Field>& fields, std::size_t coordinates) {
+  Json list = Json::array();
+  for (const scenario::Field& field : fields) {
+    Json& json = list.emplace_back();
+    json["name"] = field.name;
+    json["unit"] = field.unit;
+    json["about"] = field.about;
+    json["default"] = default_of(field, coordinates);
+    if (field.shape == Shape::choice) json["choices"] = field.choices;
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome) {
+  Json json;
+  json["status"] = outcome.status;
+  if (outcome.ending != scenario::Ending::reached_end) json["message"] = outcome.cause;
+  json["model"] = problem.entry->name;
+  json["method"] = problem.method->name;
+  if (!problem.method->adaptive) json["step"] = *problem.settings.step;
+  json["t"] = outcome.t;
+  for (std::size_t i = 0; i < outcome.y.size(); ++i) {
+    json[std::string(problem.entry->initial[i / problem.coordinates()].name)].push_back(
+        outcome.y[i]);
+  }
+  json["energy"] = problem.model->energy(outcome.y);
+  json["initial_energy"] = problem.model->energy(problem.y0);
+  json["steps"] = outcome.steps;
+  json["rejected"] = outcome.rejected;
+  json["evaluations"] = outcome.evaluations;
+  return printed(json);
+}
+
+std::string list() {
+  Json json;
+  for (const scenario::ModelEntry& model : scenario::models()) {
+    Json& entry = json["models"].emplace_back();
+    entry["name"] = model.name;
+    entry["about"] = model.about;
+    entry["parameters"] = describe(model.parameters, model.default_coordinates());
+    entry["initial"] = describe(model.initial, model.default_coordinates());
+    entry["t"] = model.t;
+  }
+  for (const scenario::Preset& preset : scenario::presets()) {
+    Json& entry = json["presets"].emplace_back();
+    entry["name"] = preset.name;
+    entry["model"] = preset.scenario.model;
+    entry["about"] = preset.about;
+  }
+  for (const scenario::Method& method : scenario::methods()) {
+    Json& entry = json["methods"].emplace_back();
+    entry["name"] = method.name;
+    entry["about"] = method.about;
+    entry["order"] = method.order;
+    entry["adaptive"] = method.adaptive;
+    entry["mechanical_only"] = method.mechanical_only;
+  }
+  return printed(json);
+}
+
+std::string converge(const scenario::Problem& problem, const scenario::Convergence& convergence) {
+  Json json;
+  json["status"] = convergence.order ? "ok" : "not_measurable";
+  if (!convergence.order) json["message"] = convergence.obstacle;
+  json["model"] = problem.entry->name;
+  json["method"] = problem.method->name;
+  json["t"] = convergence.t;
+  json["order"] = convergence.order ? Json(*convergence.order) : Json();
+  json["stated_order"] = problem.method->order;
+  json["step"] = Json::array();
+  json["error"] = Json::array();
+  for (const scenario::Trial& trial : convergence.trials) {
+    json["step"].push_back(trial.step);
+    json["error"].push_back(trial.error);
+  }
+  return printed(json);
+}
+
+}  // namespace cli::json_report

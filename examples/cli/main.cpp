@@ -1,0 +1,113 @@
+// The spelling of the commands and their flags.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <csignal>
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "scenario/scenario.hpp"
+#include "scenario/words.hpp"
+
+namespace cli {
+namespace {
+
+// Numbers arrive as text too, so that one reader gives their digits and their error messages.
+void add_text(CLI::App& command, std::string_view flag, std::string_view symbol,
+              std::optional<std::string>& target, std::string_view about) {
+  command
+      .add_option_function<std::string>(
+          std::string(flag), [&target](const std::string& text) { target = text; },
+          std::string(about))
+      ->type_name(std::string(symbol))
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+void add_scenario(CLI::App& command, ScenarioArguments& arguments) {
+  command
+      .add_option("SCENARIO", arguments.source, "A file (- is standard input), a model or a preset")
+      ->type_name("")
+      ->required();
+  command.add_option("--set", arguments.overrides, "Change a value: g=1.62, m[1]=2, q=0.1,0.2")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  add_text(command, "--method", "M", arguments.method, "One of the methods of `odestep list`");
+}
+
+void add_setting(CLI::App& command, const scenario::Setting& setting,
+                 ScenarioArguments& arguments) {
+  add_text(command, setting.flag, setting.symbol, arguments.settings[setting.key], setting.about);
+}
+
+void add_files(CLI::App& command, OutputArguments& arguments) {
+  add_text(command, "--csv", "FILE", arguments.csv, "Write a table (- is standard output)");
+  command.add_flag("--decimal-comma", arguments.decimal_comma,
+                   "CSV with semicolons and decimal commas");
+  add_text(command, "--svg", "FILE", arguments.svg, "Write a picture");
+}
+
+ExitStatus parse_and_execute(int argc, char** argv) {
+  CLI::App app("Integrates the equations of pendulums, springs and oscillators.", "odestep");
+  app.set_version_flag("--version", "odestep " ODESTEP_VERSION);
+  app.footer("Try: odestep run triple_pendulum --svg swing.svg");
+  app.require_subcommand(0, 1);
+
+  Arguments arguments;
+  ExitStatus status = success;
+  scenario::Names names;
+  const auto add_command = [&](const char* name, const char* about,
+                               ExitStatus (*execute)(const Arguments&)) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, about);
+    command.add_flag("--json", arguments.output.json, "Print the result as JSON");
+    command.callback([&, execute] { status = execute(arguments); });
+    names.emplace_back(name);
+    return command;
+  };
+
+  CLI::App& run = add_command("run", "Run a scenario", run_command);
+  add_scenario(run, arguments.scenario);
+  for (const auto& setting : scenario::setting_table) add_setting(run, setting, arguments.scenario);
+  add_text(run, "--every", "DT", arguments.every, "Time between CSV rows; by default, each step");
+  add_files(run, arguments.output);
+
+  add_command("list", "List the models, presets and methods", list_command);
+
+  CLI::App& converge =
+      add_command("converge", "Measure a method's error against its step", converge_command);
+  add_scenario(converge, arguments.scenario);
+  add_setting(converge, scenario::setting_table.front(), arguments.scenario);
+  add_text(converge, "--step", "H", arguments.scenario.settings["step"], "The largest step to try");
+  add_files(converge, arguments.output);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return success;
+  } catch (const CLI::ParseError& error) {
+    if (app.get_subcommands().empty() && argc > 1 && argv[1][0] != '-') {
+      throw BadInput(scenario::unknown("command", argv[1], names).message);
+    }
+    throw BadInput(std::string(error.what()) + " (see --help)");
+  }
+  if (app.get_subcommands().empty()) throw BadInput("a command is needed\n\n" + app.help());
+  return status;
+}
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a file size limit fails a write, as a full disk does
+  try {
+    return cli::parse_and_execute(argc, argv);
+  } catch (const cli::BadInput& error) {
+    cli::tell(error.what());
+    return cli::bad_input;
+  } catch (const std::exception& error) {
+    cli::tell(error.what());
+    return cli::run_failed;
+  }
+}

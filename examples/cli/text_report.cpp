@@ -1,0 +1,113 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/reports.hpp"
+#include "scenario/presets.hpp"
+
+namespace cli::text_report {
+namespace {
+
+using scenario::Shape;
+
+std::string line(std::string_view name, std::string_view value) {
+  return fmt::format("{:<8}{}\n", name, value);
+}
+
+std::string abridged(scenario::State numbers) {
+  const auto shown = numbers.first(std::min<std::size_t>(numbers.size(), 8));
+  const std::string text = fmt::format("{}", fmt::join(shown, ", "));
+  if (shown.size() == numbers.size()) return text;
+  return fmt::format("{}, ... (--json prints all {})", text, numbers.size());
+}
+
+std::string energy_line(const scenario::Problem& problem, scenario::State y) {
+  const scenario::Model& model = *problem.model;
+  if (model.energy_kind() == scenario::Energy::undefined) return "";
+  const double end = model.energy(y);
+  const double change = end - model.energy(problem.y0);
+  const char* meaning = model.energy_kind() == scenario::Energy::conserved ? "error" : "change";
+  return line("energy",
+              fmt::format("{} {} ({} {:.2g})", end, problem.entry->energy_unit, meaning, change));
+}
+
+std::string default_of(const scenario::Field& field, std::size_t coordinates) {
+  if (field.shape == Shape::choice) return std::string(field.choices.front());
+  if (field.first && coordinates == 2) return fmt::format("{:g}, {:g}", *field.first, field.usual);
+  if (field.first) return fmt::format("{:g}, {:g}, ...", *field.first, field.usual);
+  return fmt::format("{:g}", field.usual);
+}
+
+std::string describe(const scenario::Field& field, std::size_t coordinates) {
+  const std::string name = std::string(field.name) + (field.shape == Shape::list ? "[]" : "");
+  const std::string choices =
+      field.choices.empty() ? "" : fmt::format(": {}", fmt::join(field.choices, ", "));
+  return fmt::format("    {:<8}{:<13}{:<11}{}{}\n", name, default_of(field, coordinates),
+                     field.unit, field.about, choices);
+}
+
+}  // namespace
+
+std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome) {
+  const bool ok = outcome.ending == scenario::Ending::reached_end;
+  std::string text = line("model", problem.entry->name);
+  text += line("method",
+               problem.method->adaptive
+                   ? std::string(problem.method->name)
+                   : fmt::format("{}, step {} s", problem.method->name, *problem.settings.step));
+  text += line("status", ok ? outcome.status : outcome.status + "; the last good state follows");
+  text += line("t", fmt::format("{} s", outcome.t));
+  scenario::State rest = outcome.y;
+  for (const scenario::Field& part : problem.entry->initial) {
+    text += line(part.name, abridged(rest.first(problem.coordinates())) +
+                                (part.unit.empty() ? "" : " ") + std::string(part.unit));
+    rest = rest.subspan(problem.coordinates());
+  }
+  return text + energy_line(problem, outcome.y) +
+         line("work", fmt::format("{} steps, {} rejected, {} evaluations", outcome.steps,
+                                  outcome.rejected, outcome.evaluations));
+}
+
+std::string list() {
+  std::string text = "Models, with each parameter's and initial value's default and unit\n";
+  for (const scenario::ModelEntry& model : scenario::models()) {
+    text += fmt::format("\n  {}: {}\n", model.name, model.about);
+    for (const scenario::Field& field : model.fields()) text += describe(field, model.coordinates);
+  }
+  text += "\nPresets\n\n";
+  for (const scenario::Preset& preset : scenario::presets()) {
+    text += fmt::format("  {:<21}{}\n", preset.name, preset.about);
+  }
+  text += "\nMethods\n\n";
+  for (const scenario::Method& method : scenario::methods()) {
+    text += fmt::format("  {:<21}order {}  {:<12}{}{}\n", method.name, method.order,
+                        method.adaptive ? "adaptive" : "fixed step", method.about,
+                        method.mechanical_only ? " (mechanical models only)" : "");
+  }
+  return text;
+}
+
+std::string converge(const scenario::Problem& problem, const scenario::Convergence& convergence) {
+  std::string text =
+      fmt::format("{} on {}, from 0 to {} s\n\n{:>9}{:>12}{:>12}{:>8}\n", problem.method->name,
+                  problem.entry->name, convergence.t, "steps", "step", "error", "slope");
+  for (const scenario::Trial& trial : convergence.trials) {
+    text += fmt::format("{:>9}{:>12.3e}{:>12}{}\n", trial.steps, trial.step,
+                        std::isfinite(trial.error) ? fmt::format("{:.3e}", trial.error) : "failed",
+                        std::isfinite(trial.slope) ? fmt::format("{:>8.2f}", trial.slope) : "");
+  }
+  const std::string order =
+      convergence.order ? fmt::format("{:.2f}", *convergence.order) : "not measured";
+  text += fmt::format("\norder {} (in theory {})\n", order, problem.method->order);
+  if (convergence.order &&
+      (convergence.trials.empty() ||
+       !(std::abs(convergence.trials.back().slope - *convergence.order) < 0.3))) {
+    text +=
+        "That is measured on single steps. In whole runs the leading term of the error does not\n"
+        "rule at any step between the limits of rounding and of work.\n";
+  }
+  return text;
+}
+
+}  // namespace cli::text_report
