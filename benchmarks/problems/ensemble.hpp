@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "harness/numbers.hpp"
@@ -16,6 +17,11 @@ inline constexpr double step = 0.01;
 inline constexpr double agreement = 1e-6;
 
 inline Table start_angles(std::size_t trajectories) { return uniform_table(trajectories, 2, 1, 3); }
+
+// A small ensemble can afford more rounds.
+inline int rounds_for(std::size_t trajectories, int fewest) {
+  return std::clamp(static_cast<int>(16384 / trajectories), fewest, 16);
+}
 
 Workload our_side(const Table& angles, int threads);
 Workload odeint_side(const Table& angles, Sines sines);

@@ -15,7 +15,7 @@ Figures measure(const Settings& settings) {
   const std::vector sides{our_side(angles, 1), odeint_side(angles, Sines::standard),
                           odeint_side(angles, Sines::ours)};
   // The process's clock, since solve_ensemble may do its work on a thread of its own.
-  const Numbers times = race(sides, agreement, 3, process_cpu_clock);
+  const Numbers times = race(sides, agreement, rounds_for(angles.size(), 3), process_cpu_clock);
   fmt::print("  ours {:.3f} s, odeint {:.3f} s, or {:.3f} s with our sines; ends within {:.1e}\n",
              times[0], times[1], times[2], distance(sides[0].answers(), sides[1].answers()));
   return {{fmt::format("RK4 ensemble of {} double pendulums against an odeint loop", angles.size()),

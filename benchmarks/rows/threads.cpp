@@ -12,7 +12,8 @@ Figures measure(const Settings& settings) {
   fmt::print("S3: RK4 on {} double pendulums, wall time\n", settings.trajectories);
   const Table angles = start_angles(settings.trajectories);
   // The number of threads must not change a single bit.
-  const Numbers times = race({our_side(angles, 1), our_side(angles, 2)}, 0, 5, wall_clock);
+  const Numbers times =
+      race({our_side(angles, 1), our_side(angles, 2)}, 0, rounds_for(angles.size(), 7), wall_clock);
   fmt::print("  one thread {:.3f} s, two threads {:.3f} s\n", times[0], times[1]);
   return {{"ensemble: our time on one thread over two", times[0] / times[1], 1.7, 2}};
 }
