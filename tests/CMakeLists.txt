@@ -1,0 +1,75 @@
+find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(odestep_test_main STATIC support/main.cpp)
+target_link_libraries(odestep_test_main PUBLIC odestep_program Catch2::Catch2 nlohmann_json::nlohmann_json)
+target_include_directories(odestep_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(odestep_test_main
+  PUBLIC ODESTEP_REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
+# Catch2's runner gains nothing from the optimiser, and takes long to go through it.
+target_compile_options(odestep_test_main PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+
+function(add_test_program name)
+  add_executable(${name}_test ${ARGN})
+  target_link_libraries(${name}_test PRIVATE odestep_test_main)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()
+
+# What every stepper must do. Unity builds read Eigen and Catch2 once for many small files.
+add_library(odestep_test_steppers STATIC
+  support/steppers.cpp support/fixed_steppers.cpp support/adaptive_steppers.cpp)
+target_link_libraries(odestep_test_steppers PUBLIC odestep_test_main)
+add_test_program(contract
+  methods/theory_test.cpp
+  solve/failure_pitfalls_test.cpp
+  solve/integrator_test.cpp
+  solve/published_problems_test.cpp
+  solve/span_pitfalls_test.cpp
+  systems/reference_test.cpp)
+target_link_libraries(contract_test PRIVATE odestep_test_steppers)
+
+add_test_program(library
+  algebra/ldlt_test.cpp
+  model/forms_test.cpp
+  solve/observers_test.cpp
+  systems/models_test.cpp)
+set_target_properties(odestep_test_steppers contract_test library_test
+  PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_test_program(ensemble ensemble/ensemble_test.cpp)
+add_test_program(allocation solve/allocation_test.cpp)
+
+add_test_program(simd core/simd_test.cpp)
+add_test_program(simd_plain_arrays core/simd_test.cpp)
+target_compile_definitions(simd_plain_arrays_test PRIVATE ODESTEP_VECTOR_EXTENSION=0)
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native ODESTEP_HAS_MARCH_NATIVE)
+if(ODESTEP_HAS_MARCH_NATIVE)
+  add_test_program(simd_native core/simd_test.cpp)
+  target_compile_options(simd_native_test PRIVATE -march=native -ffp-contract=fast)
+endif()
+
+include(docs/snippets.cmake)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/snippets/${name}.cpp)
+  write_snippets(${page} ${source})
+  if(EXISTS ${source})
+    add_executable(snippets_${name} ${source})
+    target_link_libraries(snippets_${name} PRIVATE odestep_program)
+    add_test(NAME snippets_${name} COMMAND snippets_${name})
+  endif()
+endforeach()
+
+add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
+  -DCOMPILER=${CMAKE_CXX_COMPILER}
+  "-DINCLUDES=$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>"
+  -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/usage/mistakes.cpp
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
+add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
+  ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER})
+
+if(ODESTEP_BUILD_EXAMPLES AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

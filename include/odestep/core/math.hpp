@@ -10,7 +10,7 @@
 
 namespace odestep::math {
 
-/// Both functions at once: `auto [s, c] = sincos(x)`. Within 2 ulp for every argument.
+/// Both functions at once: `auto [s, c] = sincos(x)`. Within 2.5 ulp for every argument.
 template <class T>
 requires(detail::Arithmetic<T> || detail::is_complex<T>) ODESTEP_INLINE auto sincos(const T& x) {
   using Value = std::conditional_t<std::is_integral_v<T>, double, T>;

@@ -87,8 +87,8 @@ class System {
  public:
   static constexpr bool mechanical = form != Form::first_order;
 
-  ODESTEP_HOST_DEVICE System(Model model, const State& like)
-      : model_(std::move(model)),
+  ODESTEP_HOST_DEVICE System(Model equations, const State& like)
+      : model_(std::move(equations)),
         work_(detail::make_workspace<T>(model_)),
         size_(like.size()),
         parts_(size_ / 2),
@@ -181,7 +181,7 @@ template <class Model, detail::EigenVector State>
 auto energy(const Model& model, const State& y) {
   constexpr int half = detail::half_size(detail::size_of<State>);
   const Index n = y.size() / 2;
-  return model.energy(y.template head<half>(n), y.template tail<half>(n));
+  return model.energy(y.template segment<half>(0, n), y.template segment<half>(n, n));
 }
 
 }  // namespace odestep

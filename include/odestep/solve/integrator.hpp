@@ -39,9 +39,9 @@ class Integrator {
   using Time = typename Run::Time;
 
   template <detail::EigenVector Start>
-  Integrator(Model model, detail::Arithmetic auto t0, const Start& y0, const Method& method = {},
-             const Options& options = {})
-      : run_(std::move(model), static_cast<Time>(t0), State(y0.matrix()), method),
+  Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0,
+             const Method& method = {}, const Options& options = {})
+      : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), is_adaptive<Method>),
         control_(run_.y.size()) {}
 

@@ -1,0 +1,171 @@
+// Every stepper against theory: order, stability and energy.
+#include <algorithm>
+#include <complex>
+
+#include "support/steppers.hpp"
+
+namespace test {
+namespace {
+
+using Wide = long double;
+
+/// Nonlinear in q and v, with a varying mass and explicit time, and solved by q = sin t.
+const WideProblem planted_sine{[](Wide q) { return 1 + q * q; },
+                               [](Wide t, Wide q, Wide v) {
+                                 const Wide s = std::sin(t);
+                                 const Wide c = std::cos(t);
+                                 return -(1 + s * s) * s - 3 * (q * q * q - s * s * s) -
+                                        (v * v - c * c);
+                               }};
+
+WideState on_planted_sine(Wide t) { return ode::vec(std::sin(t), std::cos(t)); }
+
+const auto unit_mass = [](Wide) { return 1.0L; };
+
+WideState march(const Stepper& stepper, const WideProblem& problem, ode::Span span,
+                const WideState& y0, int steps) {
+  ode::Solution<Wide> unused;
+  return stepper.march(problem, span, y0, steps, unused);
+}
+
+/// Halves the step until the error nears rounding, and returns the last order seen.
+double measured_order(const std::function<double(int steps)>& error) {
+  double order = 0;
+  double coarse = error(1);
+  for (int steps = 2; steps <= 1024; steps *= 2) {
+    const double fine = error(steps);
+    if (fine < 2e-17) break;
+    order = std::log2(coarse / fine);
+    coarse = fine;
+  }
+  return order;
+}
+
+/// The best pairs are built to have a tiny leading term, so the next one can show through.
+void check_order(double measured, int expected) {
+  CHECK(measured > expected - 0.35);
+  CHECK(measured < expected + (expected < 5 ? 0.35 : 1.35));
+}
+
+/// The first x at which one step of size 1 amplifies some state of q'' = -k(x) q - c(x) v.
+double stability_limit(const Stepper& stepper, const std::function<WideState(Wide x)>& k_and_c) {
+  const auto is_stable = [&](Wide x) {
+    const WideState kc = k_and_c(x);
+    const WideProblem linear{unit_mass,
+                             [&](Wide, Wide q, Wide v) { return -kc[0] * q - kc[1] * v; }};
+    const WideState first = march(stepper, linear, {0, 1}, ode::vec(1.0L, 0), 1);
+    const WideState second = march(stepper, linear, {0, 1}, ode::vec(0.0L, 1), 1);
+    const Wide mean = (first[0] + second[1]) / 2;
+    const auto spread =
+        std::sqrt(std::complex(mean * mean - first[0] * second[1] + first[1] * second[0]));
+    return std::max(std::abs(mean + spread), std::abs(mean - spread)) <= 1 + 1e-12L;
+  };
+  Wide x = 0;
+  for (const Wide stride : {1e-2L, 1e-3L, 1e-4L, 1e-5L}) {
+    while (x < 100 && is_stable(x + stride)) x += stride;
+  }
+  return static_cast<double>(x);
+}
+
+TEST_CASE("each stepper converges at its order on a nonlinear, time-dependent problem") {
+  for_each_stepper([](const Stepper& stepper) {
+    CHECK(stepper.stated_order == stepper.theory.order);
+    check_order(
+        measured_order([&](int steps) {
+          const auto y = march(stepper, planted_sine, {0.25, 3.25}, on_planted_sine(0.25), steps);
+          return distance(y, on_planted_sine(3.25));
+        }),
+        stepper.theory.order);
+  });
+}
+
+TEST_CASE("P19: stage times are right, so explicit time keeps the order") {
+  const WideProblem riccati{unit_mass, [](Wide t, Wide, Wide y) {
+                              return -y * y + std::sin(t) * std::sin(t) + std::cos(t);
+                            }};
+  for_each_stepper([&](const Stepper& stepper) {
+    check_order(measured_order([&](int steps) {
+                  const auto y = march(stepper, riccati, {0, 1}, ode::vec(0.0L, 0), steps);
+                  return static_cast<double>(std::abs(y[1] - std::sin(1.0L)));
+                }),
+                stepper.theory.order);
+  });
+}
+
+TEST_CASE("each interpolant has its order") {
+  for_each_stepper([](const Stepper& stepper) {
+    const auto local_error = [&](int halvings) {
+      const Wide h = 1.0L / halvings;
+      ode::Solution<Wide> solution;
+      stepper.march(planted_sine, {0.25, 0.25 + h}, on_planted_sine(0.25), 1, solution);
+      double worst = 0;
+      for (const Wide s : {0.1L, 0.3L, 0.5L, 0.8L, 0.97L}) {
+        const Wide t = 0.25 + s * h;
+        worst = std::max(worst, distance(solution.at(t).value(), on_planted_sine(t)));
+      }
+      return worst;
+    };
+    check_order(measured_order(local_error), stepper.theory.dense_order + 1);
+  });
+}
+
+TEST_CASE("each stepper is stable up to its theoretical limit and no further") {
+  for_each_stepper([](const Stepper& stepper) {
+    const auto check_limit = [&](double expected, const std::function<WideState(Wide)>& k_and_c) {
+      if (expected > 0) CHECK(std::abs(stability_limit(stepper, k_and_c) - expected) < 2e-4);
+    };
+    check_limit(stepper.theory.decay_limit, [](Wide x) { return ode::vec(0, x); });
+    check_limit(stepper.theory.undamped_limit, [](Wide x) { return ode::vec(x * x, 0); });
+    check_limit(stepper.theory.damped_limit, [](Wide x) { return ode::vec(x * x, 0.04L * x); });
+  });
+}
+
+TEST_CASE("an oscillator's energy changes by the factor that theory gives") {
+  const Problem oscillator = scalar_motion([](double, double q, double) { return -q; });
+  const double h = 0.125;
+  const auto after_400_steps = [&](const char* name) {
+    return stepper_named(name).solve(oscillator, {0, 400 * h}, ode::vec(1, 0), {.step = h}).y;
+  };
+  const auto check_factor = [&](const char* name, double factor) {
+    INFO(name);
+    CHECK(std::abs(after_400_steps(name).squaredNorm() / std::pow(factor, 400) - 1) < 1e-12);
+  };
+  check_factor("euler", 1 + h * h);
+  check_factor("heun", 1 + std::pow(h, 4) / 4);
+  check_factor("midpoint", 1 + std::pow(h, 4) / 4);
+  check_factor("rk4", 1 - std::pow(h, 6) / 72 + std::pow(h, 8) / 576);
+
+  // Being symplectic, this one keeps a nearby energy exactly.
+  const Vector y = after_400_steps("semi_implicit_euler");
+  CHECK(std::abs(y.squaredNorm() - h * y[0] * y[1] - 1) < 1e-13);
+}
+
+TEST_CASE("a pendulum's energy drift falls at least at the stepper's order") {
+  const WideProblem pendulum{unit_mass, [](Wide, Wide q, Wide) { return -std::sin(q); }};
+  const auto energy = [](const WideState& y) { return y[1] * y[1] / 2 - std::cos(y[0]); };
+  const WideState start = ode::vec(2.0L, 0);
+  for_each_stepper([&](const Stepper& stepper) {
+    const auto drift = [&](int steps) {
+      return static_cast<double>(
+          std::abs(energy(march(stepper, pendulum, {0, 7}, start, steps)) - energy(start)));
+    };
+    CHECK(measured_order(drift) > stepper.theory.order - 0.35);
+  });
+}
+
+TEST_CASE("an adaptive stepper's energy drift stays within its tolerance per step") {
+  const Problem pendulum = scalar_motion([](double, double q, double) { return -std::sin(q); });
+  for_each_stepper([&](const Stepper& stepper) {
+    if (!stepper.adaptive) return;
+    for (const double tolerance : {1e-5, 1e-7}) {
+      const auto run =
+          stepper.solve(pendulum, {0, 50}, ode::vec(2, 0), {.rtol = tolerance, .atol = tolerance});
+      REQUIRE(run.ok());
+      const double drift = run.y[1] * run.y[1] / 2 - std::cos(run.y[0]) + std::cos(2.0);
+      CHECK(std::abs(drift) < 3 * tolerance * static_cast<double>(run.stats.steps));
+    }
+  });
+}
+
+}  // namespace
+}  // namespace test

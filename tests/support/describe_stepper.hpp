@@ -1,0 +1,81 @@
+// Puts one method behind the interface of steppers.hpp.
+#pragma once
+
+#include <utility>
+
+#include "steppers.hpp"
+
+namespace test {
+
+inline Derivative as_first_order(const Problem& problem, const Vector& like) {
+  if (problem.derivative) return problem.derivative;
+  return ode::System(ode::second_order(problem.acceleration), like);
+}
+
+inline Acceleration as_acceleration(const Problem& problem) {
+  if (problem.acceleration) return problem.acceleration;
+  return
+      [f = problem.derivative](double t, const Vector&, const Vector& v, Vector& a) { f(t, v, a); };
+}
+
+template <class Method>
+auto model_for(const Problem& problem, const Vector& like) {
+  if constexpr (ode::needs_second_order<Method>) {
+    return ode::second_order(as_acceleration(problem));
+  } else {
+    return as_first_order(problem, like);
+  }
+}
+
+template <class Method>
+class IntegratorOf : public AnyIntegrator {
+ public:
+  IntegratorOf(const Problem& problem, double t0, const Vector& y0, const ode::Options& options)
+      : integrator_(model_for<Method>(problem, y0), t0, y0, Method{}, options) {}
+
+  ode::Outcome<double> advance_to(double t, const Watch& watch) override {
+    return integrator_.advance_to(t, watch);
+  }
+  ode::Outcome<double> step(const Watch& watch) override { return integrator_.step(watch); }
+  void set_state(const Vector& y) override { integrator_.set_state(y); }
+  const Vector& y() const override { return integrator_.y(); }
+
+ private:
+  ode::Integrator<decltype(model_for<Method>({}, {})), Vector, Method> integrator_;
+};
+
+struct WideModel {
+  using One = ode::Vec<long double, 1>;
+  const WideProblem* problem;
+
+  One mass(const One& q) const { return ode::vec(problem->mass(q[0])); }
+  One force(long double t, const One& q, const One& v) const {
+    return ode::vec(problem->force(t, q[0], v[0]));
+  }
+};
+
+template <class Method>
+Stepper describe(std::string name, const Theory& theory) {
+  return {
+      std::move(name),
+      theory,
+      ode::order_of<Method>,
+      ode::is_adaptive<Method>,
+      ode::needs_second_order<Method>,
+      [](const Problem& problem, ode::Span span, const Vector& y0, const ode::Options& options,
+         const Watch& watch) {
+        return ode::solve(model_for<Method>(problem, y0), span, y0, Method{}, options, watch);
+      },
+      [](const Problem& problem, double t0, const Vector& y0, const ode::Options& options) {
+        return std::make_unique<IntegratorOf<Method>>(problem, t0, y0, options);
+      },
+      [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
+         ode::Solution<long double>& solution) {
+        return ode::solve(WideModel{&problem}, span, y0, ode::FixedStep<Method>{},
+                          {.step = (span.t1 - span.t0) / steps}, solution)
+            .y;
+      },
+  };
+}
+
+}  // namespace test

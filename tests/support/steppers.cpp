@@ -1,0 +1,54 @@
+#include "steppers.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace test {
+
+Problem scalar_problem(const std::function<double(double, double)>& f) {
+  return {.derivative = [f](double t, const Vector& y, Vector& dydt) { dydt[0] = f(t, y[0]); }};
+}
+
+Problem scalar_motion(const std::function<double(double, double, double)>& a) {
+  return {.acceleration = [a](double t, const Vector& q, const Vector& v, Vector& out) {
+    out[0] = a(t, q[0], v[0]);
+  }};
+}
+
+Vector Stepper::state_for(const Problem& problem, const Vector& y) const {
+  return second_order_only && problem.derivative ? ode::state(Vector::Zero(y.size()), y) : y;
+}
+
+ode::Options Stepper::accurate() const {
+  if (!adaptive) return {.step = theory.order == 1 ? 1e-4 : theory.order == 2 ? 1e-3 : 2e-3};
+  return {.rtol = theory.order == 1 ? 1e-8 : 1e-10, .atol = theory.order == 1 ? 1e-10 : 1e-12};
+}
+
+double Stepper::accuracy() const {
+  return theory.order == 1 ? 2e-3 : theory.order < 4 ? 2e-5 : 1e-7;
+}
+
+const std::vector<Stepper>& steppers() {
+  static const std::vector<Stepper> all = [] {
+    auto list = fixed_steppers();
+    for (auto& stepper : adaptive_steppers()) list.push_back(std::move(stepper));
+    return list;
+  }();
+  return all;
+}
+
+const Stepper& stepper_named(const std::string& name) {
+  const auto found = std::find_if(steppers().begin(), steppers().end(),
+                                  [&](const Stepper& stepper) { return stepper.name == name; });
+  if (found == steppers().end()) throw std::out_of_range("no stepper named " + name);
+  return *found;
+}
+
+void for_each_stepper(const std::function<void(const Stepper&)>& check) {
+  for (const Stepper& stepper : steppers()) {
+    INFO("stepper: " << stepper.name);
+    check(stepper);
+  }
+}
+
+}  // namespace test

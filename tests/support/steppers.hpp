@@ -1,0 +1,129 @@
+// Every stepper behind one run-time interface, so that the contract tests are compiled once.
+// A new stepper joins them all with one line in fixed_steppers.cpp or adaptive_steppers.cpp.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "common.hpp"
+
+namespace test {
+
+using Derivative = std::function<void(double t, const Vector& y, Vector& dydt)>;
+using Acceleration = std::function<void(double t, const Vector& q, const Vector& v, Vector& a)>;
+using Result = ode::Result<Vector>;
+
+/// A first-order problem reaches a Nystrom method as v' = f(t, v), with a q that nothing uses.
+/// Either way, the problem's own state is the tail of the stepper's.
+struct Problem {
+  Derivative derivative{};
+  Acceleration acceleration{};
+};
+
+/// y' = f(t, y) for a single number.
+Problem scalar_problem(const std::function<double(double t, double y)>& f);
+
+/// q'' = a(t, q, v) for a single coordinate.
+Problem scalar_motion(const std::function<double(double t, double q, double v)>& a);
+
+inline double last(const Vector& y) { return y[y.size() - 1]; }
+
+/// Whichever observers a test wants, as one.
+struct Watch {
+  ode::Samples<>* samples = nullptr;
+  ode::Solution<>* solution = nullptr;
+  std::function<ode::Action(double t, const Vector& y)> point{};
+
+  ode::detail::Halt prepare(double t0, double t1) const {
+    if (solution != nullptr) static_cast<void>(solution->prepare(t0, t1));
+    return samples != nullptr ? samples->prepare(t0, t1) : ode::detail::Halt{};
+  }
+
+  ode::detail::Halt vet(const auto& step) const {
+    const auto halt = solution != nullptr ? solution->vet(step) : ode::detail::Halt{};
+    return !halt && samples != nullptr ? samples->vet(step) : halt;
+  }
+
+  void operator()(const auto& step) const {
+    if (samples != nullptr) (*samples)(step);
+    if (solution != nullptr) (*solution)(step);
+  }
+
+  ode::Action operator()(double t, const Vector& y) const {
+    if (samples != nullptr) (*samples)(t, y);
+    if (solution != nullptr) (*solution)(t, y);
+    return point ? point(t, y) : ode::Action::resume;
+  }
+};
+
+class AnyIntegrator {
+ public:
+  virtual ~AnyIntegrator() = default;
+  virtual ode::Outcome<double> advance_to(double t, const Watch& watch) = 0;
+  virtual ode::Outcome<double> step(const Watch& watch) = 0;
+  virtual void set_state(const Vector& y) = 0;
+  virtual const Vector& y() const = 0;
+};
+
+/// One coordinate in `long double`, as mass(q) q'' = force(t, q, v).
+struct WideProblem {
+  std::function<long double(long double q)> mass;
+  std::function<long double(long double t, long double q, long double v)> force;
+};
+using WideState = ode::Vec<long double, 2>;
+
+/// What theory says of a method. A limit of 0 means that there is none, or that none is published.
+struct Theory {
+  int order;
+  int dense_order;
+  double decay_limit;         ///< The largest stable k h on v' = -k v.
+  double undamped_limit = 0;  ///< The largest stable omega h at zeta = 0,
+  double damped_limit = 0;    ///< and at zeta = 0.02.
+};
+
+struct Stepper {
+  std::string name;
+  Theory theory;
+  int stated_order;
+  bool adaptive;
+  bool second_order_only;
+
+  std::function<Result(const Problem&, ode::Span, const Vector&, const ode::Options&, const Watch&)>
+      run;
+  std::function<std::unique_ptr<AnyIntegrator>(const Problem&, double, const Vector&,
+                                               const ode::Options&)>
+      create;
+  /// Equal steps without error control.
+  std::function<WideState(const WideProblem&, ode::Span, const WideState&, int steps,
+                          ode::Solution<long double>&)>
+      march;
+
+  Result solve(const Problem& problem, ode::Span span, const Vector& y0,
+               const ode::Options& options, const Watch& watch = {}) const {
+    return run(problem, span, state_for(problem, y0), options, watch);
+  }
+
+  std::unique_ptr<AnyIntegrator> integrator(const Problem& problem, double t0, const Vector& y0,
+                                            const ode::Options& options) const {
+    return create(problem, t0, state_for(problem, y0), options);
+  }
+
+  Vector state_for(const Problem& problem, const Vector& y) const;
+
+  /// Settings that resolve a motion whose time scale is 1, and the error that they may leave.
+  ode::Options accurate() const;
+  double accuracy() const;
+};
+
+const std::vector<Stepper>& steppers();
+const Stepper& stepper_named(const std::string& name);
+
+/// Runs a check on every stepper, naming it if the check fails.
+void for_each_stepper(const std::function<void(const Stepper&)>& check);
+
+std::vector<Stepper> fixed_steppers();
+std::vector<Stepper> adaptive_steppers();
+
+}  // namespace test

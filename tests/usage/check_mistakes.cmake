@@ -1,0 +1,21 @@
+# Compiles each mistake of SOURCE with COMPILER and INCLUDES, and reads what the compiler says.
+list(TRANSFORM INCLUDES PREPEND -I)
+file(STRINGS ${SOURCE} mistakes REGEX "if MISTAKE == ")
+if(NOT mistakes)
+  message(FATAL_ERROR "${SOURCE} has no mistakes")
+endif()
+foreach(mistake IN LISTS mistakes)
+  string(REGEX MATCH "== ([0-9]+) +// (.*)" _ "${mistake}")
+  set(number ${CMAKE_MATCH_1})
+  set(words "${CMAKE_MATCH_2}")
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C
+    ${COMPILER} -std=c++20 -fsyntax-only ${INCLUDES} -DMISTAKE=${number} ${SOURCE}
+    ERROR_VARIABLE output)
+  string(REGEX MATCH "error:[^\n]*" first_error "${output}")
+  string(FIND "${first_error}" "${words}" place)
+  string(REGEX MATCHALL "\n" lines "${output}")
+  list(LENGTH lines length)
+  if(place EQUAL -1 OR length GREATER 25)
+    message(SEND_ERROR "Mistake ${number} should say \"${words}\" within 25 lines:\n${output}")
+  endif()
+endforeach()
