@@ -190,8 +190,11 @@ plot::Figure RunPicture::figure(const scenario::Outcome& outcome) const {
 plot::Figure convergence_figure(const scenario::Problem& problem,
                                 const scenario::Convergence& convergence) {
   plot::Series measured{.label = std::string(problem.method->name), .style = Style::line_and_dots};
-  for (const scenario::Trial& trial : convergence.trials)
-    measured.points.push_back({trial.step, trial.error});
+  for (const scenario::Trial& trial : convergence.trials) {
+    // An unstable run's error would squash all the others.
+    if (trial.error <= 1e20 * convergence.trials.back().error)
+      measured.points.push_back({trial.step, trial.error});
+  }
   plot::Panel panel = empty_panel("", "step (s)", "largest error");
   panel.x.log = panel.y.log = true;
   panel.series = {measured};

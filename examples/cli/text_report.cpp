@@ -17,7 +17,7 @@ std::string line(std::string_view name, std::string_view value) {
 
 std::string abridged(scenario::State numbers) {
   const auto shown = numbers.first(std::min<std::size_t>(numbers.size(), 8));
-  const std::string text = fmt::format("{}", fmt::join(shown, ", "));
+  std::string text = fmt::format("{}", fmt::join(shown, ", "));
   if (shown.size() == numbers.size()) return text;
   return fmt::format("{}, ... (--json prints all {})", text, numbers.size());
 }

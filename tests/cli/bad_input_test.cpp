@@ -68,6 +68,7 @@ TEST_CASE("bad flags", "[bad_input]") {
       {"chain --set ends=fixed-free", R"(did you mean "fixed_free")"},
       {"pendulum --step 0", "step must be positive"},
       {"pendulum --method rk4 --step -0.1", "step must be positive"},
+      {"pendulum --method rk4 --step 1e-30", "take a longer step"},
       {"pendulum --rtol 0", "rtol must be positive"},
       {"pendulum --rtol 1e-30", "rtol"},
       {"pendulum --method rk4 --atol -1", "atol must be positive"},

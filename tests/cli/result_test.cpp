@@ -38,14 +38,14 @@ Json result_of(const Shell& shell, const std::string& arguments, int status = 0)
   return Json::parse(finished.out);
 }
 
+// Numbers, or lists of them.
 void check_close(const Json& got, const Json& expected, double tolerance) {
   REQUIRE(got.size() == expected.size());
-  if (expected.is_array()) {
-    for (std::size_t i = 0; i < expected.size(); ++i) check_close(got[i], expected[i], tolerance);
-    return;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const double value = expected.is_array() ? expected[i] : expected;
+    const double result = expected.is_array() ? got[i] : got;
+    CHECK(std::abs(result - value) <= tolerance * (1 + std::abs(value)));
   }
-  const double value = expected;
-  CHECK(std::abs(got.get<double>() - value) <= tolerance * (1 + std::abs(value)));
 }
 
 std::vector<Json> reference_cases(const std::string& kind) {
