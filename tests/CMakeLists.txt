@@ -70,6 +70,6 @@ add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER})
 
-if(ODESTEP_BUILD_EXAMPLES AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+if(ODESTEP_BUILD_EXAMPLES)
   add_subdirectory(cli)
 endif()

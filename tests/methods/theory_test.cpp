@@ -28,17 +28,17 @@ WideState march(const Stepper& stepper, const WideProblem& problem, ode::Span sp
   return stepper.march(problem, span, y0, steps, unused);
 }
 
-/// Halves the step until the error nears rounding, and returns the last order seen.
+/// Halves the step until the error nears rounding. The order is taken over the last two halvings,
+/// since an error that changes sign spoils a single ratio.
 double measured_order(const std::function<double(int steps)>& error) {
-  double order = 0;
-  double coarse = error(1);
-  for (int steps = 2; steps <= 1024; steps *= 2) {
-    const double fine = error(steps);
-    if (fine < 2e-17) break;
-    order = std::log2(coarse / fine);
-    coarse = fine;
+  std::vector<double> errors;
+  for (int steps = 1; steps <= 2048; steps *= 2) {
+    const double next = error(steps);
+    if (next < 2e-17) break;
+    errors.push_back(next);
   }
-  return order;
+  REQUIRE(errors.size() >= 3);
+  return std::log2(errors[errors.size() - 3] / errors.back()) / 2;
 }
 
 /// The best pairs are built to have a tiny leading term, so the next one can show through.
@@ -162,7 +162,9 @@ TEST_CASE("an adaptive stepper's energy drift stays within its tolerance per ste
           stepper.solve(pendulum, {0, 50}, ode::vec(2, 0), {.rtol = tolerance, .atol = tolerance});
       REQUIRE(run.ok());
       const double drift = run.y[1] * run.y[1] / 2 - std::cos(run.y[0]) + std::cos(2.0);
-      CHECK(std::abs(drift) < 3 * tolerance * static_cast<double>(run.stats.steps));
+      // |y_i| <= 2, so a step's error is at most 3 sqrt(2) tolerances long; and |grad E| <= 2.
+      const double per_step = 6 * std::sqrt(2.0) * tolerance;
+      CHECK(std::abs(drift) < per_step * static_cast<double>(run.stats.steps));
     }
   });
 }

@@ -23,9 +23,11 @@ Use -O3 -ffp-contract=fast -fno-math-errno instead."
 
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #define ODESTEP_COLD __attribute__((cold, noinline))
+#define ODESTEP_OUTLINE __attribute__((noinline))
 #define ODESTEP_UNROLL _Pragma("GCC unroll 16")
 #else
 #define ODESTEP_COLD
+#define ODESTEP_OUTLINE ODESTEP_HOST_DEVICE
 #define ODESTEP_UNROLL
 #endif
 

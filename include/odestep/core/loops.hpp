@@ -129,6 +129,31 @@ ODESTEP_INLINE MaskOf<ScalarOf<Vector>> all_finite(const Vector& x) {
   return is_finite(total.value());
 }
 
+/// Room for a value that is dead once it has been used. A long vector's is allocated up front. A
+/// short one's is made on the spot, since a member would have to be stored to memory each time.
+template <class Vector>
+class Scratch {
+  static constexpr bool kept = !is_short(size_of<Vector>);
+
+ public:
+  ODESTEP_HOST_DEVICE explicit Scratch([[maybe_unused]] Index size) {
+    if constexpr (kept) room_ = unset_vector<Vector>(size);
+  }
+
+  /// Bind this to `auto&&`.
+  ODESTEP_INLINE decltype(auto) get() {
+    if constexpr (kept) {
+      return (room_);
+    } else {
+      return unset_vector<Vector>(size_of<Vector>);
+    }
+  }
+
+ private:
+  struct Nothing {};
+  std::conditional_t<kept, Vector, Nothing> room_;
+};
+
 template <class Vector, std::size_t Count>
 ODESTEP_HOST_DEVICE std::array<Vector, Count> unset_vectors(Index size) {
   std::array<Vector, Count> vectors;

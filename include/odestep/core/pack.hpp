@@ -86,6 +86,15 @@ class Pack {
   static constexpr int lanes = Lanes;
 
   Pack() = default;
+  ~Pack() = default;
+
+  // Left to itself, g++ copies a pack in 16-byte pieces, and the next full load then stalls.
+  ODESTEP_INLINE Pack(const Pack& other) { *this = other; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): copying a value onto itself is harmless
+  ODESTEP_INLINE Pack& operator=(const Pack& other) {
+    ODESTEP_UNROLL for (int r = 0; r < count; ++r) values_[r] = other.values_[r];
+    return *this;
+  }
 
   /// The same number in every lane.
   ODESTEP_INLINE Pack(detail::Arithmetic auto value) {
@@ -174,6 +183,10 @@ class Pack {
         detail::SinCosKernel<width>::evaluate(x.values_[r], result.sin.values_[r],
                                               result.cos.values_[r]);
       }
+      if (any(abs(x) > detail::sincos_reduction_limit)) [[unlikely]] {
+        result.sin = redo_large(x, result.sin, [](T angle) { return std::sin(angle); });
+        result.cos = redo_large(x, result.cos, [](T angle) { return std::cos(angle); });
+      }
       return result;
     } else {
       const auto wide = sincos(Pack<double, Lanes>::generate([&](int i) { return x[i]; }));
@@ -220,6 +233,13 @@ class Pack {
     Pack result;
     ODESTEP_UNROLL for (int r = 0; r < count; ++r) result.values_[r] = value(r);
     return result;
+  }
+
+  template <class Exact>
+  static ODESTEP_INLINE Pack redo_large(const Pack& x, const Pack& fast, Exact exact) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
+      return detail::SinCosKernel<width>::redo_large(x.values_[r], fast.values_[r], exact);
+    });
   }
 
   template <class Comparison>

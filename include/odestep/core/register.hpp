@@ -85,6 +85,17 @@ struct Register {
     return bit_cast<Values>((bit_cast<Bits>(a) & mask) | (bit_cast<Bits>(b) & ~mask));
   }
 
+  /// As blend, but reads only each lane's highest bit.
+  static ODESTEP_INLINE Values blend_by_sign(Bits signs, Values a, Values b) {
+#if defined(__AVX__) && ODESTEP_VECTOR_EXTENSION
+    if constexpr (sizeof(T) == 8 && Width == 4)
+      return __builtin_ia32_blendvpd256(b, a, bit_cast<Values>(signs));
+    if constexpr (sizeof(T) == 8 && Width == 2)
+      return __builtin_ia32_blendvpd(b, a, bit_cast<Values>(signs));
+#endif
+    return blend(0 - (signs >> (8 * sizeof(T) - 1)), a, b);
+  }
+
   static ODESTEP_INLINE Values abs(Values x) {
     return bit_cast<Values>(bit_cast<Bits>(x) & ~sign_bit);
   }

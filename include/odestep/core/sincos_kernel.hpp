@@ -29,6 +29,7 @@ struct SinCosKernel {
   using Values = typename R::Values;
   using Bits = typename R::Bits;
 
+  /// Right only up to the limit.
   static ODESTEP_INLINE void evaluate(Values x, Values& sine, Values& cosine) {
     // Adding 1.5 * 2^52 rounds to a whole number and leaves it in the lowest bits.
     constexpr double shift = 0x1.8p52;
@@ -51,23 +52,15 @@ struct SinCosKernel {
     const Values cos_r = (1.0 - 0.5 * z) + z2 * cosine_tail;
 
     const Bits quadrant = bit_cast<Bits>(shifted);
-    const Bits odd = 0 - (quadrant & 1);
-    sine = flip(R::blend(odd, cos_r, sin_r), quadrant);
-    cosine = flip(R::blend(odd, sin_r, cos_r), quadrant + 1);
-
-    if (R::any(R::mask(R::abs(x) > sincos_reduction_limit))) [[unlikely]] {
-      sine = redo_large(x, sine, [](double a) { return std::sin(a); });
-      cosine = redo_large(x, cosine, [](double a) { return std::cos(a); });
-    }
+    const Bits odd = quadrant << 63;
+    const Bits lower_half = (quadrant << 62) & R::sign_bit;
+    sine = bit_cast<Values>(bit_cast<Bits>(R::blend_by_sign(odd, cos_r, sin_r)) ^ lower_half);
+    cosine =
+        bit_cast<Values>(bit_cast<Bits>(R::blend_by_sign(odd, sin_r, cos_r)) ^ (lower_half ^ odd));
   }
 
- private:
-  /// Negates the lanes whose quadrant is 2 or 3.
-  static ODESTEP_INLINE Values flip(Values x, Bits quadrant) {
-    return bit_cast<Values>(bit_cast<Bits>(x) ^ ((quadrant << 62) & R::sign_bit));
-  }
-
-  /// The other lanes keep their value, so that no lane depends on its neighbours.
+  /// Mends the lanes beyond the limit. The others keep their value, so that no lane depends on its
+  /// neighbours.
   template <class Exact>
   static ODESTEP_COLD ODESTEP_HOST_DEVICE Values redo_large(Values x, Values fast, Exact exact) {
     return R::generate([&](int i) {

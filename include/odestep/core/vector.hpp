@@ -57,10 +57,14 @@ struct CommonScalar<A, B, Rest...>
 
 /// A work vector. It starts as NaN, so that a component that a model forgets to set is noticed.
 template <class Vector>
-ODESTEP_HOST_DEVICE Vector unset_vector(Index size) {
+ODESTEP_INLINE Vector unset_vector([[maybe_unused]] Index size) {
   Vector result;
-  if constexpr (size_of<Vector> == Dynamic) result.resize(size);
-  for (Index i = 0; i < result.size(); ++i) result[i] = not_a_number<ScalarOf<Vector>>();
+  const auto unset = not_a_number<ScalarOf<Vector>>();
+  if constexpr (size_of<Vector> == Dynamic) {
+    result.setConstant(size, unset);
+  } else {
+    ODESTEP_UNROLL for (Index i = 0; i < size_of<Vector>; ++i) result.data()[i] = unset;
+  }
   return result;
 }
 

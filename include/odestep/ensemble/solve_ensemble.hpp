@@ -17,9 +17,6 @@ struct EnsembleOptions {
 
 namespace detail {
 
-#ifndef TUNE_REGISTERS
-#define TUNE_REGISTERS 2
-#endif
 /// Two registers per pack: while one waits for a result, the other has work to do.
 template <class T>
 inline constexpr int ensemble_lanes = TUNE_REGISTERS* native_lanes<T>;

@@ -59,7 +59,7 @@ class ExplicitStepper {
   static constexpr bool samples_end = *std::max_element(tableau.c, tableau.c + stages) >= 1;
 
   ODESTEP_HOST_DEVICE ExplicitStepper(const Method&, Index size)
-      : k_(unset_vectors<State, slopes>(size)), argument_(k_[0]) {}
+      : k_(unset_vectors<State, slopes>(size)), argument_(size) {}
 
   ODESTEP_INLINE const State& slope() const { return k_[0]; }
 
@@ -145,8 +145,9 @@ class ExplicitStepper {
   ODESTEP_INLINE void run_stage(F& f, const StepTimes<Float>& step, const State& y0) {
     if constexpr (I != end_stage) {
       constexpr auto c = static_cast<Float>(tableau.c[I]);
-      advance<Row::template a<I>, Row::template aq<I>>(c, step.h, y0, argument_);
-      f(c == 1 ? step.last : step.t + c * step.h, argument_, k_[I]);
+      auto&& y = argument_.get();
+      advance<Row::template a<I>, Row::template aq<I>>(c, step.h, y0, y);
+      f(c == 1 ? step.last : step.t + c * step.h, y, k_[I]);
     }
   }
 
@@ -203,13 +204,13 @@ class ExplicitStepper {
   template <int... M>
   ODESTEP_INLINE void sum_bends(Float h, std::array<State, bends>& out,
                                 std::integer_sequence<int, M...>) const {
-    for_each_place<State>(argument_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_place<State>(k_[0].size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       (at.set(out[M], h * sum<Row::template bend<M>>(at)), ...);
     });
   }
 
   std::array<State, slopes> k_;
-  State argument_;
+  Scratch<State> argument_;
   bool knows_end_slope_ = false;
 };
 

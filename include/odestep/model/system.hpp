@@ -68,8 +68,8 @@ struct Unused {
 
 template <class Vector>
 struct MechanicalParts {
-  ODESTEP_HOST_DEVICE explicit MechanicalParts(Index n) : q(unset_vector<Vector>(n)), v(q), a(q) {}
-  Vector q, v, a;
+  ODESTEP_HOST_DEVICE explicit MechanicalParts(Index n) : q(n), v(n), a(n) {}
+  Scratch<Vector> q, v, a;
 };
 
 }  // namespace detail
@@ -79,6 +79,7 @@ struct MechanicalParts {
 template <class Model, class State>
 class System {
   using T = detail::ScalarOf<State>;
+  using Time = detail::RealOf<T>;
   using Form = detail::Form;
   static constexpr Form form = detail::form_of<Model, State>;
   static constexpr int half = detail::half_size(detail::size_of<State>);
@@ -97,26 +98,12 @@ class System {
   }
 
   /// Where the model cannot be evaluated, dydt holds NaN and `fault` says why.
-  ODESTEP_INLINE void operator()(const detail::RealOf<T>& t, const State& y, State& dydt) {
+  ODESTEP_INLINE void operator()(const Time& t, const State& y, State& dydt) {
     ++evaluations_;
-    bool fits = false;
-    if constexpr (mechanical) {
-      const Index n = parts_.q.size();
-      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(parts_.q, at(y));
-        at.set(parts_.v, (at + n)(y));
-      });
-      fits = accelerate(t);
-      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(dydt, at(parts_.v));
-        (at + n).set(dydt, at(parts_.a));
-      });
+    if constexpr (detail::is_short(detail::size_of<State>) && form != Form::mass_matrix) {
+      evaluate(t, y, dydt);
     } else {
-      fits = detail::Derivative::call(model_, dydt, work_, t, y);
-    }
-    if (!fits) [[unlikely]] {
-      fault_ = detail::wrong_size;
-      dydt.fill(detail::not_a_number<T>());
+      evaluate_apart(t, y, dydt);
     }
   }
 
@@ -148,21 +135,56 @@ class System {
   ODESTEP_INLINE const Model& model() const { return model_; }
   ODESTEP_INLINE std::int64_t evaluations() const { return evaluations_; }
 
-  /// The last reason why the model could not be evaluated, if any.
+  /// Why the model could not be evaluated, if it could not.
   ODESTEP_INLINE detail::Halt fault() const { return fault_; }
   ODESTEP_INLINE void clear_fault() { fault_ = {}; }
 
  private:
-  ODESTEP_INLINE bool accelerate(const detail::RealOf<T>& t) {
+  /// The first fault is the cause; its NaN brings on the later ones.
+  ODESTEP_INLINE void note(detail::Halt fault) {
+    if (!fault_) fault_ = fault;
+  }
+
+  /// Where a call is much work, a copy in every stage would cost compile time and gain nothing.
+  ODESTEP_OUTLINE void evaluate_apart(const Time& t, const State& y, State& dydt) {
+    evaluate(t, y, dydt);
+  }
+
+  ODESTEP_INLINE void evaluate(const Time& t, const State& y, State& dydt) {
+    bool fits = false;
+    if constexpr (mechanical) {
+      auto&& q = parts_.q.get();
+      auto&& v = parts_.v.get();
+      auto&& a = parts_.a.get();
+      const Index n = q.size();
+      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(q, at(y));
+        at.set(v, (at + n)(y));
+      });
+      fits = accelerate(t, q, v, a);
+      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(dydt, at(v));
+        (at + n).set(dydt, at(a));
+      });
+    } else {
+      fits = detail::Derivative::call(model_, dydt, work_, t, y);
+    }
+    if (!fits) [[unlikely]] {
+      note(detail::wrong_size);
+      dydt.fill(detail::not_a_number<T>());
+    }
+  }
+
+  ODESTEP_INLINE bool accelerate(const Time& t, const Half& q, const Half& v, Half& a) {
     if constexpr (form == Form::second_order) {
-      return detail::Acceleration::call(model_, parts_.a, work_, t, parts_.q, parts_.v);
+      return detail::Acceleration::call(model_, a, work_, t, q, v);
     } else {
       if constexpr (!detail::ConstantMass<Model>) {
-        if (!detail::Mass::call(model_, mass_.mass(), work_, parts_.q)) return false;
-        if (const auto halt = mass_.factor()) fault_ = halt;
+        if (!detail::Mass::call(model_, mass_.mass(), work_, q)) return false;
+        if (const auto halt = mass_.factor()) note(halt);
       }
-      if (!detail::Force::call(model_, parts_.a, work_, t, parts_.q, parts_.v)) return false;
-      mass_.solve_in_place(parts_.a);
+      if (!detail::Force::call(model_, a, work_, t, q, v)) return false;
+      mass_.solve_in_place(a);
       return true;
     }
   }

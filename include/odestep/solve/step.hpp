@@ -28,9 +28,9 @@ class Step {
     return y;
   }
 
-  /// The same, into a vector of the state's size.
+  /// The same, into an existing vector.
   void at(Time t, State& y) const {
-    y.resize(y0.size());
+    if (y.size() != y0.size()) y = State(y0);
     if (t == t0 || t == t1) return copy(t == t1 ? y1 : y0, y);
     const Time slack = time_slack(t0, t1);
     if (!(t >= min(t0, t1) - slack && t <= max(t0, t1) + slack)) {

@@ -23,14 +23,9 @@ ODESTEP_INLINE double rough_exp2(double x) {
   return bit_cast<double>(static_cast<std::int64_t>(x * 0x1p52) + bits_of_one);
 }
 
-#ifndef TUNE_SAFETY
-#define TUNE_SAFETY -0.25
-#endif
-#ifndef TUNE_TREND
-#define TUNE_TREND 1.0
-#endif
-
-/// Works on base-2 logarithms, for an error estimate that is O(h^ErrorOrder).
+/// Works on base-2 logarithms, for an error estimate that is O(h^ErrorOrder). Each step shows what
+/// size would have been ideal. Where that size is falling, as before a close encounter, the fall is
+/// taken to go on (Gustafsson's prediction), which spares most rejections.
 template <int ErrorOrder>
 class StepSizeRule {
  public:
@@ -39,7 +34,7 @@ class StepSizeRule {
     const double wanted = log_factor(squared_error);
     const double ideal = rough_log2(size) + wanted;
     const double trend = min(0.0, ideal - last_ideal_);
-    const double log = min(wanted + TUNE_TREND * trend, most_growth_);
+    const double log = min(wanted + trend, most_growth_);
     last_ideal_ = wanted < largest_growth ? ideal : unknown;
     most_growth_ = largest_growth;
     return rough_exp2(max(log, -largest_cut));
@@ -47,16 +42,18 @@ class StepSizeRule {
 
   ODESTEP_INLINE double after_failure(double squared_error) {
     most_growth_ = 0;
-    return rough_exp2(max(min(log_factor(squared_error), TUNE_SAFETY), -largest_cut));
+    return rough_exp2(max(min(log_factor(squared_error), safety), -largest_cut));
   }
 
  private:
+  // Aiming low costs no accuracy per unit of work, whereas a rejection wastes a whole step.
+  static constexpr double safety = -0.4;
   static constexpr double largest_growth = 3;
   static constexpr double largest_cut = 2.3;
   static constexpr double unknown = -1e9;
 
   static ODESTEP_INLINE double log_factor(double squared_error) {
-    return TUNE_SAFETY - rough_log2(squared_error) * (0.5 / ErrorOrder);
+    return safety - rough_log2(squared_error) * (0.5 / ErrorOrder);
   }
 
   double last_ideal_ = unknown;

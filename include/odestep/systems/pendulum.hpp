@@ -73,7 +73,7 @@ class Pendulum {
       Workspace<T> in_registers;
       accelerate(q, v, a, in_registers);
     } else {
-      accelerate_long(q, v, a, work);
+      accelerate(q, v, a, work);
     }
   }
 
@@ -137,13 +137,6 @@ class Pendulum {
     inverse_length_[k] = 1 / l_[k];
   }
 
-  /// Not forced inline: a copy in every stage would gain nothing.
-  template <class T, int N>
-  ODESTEP_HOST_DEVICE void accelerate_long(const Vec<T, N>& q, const Vec<T, N>& v, Vec<T, N>& a,
-                                           Workspace<T>& work) const {
-    accelerate(q, v, a, work);
-  }
-
   template <class T, int N>
   ODESTEP_INLINE void accelerate(const Vec<T, N>& q, const Vec<T, N>& v, Vec<T, N>& a,
                                  Workspace<T>& work) const {
@@ -179,7 +172,7 @@ class Pendulum {
       }
     });
 
-    T from_below = -T(0);  // s_{k+1} r_{k+1} u_{k+1}
+    T from_below = 0;  // s_{k+1} r_{k+1} u_{k+1}
     T below = u[n - 1];
     each(1, n, [&](Index from_end) ODESTEP_INLINE_LAMBDA {
       const Index k = n - from_end;
