@@ -19,7 +19,7 @@ namespace detail {
 
 /// Two registers per pack: while one waits for a result, the other has work to do.
 template <class T>
-inline constexpr int ensemble_lanes = TUNE_REGISTERS* native_lanes<T>;
+inline constexpr int ensemble_lanes = 2 * native_lanes<T>;
 
 /// Runs `count` members, at most one per lane, side by side.
 template <class Model, class Starts, class Method, class State>
