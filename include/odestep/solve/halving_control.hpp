@@ -35,10 +35,11 @@ class HalvingControl {
     if (taken_ == count_) {
       if (const Halt halt = plan_frame(run, settings, leg)) return halt;
     }
-    const Time to = time_after(++taken_);
+    const Time to = time_after(taken_ + 1);
     run.attempt(to, leg);
     if (!all_finite(run.other)) return run.non_finite(model_fails_ahead);
     run.accept(to);
+    ++taken_;
     return {};
   }
 
@@ -56,7 +57,6 @@ class HalvingControl {
     if (asked < shortest) return step_below_resolution;
     const Time first = first_time_is_nudged(run, leg) ? leg.first : run.t;
     from_ = run.t;
-    taken_ = 0;
     while (true) {
       const Time remaining = abs(leg.end - from_);
       const Time size = min(asked, longest_);
@@ -65,6 +65,7 @@ class HalvingControl {
       run.f.clear_fault();
       bool finite = false;
       for (count_ = 1; count_ <= most_steps; count_ *= 2) {
+        taken_ = count_;  // no steps to take yet, should the model throw during the trial
         if (count_ > 2 && abs(to_ - from_) < static_cast<Time>(count_) * shortest) break;
         if (run.steps + run.rejected + 2 * count_ > run.attempt_limit) return out_of_steps;
         exchange(coarse_, fine_);
@@ -72,6 +73,7 @@ class HalvingControl {
         if (count_ > 1 && finite && agree(settings.scale)) {
           if (count_ < most_steps / 2 && isfinite(2 * longest_)) longest_ *= 2;
           run.stepper.start(run.f, first, run.y);
+          taken_ = 0;
           return {};
         }
       }
