@@ -101,7 +101,11 @@ class AdaptiveControl {
     if (!isfinite(curvature)) return probe;
     const auto rate = static_cast<double>(max(size_of_slope, curvature));
     const auto suited = static_cast<Time>(rough_exp2(-rough_log2(100 * rate) / ErrorOrder));
-    return max(min(100 * guess, suited), shortest);
+    // That rule takes the time scale to be near 1. Where it is far shorter, a step of one whole
+    // time scale would be left to an error estimate that means nothing there.
+    const double bits = informative ? max(0.0, rough_log2(static_cast<double>(size_of_y))) : 0.0;
+    const Time longest = 100 * guess * static_cast<Time>(rough_exp2(-bits / ErrorOrder));
+    return max(min(longest, suited), shortest);
   }
 
   Time size_ = 0;
