@@ -5,23 +5,31 @@
 namespace test {
 namespace {
 
+using WideVector = ode::Vec<long double>;
+
+void pull_of_earth_and_moon(long double, const WideVector& q, const WideVector& v, WideVector& a) {
+  const long double moon = 0.012277471L;
+  const long double earth = 1 - moon;
+  const long double by_earth = earth / std::pow(std::hypot(q[0] + moon, q[1]), 3);
+  const long double by_moon = moon / std::pow(std::hypot(q[0] - earth, q[1]), 3);
+  a[0] = q[0] + 2 * v[1] - by_earth * (q[0] + moon) - by_moon * (q[0] - earth);
+  a[1] = q[1] - 2 * v[0] - by_earth * q[1] - by_moon * q[1];
+}
+
+// In long double: the pass by the Moon magnifies a double's rounding to 1e-9, whatever the method.
 TEST_CASE("the Arenstorf orbit closes") {
-  const Problem orbit{.acceleration = [](double, const Vector& q, const Vector& v, Vector& a) {
-    const double moon = 0.012277471;
-    const double earth = 1 - moon;
-    const Eigen::Vector2d from_earth(q[0] + moon, q[1]);
-    const Eigen::Vector2d from_moon(q[0] - earth, q[1]);
-    a = q + ode::vec(2 * v[1], -2 * v[0]) - earth * from_earth / std::pow(from_earth.norm(), 3) -
-        moon * from_moon / std::pow(from_moon.norm(), 3);
-  }};
-  const Vector start = ode::vec(0.994, 0, 0, -2.00158510637908252240537862224);
-  for (const char* name : {"tsit5", "dopri5", "dop853", "vern9"}) {
-    INFO(name);
-    const auto run = stepper_named(name).solve(orbit, {0, 17.0652165601579625588917206249}, start,
-                                               {.rtol = 1e-14, .atol = 1e-15});
+  const WideVector start{{0.994L, 0, 0, -2.00158510637908252240537862224L}};
+  const auto gap_with = [&](const auto& method) {
+    const auto run = ode::solve(ode::second_order(&pull_of_earth_and_moon),
+                                {0, 17.0652165601579625588917206249L}, start, method,
+                                {.rtol = 1e-14, .atol = 1e-15});
     CHECK(run.ok());
-    CHECK(distance(run.y, start) < 1e-9);
-  }
+    return distance(run.y, start);
+  };
+  CHECK(gap_with(ode::Tsit5{}) < 1e-10);
+  CHECK(gap_with(ode::Dopri5{}) < 1e-10);
+  CHECK(gap_with(ode::Dop853{}) < 1e-10);
+  CHECK(gap_with(ode::Vern9{}) < 1e-10);
 }
 
 TEST_CASE("the Pleiades reach their published places") {
