@@ -85,6 +85,7 @@ ODESTEP_INLINE void exchange(Vector& a, Vector& b) {
     a.swap(b);
   } else {
     for_each_place<Vector>(a.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original is overwritten
       const auto held = at(a);
       at.set(a, at(b));
       at.set(b, held);
