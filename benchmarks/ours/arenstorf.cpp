@@ -5,7 +5,8 @@
 namespace bench {
 namespace {
 
-const Register<Solver> solvers(our_explicit_solvers<Arenstorf>(second_order_model<Arenstorf>()));
+const Register<Solver> arenstorf_solvers(
+    our_explicit_solvers<Arenstorf>(second_order_model<Arenstorf>()));
 
 }  // namespace
 }  // namespace bench

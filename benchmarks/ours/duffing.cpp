@@ -7,7 +7,7 @@ namespace {
 
 constexpr Duffing<> given;
 
-const Register<Solver> solvers(our_explicit_solvers<Duffing<>>(ode::ForcedDuffing<>{
+const Register<Solver> duffing_solvers(our_explicit_solvers<Duffing<>>(ode::ForcedDuffing<>{
     .delta = given.delta, .k1 = given.k1, .k3 = given.k3, .f = given.f, .Omega = given.omega}));
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace bench {
 namespace {
 
-const Register<Solver> solvers(our_explicit_solvers<TriplePendulum<>>(unit_pendulum<3>()));
+const Register<Solver> pendulum_solvers(our_explicit_solvers<TriplePendulum<>>(unit_pendulum<3>()));
 
 }  // namespace
 }  // namespace bench

@@ -5,7 +5,8 @@
 namespace bench {
 namespace {
 
-const Register<Solver> solvers(our_explicit_solvers<Pleiades>(second_order_model<Pleiades>()));
+const Register<Solver> pleiades_solvers(
+    our_explicit_solvers<Pleiades>(second_order_model<Pleiades>()));
 
 }  // namespace
 }  // namespace bench

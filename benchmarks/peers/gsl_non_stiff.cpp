@@ -48,7 +48,7 @@ class Driver {
   gsl_odeiv2_driver* driver_;
 };
 
-const Register<Solver> solvers(on_non_stiff_problems([]<class Formula>(const Formula& formula) {
+const Register<Solver> gsl_solvers(on_non_stiff_problems([]<class Formula>(const Formula& formula) {
   const auto prepare = [formula](double tolerance) -> Solve {
     auto driver = std::make_shared<Driver<Formula>>(formula, gsl_odeiv2_step_rk8pd, tolerance);
     return [driver](std::span<double> y) { return driver->solve(y); };

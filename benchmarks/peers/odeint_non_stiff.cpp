@@ -71,12 +71,13 @@ Solver bulirsch_stoer(const Formula& formula) {
           }};
 }
 
-const Register<Solver> solvers(on_non_stiff_problems([]<class Formula>(const Formula& formula) {
-  return std::vector{
-      runge_kutta<odeint::runge_kutta_fehlberg78<State<Formula>>>("fehlberg78", formula),
-      runge_kutta<odeint::runge_kutta_dopri5<State<Formula>>>("dopri5", formula),
-      bulirsch_stoer(formula)};
-}));
+const Register<Solver> odeint_solvers(
+    on_non_stiff_problems([]<class Formula>(const Formula& formula) {
+      return std::vector{
+          runge_kutta<odeint::runge_kutta_fehlberg78<State<Formula>>>("fehlberg78", formula),
+          runge_kutta<odeint::runge_kutta_dopri5<State<Formula>>>("dopri5", formula),
+          bulirsch_stoer(formula)};
+    }));
 
 }  // namespace
 }  // namespace bench

@@ -154,7 +154,7 @@ Solver solver(const char* method, const Formula& formula, Choice choice) {
           }};
 }
 
-const Register<Solver> solvers(on_non_stiff_problems([](const auto& formula) {
+const Register<Solver> sundials_solvers(on_non_stiff_problems([](const auto& formula) {
   return std::vector{solver<Cvode>("cvode_adams", formula, CV_ADAMS),
                      solver<Cvode>("cvode_bdf", formula, CV_BDF),
                      solver<ErkStep>("erk_verner8", formula, ARKODE_VERNER_13_7_8),

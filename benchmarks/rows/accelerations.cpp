@@ -34,7 +34,7 @@ Figure growth() {
           Better::lower};
 }
 
-Figures measure(const Settings&) {
+Figures measure_accelerations(const Settings&) {
   fmt::print("S2: pendulum accelerations, per evaluation\n");
   Figures figures;
   against_cholesky<3>(3, 3, 4.5, figures);
@@ -44,7 +44,7 @@ Figures measure(const Settings&) {
   return figures;
 }
 
-const Register<Measurement> measurement{{"S2", {"accelerations"}, measure}};
+const Register<Measurement> accelerations_row{{"S2", {"accelerations"}, measure_accelerations}};
 
 }  // namespace
 }  // namespace bench::accelerations

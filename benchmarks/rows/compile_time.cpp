@@ -19,7 +19,7 @@ Job command_job(const std::string& command) {
   };
 }
 
-Figures measure(const Settings&) {
+Figures measure_compile_time(const Settings&) {
   fmt::print("S13: compiling one Dopri5 solve at -O2\n");
   const auto times = time_interleaved(
       {command_job(build::compile_ours), command_job(build::compile_odeint)}, 3, child_cpu_clock);
@@ -27,7 +27,7 @@ Figures measure(const Settings&) {
   return {{"compile time of one Dopri5 solve against odeint's", times[1] / times[0], 1, 2}};
 }
 
-const Register<Measurement> measurement{{"S13", {"compile"}, measure}};
+const Register<Measurement> compile_time_row{{"S13", {"compile"}, measure_compile_time}};
 
 }  // namespace
 }  // namespace bench

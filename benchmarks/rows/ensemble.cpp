@@ -9,7 +9,7 @@
 namespace bench::ensemble {
 namespace {
 
-Figures measure(const Settings& settings) {
+Figures measure_ensemble(const Settings& settings) {
   fmt::print("S3: RK4 on {} double pendulums, one thread\n", settings.trajectories);
   const Table angles = start_angles(settings.trajectories);
   const std::vector sides{our_side(angles, 1), odeint_side(angles, Sines::standard),
@@ -23,7 +23,7 @@ Figures measure(const Settings& settings) {
           {"  when odeint gets our sine and cosine", times[2] / times[0]}};
 }
 
-const Register<Measurement> measurement{{"S3", {"ensemble"}, measure}};
+const Register<Measurement> ensemble_row{{"S3", {"ensemble"}, measure_ensemble}};
 
 }  // namespace
 }  // namespace bench::ensemble

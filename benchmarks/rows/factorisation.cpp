@@ -29,7 +29,7 @@ Size compare(int n = N) {
           times[0] / system_count, times[1] / system_count};
 }
 
-Figures measure(const Settings& settings) {
+Figures measure_factorisation(const Settings& settings) {
   fmt::print("S2: LDLT, per factorisation and solve\n");
   std::vector sizes{compare<2>(), compare<3>(), compare<6>(), compare<12>()};
   for (int n = 2; n <= 30; ++n) sizes.push_back(compare<Eigen::Dynamic>(n));
@@ -44,7 +44,7 @@ Figures measure(const Settings& settings) {
       {"Crout against Eigen's LDLT, worst of n = 2 to 30: " + worst->name, worst->ratio(), 1, 2}};
 }
 
-const Register<Measurement> measurement{{"S2", {"crout"}, measure}};
+const Register<Measurement> factorisation_row{{"S2", {"crout"}, measure_factorisation}};
 
 }  // namespace
 }  // namespace bench::factorisation

@@ -19,14 +19,14 @@ double ratio_on(const char* name) {
   return times[1] / times[0];
 }
 
-Figures measure(const Settings&) {
+Figures measure_fixed_step(const Settings&) {
   fmt::print("S1: fixed-step RK4 on the same right-hand side, per step\n");
   const double light = ratio_on<Lorenz>("Lorenz");
   const double heavy = ratio_on<Pendulum>("pendulum");
   return {{"fixed-step RK4 against odeint, worse of two systems", std::min(light, heavy), 0.95, 1}};
 }
 
-const Register<Measurement> measurement{{"S1", {"rk4"}, measure}};
+const Register<Measurement> fixed_step_row{{"S1", {"rk4"}, measure_fixed_step}};
 
 }  // namespace
 }  // namespace bench::fixed_step

@@ -35,7 +35,7 @@ Figures summarise(const std::vector<Cell>& cells, std::size_t all_cells) {
       {"  mean when the peers get our sine and cosine", geometric_mean(ratios_given_our_sines)}};
 }
 
-Figures measure(const Settings& settings) {
+Figures measure_non_stiff(const Settings& settings) {
   fmt::print(
       "S1: work against precision, per solve. Peers call std::sin and std::cos unless said.\n");
   const std::vector<Problem> problems = non_stiff_problems();
@@ -50,7 +50,7 @@ std::vector<std::string> problem_names() {
   return names;
 }
 
-const Register<Measurement> measurement{{"S1", problem_names(), measure}};
+const Register<Measurement> non_stiff_row{{"S1", problem_names(), measure_non_stiff}};
 
 }  // namespace
 }  // namespace bench

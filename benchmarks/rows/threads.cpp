@@ -8,7 +8,7 @@
 namespace bench::ensemble {
 namespace {
 
-Figures measure(const Settings& settings) {
+Figures measure_threads(const Settings& settings) {
   fmt::print("S3: RK4 on {} double pendulums, wall time\n", settings.trajectories);
   const Table angles = start_angles(settings.trajectories);
   // The number of threads must not change a single bit.
@@ -18,7 +18,7 @@ Figures measure(const Settings& settings) {
   return {{"ensemble: our time on one thread over two", times[0] / times[1], 1.7, 2}};
 }
 
-const Register<Measurement> measurement{{"S3", {"threads"}, measure}};
+const Register<Measurement> threads_row{{"S3", {"threads"}, measure_threads}};
 
 }  // namespace
 }  // namespace bench::ensemble

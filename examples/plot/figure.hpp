@@ -7,6 +7,7 @@
 //   std::string svg = plot::to_svg({.panels = {panel}});
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct Point {
   double x = 0;
   double y = 0;
 };
+
+inline bool is_finite(Point p) { return std::isfinite(p.x) && std::isfinite(p.y); }
 
 enum class Style {
   line,

@@ -60,8 +60,6 @@ std::string markup_of(const Tick& tick) {
                      with_minus(tick.exponent));
 }
 
-bool is_finite(Point p) { return std::isfinite(p.x) && std::isfinite(p.y); }
-
 std::string line_through(const std::vector<Point>& pixels, std::string_view colour, double width,
                          std::string_view attributes = "") {
   std::string path;

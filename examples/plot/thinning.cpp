@@ -16,8 +16,6 @@ using Points = std::vector<Point>;
 
 constexpr Point gap{std::numeric_limits<double>::quiet_NaN(), 0};
 
-bool is_finite(Point p) { return std::isfinite(p.x) && std::isfinite(p.y); }
-
 bool is_graph(const Points& points) {
   const auto by_x = [](Point a, Point b) { return a.x < b.x; };
   return std::all_of(points.begin(), points.end(), is_finite) &&
