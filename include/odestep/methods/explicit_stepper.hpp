@@ -12,9 +12,10 @@
 
 namespace odestep::detail {
 
+/// A function, because clang gives up on a class whose assertion fails and then reports every use.
 template <class Method>
-struct Rows {
-  static constexpr const auto& tableau = Method::tableau;
+constexpr bool check_tableau() {
+  constexpr const auto& tableau = Method::tableau;
   static_assert(is_explicit(tableau), "odestep: row i of a tableau may use only earlier stages");
   static_assert(rows_sum_to_c(tableau), "odestep: each row of a tableau's a must sum to its c");
   static_assert(integrates_powers(tableau),
@@ -24,6 +25,13 @@ struct Rows {
                 "odestep: a tableau gives both e and embedded_order, or neither");
   static_assert(!is_given(tableau.dense) || dense_ends_at_b(tableau),
                 "odestep: each row of a tableau's dense must sum to its b");
+  return true;
+}
+
+template <class Method>
+struct Rows {
+  static_assert(check_tableau<Method>());
+  static constexpr const auto& tableau = Method::tableau;
 
   template <int I>
   static constexpr auto a = nonzero_terms(tableau.a[I]);
