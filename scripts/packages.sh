@@ -3,6 +3,8 @@
 build_packages=(g++ cmake ninja-build libeigen3-dev)
 example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev)
 test_packages=(catch2 git)
+benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
+peer_packages=(libboost-dev libgsl-dev)
 
 # What shows that a package is present on a system without dpkg: a program, or a header.
 evidence_of() {
@@ -51,4 +53,18 @@ install_packages() {
   "${as_root[@]}" apt-get update -qq &&
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# install_sundials PREFIX
+install_sundials() {
+  local prefix=$1
+  # Debian's SUNDIALS is built without optimisation, so it would be no fair rival.
+  [[ -e $prefix/include/sundials/sundials_config.h ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "Going on without SUNDIALS: it comes from conda-forge, and micromamba is not on PATH." >&2
+    return
+  fi
+  echo "Installing with micromamba into $prefix: sundials"
+  micromamba create -y -q -p "$prefix" --override-channels -c conda-forge 'sundials>=7.1,<8' ||
+    echo "Going on without SUNDIALS." >&2
 }

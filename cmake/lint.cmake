@@ -1,0 +1,67 @@
+# The translation units that scripts/lint gives to clang-tidy. Most of its time goes to Eigen and the
+# standard library, so each unit joins many files, whose file-local names must therefore differ.
+# Nothing here is built: the targets only supply compile commands.
+
+# add_lint_unit(NAME SOURCES ... LIBRARIES ... DEFINITIONS ...)
+function(add_lint_unit name)
+  cmake_parse_arguments(PARSE_ARGV 1 unit "" "" "SOURCES;LIBRARIES;DEFINITIONS")
+  set(code "")
+  foreach(source IN LISTS unit_SOURCES)
+    set(line "#include \"${PROJECT_SOURCE_DIR}/${source}\"  // NOLINT(bugprone-suspicious-include)")
+    file(STRINGS ${source} has_main REGEX "^int main|^BENCHMARK_MAIN")
+    if(has_main)
+      # Each main() needs a name of its own, and so loses its implicit `return 0`.
+      string(MAKE_C_IDENTIFIER main_${source} main)
+      string(JOIN "\n" line "#define main ${main}" "#pragma clang diagnostic push"
+        "#pragma clang diagnostic ignored \"-Wreturn-type\"" "${line}"
+        "#pragma clang diagnostic pop" "#undef main")
+    endif()
+    string(APPEND code "${line}\n")
+  endforeach()
+  set(unit ${PROJECT_BINARY_DIR}/units/${name}.cpp)
+  file(WRITE ${unit} "${code}")
+  add_library(lint_${name} OBJECT EXCLUDE_FROM_ALL ${unit})
+  target_link_libraries(lint_${name} PRIVATE odestep_program ${unit_LIBRARIES})
+  target_compile_definitions(lint_${name} PRIVATE ${unit_DEFINITIONS})
+endfunction()
+
+# Headers come last, so that one which no source includes is read too.
+function(list_code result folder)
+  file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
+  file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.hpp)
+  set(${result} ${sources} ${headers} PARENT_SCOPE)
+endfunction()
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(benchmark REQUIRED)
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/units)
+
+list_code(library include)
+list_code(examples examples)
+# The other units read the vector extension's side of the packs.
+add_lint_unit(examples SOURCES ${examples} ${library}
+  LIBRARIES odestep_scenario CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  DEFINITIONS $<TARGET_PROPERTY:odestep_cli,COMPILE_DEFINITIONS> ODESTEP_VECTOR_EXTENSION=0)
+
+list_code(tests tests)
+list(REMOVE_ITEM tests tests/usage/mistakes.cpp)  # wrong on purpose
+# These configure Catch2 and Eigen, so they must be the first to include them.
+list(PREPEND tests tests/support/main.cpp tests/solve/allocation_test.cpp)
+list(REMOVE_DUPLICATES tests)
+add_lint_unit(tests SOURCES ${tests}
+  LIBRARIES odestep_test_main odestep_plot
+  DEFINITIONS $<TARGET_PROPERTY:cli_tests,COMPILE_DEFINITIONS>)
+
+list_code(benchmarks benchmarks)
+include(benchmarks/peers/find_peers.cmake)
+set(peers peer::odeint peer::gsl)
+if(TARGET peer::sundials)
+  list(APPEND peers peer::sundials)
+else()
+  message(WARNING "SUNDIALS is missing, so benchmarks/peers/sundials_* is not linted.")
+  list(FILTER benchmarks EXCLUDE REGEX /sundials_)
+endif()
+add_lint_unit(benchmarks SOURCES ${benchmarks}
+  LIBRARIES bench_settings odestep_plot benchmark::benchmark CLI11::CLI11 ${peers})
