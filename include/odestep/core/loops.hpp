@@ -58,19 +58,33 @@ struct Chunk {
   ODESTEP_INLINE Chunk operator+(Index offset) const { return {i + offset}; }
 };
 
-/// Calls body(at) with places that together cover the first `count` components of a Vector.
+/// Calls body(at) with places that together cover the first `count` components of a Vector, in
+/// packs however short it is. That suits data which was written a while ago.
 template <class Vector, class Body>
-ODESTEP_INLINE void for_each_place(Index count, const Body& body) {
+ODESTEP_INLINE void for_each_chunk(Index count, const Body& body) {
   using T = ScalarOf<Vector>;
   constexpr int lanes = native_lanes<T>;
-  if constexpr (lanes > 1 && !is_short(size_of<Vector>)) {
-    const Index packed = count - count % lanes;
-    for (Index i = 0; i < packed; i += lanes) body(Chunk<Pack<T>>{i});
-    for (Index i = packed; i < count; ++i) body(Component{i});
-  } else if constexpr (is_short(size_of<Vector>)) {
+  Index done = 0;
+  if constexpr (lanes > 1) {
+    done = count - count % lanes;
+    for_each_index<size_of<Vector>>(
+        0, count / lanes, [&](Index i) ODESTEP_INLINE_LAMBDA { body(Chunk<Pack<T>>{i * lanes}); });
+  }
+  if constexpr (lanes > 2 && is_short(size_of<Vector>)) {
+    if (count - done >= lanes / 2)
+      body(Chunk<Pack<T, lanes / 2>>{std::exchange(done, done + lanes / 2)});
+  }
+  for_each_index<size_of<Vector>>(done, count,
+                                  [&](Index i) ODESTEP_INLINE_LAMBDA { body(Component{i}); });
+}
+
+/// The same, but a short vector goes component by component.
+template <class Vector, class Body>
+ODESTEP_INLINE void for_each_place(Index count, const Body& body) {
+  if constexpr (is_short(size_of<Vector>)) {
     ODESTEP_UNROLL for (Index i = 0; i < count; ++i) body(Component{i});
   } else {
-    for (Index i = 0; i < count; ++i) body(Component{i});
+    for_each_chunk<Vector>(count, body);
   }
 }
 

@@ -17,6 +17,7 @@ enum class Status {
   not_positive_definite,  ///< The mass matrix has no L D L^T factors with D > 0.
   step_too_small,         ///< The step needed is too short for the clock to resolve.
   step_limit,             ///< `max_steps` were attempted.
+  events_accumulate,      ///< Events come ever closer, or chatter. The model may go on at rest.
   energy_drift,           ///< An `EnergyMonitor` saw its margin passed.
 };
 
@@ -37,6 +38,8 @@ constexpr const char* name(Status status) {
       return "step_too_small";
     case Status::step_limit:
       return "step_limit";
+    case Status::events_accumulate:
+      return "events_accumulate";
     case Status::energy_drift:
       return "energy_drift";
   }
@@ -50,6 +53,13 @@ struct Stats {
   std::int64_t steps = 0;        ///< Accepted steps.
   std::int64_t rejected = 0;     ///< Attempts that were thrown away.
   std::int64_t evaluations = 0;  ///< Calls of the model, for whatever purpose.
+
+  Stats& operator+=(const Stats& more) {
+    steps += more.steps;
+    rejected += more.rejected;
+    evaluations += more.evaluations;
+    return *this;
+  }
 };
 
 namespace detail {
@@ -60,6 +70,7 @@ struct [[nodiscard]] Halt {
   const char* reason = "the run reached its end";
 
   constexpr explicit operator bool() const { return status != Status::ok; }
+  constexpr bool failed() const { return status != Status::ok && status != Status::stopped; }
 };
 
 /// Refuses the input for this reason, if there is one.

@@ -212,7 +212,7 @@ class ExplicitStepper {
   template <int... M>
   ODESTEP_INLINE void sum_bends(Float h, std::array<State, bends>& out,
                                 std::integer_sequence<int, M...>) const {
-    for_each_place<State>(k_[0].size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_chunk<State>(k_[0].size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       (at.set(out[M], h * sum<Row::template bend<M>>(at)), ...);
     });
   }

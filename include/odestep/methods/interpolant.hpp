@@ -6,6 +6,9 @@
 // (Hairer's, from DOP853) cancels no digits near the step's end.
 #pragma once
 
+#include <array>
+#include <cstddef>
+
 #include "../core/loops.hpp"
 
 namespace odestep::detail {
@@ -31,6 +34,24 @@ ODESTEP_INLINE void hermite_bends(const Real& h, const State& y0, const State& f
     at.set(bends[0], h * at(f0) - chord);
     at.set(bends[1], (chord + chord) - h * (at(f0) + at(f1)));
   });
+}
+
+/// Changes the bends to those of the same curve over the first `share` of the step.
+/// The nested form is Newton's with the nodes 0, 1, 0, 1, ..., which are moved to 0, share, 0, ....
+template <class Real, class State, std::size_t Count>
+void shorten(Real share, const State& y0, const State& y1, std::array<State, Count>& bends) {
+  // Each factor 1 - s before a bend is minus Newton's s - 1.
+  const auto sign = [](std::size_t m) { return m / 2 % 2 == 0 ? Real(-1) : Real(1); };
+  for (Index i = 0; i < y0.size(); ++i) {
+    std::array<ScalarOf<State>, Count + 2> a{y0[i], y1[i] - y0[i]};
+    for (std::size_t m = 0; m < Count; ++m) a[m + 2] = sign(m) * bends[m][i];
+    for (std::size_t j = 1; j <= Count; ++j) {
+      const Real node = j % 2 == 0 ? 0 : share;
+      for (std::size_t k = Count; k >= j; --k) a[k] += (node - Real((k - j + 1) % 2)) * a[k + 1];
+    }
+    Real power = share;
+    for (std::size_t m = 0; m < Count; ++m) bends[m][i] = sign(m) * (power *= share) * a[m + 2];
+  }
 }
 
 }  // namespace odestep::detail

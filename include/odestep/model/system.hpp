@@ -15,6 +15,37 @@ namespace detail {
 inline constexpr Halt wrong_size{Status::invalid_input,
                                  "the model gave a result whose size does not fit the state"};
 
+/// Checks the model's parameters, and that a state of this size suits it.
+template <class Model>
+ODESTEP_HOST_DEVICE Halt check_model([[maybe_unused]] Model& model, Index size, bool mechanical) {
+  if constexpr (requires { static_cast<const char*>(model.check()); }) {
+    if (const char* reason = model.check()) return refuse(reason);
+  }
+  if (size == 0) return refuse("the state is empty, or its q and v differ in size");
+  if (mechanical && size % 2 != 0) {
+    return refuse("a mechanical model's state is (q, v), so its size must be even");
+  }
+  if constexpr (requires { static_cast<Index>(model.size()); }) {
+    if (static_cast<Index>(model.size()) != (mechanical ? size / 2 : size)) {
+      return refuse("the state's size does not match the model's");
+    }
+  }
+  return {};
+}
+
+/// Returns whether M(q) had the size of `out`.
+template <class Model, class Half, class Square, class Work>
+ODESTEP_INLINE bool evaluate_mass(Model& model, [[maybe_unused]] const Half& q, Square& out,
+                                  [[maybe_unused]] Work& work) {
+  if constexpr (ConstantMass<std::remove_const_t<Model>>) {
+    return store(model.mass, out);
+  } else {
+    constexpr bool has_mass = Mass::style<Model, Square, Work, Half>() != Style::absent;
+    static_assert(has_mass, "odestep: this needs a model with a mass matrix");
+    if constexpr (has_mass) return Mass::call(model, out, work, q);
+  }
+}
+
 /// Turns forces into accelerations: a = M^-1 F.
 template <class T, int Size>
 class MassSolver {
@@ -110,18 +141,7 @@ class System {
   /// Checks the model's parameters and size, and takes note of any change to them.
   ODESTEP_HOST_DEVICE detail::Halt prepare() {
     fault_ = {};
-    if constexpr (requires { static_cast<const char*>(model_.check()); }) {
-      if (const char* reason = model_.check()) return detail::refuse(reason);
-    }
-    if (size_ == 0) return detail::refuse("the state is empty, or its q and v differ in size");
-    if (mechanical && size_ % 2 != 0) {
-      return detail::refuse("a mechanical model's state is (q, v), so its size must be even");
-    }
-    if constexpr (requires { static_cast<Index>(model_.size()); }) {
-      if (static_cast<Index>(model_.size()) != (mechanical ? size_ / 2 : size_)) {
-        return detail::refuse("the state's size does not match the model's");
-      }
-    }
+    if (const auto halt = detail::check_model(model_, size_, mechanical)) return halt;
     if constexpr (form == Form::mass_matrix && detail::ConstantMass<Model>) {
       if (!detail::store(model_.mass, mass_.mass())) {
         return detail::refuse("the mass matrix's size does not match the state's");
@@ -180,7 +200,7 @@ class System {
       return detail::Acceleration::call(model_, a, work_, t, q, v);
     } else {
       if constexpr (!detail::ConstantMass<Model>) {
-        if (!detail::Mass::call(model_, mass_.mass(), work_, q)) return false;
+        if (!detail::evaluate_mass(model_, q, mass_.mass(), work_)) return false;
         if (const auto halt = mass_.factor()) note(halt);
       }
       if (!detail::Force::call(model_, a, work_, t, q, v)) return false;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <type_traits>
 #include <utility>
 
 #include "../methods/dop853.hpp"
 #include "../methods/rk4m.hpp"
 #include "adaptive_control.hpp"
+#include "event_watch.hpp"
 #include "fixed_control.hpp"
 #include "halving_control.hpp"
 #include "observe.hpp"
@@ -27,10 +29,15 @@ using ControlOf = std::conditional_t<
 
 }  // namespace detail
 
-/// Allocates in its constructor and never after. Each call evaluates the model afresh, so its
+/// Allocates in its constructor, and after that only to record more than 16 events in one call.
+/// Each call evaluates the model afresh, so its
 /// parameters may change between calls by any means.
-template <class Model, class State, class Method = detail::DefaultMethod>
+template <class Model, class State, class Method = detail::DefaultMethod, class... Events>
 class Integrator {
+  static_assert(
+      (detail::IsEvent<Events> && ...),
+      "odestep: an Integrator takes events in its constructor, and observers in each call");
+  static constexpr bool has_events = sizeof...(Events) > 0;
   static_assert(detail::check_usage<Model, State, Method>());
   using Run = detail::Run<Model, State, Method>;
   using Halt = detail::Halt;
@@ -40,10 +47,11 @@ class Integrator {
 
   template <detail::EigenVector Start>
   Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0,
-             const Method& method = {}, const Options& options = {})
+             const Method& method = {}, const Options& options = {}, Events... triggers)
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), is_adaptive<Method>),
-        control_(run_.y.size()) {}
+        control_(run_.y.size()),
+        watch_(run_.y.size(), run_.t, std::move(triggers)...) {}
 
   /// Steps until the time is exactly t, forward or backward.
   template <class... Observers>
@@ -70,6 +78,7 @@ class Integrator {
     run_.other.noalias() = y.matrix().template cast<detail::ScalarOf<State>>();
     detail::exchange(run_.y, run_.other);
     control_.forget();
+    if constexpr (has_events) watch_.forget();
     point_is_new_ = true;
   }
 
@@ -79,6 +88,15 @@ class Integrator {
   /// The integrator's own copy of the model.
   Model& model() { return run_.f.model(); }
   const Model& model() const { return run_.f.model(); }
+
+  /// The events that fired during the last call, in order. Room for 16 is reserved.
+  std::span<const EventRecord<State>> events() const {
+    if constexpr (has_events) {
+      return watch_.records();
+    } else {
+      return {};
+    }
+  }
 
   /// Totals since construction.
   Stats stats() const { return {run_.steps, run_.rejected, run_.f.evaluations()}; }
@@ -98,8 +116,11 @@ class Integrator {
   template <bool OneStep, class... Observers>
   Halt advance(Time end, Observers&... observers) {
     using namespace detail;
-    static_assert((ObserverOf<Observers, Run> && ...),
+    static_assert(!(IsEvent<Observers> || ...),
+                  "odestep: an Integrator takes its events in its constructor, after the options");
+    static_assert(((ObserverOf<Observers, Run> || IsEvent<Observers>)&&...),
                   "odestep: an observer is called as (t, y) or as (step), with const arguments");
+    if constexpr (has_events) watch_.clear_records();
     if (const Halt halt = check_input(end)) return halt;
     if (std::exchange(point_is_new_, false)) {
       if (const Halt halt = observe_point(run_, observers...)) return halt;
@@ -107,22 +128,56 @@ class Integrator {
     run_.attempt_limit = run_.steps + run_.rejected + settings_.max_steps;
     while (run_.t != end) {
       const Leg<Time> leg = settings_.leg(run_.t, end);
-      run_.stepper.start(run_.f, leg.first, run_.y);
-      if (!any(all_finite(run_.stepper.slope()))) {
-        return run_.non_finite("the model gave NaN or infinity, or left a component unset");
-      }
-      control_.begin(run_, settings_, leg);
+      if (const Halt halt = begin(leg)) return halt;
       for (bool first = true;; first = false) {
         if (const Halt halt = control_.take_step(run_, settings_, leg)) return halt;
-        if constexpr (sizeof...(Observers) > 0) {
-          if (const Halt halt = observe_step(run_, first, observers...)) return halt;
-        }
+        if (const Halt halt = review(first, observers...)) return halt;
         if (OneStep) return {};
-        if (run_.t == leg.end) break;
+        if (run_.t == leg.end || interrupted()) break;
         run_.stepper.resume(run_.f, run_.t, run_.y);
       }
     }
     return {};
+  }
+
+  /// Starts afresh, trusting nothing that was computed before.
+  ODESTEP_INLINE Halt begin(const detail::Leg<Time>& leg) {
+    using namespace detail;
+    run_.stepper.start(run_.f, leg.first, run_.y);
+    if (!any(all_finite(run_.stepper.slope()))) {
+      return run_.non_finite("the model gave NaN or infinity, or left a component unset");
+    }
+    control_.begin(run_, settings_, leg);
+    if constexpr (has_events) return watch_.synchronise(run_);
+    return {};
+  }
+
+  /// Puts the step just accepted before the events and the observers.
+  template <class... Observers>
+  ODESTEP_INLINE Halt review([[maybe_unused]] bool first, Observers&... observers) {
+    using namespace detail;
+    Halt halt;
+    if constexpr (has_events) halt = watch_.locate(run_, Step<Run>(run_, first));
+    if constexpr (sizeof...(Observers) > 0) {
+      if (!halt) halt = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
+    }
+    if (halt.failed()) [[unlikely]] {
+      run_.undo_step();
+      if constexpr (has_events) watch_.undo();
+      return halt;
+    }
+    if constexpr (has_events) {
+      bool jumped = false;
+      if (const Halt verdict = watch_.conclude(run_, jumped)) halt = verdict;
+      if (watch_.interrupted()) control_.forget();
+      if (jumped && observe_point(run_, observers...) && !halt) halt = stopped_by_observer;
+    }
+    return halt;
+  }
+
+  ODESTEP_INLINE bool interrupted() const {
+    if constexpr (has_events) return watch_.interrupted();
+    return false;
   }
 
   Outcome<Time> finish(Halt halt) {
@@ -134,6 +189,7 @@ class Integrator {
   Run run_;
   detail::Settings<State> settings_;
   detail::ControlOf<Method, State> control_;
+  std::conditional_t<has_events, detail::EventWatch<Run, Events...>, detail::NoEvents> watch_;
   bool point_is_new_ = true;
   bool state_fits_ = true;
 };
@@ -141,5 +197,10 @@ class Integrator {
 template <class Model, class Time, class Start, class Method = detail::DefaultMethod>
 Integrator(Model, Time, const Start&, const Method& = {}, const Options& = {})
     -> Integrator<Model, detail::VecOf<Start>, Method>;
+
+template <class Model, class Time, class Start, class Method = detail::DefaultMethod, class Event,
+          class... More>
+Integrator(Model, Time, const Start&, const Method&, const Options&, Event, More...)
+    -> Integrator<Model, detail::VecOf<Start>, Method, Event, More...>;
 
 }  // namespace odestep

@@ -69,22 +69,19 @@ ODESTEP_INLINE Halt observe_point([[maybe_unused]] const Run& run, Observers&...
   return stop ? stopped_by_observer : Halt{};
 }
 
-/// Shows every observer the step just accepted.
+/// Shows every observer the step just accepted. After a failure the step has to be taken back.
 template <class Run, class... Observers>
-ODESTEP_INLINE Halt observe_step(Run& run, bool after_pause, Observers&... observers) {
-  const Step<Run> step(run, after_pause);
-  Halt halt;
+ODESTEP_INLINE Halt observe_step(const Run& run, const Step<Run>& step, Observers&... observers) {
   bool stop = false;
-  static_cast<void>(((halt = vet(observers, step)) || ...));
-  if (!halt) {
+  // An event can cut a step to less than the clock resolves.
+  if (step.t0 != step.t1) {
+    Halt halt;
+    static_cast<void>((... || static_cast<bool>(halt = vet(observers, step))));
+    if (halt) return halt;
     ((stop = notify(observers, step) || stop), ...);
-    halt = step.halt();
+    if (step.halt()) return step.halt();
   }
-  if (halt) [[unlikely]] {
-    run.undo_step();
-    return halt;
-  }
-  halt = observe_point(run, observers...);
+  const Halt halt = observe_point(run, observers...);
   return stop ? stopped_by_observer : halt;
 }
 

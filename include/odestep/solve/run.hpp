@@ -50,6 +50,7 @@ struct Run {
   using State = StateType;
   using Time = FloatOf<ScalarOf<State>>;
   using Stepper = StepperOf<Method, State>;
+  static constexpr int order = order_of<Method>;
 
   ODESTEP_HOST_DEVICE Run(Model model, Time start, State y0, const Method& method)
       : f(std::move(model), y0),

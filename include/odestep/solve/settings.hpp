@@ -13,6 +13,8 @@
 
 namespace odestep::detail {
 
+constexpr long double default_max_steps(bool adaptive) { return adaptive ? 1e7 : 1e9; }
+
 template <class State>
 class Settings {
   using Time = FloatOf<ScalarOf<State>>;
@@ -29,7 +31,7 @@ class Settings {
     require(adaptive || options.step, "this method takes fixed steps, so it needs the option step");
     require(max_step > 0, "max_step must be positive");
 
-    const long double limit = options.max_steps.value_or(adaptive ? 1e7 : 1e9);
+    const long double limit = options.max_steps.value_or(default_max_steps(adaptive));
     require(limit >= 1, "max_steps must be at least 1");
     max_steps = limit >= 1 ? static_cast<std::int64_t>(min(limit, 1e18L)) : 0;
 

@@ -1,7 +1,10 @@
 // One run in one call.
 #pragma once
 
+#include <cstddef>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "integrator.hpp"
 
@@ -12,25 +15,65 @@ template <class State>
 struct [[nodiscard]] Result : Outcome<detail::FloatOf<detail::ScalarOf<State>>> {
   State y;
   Stats stats;
+  std::vector<EventRecord<State>> events{};
+
+  /// Whether the event at this place among the run's events, from 0, asked to stop it.
+  bool stopped_by(std::size_t index) const {
+    for (auto record = events.rbegin(); this->ok() && record != events.rend(); ++record) {
+      if (record->index == index && record->action == Action::stop) return true;
+    }
+    return false;
+  }
 };
 
-/// Integrates a copy of the model over the span, from the state y0.
+namespace detail {
+
+/// A tuple of references to those of the arguments that are events, or to those that are not.
+template <bool WantEvents, class... Extras>
+auto pick(Extras&... extras) {
+  [[maybe_unused]] const auto keep = [](auto& extra) {
+    if constexpr (IsEvent<decltype(extra)> == WantEvents) {
+      return std::tie(extra);
+    } else {
+      return std::tuple<>{};
+    }
+  };
+  return std::tuple_cat(keep(extras)...);
+}
+
+template <class State, class Integrator, class... Observers>
+Result<State> run_to_end(Integrator& integrator, long double end, Observers&... observers) {
+  using Time = typename Integrator::Time;
+  const Time t0 = integrator.t();
+  const auto t1 = static_cast<Time>(end);
+  Halt halt;
+  static_cast<void>((... || static_cast<bool>(halt = prepare(observers, t0, t1))));
+  const auto outcome =
+      halt ? Outcome<Time>{halt.status, halt.reason, t0} : integrator.advance_to(t1, observers...);
+  const auto events = integrator.events();
+  return {outcome, integrator.y(), integrator.stats(), {events.begin(), events.end()}};
+}
+
+}  // namespace detail
+
+/// Integrates a copy of the model over the span, from the state y0. Events and observers follow the
+/// options, in any order.
 template <class Model, detail::EigenVector Start, class Method = detail::DefaultMethod,
-          class... Observers>
+          class... Extras>
 Result<detail::VecOf<Start>> solve(Model model, Span span, const Start& y0,
                                    const Method& method = {}, const Options& options = {},
-                                   Observers&&... observers) {
+                                   Extras&&... extras) {
   using State = detail::VecOf<Start>;
   if constexpr (detail::check_usage<Model, State, Method>()) {
-    Integrator<Model, State, Method> integrator(std::move(model), span.t0, y0, method, options);
-    using Time = decltype(integrator.t());
-    const Time t0 = integrator.t();
-    const auto t1 = static_cast<Time>(span.t1);
-    detail::Halt halt;
-    static_cast<void>(((halt = detail::prepare(observers, t0, t1)) || ...));
-    const auto outcome = halt ? Outcome<Time>{halt.status, halt.reason, t0}
-                              : integrator.advance_to(t1, observers...);
-    return {outcome, integrator.y(), integrator.stats()};
+    const auto with_events = [&]<class... Events>(const Events&... events) {
+      Integrator<Model, State, Method, Events...> integrator(std::move(model), span.t0, y0, method,
+                                                             options, events...);
+      const auto with_observers = [&](auto&... observers) {
+        return detail::run_to_end<State>(integrator, span.t1, observers...);
+      };
+      return std::apply(with_observers, detail::pick<false>(extras...));
+    };
+    return std::apply(with_events, detail::pick<true>(extras...));
   } else {
     return {};
   }

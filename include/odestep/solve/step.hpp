@@ -13,8 +13,14 @@ class Step {
   using State = typename Run::State;
   using Time = typename Run::Time;
 
-  ODESTEP_INLINE Step(Run& run, bool after_pause)
-      : t0(run.step.t), t1(run.t), y0(run.other), y1(run.y), run_(run), after_pause_(after_pause) {}
+  ODESTEP_INLINE Step(Run& run, bool after_pause, bool fitted = false)
+      : t0(run.step.t),
+        t1(run.t),
+        y0(run.other),
+        y1(run.y),
+        run_(run),
+        after_pause_(after_pause),
+        fitted_(fitted) {}
 
   const Time t0;
   const Time t1;
@@ -38,15 +44,22 @@ class Step {
       y.fill(not_a_number<ScalarOf<State>>());
       return;
     }
+    state_at((t - t0) / run_.step.h, y);
+  }
+
+  // The rest is for the library's own observers and events.
+
+  /// The time at the share s of the step.
+  ODESTEP_INLINE Time time_at(Time s) const { return s >= 1 ? t1 : t0 + s * run_.step.h; }
+
+  ODESTEP_INLINE void state_at(Time s, State& y) const {
     const auto& terms = bends();
-    const Time s = (t - t0) / run_.step.h;
-    for_each_place<State>(y.size(), [&](auto place) ODESTEP_INLINE_LAMBDA {
+    if (s == 1) return copy(y1, y);
+    for_each_chunk<State>(y.size(), [&](auto place) ODESTEP_INLINE_LAMBDA {
       const auto bend = [&](int m) ODESTEP_INLINE_LAMBDA { return place(terms[m]); };
       place.set(y, interpolate(s, place(y0), place(y1), Run::Stepper::bends, bend));
     });
   }
-
-  // The rest is for the library's own observers.
 
   const auto& model() const { return run_.f.model(); }
 
@@ -54,14 +67,8 @@ class Step {
   bool after_pause() const { return after_pause_; }
 
   /// The interpolant. Any extra stages are evaluated on the first call.
-  const auto& bends() const {
-    if (!fitted_) {
-      fitted_ = true;
-      run_.stepper.fit(run_.f, run_.step, y0, y1, run_.bends);
-      bool finite = true;
-      for (const State& bend : run_.bends) finite = finite && all_finite(bend);
-      if (!finite) halt_ = run_.non_finite("the model gave NaN or infinity for the dense output");
-    }
+  ODESTEP_INLINE const auto& bends() const {
+    if (!fitted_) fit();
     return run_.bends;
   }
 
@@ -69,9 +76,23 @@ class Step {
   ODESTEP_INLINE Halt halt() const { return halt_; }
 
  private:
+  ODESTEP_OUTLINE void fit() const {
+    fitted_ = true;
+    run_.stepper.fit(run_.f, run_.step, y0, y1, run_.bends);
+    // Anything that is not finite in a bend makes their sum so too.
+    Total<ScalarOf<State>> total;
+    for_each_place<State>(y0.size(), [&](auto place) ODESTEP_INLINE_LAMBDA {
+      auto sum = place(run_.bends[0]);
+      ODESTEP_UNROLL for (int m = 1; m < Run::Stepper::bends; ++m) sum += place(run_.bends[m]);
+      total.add(Time(0) * sum);
+    });
+    if (!is_finite(total.value()))
+      halt_ = run_.non_finite("the model gave NaN or infinity for the dense output");
+  }
+
   Run& run_;
   bool after_pause_;
-  mutable bool fitted_ = false;
+  mutable bool fitted_;
   mutable Halt halt_;
 };
 

@@ -1,0 +1,155 @@
+// Events: something to do, or to note, where a function of the state crosses zero.
+#pragma once
+
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../core/status.hpp"
+#include "../core/vector.hpp"
+
+namespace odestep {
+
+/// Which way the function goes as the run proceeds, be that forward or backward in time.
+enum class Crossing { falling = -1, either = 0, rising = 1 };
+
+/// One firing of an event.
+template <class State>
+struct EventRecord {
+  detail::FloatOf<detail::ScalarOf<State>> t = 0;
+  State y;                ///< Before the event's action.
+  std::size_t index = 0;  ///< The event's place among those of the run, from 0.
+  Crossing crossing = Crossing::either;
+  Action action = Action::resume;  ///< What the action asked for.
+};
+
+namespace detail {
+
+struct OnlyRecord {};
+
+inline constexpr Halt stopped_by_event{Status::stopped, "an event stopped the run"};
+
+template <class Function, class Reaction>
+struct Event {
+  static constexpr bool acts = !std::is_same_v<Reaction, OnlyRecord>;
+
+  Function function;
+  Crossing crossing;
+  Reaction reaction;
+
+  template <class Time, class State>
+  ODESTEP_INLINE Time value(Time t, const State& y) {
+    constexpr bool valid = std::is_invocable_r_v<Time, Function&, Time, const State&>;
+    static_assert(valid, "odestep: an event's function is g(t, y), and returns one real number");
+    if constexpr (valid) {
+      static_assert(!std::is_same_v<decltype(function(t, y)), bool>,
+                    "odestep: an event's function returns a number that crosses zero, not a bool");
+      return static_cast<Time>(function(t, y));
+    } else {
+      return 0;
+    }
+  }
+
+  template <class Time, class State, class Model>
+  Halt act([[maybe_unused]] Time t, [[maybe_unused]] State& y, [[maybe_unused]] Model& model) {
+    if constexpr (!acts) {
+      return {};
+    } else if constexpr (std::is_same_v<Reaction, Action>) {
+      return understand([&] { return reaction; });
+    } else if constexpr (std::is_invocable_v<Reaction&, Time, State&>) {
+      return understand([&] { return reaction(t, y); });
+    } else {
+      constexpr bool valid = std::is_invocable_v<Reaction&, Time, State&, Model&>;
+      static_assert(valid,
+                    "odestep: an event's action is Action::stop, or takes (t, y) or (t, y, model)");
+      if constexpr (valid) return understand([&] { return reaction(t, y, model); });
+    }
+  }
+
+ private:
+  template <class Call>
+  static Halt understand(const Call& call) {
+    using Reply = decltype(call());
+    if constexpr (std::is_void_v<Reply>) {
+      call();
+      return {};
+    } else if constexpr (std::is_same_v<Reply, Action>) {
+      return call() == Action::stop ? stopped_by_event : Halt{};
+    } else {
+      static_assert(
+          requires(Reply reply) { reply.reason; },
+          "odestep: an event's action returns nothing, an Action, or what impact() returns");
+      const auto reply = call();
+      return {reply.status, reply.reason};
+    }
+  }
+};
+
+template <class T>
+inline constexpr bool is_event = false;
+template <class Function, class Reaction>
+inline constexpr bool is_event<Event<Function, Reaction>> = true;
+template <class T>
+inline constexpr bool is_event<std::vector<T>> = is_event<T>;
+
+/// An event, or a std::vector of them.
+template <class T>
+concept IsEvent = is_event<std::remove_cvref_t<T>>;
+
+/// Events of any types, numbered from 0 in the order given.
+template <class... Events>
+class EventList {
+ public:
+  explicit EventList(Events... events) : groups_(std::move(events)...) {}
+
+  /// Calls body(event, index) for each.
+  template <class Body>
+  ODESTEP_INLINE void for_each(const Body& body) {
+    std::size_t index = 0;
+    for_each_group([&](auto* first, std::size_t count) ODESTEP_INLINE_LAMBDA {
+      for (std::size_t i = 0; i < count; ++i) body(first[i], index++);
+    });
+  }
+
+  /// Calls body(event) for one.
+  template <class Body>
+  ODESTEP_INLINE void visit(std::size_t index, const Body& body) {
+    // An index that has been passed wraps round, and then fits no group.
+    for_each_group([&](auto* first, std::size_t count) ODESTEP_INLINE_LAMBDA {
+      if (index < count) body(first[index]);
+      index -= count;
+    });
+  }
+
+ private:
+  template <class Body>
+  ODESTEP_INLINE void for_each_group(const Body& body) {
+    const auto as_array = [&](auto& group) ODESTEP_INLINE_LAMBDA {
+      if constexpr (requires { group.data(); }) {
+        body(group.data(), group.size());
+      } else {
+        body(&group, 1);
+      }
+    };
+    [&]<std::size_t... I>(std::index_sequence<I...>) ODESTEP_INLINE_LAMBDA {
+      (as_array(std::get<I>(groups_)), ...);
+    }
+    (std::index_sequence_for<Events...>{});
+  }
+
+  std::tuple<Events...> groups_;
+};
+
+}  // namespace detail
+
+/// An event at the zeros of g(t, y). Without an action it is only recorded. The action is
+/// `Action::stop`, or a function (t, y) or (t, y, model) that may change y and the model.
+template <class Function, class Reaction = detail::OnlyRecord>
+detail::Event<Function, Reaction> event(Function g, Crossing crossing = Crossing::either,
+                                        Reaction action = {}) {
+  return {std::move(g), crossing, std::move(action)};
+}
+
+}  // namespace odestep

@@ -1,0 +1,78 @@
+// Questions about the event functions: their values along a step, their rounding, and their rates.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include "../algebra/roots.hpp"
+#include "event.hpp"
+#include "step.hpp"
+
+namespace odestep::detail {
+
+template <class Run, class... Events>
+class EventProbe {
+  using State = typename Run::State;
+  using Time = typename Run::Time;
+
+ public:
+  /// The share of a step over which rates are differenced.
+  static constexpr auto nudge = Time(0x1p-10L);
+
+  EventProbe(Index size, Events... events)
+      : list(std::move(events)...), point_(size), nudged_(size), slope_(size) {}
+
+  EventList<Events...> list;
+
+  Time value(std::size_t index, Time t, const State& y) {
+    Time result = 0;
+    list.visit(index, [&](auto& event) { result = event.value(t, y); });
+    return result;
+  }
+
+  /// At the share s of the step.
+  Time value(std::size_t index, const Step<Run>& step, Time s) {
+    auto&& y = point_.get();
+    step.state_at(s, y);
+    return value(index, step.time_at(s), y);
+  }
+
+  /// How far rounding in t and y moves the function. A few sign patterns stand in for all.
+  Time noise(std::size_t index, Time t, const State& y) {
+    constexpr Time ulps = 4 * epsilon<Time>;
+    const Time exact = value(index, t, y);
+    auto&& nudged = nudged_.get();
+    Time worst = 0;
+    for (const Index pattern : {0, 1, 2, 4}) {
+      for (Index i = 0; i < y.size(); ++i)
+        nudged[i] = y[i] * ((i & pattern) != 0 ? 1 - ulps : 1 + ulps);
+      worst = max(worst, abs(value(index, pattern == 1 ? t * (1 - ulps) : t, nudged) - exact));
+    }
+    return isfinite(worst) ? 2 * worst + ulps * abs(exact) : 0;
+  }
+
+  Time noise(std::size_t index, const Step<Run>& step, Time s) {
+    auto&& y = point_.get();
+    step.state_at(s, y);
+    return noise(index, step.time_at(s), y);
+  }
+
+  /// How much the model would change the function in a step of h from (t, y), to first order.
+  Time rate(std::size_t index, Run& run, Time t, const State& y, Time h) {
+    auto&& slope = slope_.get();
+    auto&& nudged = nudged_.get();
+    run.f(t, y, slope);
+    const auto value_after = [&](Time dt) {
+      for (Index i = 0; i < y.size(); ++i) nudged[i] = y[i] + dt * slope[i];
+      return value(index, t + dt, nudged);
+    };
+    return (value_after(nudge * h) - value_after(-nudge * h)) / (2 * nudge);
+  }
+
+ private:
+  Scratch<State> point_;
+  Scratch<State> nudged_;
+  Scratch<State> slope_;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,70 @@
+// What a run remembers about one event.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "../algebra/roots.hpp"
+#include "event.hpp"
+#include "run.hpp"
+
+namespace odestep::detail {
+
+template <class Time>
+int sign_of(Time x) {
+  return static_cast<int>(x > 0) - static_cast<int>(x < 0);
+}
+
+template <class Time>
+struct EventState {
+  Crossing crossing;
+  bool acts;
+
+  // Where the function stands between steps.
+  Time value = std::numeric_limits<Time>::quiet_NaN();
+  int side = 0;              ///< Its sign, or 0 while it is at zero,
+  Time band = 0;             ///< which means within this.
+  bool just_started = true;  ///< A root within rounding of the step's start is a zero at the start.
+
+  /// After a bounce, the side on which the function must reappear, if it does so soon.
+  int rebound_side = 0;
+  Time rebound_window = 0;
+
+  // The search within one step.
+  Time end_value = 0;
+  int side_at_start = 0;
+  SignChange<Time> next{};
+  Time crossed_at = 0;  ///< Where it last crossed in this step; negative if it has not.
+  int came_from = 0;
+  Time speed = 0;  ///< How fast it crossed, per step.
+
+  // How closely its firings follow each other.
+  Time last_time = 0;
+  std::int64_t last_step = 0;
+  Time longest_gap = 0;
+  int crowded = 0;
+
+  bool listens_from(int old_side) const { return static_cast<int>(crossing) != old_side; }
+
+  /// Takes the function's value as new, without firing.
+  void restart(Time new_value, Time noise) {
+    value = new_value;
+    band = max(side == 0 ? band : 0, noise);
+    side = abs(value) <= band ? 0 : sign_of(value);
+    just_started = true;
+  }
+
+  /// Notes a firing, and returns whether they have come too close to go on. A method of order 1
+  /// gets a bounce's energy wrong, so that bounces a few steps long would never die out.
+  bool fires_too_often(Time t, std::int64_t step, int order) {
+    const Time gap = abs(t - std::exchange(last_time, t));
+    const bool unresolved = order == 1 && acts && step - last_step <= 4 && gap < longest_gap / 16;
+    const bool close = gap <= max(2 * shortest_step(t), 1024 * epsilon<Time> * longest_gap);
+    last_step = step;
+    longest_gap = max(longest_gap, gap);
+    crowded = unresolved || close ? crowded + 1 : 0;
+    return crowded >= 8;
+  }
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,71 @@
+// A run in several phases, each with its own model and size of state.
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "solve.hpp"
+
+namespace odestep {
+
+/// Each phase starts when the last one stopped. Once one has failed the later ones do nothing and
+/// repeat its status, so one check at the end is enough. All share one `max_steps`.
+template <class Method = detail::DefaultMethod>
+class Phases {
+ public:
+  explicit Phases(Span span, const Method& method = {}, Options options = {})
+      : end_(span.t1), method_(method), options_(std::move(options)) {
+    outcome_.t = span.t0;
+    outcome_.reason = detail::Halt{}.reason;
+  }
+
+  /// As `solve`, from the present time until an event or an observer stops it or the span ends.
+  template <class Model, detail::EigenVector Start, class... Extras>
+  Result<detail::VecOf<Start>> run(Model model, const Start& y0, Extras&&... extras) {
+    using Time = detail::FloatOf<detail::ScalarOf<Start>>;
+    const long double limit =
+        options_.max_steps.value_or(detail::default_max_steps(is_adaptive<Method>));
+    const auto used = static_cast<long double>(stats_.steps + stats_.rejected);
+    if (ok() && used > 0 && used + 1 > limit) fail(Status::step_limit, detail::out_of_steps.reason);
+    if (!ok())
+      return {{outcome_.status, outcome_.reason, static_cast<Time>(t())}, y0.matrix(), {}, {}};
+
+    Options options = options_;
+    options.max_steps = limit - used;
+    auto result = solve(std::move(model), {t(), end_}, y0, method_, options, extras...);
+    outcome_ = {result.status, result.reason, result.t};
+    stats_ += result.stats;
+    return result;
+  }
+
+  /// Whether the last phase ended as its events accumulated. If so, that no longer counts as a
+  /// failure, and the next phase can go on with the model at rest.
+  bool came_to_rest() {
+    if (outcome_.status != Status::events_accumulate) return false;
+    outcome_.status = Status::stopped;
+    return true;
+  }
+
+  /// For what goes wrong between phases. The reason is a string literal.
+  void fail(Status cause, const char* why) { outcome_ = {cause, why, t()}; }
+
+  bool ok() const { return outcome_.ok(); }
+  Status status() const { return outcome_.status; }
+  const char* reason() const { return outcome_.reason; }
+  std::string message() const {
+    return Outcome<double>{status(), reason(), static_cast<double>(t())}.message();
+  }
+  long double t() const { return outcome_.t; }
+
+  /// Totals over the phases.
+  const Stats& stats() const { return stats_; }
+
+ private:
+  long double end_;
+  Method method_;
+  Options options_;
+  Outcome<long double> outcome_;
+  Stats stats_;
+};
+
+}  // namespace odestep
