@@ -1,0 +1,153 @@
+// A trebuchet's measurements, and the three models that follow from them.
+#pragma once
+
+#include <numbers>
+#include <optional>
+
+#include "flight.hpp"
+#include "linkage.hpp"
+
+namespace odestep {
+
+enum class Ground {
+  slide,  ///< The projectile slides without friction until it lifts off.
+  none,   ///< It hangs free, and may pass below y = 0.
+};
+
+enum class ReleaseRule {
+  velocity,  ///< When its velocity has come down to the release angle, above the pivot.
+  sling,     ///< When the sling stands at the release angle above the backward horizontal.
+};
+
+/// In SI units and radians. The defaults are a siege engine.
+template <class P = double>
+struct Trebuchet {
+  P m1 = 2000;  ///< The counterweight.
+  P m2 = 15;    ///< The projectile.
+  P mb = 100;   ///< The beam.
+  P ms = 0;     ///< The pouch.
+  P l1 = 1.2;   ///< The short arm.
+  P l2 = 5.7;   ///< The long arm.
+  P l3 = 4;     ///< The pivot's height.
+  P l4 = 1.4;   ///< The counterweight's link.
+  P l5 = 5;     ///< The sling.
+  /// The beam's centre along the long arm, and its inertia about the pivot. By default it is
+  /// uniform.
+  std::optional<P> lb{};
+  std::optional<P> Ib{};
+  P g = 9.81;
+  P e = 0.5;  ///< Restitution, where the sling or the link strikes the beam.
+  Ground ground = Ground::slide;
+  ReleaseRule release_rule = ReleaseRule::velocity;
+  P release_angle = std::numbers::pi / 4;
+  P rho = 1.225;  ///< The air's density.
+  P Cd = 0.5;
+  std::optional<P> r{};  ///< The projectile's radius; by default a stone's of 2500 kg/m^3.
+  P wind_speed = 0;
+  P wind_angle = 0;  ///< Where it blows to, counter-clockwise from the direction of the throw.
+  P spin = 0;        ///< Positive for topspin.
+
+  /// The scale model that P. Maleika built and fired.
+  static Trebuchet scale_model() {
+    return {.m1 = 16.1,
+            .m2 = 0.121,
+            .mb = 5,
+            .l1 = 0.298,
+            .l2 = 0.882,
+            .l3 = 0.529,
+            .l4 = 0.25,
+            .l5 = 0.98,
+            .release_angle = 40 * std::numbers::pi / 180};
+  }
+
+  /// As Barmaz, Martelli and Piguet simulated it: the beam is a point mass, the pouch weighs 0.1
+  /// kg, there is no ground, and the sling's angle sets the release.
+  Trebuchet with_report_conventions() const {
+    Trebuchet machine = *this;
+    machine.Ib = mb * beam_centre() * beam_centre();
+    machine.ms = 0.1;
+    machine.ground = Ground::none;
+    machine.release_rule = ReleaseRule::sling;
+    return machine;
+  }
+
+  P beam_centre() const { return lb.value_or((l2 - l1) / 2); }
+  P beam_inertia() const {
+    return Ib.value_or(mb * (beam_centre() * beam_centre() + (l1 + l2) * (l1 + l2) / 12));
+  }
+  P radius() const {
+    using math::cbrt;
+    return r ? *r : cbrt(3 * m2 / (4 * std::numbers::pi * 2500));
+  }
+
+  /// How far the counterweight can fall.
+  P drop() const { return l1 * (1 + l3 / l2); }
+
+  /// The range at 45 degrees in a vacuum, had the projectile all the energy of that fall.
+  P range_bound() const { return 2 * m1 / m2 * drop(); }
+
+  const char* check() const {
+    using detail::are_finite, detail::is_positive, math::all;
+    if (!is_positive(m1)) return "the counterweight's mass m1 must be positive and finite";
+    if (!is_positive(m2)) return "the projectile's mass m2 must be positive and finite";
+    if (!is_positive(mb)) return "the beam's mass mb must be positive and finite";
+    if (!all(ms >= 0) || !are_finite(ms))
+      return "the pouch's mass ms must be finite and not negative";
+    if (!is_positive(l1)) return "the short arm's length l1 must be positive and finite";
+    if (!is_positive(l2)) return "the long arm's length l2 must be positive and finite";
+    if (!is_positive(l3)) return "the pivot's height l3 must be positive and finite";
+    if (!is_positive(l4)) return "the link's length l4 must be positive and finite";
+    if (!is_positive(l5)) return "the sling's length l5 must be positive and finite";
+    if (!all(l3 < l2)) return "the beam's tip cannot reach the ground: l3 must be less than l2";
+    if (!all(beam_centre() >= -l1 && beam_centre() <= l2))
+      return "the beam's centre lb must be from -l1 to l2";
+    const P least_inertia = mb * beam_centre() * beam_centre() * (1 - 1e-6);
+    if (!is_positive(beam_inertia()) || !all(beam_inertia() >= least_inertia)) {
+      return "the beam's inertia Ib must be positive, finite and at least mb lb^2";
+    }
+    if (!is_positive(g)) return "g must be positive and finite";
+    if (!all(e >= 0 && e <= 1)) return "the restitution e must be from 0 to 1";
+    if (!all(release_angle >= -std::numbers::pi && release_angle <= std::numbers::pi)) {
+      return "release_angle is in radians, from -pi to pi";
+    }
+    if (!all(rho >= 0 && Cd >= 0) || !are_finite(rho, Cd))
+      return "rho and Cd must be finite and not negative";
+    if (!is_positive(radius())) return "the projectile's radius r must be positive and finite";
+    return are_finite(wind_speed, wind_angle, spin)
+               ? nullptr
+               : "wind_speed, wind_angle and spin must be finite";
+  }
+
+  /// At rest, with the beam's tip on the ground, the sling laid flat and the counterweight plumb.
+  Vec<P, 6> start() const {
+    using math::asin;
+    const P dip = asin(l3 / l2);
+    return vec(std::numbers::pi / 2 + dip, dip, std::numbers::pi / 2 - dip, 0, 0, 0);
+  }
+
+  /// A mass-matrix model in (alpha, beta, gamma), without the ground and the stops.
+  detail::Linkage<3, P> loaded() const {
+    return {check(), m1, m2 + ms, mb, l1, l2, l3, l4, l5, beam_centre(), beam_inertia(), g};
+  }
+
+  /// The same after the release, in (alpha, gamma).
+  detail::Linkage<2, P> unloaded() const {
+    return {check(), m1, P(0), mb, l1, l2, l3, l4, l5, beam_centre(), beam_inertia(), g};
+  }
+
+  /// A second-order model of the projectile's (x, y).
+  detail::Flight<P> flight() const {
+    using math::sincos;
+    const P air = rho * std::numbers::pi * radius() * radius() / (2 * m2);
+    const auto wind = sincos(wind_angle);
+    return {check(),
+            m2,
+            g,
+            air * Cd,
+            air * radius() * spin,
+            wind_speed * wind.cos,
+            wind_speed * wind.sin};
+  }
+};
+
+}  // namespace odestep

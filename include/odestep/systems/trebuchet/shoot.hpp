@@ -1,0 +1,221 @@
+// A whole shot: the throw, the flight, and the empty machine swinging on.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "../../solve/phases.hpp"
+#include "gauges.hpp"
+#include "machine.hpp"
+#include "rig.hpp"
+#include "shot.hpp"
+
+namespace odestep {
+
+/// The state is (alpha, beta, gamma), then (x, y), then (alpha, gamma), each followed by its rates.
+enum class ShotPhase { throwing, flying, swinging_on };
+
+struct ShotOptions {
+  /// Whether to follow the empty machine until the projectile lands. That is most of the work.
+  bool swing_on = true;
+};
+
+namespace detail {
+
+/// Rises through zero at the release.
+inline double release_signal(const Trebuchet<>& machine, const Linkage<3>& linkage,
+                             const Vec<double, 6>& y) {
+  if (machine.release_rule == ReleaseRule::sling)
+    return y[1] - y[0] - std::numbers::pi / 2 - machine.release_angle;
+  const auto ball = linkage.projectile(y.head<3>(), y.tail<3>());
+  const auto aim = sincos(machine.release_angle);
+  return min(ball[2] * aim.sin - ball[3] * aim.cos, ball[1] - machine.l3);
+}
+
+/// Follows a rig from one change of its contacts to the next, until `signal(y)` rises through zero
+/// (true), or time runs out or the run fails (false). Strikes and the lift-off go into the shot.
+template <int N, class Method, class Signal, class Observer>
+bool swing(Phases<Method>& phases, Rig<N>& rig, Vec<double, 2 * N>& y, double restitution,
+           const Signal& signal, Gauges& gauges, Shot& shot, const Observer& observer) {
+  const auto change_of = [&](int k) {
+    const auto leeway = [&rig, k, extra = rig.head_start(k, y)](double, const auto& now) {
+      return rig.leeway(k, now) + extra;
+    };
+    return event(leeway, Crossing::falling, Action::stop);
+  };
+  const auto finish =
+      event([&](double, const auto& now) { return signal(now); }, Crossing::rising, Action::stop);
+  gauges.expected_energy = energy(rig, y);
+  while (true) {
+    const auto run = phases.run(rig, y, change_of(on_ground), change_of(sling_on_beam),
+                                change_of(link_on_beam), finish, gauges, observer);
+    y = run.y;
+    if (run.status != Status::stopped) return false;
+    if (run.stopped_by(contact_count)) return true;
+
+    const bool was_on_ground = rig.held[on_ground];
+    bool struck = false;
+    for (int k = 0; k < contact_count; ++k) {
+      if (run.stopped_by(static_cast<std::size_t>(k)))
+        struck = !std::exchange(rig.held[k], false) || struck;
+    }
+    const double signal_before = signal(y);
+    if (struck) {
+      const auto blow = rig.collide(y, restitution);
+      if (!blow.ok()) {
+        phases.fail(blow.status, blow.reason);
+        return false;
+      }
+      shot.strikes.push_back({run.t, blow.energy_change});
+      gauges.expected_energy += blow.energy_change;
+    }
+    if (was_on_ground && !rig.held[on_ground]) shot.liftoff_time = run.t;
+    // A strike can carry the signal across zero in no time.
+    if (signal_before < 0 && signal(y) >= 0) return true;
+  }
+}
+
+template <class Method, class Observer>
+class Shooter {
+ public:
+  Shooter(const Trebuchet<>& machine, const Method& method, const Options& options,
+          Observer& observer)
+      : machine_(machine),
+        method_(method),
+        options_(options),
+        observer_(observer),
+        rig_(machine.loaded()) {
+    // Enough for thousands of strikes, and spent in well under a second.
+    if (is_adaptive<Method> && !options_.max_steps) options_.max_steps = 1e5;
+  }
+
+  Shot shoot(bool swing_on) {
+    if (const char* fault = rig_.linkage.check()) {
+      fail(ShotStatus::invalid_input, fault);
+    } else if (hurl() && fly() && swing_on) {
+      swing_empty();
+    }
+    return std::move(shot_);
+  }
+
+ private:
+  bool hurl() {
+    const Trebuchet<>& m = machine_;
+    Vec<double, 6> y = m.start();
+    if (!rig_.settle(y, {m.ground == Ground::slide, false, false})) {
+      return fail(ShotStatus::invalid_input,
+                  "the machine's masses and lengths are too far apart to compute");
+    }
+    if (m.ground == Ground::slide && !rig_.held[on_ground]) shot_.liftoff_time = 0;
+    const double lift = -rig_.acceleration(0, y.head<3>(), y.tail<3>())[0];
+    if (lift <= 0)
+      return fail(ShotStatus::too_light, "the counterweight is too light to lift the beam");
+
+    // Several swings of the whole machine, and more for one that starts slowly.
+    const double beat = sqrt((m.l1 + m.l2 + m.l4 + m.l5) / m.g);
+    Phases phases({0, 20 * beat + min(200 * beat, 5 / sqrt(lift))}, method_, options_);
+    const auto signal = [&](const Vec<double, 6>& now) {
+      return release_signal(m, rig_.linkage, now);
+    };
+    const bool released =
+        swing(phases, rig_, y, m.e, signal, gauges_, shot_, watcher(ShotPhase::throwing));
+    if (!account_for(phases)) return false;
+    if (!released)
+      return fail(ShotStatus::no_release, "the machine swings, but never meets its release rule");
+
+    ball_ = rig_.linkage.projectile(y.head<3>(), y.tail<3>());
+    const double speed = ball_.template tail<2>().norm();
+    shot_.release = {shot_.t,
+                     y.head<3>(),
+                     y.tail<3>(),
+                     ball_.template head<2>(),
+                     speed,
+                     atan2(ball_[3], ball_[2]),
+                     m.m2 * speed * speed / (2 * m.m1 * m.g * m.drop())};
+    // Nearer than this, the landing could not be told from the start.
+    if (ball_[1] > 1e-9 * m.l2) return true;
+    return fail(ShotStatus::released_underground,
+                "the projectile is released at or below the ground");
+  }
+
+  bool fly() {
+    const Shot::Release& release = *shot_.release;
+    const double in_vacuum = 2 * release.speed / machine_.g + sqrt(2 * ball_[1] / machine_.g);
+    Phases phases({release.t, release.t + 100 * in_vacuum}, method_, options_);
+    const auto run = phases.run(
+        machine_.flight(), ball_,
+        event([](double, const auto& y) { return y[1]; }, Crossing::falling, Action::stop),
+        event([](double, const auto& y) { return y[3]; }, Crossing::falling),
+        watcher(ShotPhase::flying));
+    if (!account_for(phases)) return false;
+    if (!run.stopped_by(0))
+      return fail(ShotStatus::no_landing, "wind, spin or drag keeps the projectile in the air");
+
+    double apex = ball_[1];
+    for (const auto& record : run.events) apex = max(apex, record.y[1]);
+    shot_.landing = {run.y[0], apex, run.t - release.t, run.y.template tail<2>(),
+                     run.y[0] / machine_.range_bound()};
+    shot_.warnings.backward_throw = ball_[2] < 0 || run.y[0] < 0;
+    return true;
+  }
+
+  void swing_empty() {
+    const Shot::Release& release = *shot_.release;
+    Vec<double, 4> y = vec(release.q[0], release.q[2], release.v[0], release.v[2]);
+    Rig<2> empty(machine_.unloaded());
+    Phases phases({release.t, shot_.t}, method_, options_);
+    const bool settled = empty.settle(y, {false, false, rig_.held[link_on_beam]});
+    if (settled) {
+      const auto never = [](const Vec<double, 4>&) { return -1.0; };
+      swing(phases, empty, y, machine_.e, never, gauges_, shot_, watcher(ShotPhase::swinging_on));
+    }
+    shot_.stats += phases.stats();
+    shot_.warnings.swing_cut_short = !settled || !phases.ok();
+  }
+
+  auto watcher(ShotPhase phase) {
+    return [this, phase](const auto& step) { observer_(phase, step); };
+  }
+
+  bool account_for(const Phases<Method>& phases) {
+    shot_.stats += phases.stats();
+    shot_.t = static_cast<double>(phases.t());
+    const bool refused = phases.status() == Status::invalid_input;
+    return phases.ok() ||
+           fail(refused ? ShotStatus::invalid_input : ShotStatus::run_failed, phases.reason());
+  }
+
+  bool fail(ShotStatus status, const char* reason) {
+    shot_.status = status;
+    shot_.reason = reason;
+    return false;
+  }
+
+  const Trebuchet<>& machine_;
+  const Method& method_;
+  Options options_;
+  Observer& observer_;
+  Shot shot_;
+  Gauges gauges_{machine_, shot_};
+  Rig<3> rig_;
+  Vec<double, 4> ball_ = Vec<double, 4>::Zero();
+};
+
+struct NoShotObserver {
+  void operator()(ShotPhase, const auto&) const {}
+};
+
+}  // namespace detail
+
+/// Fires the machine. The observer is called as (phase, step) for each step: first those of the
+/// throw, then of the flight, then of the empty machine.
+template <class Method = detail::DefaultMethod, class Observer = detail::NoShotObserver>
+Shot shoot(const Trebuchet<>& machine, const Method& method = {}, const Options& options = {},
+           const ShotOptions& shot_options = {}, Observer&& observer = {}) {
+  return detail::Shooter<Method, std::remove_reference_t<Observer>>(machine, method, options,
+                                                                    observer)
+      .shoot(shot_options.swing_on);
+}
+
+}  // namespace odestep

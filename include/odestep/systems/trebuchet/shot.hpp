@@ -1,0 +1,102 @@
+// What a trebuchet's shot reports.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "../../core/status.hpp"
+#include "../../core/vector.hpp"
+
+namespace odestep {
+
+enum class ShotStatus {
+  ok,
+  invalid_input,         ///< An impossible machine, or bad options.
+  too_light,             ///< The counterweight cannot lift the beam.
+  no_release,            ///< The machine swings, but never meets its release rule.
+  released_underground,  ///< It meets the rule with the projectile at or below the ground.
+  no_landing,            ///< Wind or spin keeps the projectile up.
+  run_failed,            ///< The integration could not go on.
+};
+
+/// The status as it is spelt in code.
+constexpr const char* name(ShotStatus status) {
+  switch (status) {
+    case ShotStatus::ok:
+      return "ok";
+    case ShotStatus::invalid_input:
+      return "invalid_input";
+    case ShotStatus::too_light:
+      return "too_light";
+    case ShotStatus::no_release:
+      return "no_release";
+    case ShotStatus::released_underground:
+      return "released_underground";
+    case ShotStatus::no_landing:
+      return "no_landing";
+    case ShotStatus::run_failed:
+      return "run_failed";
+  }
+  return "unknown";
+}
+
+/// In SI units and radians. A machine that cannot throw has no `landing`, and so no range.
+struct [[nodiscard]] Shot {
+  struct Release {
+    double t;
+    Vec<double, 3> q, v;
+    Vec<double, 2> position;
+    double speed;
+    double angle;       ///< Of the velocity, above the horizontal.
+    double efficiency;  ///< The projectile's kinetic energy over what the counterweight's fall can
+                        ///< give.
+  };
+
+  struct Landing {
+    double range;  ///< From the pivot.
+    double apex_height;
+    double flight_time;  ///< From the release.
+    Vec<double, 2> velocity;
+    double efficiency;  ///< The range over the machine's `range_bound()`.
+  };
+
+  /// The sling or the link strikes the beam.
+  struct Strike {
+    double t;
+    double energy_change;
+  };
+
+  /// Where the model has left reality. The shot is still computed.
+  struct Warnings {
+    bool slack_sling = false;  ///< The sling, modelled as a rod, has had to push.
+    bool projectile_below_ground = false;
+    bool counterweight_below_ground = false;
+    bool beam_below_ground = false;
+    bool backward_throw = false;
+    bool swing_cut_short = false;  ///< The empty machine could not be followed until the landing.
+  };
+
+  ShotStatus status = ShotStatus::ok;
+  const char* reason = "the shot has landed";
+  double t = 0;  ///< The time of the landing, or of the failure.
+
+  std::optional<double> liftoff_time{};
+  std::optional<Release> release{};
+  std::optional<Landing> landing{};
+  std::vector<Strike> strikes{};
+  Warnings warnings{};
+
+  // These cover all of the machine's motion that was followed, but not the impulses of strikes.
+  double peak_sling_tension = 0;
+  double peak_axle_load = 0;
+  /// The largest drift of the machine's energy, over what the counterweight's fall can give.
+  double energy_error = 0;
+
+  Stats stats{};
+
+  bool ok() const { return status == ShotStatus::ok; }
+  std::string message() const { return Outcome<double>{.reason = reason, .t = t}.message(); }
+};
+
+}  // namespace odestep

@@ -1,0 +1,5 @@
+// odestep.hpp, and the trebuchet. It is apart so that other programs need not compile it.
+#pragma once
+
+#include "odestep.hpp"
+#include "systems/trebuchet/shoot.hpp"
