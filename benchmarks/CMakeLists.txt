@@ -45,6 +45,10 @@ add_part(S2 crout
 add_part(S3 ensemble NEEDS odeint
   SOURCES rows/ensemble.cpp ours/ensemble.cpp peers/odeint_ensemble.cpp)
 add_part(S3 threads SOURCES rows/threads.cpp ours/ensemble.cpp)
+add_part(S4 siege
+  SOURCES rows/siege.cpp problems/siege.cpp problems/extrapolation.cpp ours/siege.cpp
+  RIVALS peers/sundials_siege.cpp)
+add_part(S4 idle SOURCES rows/idle_event.cpp)
 add_part(S13 compile NEEDS odeint SOURCES rows/compile_time.cpp)
 refuse_unknown_parts()
 

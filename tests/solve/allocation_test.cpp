@@ -57,6 +57,18 @@ TEST_CASE("an integrator allocates nothing after construction") {
   check_real_time_loop(pendulum.mass_matrix_form(), ode::StepDoubling{ode::Nystrom4{}});
 }
 
+TEST_CASE("events allocate nothing after construction") {
+  const auto fall = [](double, const Vector& y, Vector& dydt) { dydt << y[1], -9.81; };
+  const auto floor = ode::event([](double, const Vector& y) { return y[0]; },
+                                ode::Crossing::falling, [](double, Vector& y) { y[1] = -y[1]; });
+  ode::Integrator sim(fall, 0, Vector(ode::vec(1, 0)), ode::Tsit5{}, {}, floor);
+  std::size_t bounces = 0;
+  CHECK(allocations_in([&] {
+          for (int t = 1; t <= 30 && sim.advance_to(t).ok(); ++t) bounces += sim.events().size();
+        }) == 0);
+  CHECK(bounces == 33);
+}
+
 TEST_CASE("the count notices both kinds of allocation") {
   Vector vector;
   std::string text;

@@ -30,8 +30,10 @@ auto model_for(const Problem& problem, const Vector& like) {
 template <class Method>
 class IntegratorOf : public AnyIntegrator {
  public:
-  IntegratorOf(const Problem& problem, double t0, const Vector& y0, const ode::Options& options)
-      : integrator_(model_for<Method>(problem, y0), t0, y0, Method{}, options) {}
+  IntegratorOf(const Problem& problem, double t0, const Vector& y0, const ode::Options& options,
+               const Events& given)
+      : integrator_(model_for<Method>(problem, y0), t0, y0, Method{}, options, given.recorded,
+                    given.acting) {}
 
   ode::Outcome<double> advance_to(double t, const Watch& watch) override {
     return integrator_.advance_to(t, watch);
@@ -39,9 +41,12 @@ class IntegratorOf : public AnyIntegrator {
   ode::Outcome<double> step(const Watch& watch) override { return integrator_.step(watch); }
   void set_state(const Vector& y) override { integrator_.set_state(y); }
   const Vector& y() const override { return integrator_.y(); }
+  std::span<const ode::EventRecord<Vector>> events() const override { return integrator_.events(); }
 
  private:
-  ode::Integrator<decltype(model_for<Method>({}, {})), Vector, Method> integrator_;
+  ode::Integrator<decltype(model_for<Method>({}, {})), Vector, Method, decltype(Events::recorded),
+                  decltype(Events::acting)>
+      integrator_;
 };
 
 struct WideModel {
@@ -63,11 +68,15 @@ Stepper describe(std::string name, const Theory& theory) {
       ode::is_adaptive<Method>,
       ode::needs_second_order<Method>,
       [](const Problem& problem, ode::Span span, const Vector& y0, const ode::Options& options,
-         const Watch& watch) {
-        return ode::solve(model_for<Method>(problem, y0), span, y0, Method{}, options, watch);
+         const Watch& watch, const Events* events) {
+        const auto model = model_for<Method>(problem, y0);
+        if (events == nullptr) return ode::solve(model, span, y0, Method{}, options, watch);
+        return ode::solve(model, span, y0, Method{}, options, events->recorded, watch,
+                          events->acting);
       },
-      [](const Problem& problem, double t0, const Vector& y0, const ode::Options& options) {
-        return std::make_unique<IntegratorOf<Method>>(problem, t0, y0, options);
+      [](const Problem& problem, double t0, const Vector& y0, const ode::Options& options,
+         const Events& events) {
+        return std::make_unique<IntegratorOf<Method>>(problem, t0, y0, options, events);
       },
       [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
          ode::Solution<long double>& solution) {

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,23 @@ struct Watch {
   }
 };
 
+using EventFunction = std::function<double(double t, const Vector& y)>;
+using EventAction = std::function<ode::Action(double t, Vector& y)>;
+
+/// Those that are only recorded are numbered first.
+struct Events {
+  std::vector<decltype(ode::event(EventFunction{}))> recorded{};
+  std::vector<decltype(ode::event(EventFunction{}, {}, EventAction{}))> acting{};
+};
+
+inline Events recorded(const EventFunction& g, ode::Crossing crossing = ode::Crossing::either) {
+  return {.recorded = {ode::event(g, crossing)}};
+}
+
+inline Events acting(const EventFunction& g, ode::Crossing crossing, const EventAction& action) {
+  return {.acting = {ode::event(g, crossing, action)}};
+}
+
 class AnyIntegrator {
  public:
   virtual ~AnyIntegrator() = default;
@@ -65,6 +83,7 @@ class AnyIntegrator {
   virtual ode::Outcome<double> step(const Watch& watch) = 0;
   virtual void set_state(const Vector& y) = 0;
   virtual const Vector& y() const = 0;
+  virtual std::span<const ode::EventRecord<Vector>> events() const = 0;
 };
 
 /// One coordinate in `long double`, as mass(q) q'' = force(t, q, v).
@@ -90,10 +109,11 @@ struct Stepper {
   bool adaptive;
   bool second_order_only;
 
-  std::function<Result(const Problem&, ode::Span, const Vector&, const ode::Options&, const Watch&)>
+  std::function<Result(const Problem&, ode::Span, const Vector&, const ode::Options&, const Watch&,
+                       const Events*)>
       run;
   std::function<std::unique_ptr<AnyIntegrator>(const Problem&, double, const Vector&,
-                                               const ode::Options&)>
+                                               const ode::Options&, const Events&)>
       create;
   /// Equal steps without error control.
   std::function<WideState(const WideProblem&, ode::Span, const WideState&, int steps,
@@ -102,12 +122,18 @@ struct Stepper {
 
   Result solve(const Problem& problem, ode::Span span, const Vector& y0,
                const ode::Options& options, const Watch& watch = {}) const {
-    return run(problem, span, state_for(problem, y0), options, watch);
+    return run(problem, span, state_for(problem, y0), options, watch, nullptr);
+  }
+
+  Result solve_with(const Events& events, const Problem& problem, ode::Span span, const Vector& y0,
+                    const ode::Options& options, const Watch& watch = {}) const {
+    return run(problem, span, state_for(problem, y0), options, watch, &events);
   }
 
   std::unique_ptr<AnyIntegrator> integrator(const Problem& problem, double t0, const Vector& y0,
-                                            const ode::Options& options) const {
-    return create(problem, t0, state_for(problem, y0), options);
+                                            const ode::Options& options,
+                                            const Events& events = {}) const {
+    return create(problem, t0, state_for(problem, y0), options, events);
   }
 
   Vector state_for(const Problem& problem, const Vector& y) const;

@@ -5,24 +5,30 @@ namespace ode = odestep;
 
 #if MISTAKE == 1  // the model must be f(t, y)
 const auto run = ode::solve([](const auto& y) { return y; }, {0, 1}, ode::vec(1.0));
-#elif MISTAKE == 2  // the model must be f(t, y)
+#elif MISTAKE == 2   // the model must be f(t, y)
 const auto run = ode::solve([](auto, const auto& y) { return -y[0]; }, {0, 1}, ode::vec(1.0));
-#elif MISTAKE == 3  // pass second_order(a)
+#elif MISTAKE == 3   // pass second_order(a)
 const auto run =
     ode::solve([](auto, const auto& q, const auto&) { return -q; }, {0, 1}, ode::vec(1.0, 0.0));
-#elif MISTAKE == 4  // of y's size
+#elif MISTAKE == 4   // of y's size
 const auto run =
     ode::solve([](auto, const auto&) { return ode::vec(1, 2, 3); }, {0, 1}, ode::vec(1.0, 0.0));
-#elif MISTAKE == 5  // this method needs a second_order(a)
+#elif MISTAKE == 5   // this method needs a second_order(a)
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Nystrom4{});
-#elif MISTAKE == 6  // must follow the state
+#elif MISTAKE == 6   // must follow the state
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Options{});
-#elif MISTAKE == 7  // do not have the order
+#elif MISTAKE == 7   // do not have the order
 struct Boastful {
   static constexpr ode::Tableau<1> tableau{.order = 2, .b = {1}};
 };
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), Boastful{});
-#elif MISTAKE == 8  // the model must be f(t, y)
+#elif MISTAKE == 8   // the model must be f(t, y)
 ode::Integrator sim([](const auto& y) { return y; }, 0, ode::vec(1.0));
 const auto outcome = sim.step();
+#elif MISTAKE == 9   // takes its events in its constructor
+ode::Integrator sim(ode::Circle{}, 0, ode::vec(1.0, 0.0));
+const auto outcome = sim.step(ode::event([](auto t, const auto&) { return t - 1; }));
+#elif MISTAKE == 10  // not a bool
+const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), {}, {},
+                            ode::event([](auto, const auto& y) { return y[0] < 0; }));
 #endif

@@ -56,7 +56,7 @@ class Integrator {
   /// Steps until the time is exactly t, forward or backward.
   template <class... Observers>
   Outcome<Time> advance_to(detail::Arithmetic auto t, Observers&&... observers) {
-    return finish(advance<false>(static_cast<Time>(t), observers...));
+    return finish(advance(static_cast<Time>(t), false, observers...));
   }
 
   /// Takes one step forward in time.
@@ -66,7 +66,7 @@ class Integrator {
       return finish(
           detail::refuse("to take single steps, Rk4m needs the option step as its frame"));
     }
-    return finish(advance<true>(std::numeric_limits<Time>::max(), observers...));
+    return finish(advance(std::numeric_limits<Time>::max(), true, observers...));
   }
 
   /// Makes the state jump. After one of another size, calls fail until a fitting one is set.
@@ -113,8 +113,8 @@ class Integrator {
     return {};
   }
 
-  template <bool OneStep, class... Observers>
-  Halt advance(Time end, Observers&... observers) {
+  template <class... Observers>
+  Halt advance(Time end, bool one_step, Observers&... observers) {
     using namespace detail;
     static_assert(!(IsEvent<Observers> || ...),
                   "odestep: an Integrator takes its events in its constructor, after the options");
@@ -132,7 +132,7 @@ class Integrator {
       for (bool first = true;; first = false) {
         if (const Halt halt = control_.take_step(run_, settings_, leg)) return halt;
         if (const Halt halt = review(first, observers...)) return halt;
-        if (OneStep) return {};
+        if (one_step) return {};
         if (run_.t == leg.end || interrupted()) break;
         run_.stepper.resume(run_.f, run_.t, run_.y);
       }
