@@ -18,7 +18,7 @@ struct Film {
     ode::ShotPhase phase;
     double t;
     Vector y;
-    ode::Loads loads{};
+    ode::Loads<> loads{};
   };
   double every = 0;  ///< Seconds between frames; 0 for the ends of steps.
   std::vector<Frame> frames{};

@@ -29,6 +29,13 @@ class ChebyshevFit {
   /// Where sample j lies, from 0 to 1.
   static constexpr Real node(int j) { return (1 - cosine(j)) / 2; }
 
+  /// Whether the samples are far from zero for their spread, or else their fit has no root.
+  static ODESTEP_INLINE bool rules_out_roots(const Values& values) {
+    Real spread = 0;
+    ODESTEP_UNROLL for (int j = 1; j <= degree; ++j) spread += abs(values[j] - values[0]);
+    return spread < abs(values[0]) / 2 || ChebyshevFit(values).has_no_root();
+  }
+
   ODESTEP_INLINE explicit ChebyshevFit(const Values& values) {
     // Even coefficients see only the even part of the samples, and odd ones the odd part.
     constexpr int half = degree / 2;

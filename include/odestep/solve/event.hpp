@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "../core/status.hpp"
-#include "../core/vector.hpp"
+#include "../model/forms.hpp"
 
 namespace odestep {
 
@@ -93,6 +93,13 @@ template <class Function, class Reaction>
 inline constexpr bool is_event<Event<Function, Reaction>> = true;
 template <class T>
 inline constexpr bool is_event<std::vector<T>> = is_event<T>;
+
+template <class T>
+inline constexpr bool is_generic_event = false;
+template <class Function, class Reaction>
+inline constexpr bool is_generic_event<Event<Function, Reaction>> = Generic<Function>;
+template <class T>
+inline constexpr bool is_generic_event<std::vector<T>> = is_generic_event<T>;
 
 /// An event, or a std::vector of them.
 template <class T>

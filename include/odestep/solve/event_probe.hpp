@@ -1,6 +1,7 @@
 // Questions about the event functions: their values along a step, their rounding, and their rates.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -14,13 +15,20 @@ template <class Run, class... Events>
 class EventProbe {
   using State = typename Run::State;
   using Time = typename Run::Time;
+  using Fit = ChebyshevFit<Time>;
+  static constexpr bool in_lanes =
+      (is_generic_event<Events> && ...) && Packable<ScalarOf<State>> && is_short(size_of<State>);
 
  public:
   /// The share of a step over which rates are differenced.
   static constexpr auto nudge = Time(0x1p-10L);
 
   EventProbe(Index size, Events... events)
-      : list(std::move(events)...), point_(size), nudged_(size), slope_(size) {}
+      : list(std::move(events)...),
+        point_(size),
+        nudged_(size),
+        slope_(size),
+        nodes_(unset_vectors < State, in_lanes ? 0 : Fit::degree - 1 > (size)) {}
 
   EventList<Events...> list;
 
@@ -35,6 +43,28 @@ class EventProbe {
     auto&& y = point_.get();
     step.state_at(s, y);
     return value(index, step.time_at(s), y);
+  }
+
+  /// Interpolates the step once for all events, and returns sample(event, values), which fills in
+  /// an event's values at the inner nodes of a fit. Generic functions take all nodes in one pack.
+  ODESTEP_INLINE auto sampler(const Step<Run>& step) {
+    if constexpr (in_lanes) {
+      using Lanes = Pack<Time, Fit::degree>;
+      const Lanes s = Lanes::generate([](int j) ODESTEP_INLINE_LAMBDA { return Fit::node(j); });
+      return [t = step.t0 + s * (step.t1 - step.t0), y = step.states_at(s)](
+                 auto& event, auto& values) ODESTEP_INLINE_LAMBDA {
+        const Lanes lanes = event.function(t, y);
+        ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) values[j] = lanes[j];
+      };
+    } else {
+      ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j)
+          step.state_at(Fit::node(j), nodes_[j - 1]);
+      return [this, &step](auto& event, auto& values) ODESTEP_INLINE_LAMBDA {
+        ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) {
+          values[j] = event.value(step.time_at(Fit::node(j)), nodes_[j - 1]);
+        }
+      };
+    }
   }
 
   /// How far rounding in t and y moves the function. A few sign patterns stand in for all.
@@ -73,6 +103,7 @@ class EventProbe {
   Scratch<State> point_;
   Scratch<State> nudged_;
   Scratch<State> slope_;
+  std::array<State, in_lanes ? 0 : Fit::degree - 1> nodes_;
 };
 
 }  // namespace odestep::detail

@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -47,10 +46,9 @@ class EventWatch {
   EventWatch(Index size, Time t0, Events... events)
       : probe_(size, std::move(events)...),
         log_(size),
-        nodes_(unset_vectors<State, Fit::degree - 1>(size)),
-        near_(nodes_[0]),
-        far_(nodes_[0]),
-        changed_(nodes_[0]) {
+        near_(unset_vector<State>(size)),
+        far_(near_),
+        changed_(near_) {
     probe_.list.for_each([&](const auto& event, std::size_t) {
       states_.push_back({.crossing = event.crossing, .acts = event.acts, .last_time = t0});
     });
@@ -79,18 +77,16 @@ class EventWatch {
   ODESTEP_INLINE Halt locate(Run& run, const Step<Run>& step) {
     first_record_ = log_.size();
     interrupted_ = false;
-    ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) step.state_at(Fit::node(j), nodes_[j - 1]);
+    const auto sample = probe_.sampler(step);
     bool quiet = true;
     probe_.list.for_each([&](auto& event, std::size_t i) ODESTEP_INLINE_LAMBDA {
       auto& state = states_[i];
       typename Fit::Values values{state.value};
-      ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) {
-        values[j] = event.value(step.time_at(Fit::node(j)), nodes_[j - 1]);
-      }
+      sample(event, values);
       values[Fit::degree] = state.end_value = event.value(step.t1, step.y1);
       state.side_at_start = state.side;
       const bool clear =
-          Fit(values).has_no_root() && static_cast<Time>(state.side) * state.value > 0;
+          Fit::rules_out_roots(values) && static_cast<Time>(state.side) * state.value > 0;
       state.next.kind = clear ? Kind::none : Kind::crossing;
       quiet = quiet && clear;
     });
@@ -319,7 +315,7 @@ class EventWatch {
   Probe probe_;
   EventLog<State> log_;
   std::vector<EventState<Time>> states_;
-  std::array<State, Fit::degree - 1> nodes_;
+
   State near_;
   State far_;
   State changed_;

@@ -61,6 +61,18 @@ class Step {
     });
   }
 
+  /// The states at several shares of the step, one in each lane.
+  template <class Lanes>
+  ODESTEP_INLINE Vec<Lanes, size_of<State>> states_at(const Lanes& s) const {
+    const auto& terms = bends();
+    Vec<Lanes, size_of<State>> y;
+    for_each_index<size_of<State>>(0, y0.size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
+      const auto bend = [&](int m) ODESTEP_INLINE_LAMBDA { return Lanes(terms[m][i]); };
+      y[i] = interpolate(s, Lanes(y0[i]), Lanes(y1[i]), Run::Stepper::bends, bend);
+    });
+    return y;
+  }
+
   const auto& model() const { return run_.f.model(); }
 
   /// Whether the state or the model may have been changed since the step before.

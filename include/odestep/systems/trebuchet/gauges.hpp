@@ -10,26 +10,25 @@
 
 namespace odestep::detail {
 
-/// The largest value of a smooth function on [0, 1], from five equally spaced samples of it and,
-/// unless it is clearly below `record`, from parabolas through ever closer points.
-template <class Function>
-double summit(const Function& f, const std::array<double, 5>& samples, double record) {
-  const auto* const top = std::max_element(samples.begin(), samples.end());
-  const auto middle =
-      static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(top - samples.begin(), 1, 3));
-  double best = *top;
-  double centre = static_cast<double>(middle) / 4;
-  std::array<double, 3> near{samples[middle - 1], samples[middle], samples[middle + 1]};
-  for (const double reach : {1.0 / 4, 1.0 / 32, 1.0 / 512}) {
-    if (reach < 0.25) near = {f(centre - reach), f(centre), f(centre + reach)};
-    const double bend = 2 * near[1] - near[0] - near[2];
-    if (!(bend > 0) || best + bend < record) return best;
-    const double vertex = centre + reach * (near[2] - near[0]) / (2 * bend);
-    if (vertex < -reach / 2 || vertex > 1 + reach / 2) return best;
-    centre = std::clamp(vertex, reach / 8, 1 - reach / 8);
-    best = max(best, f(std::clamp(vertex, 0.0, 1.0)));
+/// The largest value of the quartic through five equally spaced samples, or `record` if that is
+/// more.
+inline double summit(const std::array<double, 5>& f, double record) {
+  // In x from -2 to 2 the quartic is f[2] + b x + c x^2 + d x^3 + e x^4.
+  const double d = (f[4] - f[0] - 2 * (f[3] - f[1])) * (1.0 / 12);
+  const double e = (f[4] + f[0] - 4 * (f[3] + f[1]) + 6 * f[2]) * (1.0 / 24);
+  const double b = (f[3] - f[1]) / 2 - d;
+  const double c = (f[3] + f[1]) / 2 - f[2] - e;
+  if (f[2] + 2 * abs(b) + 4 * abs(c) + 8 * abs(d) + 16 * abs(e) < record) return record;
+
+  const auto* const top = std::max_element(f.begin(), f.end());
+  auto x = static_cast<double>(top - f.begin() - 2);
+  for (int i = 0; i < 3; ++i) {
+    const double slope = b + x * (2 * c + x * (3 * d + x * 4 * e));
+    const double curvature = 2 * c + x * (6 * d + x * 12 * e);
+    if (!(curvature < 0) || (abs(x) == 2 && slope * x > 0)) break;
+    x = std::clamp(x - slope / curvature, -2.0, 2.0);
   }
-  return best;
+  return max({record, *top, f[2] + x * (b + x * (c + x * (d + x * e)))});
 }
 
 class Gauges {
@@ -46,22 +45,17 @@ class Gauges {
 
   template <class Step>
   void operator()(const Step& step) {
-    const auto read_at = [&](double s) {
-      auto y = step.y0;
-      step.state_at(s, y);
-      return read(step.model(), y);
-    };
-    const std::array<Readings, 5> readings{step.after_pause() ? read_at(0) : last_, read_at(0.25),
-                                           read_at(0.5), read_at(0.75), read_at(1)};
-    last_ = readings[4];
+    const Rig<size_of<typename Step::State> / 2>& rig = step.model();
+    if (step.after_pause()) last_ = read(rig, step.y0);
+    using Lanes = Pack<double, 4>;
+    const auto later =
+        read(rig, step.states_at(Lanes::generate([](int i) { return (i + 1) / 4.0; })));
     for (std::size_t k = 0; k < gauge_count; ++k) {
-      const std::array samples{readings[0][k], readings[1][k], readings[2][k], readings[3][k],
-                               readings[4][k]};
-      peaks_[k] =
-          max(peaks_[k], summit([&](double s) { return read_at(s)[k]; }, samples, peaks_[k]));
+      peaks_[k] = summit({last_[k], later[k][0], later[k][1], later[k][2], later[k][3]}, peaks_[k]);
+      last_[k] = later[k][3];
     }
 
-    const double drift = abs(energy(step.model(), step.y1) - expected_energy);
+    const double drift = abs(energy(rig, step.y1) - expected_energy);
     shot_.energy_error =
         max(shot_.energy_error, drift / (machine_.m1 * machine_.g * machine_.drop()));
     shot_.peak_sling_tension = peaks_[tension];
@@ -84,13 +78,19 @@ class Gauges {
   };
   using Readings = std::array<double, gauge_count>;
 
-  template <int N>
-  static ODESTEP_OUTLINE Readings read(const Rig<N>& rig, const Vec<double, 2 * N>& y) {
-    const Loads loads = rig.loads(y);
-    const auto points = rig.positions(y.template head<N>());
+  template <int N, class T>
+  static ODESTEP_OUTLINE std::array<T, gauge_count> read(const Rig<N>& rig,
+                                                         const Vec<T, 2 * N>& y) {
+    const auto at = rig.linkage.angles(y.template head<N>());
+    const auto loads = loads_of(rig.linkage, rig.held, at, y.template tail<N>());
+    const auto points = rig.linkage.positions_at(at);
     const bool airborne = N == 3 && !rig.held[on_ground];
-    return {loads.sling_tension,          -loads.sling_tension, loads.axle.norm(),
-            airborne ? -points(1, 3) : 0, -points(1, 2),        -min(points(1, 0), points(1, 1))};
+    return {loads.sling_tension,
+            -loads.sling_tension,
+            sqrt(loads.axle[0] * loads.axle[0] + loads.axle[1] * loads.axle[1]),
+            airborne ? -points(1, 3) : T(0),
+            -points(1, 2),
+            -min(points(1, 0), points(1, 1))};
   }
 
   bool is_passed(Gauge gauge) const { return peaks_[gauge] > thresholds_[gauge]; }

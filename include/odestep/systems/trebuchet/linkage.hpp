@@ -31,6 +31,16 @@ struct Linkage {
   P l1, l2, l3, l4, l5;
   P lb, Ib, g;
 
+  // Products that every evaluation needs.
+  P sling_inertia = m * l5 * l5;
+  P link_inertia = m1 * l4 * l4;
+  P total_inertia = Ib + m1 * l1 * l1 + m * l2 * l2 + sling_inertia + link_inertia;
+  P sling_coupling = m * l2 * l5;
+  P link_coupling = m1 * l1 * l4;
+  P sling_torque = m * g * l5;
+  P link_torque = m1 * g * l4;
+  P beam_moment = m * l2 + mb * lb - m1 * l1;
+
   static constexpr Index size() { return N; }
   ODESTEP_HOST_DEVICE const char* check() const { return fault; }
 
@@ -52,13 +62,12 @@ struct Linkage {
 
   template <class T>
   ODESTEP_INLINE Mat<T, N> mass_at(const LinkageAngles<T>& at) const {
-    const T sling = as<T>(m * l5 * l5);
-    const T link = as<T>(m1 * l4 * l4);
-    const T with_sling = as<T>(m * l2 * l5) * at.beta.cos;
-    const T with_link = as<T>(m1 * l1 * l4) * at.gamma.cos;
+    const T sling = as<T>(sling_inertia);
+    const T link = as<T>(link_inertia);
+    const T with_sling = as<T>(sling_coupling) * at.beta.cos;
+    const T with_link = as<T>(link_coupling) * at.gamma.cos;
     Mat<T, N> matrix;
-    matrix(0, 0) =
-        as<T>(Ib + m1 * l1 * l1 + m * l2 * l2) + sling + link - 2 * (with_link + with_sling);
+    matrix(0, 0) = as<T>(total_inertia) - 2 * (with_link + with_sling);
     matrix(0, N - 1) = matrix(N - 1, 0) = link - with_link;
     matrix(N - 1, N - 1) = link;
     if constexpr (N == 3) {
@@ -72,13 +81,13 @@ struct Linkage {
   template <class T, class V>
   ODESTEP_INLINE Vec<T, N> force_at(const LinkageAngles<T>& at, const V& v) const {
     const auto rate = all_three(v);
-    const T sling_weight = as<T>(m * g * l5) * at.sling.sin;
-    const T link_weight = as<T>(m1 * g * l4) * at.link.sin;
-    const T sling_swirl = as<T>(m * l2 * l5) * at.beta.sin;
-    const T link_swirl = as<T>(m1 * l1 * l4) * at.gamma.sin;
+    const T sling_weight = as<T>(sling_torque) * at.sling.sin;
+    const T link_weight = as<T>(link_torque) * at.link.sin;
+    const T sling_swirl = as<T>(sling_coupling) * at.beta.sin;
+    const T link_swirl = as<T>(link_coupling) * at.gamma.sin;
     Vec<T, N> torque;
-    torque[0] = as<T>(g * (m * l2 + mb * lb - m1 * l1)) * at.alpha.sin - sling_weight +
-                link_weight - link_swirl * rate[2] * (2 * rate[0] + rate[2]) -
+    torque[0] = as<T>(g * beam_moment) * at.alpha.sin - sling_weight + link_weight -
+                link_swirl * rate[2] * (2 * rate[0] + rate[2]) -
                 sling_swirl * rate[1] * (2 * rate[0] - rate[1]);
     if constexpr (N == 3) torque[1] = sling_swirl * rate[0] * rate[0] + sling_weight;
     torque[N - 1] = link_swirl * rate[0] * rate[0] + link_weight;

@@ -24,14 +24,32 @@ struct ShotOptions {
 namespace detail {
 
 /// Rises through zero at the release.
-inline double release_signal(const Trebuchet<>& machine, const Linkage<3>& linkage,
-                             const Vec<double, 6>& y) {
-  if (machine.release_rule == ReleaseRule::sling)
-    return y[1] - y[0] - std::numbers::pi / 2 - machine.release_angle;
-  const auto ball = linkage.projectile(y.head<3>(), y.tail<3>());
-  const auto aim = sincos(machine.release_angle);
-  return min(ball[2] * aim.sin - ball[3] * aim.cos, ball[1] - machine.l3);
-}
+class ReleaseSignal {
+ public:
+  ReleaseSignal(const Trebuchet<>& machine, const Linkage<3>& linkage)
+      : machine_(machine),
+        linkage_(linkage),
+        aim_(sincos(machine.release_angle)),
+        beat_(sqrt(machine.l2 / machine.g)) {}
+
+  template <class T>
+  ODESTEP_OUTLINE T operator()(const Vec<T, 6>& y) const {
+    if (machine_.release_rule == ReleaseRule::sling)
+      return y[1] - y[0] - (std::numbers::pi / 2 + machine_.release_angle);
+    const auto ball = linkage_.projectile(y.template head<3>(), y.template tail<3>());
+    const T flat_enough = beat_ * (ball[2] * aim_.sin - ball[3] * aim_.cos);
+    const T high_enough = ball[1] - machine_.l3;
+    // This has the sign of the smaller of the two, without a kink for the root search to close in
+    // on.
+    return flat_enough + high_enough - sqrt(flat_enough * flat_enough + high_enough * high_enough);
+  }
+
+ private:
+  const Trebuchet<>& machine_;
+  const Linkage<3>& linkage_;
+  SinCos<double> aim_;
+  double beat_;  ///< Turns a speed into a length.
+};
 
 /// Follows a rig from one change of its contacts to the next, until `signal(y)` rises through zero
 /// (true), or time runs out or the run fails (false). Strikes and the lift-off go into the shot.
@@ -39,13 +57,13 @@ template <int N, class Method, class Signal, class Observer>
 bool swing(Phases<Method>& phases, Rig<N>& rig, Vec<double, 2 * N>& y, double restitution,
            const Signal& signal, Gauges& gauges, Shot& shot, const Observer& observer) {
   const auto change_of = [&](int k) {
-    const auto leeway = [&rig, k, extra = rig.head_start(k, y)](double, const auto& now) {
+    const auto leeway = [&rig, k, extra = rig.head_start(k, y)](const auto&, const auto& now) {
       return rig.leeway(k, now) + extra;
     };
-    return event(leeway, Crossing::falling, Action::stop);
+    return event(generic(leeway), Crossing::falling, Action::stop);
   };
-  const auto finish =
-      event([&](double, const auto& now) { return signal(now); }, Crossing::rising, Action::stop);
+  const auto finish = event(generic([&](const auto&, const auto& now) { return signal(now); }),
+                            Crossing::rising, Action::stop);
   gauges.expected_energy = energy(rig, y);
   while (true) {
     const auto run = phases.run(rig, y, change_of(on_ground), change_of(sling_on_beam),
@@ -115,9 +133,7 @@ class Shooter {
     // Several swings of the whole machine, and more for one that starts slowly.
     const double beat = sqrt((m.l1 + m.l2 + m.l4 + m.l5) / m.g);
     Phases phases({0, 20 * beat + min(200 * beat, 5 / sqrt(lift))}, method_, options_);
-    const auto signal = [&](const Vec<double, 6>& now) {
-      return release_signal(m, rig_.linkage, now);
-    };
+    const ReleaseSignal signal(m, rig_.linkage);
     const bool released =
         swing(phases, rig_, y, m.e, signal, gauges_, shot_, watcher(ShotPhase::throwing));
     if (!account_for(phases)) return false;
@@ -145,8 +161,9 @@ class Shooter {
     Phases phases({release.t, release.t + 100 * in_vacuum}, method_, options_);
     const auto run = phases.run(
         machine_.flight(), ball_,
-        event([](double, const auto& y) { return y[1]; }, Crossing::falling, Action::stop),
-        event([](double, const auto& y) { return y[3]; }, Crossing::falling),
+        event(generic([](const auto&, const auto& y) { return y[1]; }), Crossing::falling,
+              Action::stop),
+        event(generic([](const auto&, const auto& y) { return y[3]; }), Crossing::falling),
         watcher(ShotPhase::flying));
     if (!account_for(phases)) return false;
     if (!run.stopped_by(0))
@@ -167,7 +184,7 @@ class Shooter {
     Phases phases({release.t, shot_.t}, method_, options_);
     const bool settled = empty.settle(y, {false, false, rig_.held[link_on_beam]});
     if (settled) {
-      const auto never = [](const Vec<double, 4>&) { return -1.0; };
+      const auto never = [](const auto&) { return -1.0; };
       swing(phases, empty, y, machine_.e, never, gauges_, shot_, watcher(ShotPhase::swinging_on));
     }
     shot_.stats += phases.stats();
