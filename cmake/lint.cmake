@@ -61,7 +61,7 @@ if(TARGET peer::sundials)
   list(APPEND peers peer::sundials)
 else()
   message(WARNING "SUNDIALS is missing, so benchmarks/peers/sundials_* is not linted.")
-  list(FILTER benchmarks EXCLUDE REGEX /sundials_)
+  list(FILTER benchmarks EXCLUDE REGEX /sundials)
 endif()
 add_lint_unit(benchmarks SOURCES ${benchmarks}
   LIBRARIES bench_settings odestep_plot benchmark::benchmark CLI11::CLI11 ${peers})

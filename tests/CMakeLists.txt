@@ -21,6 +21,7 @@ add_library(odestep_test_steppers STATIC
 target_link_libraries(odestep_test_steppers PUBLIC odestep_test_main)
 add_test_program(contract
   methods/theory_test.cpp
+  solve/event_pitfalls_test.cpp
   solve/failure_pitfalls_test.cpp
   solve/integrator_test.cpp
   solve/published_problems_test.cpp
@@ -31,11 +32,13 @@ target_link_libraries(contract_test PRIVATE odestep_test_steppers)
 add_test_program(library
   algebra/ldlt_test.cpp
   model/forms_test.cpp
+  model/impact_test.cpp
   solve/observers_test.cpp
   systems/models_test.cpp)
 set_target_properties(odestep_test_steppers contract_test library_test
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+add_test_program(trebuchet systems/trebuchet_test.cpp)
 add_test_program(ensemble ensemble/ensemble_test.cpp)
 add_test_program(allocation solve/allocation_test.cpp)
 

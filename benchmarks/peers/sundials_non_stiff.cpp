@@ -1,148 +1,91 @@
 #include <arkode/arkode_erkstep.h>
-#include <cvode/cvode.h>
-#include <nvector/nvector_serial.h>
-#include <sunlinsol/sunlinsol_dense.h>
-#include <sunmatrix/sunmatrix_dense.h>
-#include <sunnonlinsol/sunnonlinsol_fixedpoint.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <stdexcept>
-#include <string>
-#include <sundials/sundials_context.hpp>
-#include <type_traits>
 #include <vector>
 
 #include "harness/registry.hpp"
 #include "peers/non_stiff.hpp"
+#include "peers/sundials.hpp"
 #include "problems/first_order.hpp"
 
 namespace bench {
 namespace {
 
-constexpr long max_steps = 1'000'000;
-
-void require(int flag) {
-  if (flag != 0) throw std::runtime_error("SUNDIALS refused a setting: " + std::to_string(flag));
-}
-
-template <class Handle, auto destroy>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>,
-                              std::integral_constant<decltype(destroy), destroy>>;
-
-void free_cvode(void* memory) { CVodeFree(&memory); }
 void free_arkode(void* memory) { ARKodeFree(&memory); }
 
-// What CVODE and ARKODE both need: a context, the state and the right-hand side.
 template <class Formula>
-struct System {
+struct Counted {
   static constexpr int size = FirstOrder<Formula>::size;
 
   FirstOrder<Formula> f;
-  std::int64_t evaluations = 0;
-  sundials::Context context;
-  Owned<N_Vector, N_VDestroy> state{N_VNew_Serial(size, context)};
-
-  explicit System(const Formula& formula) : f{formula} {
-    // The ends of the ladder make some runs fail. Their flag says so; nothing need be printed.
-    require(SUNContext_ClearErrHandlers(context));
-    SUNLogger logger = nullptr;
-    require(SUNContext_GetLogger(context, &logger));
-    require(SUNLogger_SetWarningFilename(logger, "/dev/null"));
-    require(N_VEnableFusedOps_Serial(state.get(), SUNTRUE));
-    N_VConst(0, state.get());
-  }
-
-  void start_from(std::span<double> y) {
-    evaluations = 0;
-    std::copy(y.begin(), y.end(), NV_DATA_S(state));
-  }
-
-  void copy_state_to(std::span<double> y) const { std::copy_n(NV_DATA_S(state), size, y.begin()); }
+  Work work{};
 
   static int derivative(double t, N_Vector y, N_Vector dydt, void* data) {
-    auto& self = *static_cast<System*>(data);
-    ++self.evaluations;
+    auto& self = *static_cast<Counted*>(data);
+    ++self.work.evaluations;
     self.f(t, NV_DATA_S(y), NV_DATA_S(dydt));
     return 0;
   }
 };
 
-// Adams with fixed-point iteration, or BDF with Newton's on a dense Jacobian from differences.
 template <class Formula>
-class Cvode {
+class Multistep {
+  using System = Counted<Formula>;
+
  public:
-  Cvode(const Formula& formula, int family, double tolerance)
-      : system_(formula), memory_(CVodeCreate(family, system_.context)) {
-    constexpr int size = System<Formula>::size;
-    N_Vector state = system_.state.get();
-    require(CVodeInit(memory_.get(), System<Formula>::derivative, 0, state));
-    require(CVodeSetUserData(memory_.get(), &system_));
-    require(CVodeSStolerances(memory_.get(), tolerance, tolerance));
-    require(CVodeSetMaxNumSteps(memory_.get(), max_steps));
-    if (family == CV_ADAMS) {
-      iteration_.reset(SUNNonlinSol_FixedPoint(state, 0, system_.context));
-      require(CVodeSetNonlinearSolver(memory_.get(), iteration_.get()));
-    } else {
-      jacobian_.reset(SUNDenseMatrix(size, size, system_.context));
-      lu_.reset(SUNLinSol_Dense(state, jacobian_.get(), system_.context));
-      require(CVodeSetLinearSolver(memory_.get(), lu_.get(), jacobian_.get()));
-    }
-  }
+  Multistep(const Formula& formula, int family, double tolerance)
+      : system_{{formula}}, cvode_(System::size, family, tolerance, System::derivative, &system_) {}
 
   Work solve(std::span<double> y) {
-    system_.start_from(y);
-    require(CVodeReInit(memory_.get(), 0, system_.state.get()));
+    system_.work = {};
+    std::copy(y.begin(), y.end(), cvode_.state());
     double t = 0;
-    const int flag = CVode(memory_.get(), Formula::end, system_.state.get(), &t, CV_NORMAL);
-    system_.copy_state_to(y);
-    long steps = 0;
-    long rejected = 0;
-    CVodeGetNumSteps(memory_.get(), &steps);
-    CVodeGetNumErrTestFails(memory_.get(), &rejected);
-    return {flag >= 0, system_.evaluations, steps, rejected};
+    system_.work.ok = cvode_.run(t, Formula::end, system_.work) >= 0;
+    std::copy_n(cvode_.state(), y.size(), y.begin());
+    return system_.work;
   }
 
  private:
-  System<Formula> system_;
-  Owned<SUNNonlinearSolver, SUNNonlinSolFree> iteration_;
-  Owned<SUNMatrix, SUNMatDestroy> jacobian_;
-  Owned<SUNLinearSolver, SUNLinSolFree> lu_;
-  Owned<void*, free_cvode> memory_;
+  System system_;
+  Cvode cvode_;
 };
 
 template <class Formula>
 class ErkStep {
+  using System = Counted<Formula>;
+
  public:
   ErkStep(const Formula& formula, ARKODE_ERKTableID tableau, double tolerance)
-      : system_(formula),
-        memory_(
-            ERKStepCreate(System<Formula>::derivative, 0, system_.state.get(), system_.context)) {
+      : system_{{formula}},
+        memory_(ERKStepCreate(System::derivative, 0, state_.vector.get(), state_.context)) {
     require(ERKStepSetTableNum(memory_.get(), tableau));
     require(ARKodeSetUserData(memory_.get(), &system_));
     require(ARKodeSStolerances(memory_.get(), tolerance, tolerance));
-    require(ARKodeSetMaxNumSteps(memory_.get(), max_steps));
+    require(ARKodeSetMaxNumSteps(memory_.get(), sundials_max_steps));
     // The last step lands on the end, so the interpolant would only cost time.
     require(ARKodeSetInterpolantType(memory_.get(), ARK_INTERP_NONE));
   }
 
   Work solve(std::span<double> y) {
-    system_.start_from(y);
-    require(ERKStepReInit(memory_.get(), System<Formula>::derivative, 0, system_.state.get()));
+    system_.work = {};
+    std::copy(y.begin(), y.end(), state_.data());
+    require(ERKStepReInit(memory_.get(), System::derivative, 0, state_.vector.get()));
     require(ARKodeSetStopTime(memory_.get(), Formula::end));
     double t = 0;
-    const int flag = ARKodeEvolve(memory_.get(), Formula::end, system_.state.get(), &t, ARK_NORMAL);
-    system_.copy_state_to(y);
+    const int flag = ARKodeEvolve(memory_.get(), Formula::end, state_.vector.get(), &t, ARK_NORMAL);
+    std::copy_n(state_.data(), y.size(), y.begin());
     long steps = 0;
     long rejected = 0;
     ARKodeGetNumSteps(memory_.get(), &steps);
     ARKodeGetNumErrTestFails(memory_.get(), &rejected);
-    return {flag >= 0, system_.evaluations, steps, rejected};
+    return {flag >= 0, system_.work.evaluations, steps, rejected};
   }
 
  private:
-  System<Formula> system_;
+  System system_;
+  SundialsState state_{System::size};
   Owned<void*, free_arkode> memory_;
 };
 
@@ -155,8 +98,8 @@ Solver solver(const char* method, const Formula& formula, Choice choice) {
 }
 
 const Register<Solver> sundials_solvers(on_non_stiff_problems([](const auto& formula) {
-  return std::vector{solver<Cvode>("cvode_adams", formula, CV_ADAMS),
-                     solver<Cvode>("cvode_bdf", formula, CV_BDF),
+  return std::vector{solver<Multistep>("cvode_adams", formula, CV_ADAMS),
+                     solver<Multistep>("cvode_bdf", formula, CV_BDF),
                      solver<ErkStep>("erk_verner8", formula, ARKODE_VERNER_13_7_8),
                      solver<ErkStep>("erk_verner9", formula, ARKODE_VERNER_16_8_9)};
 }));
