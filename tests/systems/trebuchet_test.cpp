@@ -204,9 +204,13 @@ TEST_CASE("with a very short sling and link, the beam is a physical pendulum") {
 
   const auto upright =
       ode::event([](double, const auto& y) { return y[0]; }, ode::Crossing::falling);
+  double last_swing = 0;
+  const auto measure = [&](double t, const auto& y) {
+    if (t > 1.5 * period) last_swing = std::max(last_swing, y[0]);
+  };
   const auto run = ode::solve(machine.loaded(), {0, 2.3 * period},
                               ode::vec(amplitude, amplitude, pi - amplitude, 0, 0, 0), ode::Tsit5{},
-                              {.rtol = 1e-6}, upright);
+                              {.rtol = 1e-6}, upright, measure);
   REQUIRE(run.events.size() == 3);
   CHECK(std::abs((run.events[2].t - run.events[0].t) / (2 * period) - 1) < 1e-3);
   for (const auto& passage : run.events) {

@@ -303,10 +303,16 @@ class EventWatch {
       const bool would_fire_again = state.listens_from(-state.came_from);
       if (turns_back(i, run, run.t) && (would_fire_again || presses_on(i, run, run.t)))
         verdict_ = chattering;
-    } else if (state.acts && state.listens_from(state.came_from) &&
-               onward_rate(i, run, run.t, run.y) < negligible) {
-      state.rebound_side = state.came_from;
-      state.rebound_window = 4 * abs(h_);
+    } else if (state.acts && state.listens_from(state.came_from)) {
+      const State& before = changed_;
+      if (onward_rate(i, run, run.t, run.y) < negligible) {
+        state.rebound_side = state.came_from;
+        state.rebound_window = 4 * abs(h_);
+      } else if (onward_rate(i, run, run.t, before) < -negligible) {
+        // The step crossed against the model's own motion, so reversing that motion drove it
+        // through.
+        verdict_ = accumulating;
+      }
     }
   }
 

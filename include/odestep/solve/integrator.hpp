@@ -47,7 +47,12 @@ class Integrator {
 
   template <detail::EigenVector Start>
   Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0,
-             const Method& method = {}, const Options& options = {}, Events... triggers)
+             const Method& method = {})
+      : Integrator(std::move(equations), t0, y0, method, Options{}) {}
+
+  template <detail::EigenVector Start>
+  Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0, const Method& method,
+             const Options& options, Events... triggers)
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), is_adaptive<Method>),
         control_(run_.y.size()),
