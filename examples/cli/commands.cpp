@@ -10,6 +10,8 @@
 #include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/reports.hpp"
+#include "cli/shot_picture.hpp"
+#include "cli/shot_table.hpp"
 #include "cli/trajectory_table.hpp"
 
 namespace cli {
@@ -55,10 +57,45 @@ struct Audience final : scenario::Observer {
   }
 };
 
+struct ShotAudience final : scenario::ShotObserver {
+  std::optional<ShotTable> table;
+  std::optional<ShotPicture> picture;
+
+  void see(const scenario::ShotStep& step) override {
+    if (table) table->see(step);
+    if (picture) picture->see(step);
+  }
+};
+
+// The table and the picture need to know how long the shot takes, so it is fired again for them.
+ExitStatus run_shot(const scenario::ShotProblem& problem, const Arguments& arguments) {
+  Outputs outputs(arguments);
+  for (const std::string& warning : problem.warnings) warn(warning);
+  const scenario::Shot shot = problem.fire();
+  if (shot.ending == scenario::Ending::refused) throw BadInput(std::string(shot.cause));
+  const std::optional<double> every = read_every(arguments, shot.t);
+
+  ShotAudience audience;
+  if (outputs.csv) audience.table.emplace(*outputs.csv, every, arguments.output.decimal_comma);
+  if (outputs.svg) audience.picture.emplace(problem, shot);
+  if (outputs.csv || outputs.svg) problem.fire(&audience);
+  if (audience.table) audience.table->finish(shot);
+  if (audience.picture) outputs.svg->write(to_svg(audience.picture->figure()));
+
+  const bool ok = shot.ending == scenario::Ending::reached_end;
+  if (!ok) tell(fmt::format("the shot failed: {}", shot.cause));
+  outputs.finish(ok);
+  outputs.print_report(
+      (arguments.output.json ? json_report::shot : text_report::shot)(problem, shot));
+  return ok ? success : run_failed;
+}
+
 }  // namespace
 
 ExitStatus run_command(const Arguments& arguments) {
-  const scenario::Problem problem = value_or_throw(prepare(load_scenario(arguments.scenario)));
+  const scenario::Scenario loaded = load_scenario(arguments.scenario);
+  if (is_shot(loaded)) return run_shot(value_or_throw(prepare_shot(loaded)), arguments);
+  const scenario::Problem problem = value_or_throw(prepare(loaded));
   check_step_count(problem);
   const std::optional<double> every = read_every(arguments, *problem.settings.t);
   Outputs outputs(arguments);

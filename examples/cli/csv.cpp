@@ -14,7 +14,7 @@ CsvWriter::CsvWriter(OutputFile& file, const std::vector<std::string>& columns, 
   pending_.back() = '\n';
 }
 
-bool CsvWriter::write_row(std::span<const double> values) {
+bool CsvWriter::write_row(std::span<const double> values, std::string_view word) {
   for (const double value : values) {
     if (std::isfinite(value)) {
       std::array<char, 32> digits{};
@@ -24,6 +24,7 @@ bool CsvWriter::write_row(std::span<const double> values) {
     }
     pending_ += separator_;
   }
+  if (!word.empty()) pending_.append(word) += separator_;
   pending_.back() = '\n';
   const bool written = file_.write(pending_);
   pending_.clear();

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/output_file.hpp"
@@ -14,8 +15,9 @@ class CsvWriter {
   // `decimal_comma` gives the kind that European spreadsheets open: 0,5;1,25 for 0.5,1.25.
   CsvWriter(OutputFile& file, const std::vector<std::string>& columns, bool decimal_comma);
 
-  // A value that is not finite leaves its cell empty. False if the file cannot be written.
-  bool write_row(std::span<const double> values);
+  // A value that is not finite leaves its cell empty. A `word`, which is the program's own and
+  // needs no quoting, fills one more cell. False if the file cannot be written.
+  bool write_row(std::span<const double> values, std::string_view word = {});
 
  private:
   OutputFile& file_;

@@ -12,6 +12,7 @@ using scenario::Shape;
 std::string printed(const Json& json) { return json.dump(2) + '\n'; }
 
 Json default_of(const scenario::Field& field, std::size_t coordinates) {
+  if (field.derived) return nullptr;
   if (field.shape == Shape::choice) return field.choices.front();
   if (field.shape == Shape::count) return coordinates;
   if (field.shape == Shape::number) return field.usual;
@@ -61,7 +62,7 @@ std::string list() {
     entry["about"] = model.about;
     entry["parameters"] = describe(model.parameters, model.default_coordinates());
     entry["initial"] = describe(model.initial, model.default_coordinates());
-    entry["t"] = model.t;
+    if (!model.is_shot()) entry["t"] = model.t;
   }
   for (const scenario::Preset& preset : scenario::presets()) {
     Json& entry = json["presets"].emplace_back();
@@ -76,6 +77,8 @@ std::string list() {
     entry["order"] = method.order;
     entry["adaptive"] = method.adaptive;
     entry["mechanical_only"] = method.mechanical_only;
+    entry["trebuchet"] =
+        static_cast<bool>(scenario::find_named("", method.name, scenario::shot_methods()));
   }
   return printed(json);
 }

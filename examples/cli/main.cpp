@@ -49,7 +49,8 @@ void add_files(CLI::App& command, OutputArguments& arguments) {
 }
 
 ExitStatus parse_and_execute(int argc, char** argv) {
-  CLI::App app("Integrates the equations of pendulums, springs and oscillators.", "odestep");
+  CLI::App app("Integrates the equations of pendulums, springs, oscillators and trebuchets.",
+               "odestep");
   app.set_version_flag("--version", "odestep " ODESTEP_VERSION);
   app.footer("Try: odestep run triple_pendulum --svg swing.svg");
   app.require_subcommand(0, 1);

@@ -1,21 +1,28 @@
 // What each command prints, for people and for programs.
 #pragma once
 
+#include <numbers>
 #include <string>
 
 #include "scenario/convergence.hpp"
 #include "scenario/problem.hpp"
+#include "scenario/shot_problem.hpp"
 
 namespace cli {
 
+// People read degrees; programs get radians.
+constexpr double in_degrees(double radians) { return radians * 180 / std::numbers::pi; }
+
 namespace text_report {
 std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome);
+std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& result);
 std::string list();
 std::string converge(const scenario::Problem& problem, const scenario::Convergence& convergence);
 }  // namespace text_report
 
 namespace json_report {
 std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome);
+std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& result);
 std::string list();
 std::string converge(const scenario::Problem& problem, const scenario::Convergence& convergence);
 }  // namespace json_report

@@ -33,6 +33,7 @@ std::string energy_line(const scenario::Problem& problem, scenario::State y) {
 }
 
 std::string default_of(const scenario::Field& field, std::size_t coordinates) {
+  if (field.derived) return "derived";
   if (field.shape == Shape::choice) return std::string(field.choices.front());
   if (field.first && coordinates == 2) return fmt::format("{:g}, {:g}", *field.first, field.usual);
   if (field.first) return fmt::format("{:g}, {:g}, ...", *field.first, field.usual);
@@ -43,7 +44,7 @@ std::string describe(const scenario::Field& field, std::size_t coordinates) {
   const std::string name = std::string(field.name) + (field.shape == Shape::list ? "[]" : "");
   const std::string choices =
       field.choices.empty() ? "" : fmt::format(": {}", fmt::join(field.choices, ", "));
-  return fmt::format("    {:<8}{:<13}{:<11}{}{}\n", name, default_of(field, coordinates),
+  return fmt::format("    {:<15}{:<13}{:<11}{}{}\n", name, default_of(field, coordinates),
                      field.unit, field.about, choices);
 }
 
@@ -85,6 +86,8 @@ std::string list() {
                         method.adaptive ? "adaptive" : "fixed step", method.about,
                         method.mechanical_only ? " (mechanical models only)" : "");
   }
+  text += fmt::format("\n  A trebuchet takes {}.\n",
+                      fmt::join(scenario::names_of(scenario::shot_methods()), ", "));
   return text;
 }
 

@@ -21,6 +21,8 @@ std::vector<std::string> columns_of(const scenario::Problem& problem) {
 
 }  // namespace
 
+double rounded_time(double t) { return std::strtod(fmt::format("{:.15g}", t).c_str(), nullptr); }
+
 TrajectoryTable::TrajectoryTable(OutputFile& file, const scenario::Problem& problem,
                                  std::optional<double> every, bool decimal_comma)
     : problem_(problem), every_(every), csv_(file, columns_of(problem), decimal_comma) {}
@@ -50,13 +52,12 @@ bool TrajectoryTable::write_row(double t, scenario::State y) {
   return csv_.write_row(row_);
 }
 
-// Rounded to 15 digits, so that three times 0.1 is the 0.3 that the user means, and so that
-// rounding never leaves a row just before the last.
+// Rounding never leaves a row just before the last.
 double TrajectoryTable::time_of_row(std::int64_t row) const {
   const double end = *problem_.settings.t;
   const double exact = std::copysign(static_cast<double>(row) * *every_, end);
   if (std::abs(exact - end) <= 1e-14 * std::abs(end)) return end;
-  return std::strtod(fmt::format("{:.15g}", exact).c_str(), nullptr);
+  return rounded_time(exact);
 }
 
 }  // namespace cli

@@ -8,6 +8,9 @@
 
 namespace cli {
 
+// To 15 digits, so that three times 0.1 is the 0.3 that the user means.
+double rounded_time(double t);
+
 // A run's CSV rows: the start, each step's end or each multiple of `every`, and the last state.
 class TrajectoryTable {
  public:

@@ -37,6 +37,9 @@ struct Series {
   std::vector<Point> points{};
   Style style = Style::line;
   std::optional<int> colour{};  // a place in the palette; by default the series' place in its panel
+  double size = 1;              // scales the lines' width and the discs
+  double opacity = 1;
+  std::string note{};  // written beside the last point
 };
 
 struct Axis {
@@ -50,12 +53,14 @@ struct Panel {
   Axis y{};
   bool equal_aspect = false;  // one unit has the same length on both (linear) axes
   std::vector<Series> series{};
+  bool ground = false;  // shades all below y = 0
 };
 
 struct Figure {
   std::string title{};
   std::string subtitle{};
-  std::vector<Panel> panels{};  // row by row
+  std::vector<std::string> warnings{};  // a line for each, under the subtitle
+  std::vector<Panel> panels{};          // row by row
   int columns = 1;
   double panel_width = 560;  // pixels, with the panel's labels
   double panel_height = 420;

@@ -8,14 +8,6 @@
 namespace plot {
 namespace {
 
-double round_step_above(double least) {
-  const double decade = std::pow(10.0, std::floor(std::log10(least)));
-  for (const double factor : {1.0, 2.0, 5.0}) {
-    if (factor * decade >= least) return factor * decade;
-  }
-  return 10 * decade;
-}
-
 std::vector<double> multiples_in(Range view, double step) {
   if (!(step > 0 && std::isfinite(step))) return {};
   const double first = std::ceil(view.low / step);
@@ -40,6 +32,14 @@ std::string label_of(double value, double step, double largest) {
 }
 
 }  // namespace
+
+double round_step_above(double least) {
+  const double decade = std::pow(10.0, std::floor(std::log10(least)));
+  for (const double factor : {1.0, 2.0, 5.0}) {
+    if (factor * decade >= least) return factor * decade;
+  }
+  return 10 * decade;
+}
 
 void Range::include(double value) {
   low = std::min(low, value);

@@ -27,6 +27,9 @@ struct Range {
 // A range of positive length that shows `data` with `margin` times its length free at each end.
 Range view_of(Range data, double margin);
 
+// The least of 1, 2 and 5 times a power of ten that is not below `least`.
+double round_step_above(double least);
+
 struct Tick {
   double position;
   std::string label;     // empty for a minor tick

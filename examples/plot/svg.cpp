@@ -69,8 +69,8 @@ std::string line_through(const std::vector<Point>& pixels, std::string_view colo
     pen_down = is_finite(p);
   }
   if (path.empty()) return "";
-  return fmt::format("<path fill='none' stroke='{}' stroke-width='{}' {} d='{}'/>\n", colour, width,
-                     attributes, path);
+  return fmt::format("<path fill='none' stroke='{}' stroke-width='{:g}' {} d='{}'/>\n", colour,
+                     width, attributes, path);
 }
 
 std::string discs_at(const std::vector<Point>& pixels, std::string_view colour, double radius) {
@@ -82,23 +82,24 @@ std::string discs_at(const std::vector<Point>& pixels, std::string_view colour, 
   return fmt::format("<g fill='{}'>{}</g>\n", colour, discs);
 }
 
-std::string marks(const std::vector<Point>& pixels, Style style, std::string_view colour) {
-  switch (style) {
+std::string marks(const std::vector<Point>& pixels, const Series& series, std::string_view colour) {
+  const double size = series.size;
+  switch (series.style) {
     case Style::line:
-      return line_through(pixels, colour, 1.5);
+      return line_through(pixels, colour, 1.5 * size);
     case Style::dashed:
-      return line_through(pixels, colour, 1.3, "stroke-dasharray='6 5'");
+      return line_through(pixels, colour, 1.3 * size, "stroke-dasharray='6 5'");
     case Style::dots:
-      return discs_at(pixels, colour, 3);
+      return discs_at(pixels, colour, 3 * size);
     case Style::line_and_dots:
-      return line_through(pixels, colour, 1.5) + discs_at(pixels, colour, 3);
+      return line_through(pixels, colour, 1.5 * size) + discs_at(pixels, colour, 3 * size);
     case Style::trace:
-      return line_through(pixels, colour, 1, "stroke-opacity='0.7'");
+      return line_through(pixels, colour, size, "stroke-opacity='0.7'");
     case Style::rods:
-      return line_through(pixels, ink, 2.2);
+      return line_through(pixels, ink, 2.2 * size);
     case Style::bodies:
       return discs_at(pixels, colour,
-                      std::clamp(120 / static_cast<double>(pixels.size() + 1), 1.5, 7.0));
+                      size * std::clamp(120 / static_cast<double>(pixels.size() + 1), 1.5, 7.0));
   }
   return "";
 }
@@ -120,8 +121,12 @@ class PanelDrawing {
     }
     draw_legend();
     fit_views();
+    if (panel.ground) draw_ground();
     draw_axes();
+    if (panel.ground)
+      svg_ += line_through({{left_, pixel_y(0)}, {right_, pixel_y(0)}}, "#7a6a45", 1.5);
     for (std::size_t i = 0; i < panel.series.size(); ++i) draw_series(i);
+    for (const Series& series : panel.series) draw_note(series);
   }
 
   const std::string& svg() const { return svg_; }
@@ -147,7 +152,7 @@ class PanelDrawing {
       const double y = top_ - 11;
       const bool discs_only = series.style == Style::dots || series.style == Style::bodies;
       svg_ += discs_only ? discs_at({{x + sample - 5, y}}, colour_of(panel_, i), 4)
-                         : marks({{x, y}, {x + sample, y}}, series.style, colour_of(panel_, i));
+                         : marks({{x, y}, {x + sample, y}}, series, colour_of(panel_, i));
       svg_ += text_at({x + sample + 6, y + 4}, "", escaped(series.label));
       x += width + 14;
     }
@@ -164,6 +169,7 @@ class PanelDrawing {
         y.include(p.y);
       }
     }
+    if (panel_.ground) y.include(0);
     x_ = view_of(x, 0.03);
     y_ = view_of(y, 0.05);
     if (!panel_.equal_aspect || x.low > x.high) return;
@@ -171,7 +177,9 @@ class PanelDrawing {
     const double radius = std::max(x.radius() / shape, y.radius());
     if (radius <= 0) return;
     const Range wide{x.middle() - radius * shape, x.middle() + radius * shape};
-    const Range tall{y.middle() - radius, y.middle() + radius};
+    const double lowest =
+        panel_.ground ? y.low : y.middle() - radius;  // spare room goes to the sky
+    const Range tall{lowest, lowest + 2 * radius};
     if (!std::isfinite(wide.radius()) || !std::isfinite(tall.radius())) return;
     x_ = view_of(wide, 0.05);
     y_ = view_of(tall, 0.05);
@@ -211,8 +219,30 @@ class PanelDrawing {
   void draw_series(std::size_t i) {
     std::vector<Point> pixels = panel_.series[i].points;
     for (Point& p : pixels) p = {pixel_x(on_axes(p).x), pixel_y(on_axes(p).y)};
-    svg_ += marks(thinned(std::move(pixels), most_points), panel_.series[i].style,
-                  colour_of(panel_, i));
+    const Series& series = panel_.series[i];
+    const std::string drawn =
+        marks(thinned(std::move(pixels), most_points), series, colour_of(panel_, i));
+    svg_ +=
+        series.opacity < 1 ? fmt::format("<g opacity='{}'>{}</g>\n", series.opacity, drawn) : drawn;
+  }
+
+  void draw_ground() {
+    const double level = pixel_y(0);
+    svg_ += fmt::format("<path fill='#e4ddcb' d='M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}Z'/>\n",
+                        left_, level, right_, bottom_);
+  }
+
+  // Above the point, and within the frame. A white rim keeps it legible on top of lines.
+  void draw_note(const Series& series) {
+    if (series.note.empty() || series.points.empty()) return;
+    const Point p = on_axes(series.points.back());
+    if (!is_finite(p)) return;
+    const double half = width_of(series.note) / 2;
+    const Point at{std::max(left_ + half, std::min(pixel_x(p.x), right_ - half)),
+                   std::max(pixel_y(p.y) - 9, top_ + 12)};
+    svg_ +=
+        text_at(at, "text-anchor='middle' stroke='white' stroke-width='4'", escaped(series.note));
+    svg_ += text_at(at, "text-anchor='middle'", escaped(series.note));
   }
 
   const Panel& panel_;
@@ -244,6 +274,11 @@ std::string to_svg(const Figure& figure) {
     top += 22;
     body += text_at({width / 2, top - 3}, "font-size='13' fill='#555555' text-anchor='middle'",
                     escaped(figure.subtitle));
+  }
+  for (const std::string& warning : figure.warnings) {
+    top += line_height;
+    body += text_at({width / 2, top - 3}, "font-size='13' fill='#b00020' text-anchor='middle'",
+                    escaped(warning));
   }
   for (int i = 0; i < panels; ++i) {
     const int row = i / columns;

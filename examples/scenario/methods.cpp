@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "scenario/equations.hpp"
+#include "scenario/options.hpp"
 
 namespace scenario {
 namespace {
@@ -61,14 +62,6 @@ class ErasedStep final : public Step {
   const LibraryStep& step_;
   ode::Vec<double>& buffer_;
 };
-
-ode::Options options_of(const Settings& settings) {
-  ode::Options options{
-      .step = settings.step, .max_step = settings.max_step, .max_steps = settings.max_steps};
-  if (settings.rtol) options.rtol = *settings.rtol;
-  if (settings.atol) options.atol = *settings.atol;
-  return options;
-}
 
 Ending ending_of(ode::Status status) {
   if (status == ode::Status::ok) return Ending::reached_end;

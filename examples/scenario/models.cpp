@@ -13,6 +13,7 @@
 #include <odestep/systems/plane_flows.hpp>
 
 #include "scenario/erased_model.hpp"
+#include "scenario/trebuchet.hpp"
 
 namespace scenario {
 namespace {
@@ -207,6 +208,7 @@ std::vector<ModelEntry> make_catalogue() {
        .coordinates = 2,
        .t = 1,
        .build = build_decay},
+      trebuchet_entry(),
   };
 }
 

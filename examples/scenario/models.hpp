@@ -32,7 +32,8 @@ struct Field {
   double usual = 0;               // the default; of every entry, in a list
   std::optional<double> first{};  // the default of a list's first entry, where it differs
   Bound bound = Bound::none;
-  Names choices{};  // the first is the default
+  Names choices{};       // the first is the default
+  bool derived = false;  // unless it is given, it has no value and follows from the others
 
   Numbers default_list(std::size_t length) const;
 };
@@ -45,9 +46,10 @@ struct ModelEntry {
   std::size_t coordinates = 0;  // 0 where the lists, or the parameter n, decide
   double t = 10;                // the default end time
   std::string_view energy_unit = "J";
-  // Takes a valid value for every field.
+  // Takes a valid value for every field. A shot has no Model, and so none of this.
   Expected<std::unique_ptr<Model>> (*build)(const Values&) = nullptr;
 
+  bool is_shot() const { return build == nullptr; }
   bool is_mechanical() const { return initial.size() == 2; }
   std::size_t default_coordinates() const;
   std::vector<Field> fields() const;  // the parameters, then the initial values

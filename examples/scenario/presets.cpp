@@ -1,6 +1,7 @@
 #include "scenario/presets.hpp"
 
 #include "scenario/models.hpp"
+#include "scenario/trebuchet.hpp"
 #include "scenario/words.hpp"
 
 namespace scenario {
@@ -37,6 +38,12 @@ const std::vector<Preset>& presets() {
       {"double_well",
        "a driven Duffing oscillator that hops between two wells",
        {.model = "duffing_forced", .settings = {.t = 200}}},
+      {"siege", "a trebuchet with a counterweight of two tonnes", siege_engine()},
+      {"scale", "a trebuchet's scale model that was built and fired", scale_model()},
+      {"siege_report", "siege with a point-mass beam, a pouch, no ground and the sling rule",
+       with_report_conventions(siege_engine())},
+      {"scale_report", "scale with a point-mass beam, a pouch, no ground and the sling rule",
+       with_report_conventions(scale_model())},
   };
   return table;
 }

@@ -30,21 +30,21 @@ double default_step(double t) { return t == 0 || std::abs(t) >= 1 ? 1e-3 : std::
 
 // A scenario's tolerances may be meant for the method that a flag has replaced, so they are dropped
 // with a warning rather than refused.
-void fit_settings_to_fixed_steps(Problem& problem) {
-  Settings& settings = problem.settings;
+void fit_settings_to_fixed_steps(const Method& method, Settings& settings,
+                                 std::vector<std::string>& warnings) {
   for (const Setting& setting : setting_table) {
     const bool adaptive_only = setting.member == &Settings::rtol ||
                                setting.member == &Settings::atol ||
                                setting.member == &Settings::max_step;
     if (!adaptive_only || !(settings.*setting.member)) continue;
     (settings.*setting.member).reset();
-    problem.warnings.push_back(fmt::format("{} takes fixed steps, so {} has no effect",
-                                           problem.method->name, setting.key));
+    warnings.push_back(
+        fmt::format("{} takes fixed steps, so {} has no effect", method.name, setting.key));
   }
   if (settings.step) return;
-  settings.step = default_step(*settings.t);
-  problem.warnings.push_back(fmt::format("no step was given, so {} takes steps of {} s",
-                                         problem.method->name, *settings.step));
+  settings.step = default_step(settings.t.value_or(1));
+  warnings.push_back(
+      fmt::format("no step was given, so {} takes steps of {} s", method.name, *settings.step));
 }
 
 Fault check_energy_margin(Problem& problem) {
@@ -66,16 +66,23 @@ std::string Problem::component_name(std::size_t index) const {
   return fmt::format("{}[{}]", entry->initial[index / coordinates()].name, index % coordinates());
 }
 
+Fault fit_settings(const Method& method, Settings& settings, std::vector<std::string>& warnings) {
+  if (auto fault = check_settings(settings)) return fault;
+  if (!method.adaptive) fit_settings_to_fixed_steps(method, settings, warnings);
+  return {};
+}
+
 Expected<Problem> prepare(const Scenario& scenario) {
   const auto entry = find_named("model", scenario.model, models());
   if (!entry) return entry.error();
+  if ((*entry)->is_shot())
+    return Error{"a trebuchet can only be run: its shot is no single smooth motion"};
   const auto method = find_named("method", scenario.method, methods());
   if (!method) return method.error();
   if ((*method)->mechanical_only && !(*entry)->is_mechanical()) {
     return Error{fmt::format("{} needs a mechanical model, with q and v; {} is of first order",
                              scenario.method, scenario.model)};
   }
-  if (auto fault = check_settings(scenario.settings)) return *fault;
   const auto values = complete_values(**entry, scenario);
   if (!values) return values.error();
   auto model = (*entry)->build(*values);
@@ -90,7 +97,7 @@ Expected<Problem> prepare(const Scenario& scenario) {
     problem.y0.insert(problem.y0.end(), numbers.begin(), numbers.end());
   }
   if (!problem.settings.t) problem.settings.t = problem.entry->t;
-  if (!problem.method->adaptive) fit_settings_to_fixed_steps(problem);
+  if (auto fault = fit_settings(*problem.method, problem.settings, problem.warnings)) return *fault;
   if (auto fault = check_energy_margin(problem)) return *fault;
   return problem;
 }

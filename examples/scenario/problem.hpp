@@ -28,6 +28,10 @@ struct Problem {
   Outcome run(Observer& observer) const { return method->run(*model, y0, settings, observer); }
 };
 
+// Checks the settings. Drops those that the method has no use for and chooses a missing step, each
+// with a warning.
+Fault fit_settings(const Method& method, Settings& settings, std::vector<std::string>& warnings);
+
 Expected<Problem> prepare(const Scenario& scenario);
 
 }  // namespace scenario

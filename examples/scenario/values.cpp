@@ -121,6 +121,7 @@ Expected<Values> complete_values(const ModelEntry& model, const Scenario& scenar
   if (!count) return count.error();
   Values values;
   for (const Field& field : model.fields()) {
+    if (field.derived && !scenario.values.contains(field.name)) continue;
     auto value = complete(field, scenario, *count);
     if (!value) return value.error();
     values.emplace(field.name, std::move(*value));

@@ -7,7 +7,8 @@
 
 namespace scenario {
 
-// A value of the right shape, within its bound, for every field of `model`.
+// A value of the right shape, within its bound, for every field of `model` but the derived ones
+// that are left out.
 Expected<Values> complete_values(const ModelEntry& model, const Scenario& scenario);
 
 // Says what `field` must be: "g must be a number".

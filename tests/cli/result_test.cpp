@@ -118,14 +118,17 @@ TEST_CASE("list names every model and method, and all that it names runs", "[run
   std::map<std::string, int> listed;
   for (const Json& method : list["methods"]) listed[method["name"]] = method["order"];
   CHECK(listed == orders);
-  CHECK(list["models"].size() == models.size());
+  CHECK(list["models"].size() == models.size() + 1);  // and the trebuchet
   CHECK(list["models"][0]["parameters"][1]["unit"] == "kg");
   const std::string text = shell.run("odestep list").out;
   for (const char* group : {"models", "presets"}) {
     for (const Json& entry : list[group]) {
       const std::string name = entry["name"];
       CHECK(has(text, name));
-      CHECK(result_of(shell, "run " + name + " --until 1 --svg picture.svg")["status"] == "ok");
+      const char* flags = entry.value("model", name) == "trebuchet"
+                              ? " --svg picture.svg"
+                              : " --until 1 --svg picture.svg";
+      CHECK(result_of(shell, "run " + name + flags)["status"] == "ok");
     }
   }
 }
