@@ -116,6 +116,18 @@ TEST_CASE("P15: bounces that accumulate end the run, which can go on at rest") {
   });
 }
 
+TEST_CASE("a ball that crosses a box within a step misses neither wall") {
+  const Problem coasting = scalar_motion([](double, double, double) { return 0; });
+  const Events walls{
+      .acting = {floor_with(1).acting[0], floor_with(1, Crossing::rising, 1).acting[0]}};
+  for_each_stepper([&](const Stepper& stepper) {
+    const auto run = stepper.solve_with(walls, coasting, {0, 20.25}, ode::vec(0, 1), {.step = 7});
+    CHECK(run.status == ode::Status::ok);
+    CHECK(run.events.size() == 20);
+    CHECK(distance(run.y, ode::vec(0.25, 1)) < 1e-12);
+  });
+}
+
 TEST_CASE("an elastic ball bounces on, however long the span") {
   for_each_stepper([](const Stepper& stepper) {
     if (stepper.theory.order == 1) return;

@@ -295,6 +295,7 @@ TEST_CASE("a machine that cannot throw says why, and has no range") {
   check_failure({.l3 = 6}, ShotStatus::invalid_input, "l3 must be less than l2");
   check_failure({.m2 = 0}, ShotStatus::invalid_input, "m2");
   check_failure({.l5 = not_a_number}, ShotStatus::invalid_input, "l5");
+  check_failure({.m1 = 1e300}, ShotStatus::invalid_input, "1e9");
   check_failure({.Ib = 1}, ShotStatus::invalid_input, "Ib");
   check_failure({.e = 1.1}, ShotStatus::invalid_input, "restitution");
   check_failure({.release_angle = 45}, ShotStatus::invalid_input, "radians");

@@ -250,6 +250,10 @@ class EventWatch {
         state.band = 2 * abs(state.end_value) + probe_.noise(i, run.t, run.y);
       } else {
         state.crossed_at = -1;
+        // It may have been on its way from zero, and the action may send it straight back.
+        const bool has_left = state.side == 0 &&
+                              abs(state.end_value) > max(state.band, probe_.noise(i, run.t, run.y));
+        if (has_left && !rebounds_rightly(state, state.end_value, step.t0)) return accumulating;
       }
     }
     return {};

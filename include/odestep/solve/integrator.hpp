@@ -30,8 +30,7 @@ using ControlOf = std::conditional_t<
 }  // namespace detail
 
 /// Allocates in its constructor, and after that only to record more than 16 events in one call.
-/// Each call evaluates the model afresh, so its
-/// parameters may change between calls by any means.
+/// Each call evaluates the model afresh, so its parameters may change between calls by any means.
 template <class Model, class State, class Method = detail::DefaultMethod, class... Events>
 class Integrator {
   static_assert(

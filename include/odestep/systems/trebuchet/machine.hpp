@@ -98,6 +98,9 @@ struct Trebuchet {
     if (!is_positive(l3)) return "the pivot's height l3 must be positive and finite";
     if (!is_positive(l4)) return "the link's length l4 must be positive and finite";
     if (!is_positive(l5)) return "the sling's length l5 must be positive and finite";
+    for (const P& size : {m1, m2, mb, l1, l2, l3, l4, l5}) {
+      if (!all(size >= 1e-9 && size <= 1e9)) return "masses and lengths must be from 1e-9 to 1e9";
+    }
     if (!all(l3 < l2)) return "the beam's tip cannot reach the ground: l3 must be less than l2";
     if (!all(beam_centre() >= -l1 && beam_centre() <= l2))
       return "the beam's centre lb must be from -l1 to l2";
