@@ -49,11 +49,13 @@ struct Times {
 struct Tolerance {
   Tolerance() = default;
   Tolerance(detail::Arithmetic auto value) : common(value) {}
-  Tolerance(std::initializer_list<long double> values) : each(values) {}
-  Tolerance(const detail::NumberList auto& values) : each(detail::numbers_of(values)) {}
+  Tolerance(std::initializer_list<long double> values) : each(values), per_component(true) {}
+  Tolerance(const detail::NumberList auto& values)
+      : each(detail::numbers_of(values)), per_component(true) {}
 
   std::optional<long double> common;
-  std::optional<std::vector<long double>> each;
+  std::vector<long double> each;
+  bool per_component = false;
 };
 
 struct Options {

@@ -66,7 +66,7 @@ class Settings {
 
   void read_tolerances(const Options& options, Index size, bool adaptive) {
     const auto fits = [size](const Tolerance& tolerance) {
-      return !tolerance.each || static_cast<Index>(tolerance.each->size()) == size;
+      return !tolerance.per_component || static_cast<Index>(tolerance.each.size()) == size;
     };
     require(fits(options.rtol), "rtol has not as many components as the state");
     require(fits(options.atol), "atol has not as many components as the state");
@@ -74,7 +74,8 @@ class Settings {
     if (refusal) return;
 
     const auto read = [](const Tolerance& tolerance, Index i, Time fallback) {
-      if (tolerance.each) return static_cast<Time>((*tolerance.each)[static_cast<std::size_t>(i)]);
+      if (tolerance.per_component)
+        return static_cast<Time>(tolerance.each[static_cast<std::size_t>(i)]);
       return tolerance.common ? static_cast<Time>(*tolerance.common) : fallback;
     };
     constexpr auto default_rtol = static_cast<Time>(std::is_same_v<Time, float> ? 1e-5 : 1e-9);
