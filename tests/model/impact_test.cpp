@@ -32,15 +32,16 @@ const auto two_carts = ode::mass_matrix(
     Eigen::Matrix2d{{1, 0}, {0, 3}}, [](auto, const auto&, const auto&) { return ode::vec(0, 0); });
 
 TEST_CASE("two carts collide as the textbook says, and a bad impact fails the run") {
-  const auto collide = [](double e) {
+  const auto collide = [](double e, double sense = 1) {
     const auto touch =
         ode::event([](auto, const auto& y) { return y[1] - y[0]; }, ode::Crossing::falling,
                    [=](auto, auto& y, const auto& model) {
-                     return ode::impact(model, y, ode::vec(-1, 1), e);
+                     return ode::impact(model, y, ode::vec(-sense, sense), e);
                    });
     return ode::solve(two_carts, {0, 2}, ode::vec(0, 4, 4, 0), ode::Rk4{}, {.step = 0.3}, touch);
   };
   CHECK(distance(collide(0.5).y, ode::vec(3.5, 5.5, -0.5, 1.5)) < 1e-13);
+  CHECK(mentions(collide(0.5, -1).message(), "normal"));
   const auto refused = collide(1.5);
   CHECK(mentions(refused.message(), "restitution"));
   CHECK(distance(refused.y, ode::vec(4, 4, 4, 0)) < 1e-13);
@@ -83,6 +84,18 @@ TEST_CASE("phases chain models of different sizes, and carry a failure forward")
   ode::Phases short_of_steps({0, 10}, ode::Tsit5{},
                              {.max_steps = phases.stats().steps + phases.stats().rejected - 1});
   CHECK(launch(short_of_steps, 3).status == ode::Status::step_limit);
+}
+
+TEST_CASE("a ball in float settles on a raised floor") {
+  for (int tenths = 1; tenths < 10; ++tenths) {
+    const float e = static_cast<float>(tenths) / 10;
+    const auto floor = ode::event([](auto, const auto& y) { return y[0] - 1; },
+                                  ode::Crossing::falling, [=](auto, auto& y) { y[1] *= -e; });
+    const auto run = ode::solve([](auto, const auto& y) { return ode::vec(y[1], -9.81F); }, {0, 30},
+                                ode::vec(2.0F, 0), ode::Tsit5{}, {}, floor);
+    CHECK(run.status == ode::Status::events_accumulate);
+    CHECK(std::abs(run.y[0] - 1) < 1e-5F);
+  }
 }
 
 TEST_CASE("events work in float and long double") {

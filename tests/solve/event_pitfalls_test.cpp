@@ -109,6 +109,8 @@ TEST_CASE("P15: bounces that accumulate end the run, which can go on at rest") {
     CHECK(sim->advance_to(0.2, {}).status == ode::Status::events_accumulate);
     CHECK(sim->advance_to(0.2, {}).status == ode::Status::events_accumulate);
     CHECK(sim->y()[0] > -1e-12);
+    sim->set_state(ode::vec(0, 0));
+    CHECK(sim->advance_to(0.2, {}).status == ode::Status::events_accumulate);
     resting = true;
     sim->set_state(ode::vec(0, 0));
     CHECK(sim->advance_to(0.2, {}).status == ode::Status::ok);
@@ -126,6 +128,68 @@ TEST_CASE("a ball that crosses a box within a step misses neither wall") {
     CHECK(run.events.size() == 20);
     CHECK(distance(run.y, ode::vec(0.25, 1)) < 1e-12);
   });
+}
+
+TEST_CASE("a ball settles on a floor at any height, with any restitution") {
+  for (const char* name : {"tsit5", "dop853", "rk4"}) {
+    for (const double level : {10.0, 1000.0}) {
+      for (int twentieths = 1; twentieths < 19; ++twentieths) {
+        INFO(name << " at " << level << " with e = " << twentieths << "/20");
+        const double e = twentieths / 20.0;
+        const auto run =
+            stepper_named(name).solve_with(floor_with(e, Crossing::falling, level), free_fall,
+                                           {0, 30}, ode::vec(level + 0.5, 0), {.step = 0.1});
+        CHECK(run.status == ode::Status::events_accumulate);
+        CHECK(std::abs(run.t - std::sqrt(1 / 9.81) * (1 + e) / (1 - e)) < 1e-3);
+      }
+    }
+  }
+}
+
+TEST_CASE("impacts that knock each other back are all made") {
+  const Problem coasting{
+      .acceleration = [](double, const Vector&, const Vector&, Vector& a) { a.setZero(); }};
+  const auto blocks = [](double ratio) {
+    const auto wall = EventAction([](double, Vector& y) {
+      y[2] = -y[2];
+      return Action::resume;
+    });
+    const auto knock = EventAction([=](double, Vector& y) {
+      const double centre = (y[2] + ratio * y[3]) / (1 + ratio);
+      y.tail(2) = 2 * centre - y.tail(2).array();
+      return Action::resume;
+    });
+    return Events{
+        .acting = {ode::event(EventFunction(height), Crossing::falling, wall),
+                   ode::event(EventFunction([](double, const Vector& y) { return y[1] - y[0]; }),
+                              Crossing::falling, knock)}};
+  };
+  for_each_stepper([&](const Stepper& stepper) {
+    // Two equal balls reach the wall and each other at once, and leave as their mirror image.
+    const auto pair =
+        stepper.solve_with(blocks(1), coasting, {0, 3}, ode::vec(1, 2, -1, -2), {.step = 0.3});
+    CHECK(pair.ok());
+    CHECK(distance(pair.y, ode::vec(2, 4, 1, 2)) < 1e-12);
+    // Galperin's blocks count the digits of pi.
+    const auto count =
+        stepper.solve_with(blocks(100), coasting, {0, 99}, ode::vec(1, 2, 0, -1), {.step = 1});
+    CHECK(count.ok());
+    CHECK(count.events.size() == 31);
+  });
+}
+
+TEST_CASE("a function that jumps fires at its jumps and between them") {
+  const EventFunction sawtooth = [](double t, const Vector&) { return std::fmod(t, 1.0) - 0.5; };
+  for (const char* name : {"tsit5", "dop853"}) {
+    const auto count = [&](const Events& events) {
+      return stepper_named(name)
+          .solve_with(events, steady_rise, {0, 30.2}, ode::vec(0), {})
+          .events.size();
+    };
+    CHECK(count(recorded(sawtooth, Crossing::rising)) == 30);
+    CHECK(count(acting(sawtooth, Crossing::either,
+                       [](double, Vector&) { return Action::resume; })) == 60);
+  }
 }
 
 TEST_CASE("an elastic ball bounces on, however long the span") {

@@ -31,6 +31,12 @@ struct OnlyRecord {};
 
 inline constexpr Halt stopped_by_event{Status::stopped, "an event stopped the run"};
 
+/// What an action answered.
+struct Reply {
+  Halt halt{};
+  bool is_impact = false;  ///< Then its zero is a wall, whatever it did to the state.
+};
+
 template <class Function, class Reaction>
 struct Event {
   static constexpr bool acts = !std::is_same_v<Reaction, OnlyRecord>;
@@ -53,7 +59,7 @@ struct Event {
   }
 
   template <class Time, class State, class Model>
-  Halt act([[maybe_unused]] Time t, [[maybe_unused]] State& y, [[maybe_unused]] Model& model) {
+  Reply act([[maybe_unused]] Time t, [[maybe_unused]] State& y, [[maybe_unused]] Model& model) {
     if constexpr (!acts) {
       return {};
     } else if constexpr (std::is_same_v<Reaction, Action>) {
@@ -70,19 +76,19 @@ struct Event {
 
  private:
   template <class Call>
-  static Halt understand(const Call& call) {
-    using Reply = decltype(call());
-    if constexpr (std::is_void_v<Reply>) {
+  static Reply understand(const Call& call) {
+    using Answer = decltype(call());
+    if constexpr (std::is_void_v<Answer>) {
       call();
       return {};
-    } else if constexpr (std::is_same_v<Reply, Action>) {
-      return call() == Action::stop ? stopped_by_event : Halt{};
+    } else if constexpr (std::is_same_v<Answer, Action>) {
+      return {call() == Action::stop ? stopped_by_event : Halt{}};
     } else {
       static_assert(
-          requires(Reply reply) { reply.reason; },
+          requires(Answer answer) { answer.energy_change; },
           "odestep: an event's action returns nothing, an Action, or what impact() returns");
-      const auto reply = call();
-      return {reply.status, reply.reason};
+      const auto answer = call();
+      return {{answer.status, answer.reason}, true};
     }
   }
 };

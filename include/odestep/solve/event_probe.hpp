@@ -67,16 +67,22 @@ class EventProbe {
     }
   }
 
-  /// How far rounding in t and y moves the function. A few sign patterns stand in for all.
+  /// How far rounding in t and y moves the function. A few sign patterns stand in for all. Each is
+  /// tried both ways and the smaller change counts, since a jump in the function is not rounding.
   Time noise(std::size_t index, Time t, const State& y) {
     constexpr Time ulps = 4 * epsilon<Time>;
     const Time exact = value(index, t, y);
     auto&& nudged = nudged_.get();
+    const auto change = [&](Index pattern, Time by) {
+      for (Index i = 0; i < y.size(); ++i)
+        nudged[i] = y[i] * ((i & pattern) != 0 ? 1 - by : 1 + by);
+      return abs(value(index, pattern == 1 ? t * (1 - by) : t, nudged) - exact);
+    };
     Time worst = 0;
     for (const Index pattern : {0, 1, 2, 4}) {
-      for (Index i = 0; i < y.size(); ++i)
-        nudged[i] = y[i] * ((i & pattern) != 0 ? 1 - ulps : 1 + ulps);
-      worst = max(worst, abs(value(index, pattern == 1 ? t * (1 - ulps) : t, nudged) - exact));
+      if (const Time one_way = change(pattern, ulps); one_way > worst) {
+        worst = max(worst, min(one_way, change(pattern, -ulps)));
+      }
     }
     return isfinite(worst) ? 2 * worst + ulps * abs(exact) : 0;
   }
@@ -87,8 +93,10 @@ class EventProbe {
     return noise(index, step.time_at(s), y);
   }
 
-  /// How much the model would change the function in a step of h from (t, y), to first order.
+  /// How much the model would change the function in a step of h from (t, y), to first order; zero
+  /// if that is lost in rounding.
   Time rate(std::size_t index, Run& run, Time t, const State& y, Time h) {
+    const Time rounding = noise(index, t, y);
     auto&& slope = slope_.get();
     auto&& nudged = nudged_.get();
     run.f(t, y, slope);
@@ -96,7 +104,11 @@ class EventProbe {
       for (Index i = 0; i < y.size(); ++i) nudged[i] = y[i] + dt * slope[i];
       return value(index, t + dt, nudged);
     };
-    return (value_after(nudge * h) - value_after(-nudge * h)) / (2 * nudge);
+    for (Time share = nudge; share * nudge <= 1; share *= 32) {
+      const Time change = value_after(share * h) - value_after(-share * h);
+      if (abs(change) > 4 * rounding) return change / (2 * share);
+    }
+    return 0;
   }
 
  private:

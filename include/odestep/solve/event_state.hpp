@@ -26,9 +26,8 @@ struct EventState {
   Time band = 0;             ///< which means within this.
   bool just_started = true;  ///< A root within rounding of the step's start is a zero at the start.
 
-  /// After a bounce, the side on which the function must reappear, if it does so soon.
+  /// After a bounce, the side on which the function must reappear.
   int rebound_side = 0;
-  Time rebound_window = 0;
 
   // The search within one step.
   Time end_value = 0;
@@ -36,7 +35,8 @@ struct EventState {
   SignChange<Time> next{};
   Time crossed_at = 0;  ///< Where it last crossed in this step; negative if it has not.
   int came_from = 0;
-  Time speed = 0;  ///< How fast it crossed, per step.
+  Time speed = 0;      ///< How fast it crossed, per step.
+  Time overshoot = 0;  ///< Its size just past the crossing: rounding, unless it jumped across.
 
   // How closely its firings follow each other.
   Time last_time = 0;
@@ -52,13 +52,23 @@ struct EventState {
     band = max(side == 0 ? band : 0, noise);
     side = abs(value) <= band ? 0 : sign_of(value);
     just_started = true;
+    if (side != 0) rebound_side = 0;
+  }
+
+  /// Lets the function leave zero, unless that is on the wrong side of a bounce.
+  bool departs_to(Time new_value) {
+    if (rebound_side == -sign_of(new_value)) return false;
+    side = sign_of(new_value);
+    rebound_side = 0;
+    return true;
   }
 
   /// Notes a firing, and returns whether they have come too close to go on. A method of order 1
-  /// gets a bounce's energy wrong, so that bounces a few steps long would never die out.
-  bool fires_too_often(Time t, std::int64_t step, int order) {
+  /// gets a bounce's energy wrong, so that bounces a few steps long would never die out; `suspect`
+  /// says that it is such a method, and that no other event has sent the body back.
+  bool fires_too_often(Time t, std::int64_t step, bool suspect) {
     const Time gap = abs(t - std::exchange(last_time, t));
-    const bool unresolved = order == 1 && acts && step - last_step <= 4 && gap < longest_gap / 16;
+    const bool unresolved = suspect && acts && step - last_step <= 4 && gap < longest_gap / 16;
     const bool close = gap <= max(2 * shortest_step(t), 1024 * epsilon<Time> * longest_gap);
     last_step = step;
     longest_gap = max(longest_gap, gap);

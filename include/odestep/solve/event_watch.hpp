@@ -1,33 +1,16 @@
-// Finds the events in each step, cuts the step at the first that acts, and applies the actions.
+// Applies the actions of the events that were found, and judges what they did.
 //
-// A root is taken just past the crossing, so it is not found again. After an action the function
-// counts as zero until it has clearly left zero, and must then be where the action sent it: a ball
-// that reappears under the floor made a bounce too small to follow, and the run ends there.
+// An action that turns its function back is a bounce, and the function must reappear on the side
+// that it came from. A ball that reappears under the floor made a bounce too small to follow, so
+// the run ends there.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
-#include <span>
-#include <vector>
+#include <utility>
 
-#include "event_log.hpp"
-#include "event_probe.hpp"
-#include "event_state.hpp"
+#include "event_search.hpp"
 
 namespace odestep::detail {
-
-inline constexpr Halt accumulating{
-    Status::events_accumulate,
-    "events accumulate, as when a bouncing body comes to rest; go on with the model at rest"};
-inline constexpr Halt chattering{
-    Status::events_accumulate,
-    "an event chatters: the model drives its function back to zero from both sides, as when dry "
-    "friction sticks; go on with the model at rest (if it should turn back, give it a direction)"};
-inline constexpr Halt event_not_finite{Status::non_finite,
-                                       "an event's function gave NaN or infinity"};
-inline constexpr Halt event_too_rough{
-    Status::step_limit,
-    "an event's function varies too fast to follow within a step; set max_step"};
 
 /// Stands in for EventWatch in a run without events.
 struct NoEvents {
@@ -35,73 +18,20 @@ struct NoEvents {
 };
 
 template <class Run, class... Events>
-class EventWatch {
+class EventWatch : public EventSearch<Run, Events...> {
   using State = typename Run::State;
   using Time = typename Run::Time;
-  using Fit = ChebyshevFit<Time>;
-  using Kind = typename SignChange<Time>::Kind;
-  using Probe = EventProbe<Run, Events...>;
+  using Search = EventSearch<Run, Events...>;
+  using Search::changed_, Search::probe_, Search::states_, Search::verdict_;
 
  public:
   EventWatch(Index size, Time t0, Events... events)
-      : probe_(size, std::move(events)...),
-        log_(size),
-        near_(unset_vector<State>(size)),
-        far_(near_),
-        changed_(near_) {
-    probe_.list.for_each([&](const auto& event, std::size_t) {
-      states_.push_back({.crossing = event.crossing, .acts = event.acts, .last_time = t0});
-    });
-  }
+      : Search(size, t0, std::move(events)...), before_(changed_) {}
 
-  std::span<const EventRecord<State>> records() const { return log_.all(); }
-  void clear_records() { log_.shrink_to(0); }
-
-  /// The user has set the state, and so has answered any accumulation.
+  /// The user has set the state, so earlier firings no longer count as crowding the next.
   void forget() {
-    for (auto& state : states_) state.rebound_side = state.crowded = 0;
+    for (auto& state : states_) state.crowded = 0;
   }
-
-  /// Before a step that may follow a change of the state or of a parameter.
-  Halt synchronise(const Run& run) {
-    for (std::size_t i = 0; i < states_.size(); ++i) {
-      const Time value = probe_.value(i, run.t, run.y);
-      if (!isfinite(value)) return event_not_finite;
-      if (value != states_[i].value) states_[i].restart(value, probe_.noise(i, run.t, run.y));
-    }
-    return {};
-  }
-
-  /// Records the events of the step just accepted, and cuts it short if one of them must interrupt
-  /// the run. After a halt the step has to be taken back, with `undo`.
-  ODESTEP_INLINE Halt locate(Run& run, const Step<Run>& step) {
-    first_record_ = log_.size();
-    interrupted_ = false;
-    const auto sample = probe_.sampler(step);
-    bool quiet = true;
-    probe_.list.for_each([&](auto& event, std::size_t i) ODESTEP_INLINE_LAMBDA {
-      auto& state = states_[i];
-      typename Fit::Values values{state.value};
-      sample(event, values);
-      values[Fit::degree] = state.end_value = event.value(step.t1, step.y1);
-      state.side_at_start = state.side;
-      const bool clear =
-          Fit::rules_out_roots(values) && static_cast<Time>(state.side) * state.value > 0;
-      state.next.kind = clear ? Kind::none : Kind::crossing;
-      quiet = quiet && clear;
-    });
-    if (step.halt()) [[unlikely]]
-      return step.halt();
-    return quiet ? Halt{} : search(run, step);
-  }
-
-  void undo() {
-    log_.shrink_to(first_record_);
-    for (auto& state : states_) state.side = state.side_at_start;
-  }
-
-  /// Whether the run must start afresh after this step.
-  bool interrupted() const { return interrupted_; }
 
   /// Once the observers have seen the step. Sets `jumped` if the state has changed.
   ODESTEP_INLINE Halt conclude(Run& run, bool& jumped) {
@@ -109,233 +39,106 @@ class EventWatch {
       state.value = state.end_value;
       state.just_started = false;
     }
-    return interrupted_ ? act(run, jumped) : Halt{};
+    return this->interrupted() ? act(run, jumped) : Halt{};
   }
 
  private:
-  /// Goes through all sign changes in order of time, up to the first that interrupts.
-  ODESTEP_OUTLINE Halt search(Run& run, const Step<Run>& step) {
-    h_ = run.step.h;
-    budget_ = 1'000'000;
-    verdict_ = {};
-    const Time rounding = 4 * epsilon<Time> * abs(step.t1 / h_) + 64 * epsilon<Time>;
-    for (std::size_t i = 0; i < states_.size(); ++i) {
-      auto& state = states_[i];
-      state.crossed_at = -1;
-      state.next =
-          state.next.kind == Kind::none ? SignChange<Time>{} : scan(i, step, {0, state.value});
-    }
-
-    Time first_cut = 1;
-    Time cut = 1;
-    while (true) {
-      const auto soonest =
-          std::min_element(states_.begin(), states_.end(),
-                           [](const auto& a, const auto& b) { return a.next.at.s < b.next.at.s; });
-      const auto i = static_cast<std::size_t>(soonest - states_.begin());
-      auto& state = *soonest;
-      const SignChange<Time> change = state.next;
-      // Roots that only rounding separates are simultaneous, and all of them fire.
-      if (change.kind == Kind::none || change.at.s > first_cut + rounding) break;
-      if (change.kind == Kind::not_finite) return event_not_finite;
-      if (change.kind == Kind::too_rough) return event_too_rough;
-
-      bool interrupts = false;
-      if (change.kind == Kind::departure) {
-        if (!rebounds_rightly(state, change.at.value, step.t0)) return accumulating;
-      } else {
-        interrupts = cross(i, run, step, change);
-      }
-      if (interrupts) {
-        first_cut = min(first_cut, change.at.s);
-        interrupted_ = true;
-      }
-      if (interrupted_) cut = change.at.s;
-      state.next = interrupts ? SignChange<Time>{} : scan(i, step, change.at);
-    }
-    return interrupted_ ? cut_step(run, step, cut, first_cut - rounding) : Halt{};
-  }
-
-  SignChange<Time> scan(std::size_t i, const Step<Run>& step, Sample<Time> from) {
-    const auto& state = states_[i];
-    return next_sign_change([&](Time s) { return probe_.value(i, step, s); },
-                            [&](Time s) { return probe_.noise(i, step, s); }, from, state.end_value,
-                            state.side, state.band, budget_);
-  }
-
-  /// Lets the function leave zero, unless that is on the wrong side of a bounce.
-  static bool rebounds_rightly(EventState<Time>& state, Time value, Time t) {
-    const bool soon = abs(t - state.last_time) <= state.rebound_window;
-    if (soon && state.rebound_side == -sign_of(value)) return false;
-    state.side = sign_of(value);
-    state.rebound_side = 0;
-    return true;
-  }
-
-  /// Handles one crossing, and returns whether it interrupts the run.
-  bool cross(std::size_t i, Run& run, const Step<Run>& step, const SignChange<Time>& change) {
-    auto& state = states_[i];
-    const Time s = change.at.s;
-    state.came_from = state.side;
-    state.side = change.at.value == 0 ? 0 : -state.side;
-    state.band = 0;
-    state.crossed_at = s;
-    const Time earlier = max(s - Probe::nudge, Time(0));
-    state.speed =
-        abs(probe_.value(i, step, earlier + Probe::nudge) - probe_.value(i, step, earlier)) /
-        Probe::nudge;
-    if (!state.listens_from(state.came_from) || (state.just_started && s <= start_window(step)))
-      return false;
-
-    auto& record = log_.add();
-    record.t = step.time_at(s);
-    step.state_at(s, record.y);
-    record.index = i;
-    record.crossing = state.came_from > 0 ? Crossing::falling : Crossing::rising;
-    record.action = Action::resume;
-
-    if (!interrupted_) straddle(i, step, change);
-    if (state.fires_too_often(record.t, run.steps, Run::order)) verdict_ = accumulating;
-    if (!state.acts && turns_back(i, run, record.t) && presses_on(i, run, record.t))
-      verdict_ = chattering;
-    return state.acts || verdict_;
-  }
-
-  /// The share of a first step within which a root is a zero at the start. A state that an earlier
-  /// run left at a root is off by that run's rounding, of which the time is the only clue.
-  Time start_window(const Step<Run>& step) const {
-    const Time steps_from_zero = abs(step.t0 / h_);
-    return epsilon<Time> *
-           (4 * steps_from_zero + 256 * min(1 + steps_from_zero, 1 / sqrt(epsilon<Time>)));
-  }
-
-  /// Keeps a state just before the crossing, and one strictly past it.
-  void straddle(std::size_t i, const Step<Run>& step, const SignChange<Time>& change) {
-    const auto onward = static_cast<Time>(-states_[i].came_from);
-    Time past = 0;
-    while (past < Probe::nudge && !(onward * probe_.value(i, step, change.at.s + past) > 0)) {
-      past = 16 * max(past, epsilon<Time>);
-    }
-    step.state_at(change.before, near_);
-    step.state_at(change.at.s + past, far_);
-  }
-
-  /// The rate at y as a share of the crossing's speed: positive if it carries on the same way.
-  Time onward_rate(std::size_t i, Run& run, Time t, const State& y) {
-    return probe_.rate(i, run, t, y, h_) /
-           (static_cast<Time>(-states_[i].came_from) * states_[i].speed);
-  }
-
-  /// Where both hold, the model jumps across the zero and points at it from either side.
-  bool turns_back(std::size_t i, Run& run, Time t) {
-    return onward_rate(i, run, t, far_) < -negligible;
-  }
-  bool presses_on(std::size_t i, Run& run, Time t) {
-    return onward_rate(i, run, t, near_) > Time(1e-3L);
-  }
-
-  Halt cut_step(Run& run, const Step<Run>& step, Time cut, Time simultaneous_from) {
-    if (cut < 1) {
-      step.state_at(cut, changed_);
-      shorten(cut, step.y0, step.y1, run.bends);
-      run.t = step.time_at(cut);
-      run.step.h *= cut;
-      exchange(run.y, changed_);
-    }
-    for (std::size_t i = 0; i < states_.size(); ++i) {
-      auto& state = states_[i];
-      state.end_value = probe_.value(i, run.t, run.y);
-      if (state.crossed_at >= max(simultaneous_from, Time(0))) {
-        state.side = 0;
-        state.band = 2 * abs(state.end_value) + probe_.noise(i, run.t, run.y);
-      } else {
-        state.crossed_at = -1;
-        // It may have been on its way from zero, and the action may send it straight back.
-        const bool has_left = state.side == 0 &&
-                              abs(state.end_value) > max(state.band, probe_.noise(i, run.t, run.y));
-        if (has_left && !rebounds_rightly(state, state.end_value, step.t0)) return accumulating;
-      }
-    }
-    return {};
-  }
-
   ODESTEP_OUTLINE Halt act(Run& run, bool& jumped) {
     Halt stop;
+
     copy(run.y, changed_);
-    for (auto& record : log_.from(first_record_)) {
-      Halt reply;
-      probe_.list.visit(record.index,
-                        [&](auto& event) { reply = event.act(run.t, changed_, run.f.model()); });
-      if (changed_.size() != run.y.size()) {
-        changed_ = State(run.y);
-        return refuse("an event's action changed the state's size; use Phases for that");
-      }
-      if (reply.failed()) return reply;
-      if (reply) {
+    for (auto& record : this->log_.from(this->first_record_)) {
+      if (!states_[record.index].acts) continue;
+      const Halt halt = apply(record.index, run);
+      if (halt.failed()) return halt;
+      if (halt) {
         record.action = Action::stop;
-        stop = reply;
+        stop = halt;
       }
     }
-    if (!all_finite(changed_))
-      return {Status::non_finite, "an event's action made the state NaN or infinite"};
-    const bool kicked = is_kicked(run);
+    const bool kicked = is_kick(run.y, run);
     jumped = changed_ != run.y;
     exchange(run.y, changed_);
-    if (stop) return stop;
-    if (const Halt halt = run.f.prepare()) return halt;
-    if (const Halt halt = synchronise(run)) return halt;
+    if (stop && !kicked) return stop;
+    if (const Halt halt = this->synchronise(run)) return halt;
     for (std::size_t i = 0; i < states_.size(); ++i) {
-      if (states_[i].crossed_at >= 0 && states_[i].side == 0) judge_aftermath(i, run, kicked);
+      if (states_[i].side != 0) continue;
+      if (!kicked) {
+        review_switch(i, run);
+      } else if (i != this->last_actor_) {
+        rearm_if_driven_in(i, run);
+      }
     }
-    return verdict_;
+    return stop ? stop : verdict_;
   }
 
-  /// Whether the actions did more to the state than to round it onto the event.
-  bool is_kicked(const Run& run) const {
-    for (Index i = 0; i < run.y.size(); ++i) {
+  /// Lets one action work on `changed_`.
+  Halt apply(std::size_t i, Run& run) {
+    copy(changed_, before_);
+    Reply reply;
+    probe_.list.visit(i, [&](auto& event) { reply = event.act(run.t, changed_, run.f.model()); });
+    if (changed_.size() != run.y.size()) {
+      changed_ = State(run.y);
+      return refuse("an event's action changed the state's size; use Phases for that");
+    }
+    if (reply.halt.failed()) return reply.halt;
+    if (!all_finite(changed_))
+      return {Status::non_finite, "an event's action made the state NaN or infinite"};
+    if (const Halt halt = run.f.prepare()) return halt;
+
+    auto& state = states_[i];
+    if (state.side != 0) return reply.halt;
+    if (reply.is_impact) {
+      state.rebound_side = state.came_from;
+    } else if (is_kick(before_, run) && abs(probe_.value(i, run.t, changed_)) <= state.band) {
+      const Time rate_before = -rate_towards(state.came_from, i, run, before_);
+      if (-rate_towards(state.came_from, i, run, changed_) <=
+          Search::negligible * abs(rate_before)) {
+        state.rebound_side = state.came_from;
+      } else if (rate_before < 0) {
+        // The step crossed against the model's own motion, so reversing that drove it through.
+        verdict_ = accumulating;
+      }
+    }
+    return reply.halt;
+  }
+
+  /// Whether `changed_` differs from `old` by more than being rounded onto an event.
+  bool is_kick(const State& old, const Run& run) const {
+    for (Index i = 0; i < old.size(); ++i) {
       const Time rounding =
-          sqrt(epsilon<Time>) * abs(run.y[i] - run.other[i]) + 4 * epsilon<Time> * abs(run.y[i]);
-      if (abs(changed_[i] - run.y[i]) > rounding) return true;
+          sqrt(epsilon<Time>) * abs(run.y[i] - run.other[i]) + 4 * epsilon<Time> * abs(old[i]);
+      if (abs(changed_[i] - old[i]) > rounding) return true;
     }
     return false;
   }
 
-  /// For a function that is still at its zero after the actions.
-  void judge_aftermath(std::size_t i, Run& run, bool kicked) {
+  Time rate_towards(int side, std::size_t i, Run& run, const State& y) {
+    return static_cast<Time>(side) * probe_.rate(i, run, run.t, y, this->h_);
+  }
+
+  /// For a function that is at zero after actions which changed only the equations.
+  void review_switch(std::size_t i, Run& run) {
     auto& state = states_[i];
-    if (!kicked) {
-      const bool would_fire_again = state.listens_from(-state.came_from);
-      if (turns_back(i, run, run.t) && (would_fire_again || presses_on(i, run, run.t)))
-        verdict_ = chattering;
-    } else if (state.acts && state.listens_from(state.came_from)) {
-      const State& before = changed_;
-      if (onward_rate(i, run, run.t, run.y) < negligible) {
-        state.rebound_side = state.came_from;
-        state.rebound_window = 4 * abs(h_);
-      } else if (onward_rate(i, run, run.t, before) < -negligible) {
-        // The step crossed against the model's own motion, so reversing that motion drove it
-        // through.
-        verdict_ = accumulating;
-      }
+    if (state.crossed_at < 0) {
+      // Whatever an earlier action brought to rest here may now be meant to move on.
+      state.rebound_side = 0;
+    } else if (this->turns_back(i, run, run.t) &&
+               (state.listens_from(-state.came_from) || this->presses_on(i, run, run.t))) {
+      verdict_ = chattering;
     }
   }
 
-  static constexpr Time negligible = max(Time(1e-6L), 4096 * epsilon<Time>);
+  /// A body that has just bounced can be knocked straight back, as in a wedge. It then bounces
+  /// again.
+  void rearm_if_driven_in(std::size_t i, Run& run) {
+    auto& state = states_[i];
+    if (state.rebound_side == 0 || !(rate_towards(state.rebound_side, i, run, run.y) < 0)) return;
+    state.side = state.rebound_side;
+    state.just_started = false;
+  }
 
-  Probe probe_;
-  EventLog<State> log_;
-  std::vector<EventState<Time>> states_;
-
-  State near_;
-  State far_;
-  State changed_;
-
-  // Of the last step.
-  Time h_ = 0;  ///< Before any cut.
-  std::size_t first_record_ = 0;
-  std::int64_t budget_ = 0;
-  bool interrupted_ = false;
-  Halt verdict_;
+  State before_;
 };
 
 }  // namespace odestep::detail

@@ -105,7 +105,7 @@ class Rig {
   template <class T>
   static ODESTEP_INLINE T gap(int k, const Vec<T, 2 * N>& y) {
     if (k == on_ground || (k == sling_on_beam && N == 2)) return 1;
-    const T opening = y[coordinate_of(k)];
+    const T& opening = y[coordinate_of(k)];
     return opening * (1 - opening * (std::numbers::inv_pi / 2));
   }
 

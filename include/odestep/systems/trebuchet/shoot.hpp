@@ -1,9 +1,9 @@
 // A whole shot: the throw, the flight, and the empty machine swinging on.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "../../solve/phases.hpp"
 #include "gauges.hpp"
@@ -97,11 +97,10 @@ bool swing(Phases<Method>& phases, Rig<N>& rig, Vec<double, 2 * N>& y, double re
 template <class Method, class Observer>
 class Shooter {
  public:
-  Shooter(const Trebuchet<>& machine, const Method& method, const Options& options,
-          Observer& observer)
+  Shooter(const Trebuchet<>& machine, const Method& method, Options options, Observer& observer)
       : machine_(machine),
         method_(method),
-        options_(options),
+        options_(std::move(options)),
         observer_(observer),
         rig_(machine.loaded()) {
     // Enough for thousands of strikes, and spent in well under a second.
