@@ -187,8 +187,9 @@ class ExplicitStepper {
     if constexpr (terms.count > 0) {
       start += (h * weight<terms, terms.count - 1>)*at(k_[stage<terms, terms.count - 1>]);
     }
-    if constexpr (is_short(size_of<State>)) return kept_apart(start);
- return start; }
+    if constexpr (is_short(size_of<State>) && Packable<Value>) return kept_apart(start);
+    return start;
+  }
 
   template <const auto& terms, int J>
   static constexpr auto weight = static_cast<Float>(terms.weight[J]);

@@ -44,6 +44,7 @@ class EventSearch {
         near_(unset_vector<State>(size)),
         far_(near_),
         changed_(near_) {
+    states_.reserve(sizeof...(Events));
     probe_.list.for_each([&](const auto& event, std::size_t) {
       states_.push_back({.crossing = event.crossing, .acts = event.acts, .last_time = t0});
     });

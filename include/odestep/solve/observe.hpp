@@ -28,10 +28,10 @@ template <class Observer, class... Arguments>
 ODESTEP_INLINE bool notify([[maybe_unused]] Observer& observer,
                            [[maybe_unused]] const Arguments&... arguments) {
   if constexpr (std::is_invocable_v<Observer&, const Arguments&...>) {
-    using Reply = std::invoke_result_t<Observer&, const Arguments&...>;
-    static_assert(std::is_void_v<Reply> || std::is_same_v<Reply, Action>,
+    using Answer = std::invoke_result_t<Observer&, const Arguments&...>;
+    static_assert(std::is_void_v<Answer> || std::is_same_v<Answer, Action>,
                   "odestep: an observer returns nothing, or Action::stop or Action::resume");
-    if constexpr (std::is_same_v<Reply, Action>) {
+    if constexpr (std::is_same_v<Answer, Action>) {
       return observer(arguments...) == Action::stop;
     } else {
       observer(arguments...);

@@ -115,7 +115,7 @@ struct Trebuchet {
     }
     if (!all(rho >= 0 && Cd >= 0) || !are_finite(rho, Cd))
       return "rho and Cd must be finite and not negative";
-    if (!is_positive(radius())) return "the projectile's radius r must be positive and finite";
+    if (r && !is_positive(*r)) return "the projectile's radius r must be positive and finite";
     return are_finite(wind_speed, wind_angle, spin)
                ? nullptr
                : "wind_speed, wind_angle and spin must be finite";
@@ -141,15 +141,11 @@ struct Trebuchet {
   /// A second-order model of the projectile's (x, y).
   detail::Flight<P> flight() const {
     using math::sincos;
-    const P air = rho * std::numbers::pi * radius() * radius() / (2 * m2);
+    const P size = radius();
+    const P air = rho * std::numbers::pi * size * size / (2 * m2);
     const auto wind = sincos(wind_angle);
-    return {check(),
-            m2,
-            g,
-            air * Cd,
-            air * radius() * spin,
-            wind_speed * wind.cos,
-            wind_speed * wind.sin};
+    return {
+        check(), m2, g, air * Cd, air * size * spin, wind_speed * wind.cos, wind_speed * wind.sin};
   }
 };
 
