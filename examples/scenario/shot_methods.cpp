@@ -87,7 +87,7 @@ std::vector<Shot::Warning> warnings_of(const odestep::Shot& fired) {
   add(raised.backward_throw, "backward_throw", "the projectile flies backwards");
   add(raised.swing_cut_short, "swing_cut_short",
       "the empty machine could not be followed until the landing");
-  add(fired.energy_error > 1e-3, "inaccurate",
+  add(raised.inaccurate, "inaccurate",
       "the energy error is over 0.1%; take a shorter step or a tighter tolerance");
   return warnings;
 }

@@ -310,7 +310,8 @@ TEST_CASE("warnings say where the model has left reality") {
   const auto sound = fire({}).warnings;
   CHECK_FALSE((sound.slack_sling || sound.projectile_below_ground ||
                sound.counterweight_below_ground || sound.beam_below_ground ||
-               sound.backward_throw || sound.swing_cut_short));
+               sound.backward_throw || sound.inaccurate || sound.swing_cut_short));
+  CHECK(fire({}, {.rtol = 0.1, .atol = 0.1}).warnings.inaccurate);
   CHECK(fire({.l4 = 3.5}).warnings.counterweight_below_ground);
   CHECK(fire({.l1 = 2, .l3 = 1.5}).warnings.beam_below_ground);
   CHECK(fire({.release_angle = 1.8}).warnings.backward_throw);

@@ -58,6 +58,7 @@ class Gauges {
     const double drift = abs(energy(rig, step.y1) - expected_energy);
     shot_.energy_error =
         max(shot_.energy_error, drift / (machine_.m1 * machine_.g * machine_.drop()));
+    shot_.warnings.inaccurate = shot_.energy_error > 1e-3;
     shot_.peak_sling_tension = peaks_[tension];
     shot_.peak_axle_load = peaks_[axle];
     shot_.warnings.slack_sling = is_passed(slack);

@@ -74,6 +74,7 @@ struct [[nodiscard]] Shot {
     bool counterweight_below_ground = false;
     bool beam_below_ground = false;
     bool backward_throw = false;
+    bool inaccurate = false;       ///< `energy_error` is over 0.001, so the steps were too long.
     bool swing_cut_short = false;  ///< The empty machine could not be followed until the landing.
   };
 
