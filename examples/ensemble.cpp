@@ -1,4 +1,4 @@
-// One generic model, ten thousand starts: each core runs several at a time in its SIMD lanes.
+// One generic model, a thousand starts: each core runs several at a time in its SIMD lanes.
 #include <iostream>
 #include <numbers>
 #include <odestep/ensemble.hpp>
@@ -12,8 +12,8 @@ int main() {
     return ode::vec(y[1], -9.81 * sincos(y[0]).sin - 0.3 * y[1]);
   });
 
-  std::vector<Eigen::Vector2d> starts(10000);
-  for (int i = 0; auto& start : starts) start = ode::vec(0, 0.001 * i++);
+  std::vector<Eigen::Vector2d> starts(1000);
+  for (int i = 0; auto& start : starts) start = ode::vec(0, 0.01 * i++);
 
   const auto runs = ode::solve_ensemble(pendulum, {0, 5}, starts, ode::Rk4{}, {.step = 0.01});
   for (std::size_t i = 0; i < runs.size(); ++i) {

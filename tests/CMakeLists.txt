@@ -6,8 +6,9 @@ target_link_libraries(odestep_test_main PUBLIC odestep_program Catch2::Catch2 nl
 target_include_directories(odestep_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(odestep_test_main
   PUBLIC ODESTEP_REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
-# Catch2's runner gains nothing from the optimiser, and takes long to go through it.
-target_compile_options(odestep_test_main PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+# For code that gains nothing from the optimiser, and takes long to go through it.
+set(unoptimised $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+target_compile_options(odestep_test_main PRIVATE ${unoptimised})
 
 function(add_test_program name)
   add_executable(${name}_test ${ARGN})
@@ -61,6 +62,7 @@ foreach(page IN LISTS pages)
   if(EXISTS ${source})
     add_executable(snippets_${name} ${source})
     target_link_libraries(snippets_${name} PRIVATE odestep_program)
+    target_compile_options(snippets_${name} PRIVATE ${unoptimised})
     add_test(NAME snippets_${name} COMMAND snippets_${name})
   endif()
 endforeach()

@@ -2,6 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(cli_tests
   bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp trebuchet_test.cpp)
+set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(cli_tests odestep_cli)
 target_link_libraries(cli_tests PRIVATE
   odestep_program odestep_test_main odestep_plot nlohmann_json::nlohmann_json)
