@@ -47,15 +47,7 @@ struct Event {
 
   template <class Time, class State>
   ODESTEP_INLINE Time value(Time t, const State& y) {
-    constexpr bool valid = std::is_invocable_r_v<Time, Function&, Time, const State&>;
-    static_assert(valid, "odestep: an event's function is g(t, y), and returns one real number");
-    if constexpr (valid) {
-      static_assert(!std::is_same_v<decltype(function(t, y)), bool>,
-                    "odestep: an event's function returns a number that crosses zero, not a bool");
-      return static_cast<Time>(function(t, y));
-    } else {
-      return 0;
-    }
+    return static_cast<Time>(function(t, y));
   }
 
   template <class Time, class State, class Model>

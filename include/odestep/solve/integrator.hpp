@@ -37,7 +37,8 @@ class Integrator {
       (detail::IsEvent<Events> && ...),
       "odestep: an Integrator takes events in its constructor, and observers in each call");
   static constexpr bool has_events = sizeof...(Events) > 0;
-  static_assert(detail::check_usage<Model, State, Method>());
+  static_assert(detail::check_usage<Model, State, Method>() &&
+                (detail::check_event<State, Events>() && ...));
   using Run = detail::Run<Model, State, Method>;
   using Halt = detail::Halt;
 

@@ -64,7 +64,8 @@ Result<detail::VecOf<Start>> solve(Model model, Span span, const Start& y0,
                                    const Method& method = {}, const Options& options = {},
                                    Extras&&... extras) {
   using State = detail::VecOf<Start>;
-  if constexpr (detail::check_usage<Model, State, Method>()) {
+  if constexpr (detail::check_usage<Model, State, Method>() &&
+                (detail::check_event<State, std::remove_cvref_t<Extras>>() && ...)) {
     const auto with_events = [&]<class... Events>(const Events&... events) {
       Integrator<Model, State, Method, Events...> integrator(std::move(model), span.t0, y0, method,
                                                              options, events...);

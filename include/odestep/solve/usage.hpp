@@ -1,10 +1,12 @@
 // Short compile errors for a model, state and method that do not go together.
 #pragma once
 
+#include <concepts>
 #include <type_traits>
 
 #include "../methods/stepper.hpp"
 #include "../model/forms.hpp"
+#include "event.hpp"
 
 namespace odestep::detail {
 
@@ -27,6 +29,26 @@ constexpr bool check_usage() {
     return form != Form::none && suits;
   }
   return false;
+}
+
+/// The same for an event, or a std::vector of them. Anything else passes.
+template <class State, class Extra>
+constexpr bool check_event() {
+  if constexpr (!is_event<Extra>) {
+    return true;
+  } else if constexpr (requires { typename Extra::value_type; }) {
+    return check_event<State, typename Extra::value_type>();
+  } else {
+    using Time = FloatOf<ScalarOf<State>>;
+    using Function = decltype(Extra::function);
+    constexpr bool valid = requires(Function g, Time t, const State& y) {
+      { g(t, y) } -> std::convertible_to<Time>;
+      requires !std::is_same_v<decltype(g(t, y)), bool>;
+    };
+    static_assert(
+        valid, "odestep: an event's g(t, y) returns one real number that crosses zero, not a bool");
+    return valid;
+  }
 }
 
 }  // namespace odestep::detail
