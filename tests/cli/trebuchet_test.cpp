@@ -15,6 +15,13 @@ namespace {
 
 using ShotJson = nlohmann::json;
 
+// A debug build of the program takes minutes over the runs with many small fixed steps.
+#ifdef NDEBUG
+constexpr bool program_is_fast = true;
+#else
+constexpr bool program_is_fast = false;
+#endif
+
 constexpr const char* never_releasing =
     "siege --set m1=250 --set release_rule=sling --set release_angle=3";
 
@@ -80,6 +87,7 @@ TEST_CASE("run reproduces every reference shot", "[trebuchet]") {
                 ShotJson{{"model", one["model"]}, {"parameters", one["parameters"]}}.dump());
     for (const std::string flags :
          {"--rtol 1e-12", "--method tsit5 --rtol 1e-12", "--method rk4 --step 2e-4"}) {
+      if (!program_is_fast && has(flags, "rk4") && named.first != "scale") continue;
       INFO(flags);
       check_shot(shot_of(shell, "shot.json " + flags), one);
     }
@@ -275,6 +283,7 @@ TEST_CASE("the picture has the poses, the flight and the graphs, in a bounded si
           "[trebuchet]") {
   const Shell shell;
   for (const std::string flags : {"", "--method rk4 --step 5e-5"}) {
+    if (!program_is_fast && has(flags, "rk4")) continue;
     shot_of(shell, "siege --svg shot.svg " + flags);
     const std::string svg = shell.read("shot.svg");
     for (const char* words : {"The throw, every 0.2 s", "apex 98.62 m", "range 318.1 m", "Angles",
