@@ -67,8 +67,8 @@ class EventProbe {
     }
   }
 
-  /// How far rounding in t and y moves the function. A few sign patterns stand in for all. Each is
-  /// tried both ways and the smaller change counts, since a jump in the function is not rounding.
+  /// How far rounding in t and y moves the function. A few sign patterns stand in for all. A large
+  /// change is tried the other way too, since a jump in the function is not rounding.
   Time noise(std::size_t index, Time t, const State& y) {
     constexpr Time ulps = 4 * epsilon<Time>;
     const Time exact = value(index, t, y);
@@ -80,9 +80,9 @@ class EventProbe {
     };
     Time worst = 0;
     for (const Index pattern : {0, 1, 2, 4}) {
-      if (const Time one_way = change(pattern, ulps); one_way > worst) {
-        worst = max(worst, min(one_way, change(pattern, -ulps)));
-      }
+      const Time one_way = change(pattern, ulps);
+      const bool may_be_jump = one_way > max(worst, sqrt(epsilon<Time>) * abs(exact));
+      worst = max(worst, may_be_jump ? min(one_way, change(pattern, -ulps)) : one_way);
     }
     return isfinite(worst) ? 2 * worst + ulps * abs(exact) : 0;
   }

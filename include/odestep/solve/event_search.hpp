@@ -222,6 +222,7 @@ class EventSearch {
     for (std::size_t i = 0; i < states_.size(); ++i) {
       auto& state = states_[i];
       state.end_value = probe_.value(i, run.t, run.y);
+      if (state.crossed_at < 0 && state.side != 0) continue;
       const Time noise = probe_.noise(i, run.t, run.y);
       const bool jumped_across = state.overshoot > 16 * noise + state.speed * Probe::nudge / 16 +
                                                        sqrt(epsilon<Time>) * abs(state.value);
