@@ -8,6 +8,7 @@ option(ODESTEP_BUILD_EXAMPLES "Build the examples and the command line" ${PROJEC
 option(ODESTEP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(ODESTEP_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ODESTEP_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)
+option(ODESTEP_QUICK_BUILD "Build the examples sooner, for tests rather than for use" OFF)
 option(ODESTEP_LINT "Describe the translation units of scripts/lint" OFF)
 
 if(NOT TARGET Eigen3::Eigen)
@@ -28,6 +29,7 @@ endif()
 
 if(ODESTEP_BUILD_TESTS OR ODESTEP_BUILD_EXAMPLES OR ODESTEP_BUILD_BENCHMARKS)
   include(cmake/programs.cmake)
+  include(cmake/build_time.cmake)
 endif()
 if(ODESTEP_BUILD_TESTS)
   enable_testing()

@@ -43,7 +43,7 @@ list_code(examples examples)
 # The other units read the vector extension's side of the packs.
 add_lint_unit(examples SOURCES ${examples} ${library}
   LIBRARIES odestep_scenario CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-  DEFINITIONS $<TARGET_PROPERTY:odestep_cli,COMPILE_DEFINITIONS> ODESTEP_VECTOR_EXTENSION=0)
+  DEFINITIONS $<TARGET_PROPERTY:odestep_cli_once,COMPILE_DEFINITIONS> ODESTEP_VECTOR_EXTENSION=0)
 
 list_code(tests tests)
 list(REMOVE_ITEM tests tests/usage/mistakes.cpp)  # wrong on purpose

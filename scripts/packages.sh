@@ -5,6 +5,7 @@ example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev)
 test_packages=(catch2 git)
 benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
 peer_packages=(libboost-dev libgsl-dev)
+lint_packages=(clang clang-format clang-tidy)
 
 # What shows that a package is present on a system without dpkg: a program, or a header.
 evidence_of() {
@@ -20,6 +21,7 @@ evidence_of() {
     libboost-dev) echo boost/numeric/odeint.hpp ;;
     libgsl-dev) echo gsl/gsl_odeiv2.h ;;
     libclang-rt-dev) echo clang ;;
+    lld) echo ld.lld ;;
     *) echo "$1" ;;
   esac
 }

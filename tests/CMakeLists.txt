@@ -6,9 +6,10 @@ target_link_libraries(odestep_test_main PUBLIC odestep_program Catch2::Catch2 nl
 target_include_directories(odestep_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(odestep_test_main
   PUBLIC ODESTEP_REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
-# For code that gains nothing from the optimiser, and takes long to go through it.
-set(unoptimised $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-target_compile_options(odestep_test_main PRIVATE ${unoptimised})
+# No try block around each assertion: a stray exception fails its whole test case.
+target_compile_definitions(odestep_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
+# Catch2's runner holds none of our code.
+target_compile_options(odestep_test_main PRIVATE ${unoptimised} ${unsanitized})
 
 function(add_test_program name)
   add_executable(${name}_test ${ARGN})
@@ -29,6 +30,8 @@ add_test_program(contract
   solve/span_pitfalls_test.cpp
   systems/reference_test.cpp)
 target_link_libraries(contract_test PRIVATE odestep_test_steppers)
+# These two grow with each stepper. The programs below test the library with its inlining.
+target_compile_options(odestep_test_steppers PUBLIC ${unforced_inlining})
 
 add_test_program(library
   algebra/ldlt_test.cpp
@@ -63,6 +66,7 @@ foreach(page IN LISTS pages)
     add_executable(snippets_${name} ${source})
     target_link_libraries(snippets_${name} PRIVATE odestep_program)
     target_compile_options(snippets_${name} PRIVATE ${unoptimised})
+    target_precompile_headers(snippets_${name} REUSE_FROM odestep_eigen_unoptimised)
     add_test(NAME snippets_${name} COMMAND snippets_${name})
   endif()
 endforeach()
@@ -74,6 +78,9 @@ add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER})
+
+# The slowest start first, so that none is left to run alone at the end.
+set_tests_properties(contract trebuchet compile_errors packaging PROPERTIES COST 10)
 
 if(ODESTEP_BUILD_EXAMPLES)
   add_subdirectory(cli)

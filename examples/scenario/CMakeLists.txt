@@ -1,13 +1,24 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(odestep_scenario STATIC
-  convergence.cpp file.cpp methods.cpp models.cpp override.cpp presets.cpp problem.cpp values.cpp
-  words.cpp shot_methods.cpp shot_problem.cpp trebuchet.cpp)
-target_include_directories(odestep_scenario PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(odestep_scenario
+# These run once, so they are built as one unit and not optimised.
+add_library(odestep_scenario_setup OBJECT
+  file.cpp override.cpp presets.cpp problem.cpp values.cpp words.cpp shot_problem.cpp trebuchet.cpp)
+set_target_properties(odestep_scenario_setup PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(odestep_scenario_setup PRIVATE ${unoptimised})
+target_include_directories(odestep_scenario_setup PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(odestep_scenario_setup
   PRIVATE odestep_program fmt::fmt nlohmann_json::nlohmann_json)
 
-# These run once, so optimising them would only lengthen the build.
-set_source_files_properties(file.cpp override.cpp presets.cpp problem.cpp values.cpp words.cpp
-  shot_problem.cpp trebuchet.cpp PROPERTIES COMPILE_OPTIONS -O0)
+add_library(odestep_scenario STATIC convergence.cpp methods.cpp models.cpp shot_methods.cpp)
+target_include_directories(odestep_scenario PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(odestep_scenario PRIVATE odestep_program odestep_scenario_setup fmt::fmt)
+
+if(ODESTEP_QUICK_BUILD)
+  # These two are nearly all steppers, which the library's own tests run under the sanitizers.
+  set_source_files_properties(methods.cpp shot_methods.cpp
+    PROPERTIES COMPILE_OPTIONS "${unforced_inlining};${unsanitized}")
+  # A debug build would spend most of its tests' time in the models.
+  set_source_files_properties(models.cpp
+    PROPERTIES COMPILE_OPTIONS "${unforced_inlining};$<$<CONFIG:Debug>:-O1>")
+endif()

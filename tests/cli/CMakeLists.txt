@@ -14,3 +14,4 @@ foreach(topic IN ITEMS run converge docs output bad_input plot trebuchet)
   add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]" --warn NoAssertions)
   set_tests_properties(cli_${topic} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 endforeach()
+set_tests_properties(cli_output cli_trebuchet cli_converge PROPERTIES COST 10)  # slow, so first
