@@ -1,17 +1,25 @@
-// Everything but ensembles, which are in ensemble.hpp.
+// Everything but what has a header beside this one: ensembles, stability, structures, the
+// trebuchet.
 #pragma once
 
 #include "algebra/ldlt.hpp"
+#include "core/dual.hpp"
 #include "core/math.hpp"
+#include "methods/automatic.hpp"
 #include "methods/dop853.hpp"
 #include "methods/dopri5.hpp"
 #include "methods/fixed_step.hpp"
+#include "methods/newmark.hpp"
+#include "methods/one_stage.hpp"
 #include "methods/rk4m.hpp"
+#include "methods/rodas.hpp"
 #include "methods/step_doubling.hpp"
 #include "methods/textbook.hpp"
 #include "methods/tsit5.hpp"
 #include "methods/vern9.hpp"
 #include "model/impact.hpp"
+#include "model/jacobian.hpp"
+#include "model/linear.hpp"
 #include "solve/energy_monitor.hpp"
 #include "solve/integrator.hpp"
 #include "solve/phases.hpp"
@@ -20,6 +28,7 @@
 #include "solve/solve.hpp"
 #include "systems/chain.hpp"
 #include "systems/coupled_pendulums.hpp"
+#include "systems/linear_double_pendulum.hpp"
 #include "systems/oscillators.hpp"
 #include "systems/pendulum.hpp"
 #include "systems/plane_flows.hpp"

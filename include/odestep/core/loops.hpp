@@ -49,6 +49,11 @@ struct Component {
   ODESTEP_INLINE void set(Vector& x, const Value& value) const {
     x.data()[i] = value;
   }
+  /// As at(x), with `value` in place of x[k].
+  template <class Vector, class Value>
+  ODESTEP_INLINE Value replaced(const Vector& x, Index k, const Value& value) const {
+    return i == k ? value : x.data()[i];
+  }
   ODESTEP_INLINE Component operator+(Index offset) const { return {i + offset}; }
 };
 
@@ -64,6 +69,11 @@ struct Chunk {
   template <class Vector>
   ODESTEP_INLINE void set(Vector& x, const Packed& value) const {
     value.store(x.data() + i);
+  }
+  template <class Vector, class Value>
+  ODESTEP_INLINE Packed replaced(const Vector& x, Index k, const Value& value) const {
+    const auto places = Packed::generate([&](int lane) ODESTEP_INLINE_LAMBDA { return i + lane; });
+    return select(places == Packed(k), Packed(value), (*this)(x));
   }
   ODESTEP_INLINE Chunk operator+(Index offset) const { return {i + offset}; }
 };
@@ -93,6 +103,16 @@ template <class Vector, class Body>
 ODESTEP_INLINE void for_each_place(Index count, const Body& body) {
   if constexpr (is_short(size_of<Vector>)) {
     ODESTEP_UNROLL for (Index i = 0; i < count; ++i) body(Component{i});
+  } else {
+    for_each_chunk<Vector>(count, body);
+  }
+}
+
+/// The same, but only a vector of under four components goes one by one.
+template <class Vector, class Body>
+ODESTEP_INLINE void for_each_wide(Index count, const Body& body) {
+  if constexpr (size_of<Vector> != Dynamic && size_of<Vector> < 4) {
+    for_each_place<Vector>(count, body);
   } else {
     for_each_chunk<Vector>(count, body);
   }
@@ -178,6 +198,14 @@ class Scratch {
   struct Nothing {};
   std::conditional_t<kept, Vector, Nothing> room_;
 };
+
+/// Gives a vector that may never be needed its size, on first use.
+template <class Vector>
+ODESTEP_INLINE void make_room([[maybe_unused]] Vector& x, [[maybe_unused]] Index size) {
+  if constexpr (size_of<Vector> == Dynamic) {
+    if (x.size() != size) x = unset_vector<Vector>(size);
+  }
+}
 
 template <class Vector, std::size_t Count>
 ODESTEP_HOST_DEVICE std::array<Vector, Count> unset_vectors(Index size) {

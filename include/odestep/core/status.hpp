@@ -19,6 +19,9 @@ enum class Status {
   step_limit,             ///< `max_steps` were attempted.
   events_accumulate,      ///< Events come ever closer, or chatter. The model may go on at rest.
   energy_drift,           ///< An `EnergyMonitor` saw its margin passed.
+  not_converged,          ///< Newton's iteration found no solution of an implicit step.
+  singular,               ///< An implicit step's matrix has no inverse.
+  too_large,              ///< A matrix would be too large to hold.
 };
 
 /// The status as it is spelt in code.
@@ -42,6 +45,12 @@ constexpr const char* name(Status status) {
       return "events_accumulate";
     case Status::energy_drift:
       return "energy_drift";
+    case Status::not_converged:
+      return "not_converged";
+    case Status::singular:
+      return "singular";
+    case Status::too_large:
+      return "too_large";
   }
   return "unknown";
 }
@@ -53,11 +62,15 @@ struct Stats {
   std::int64_t steps = 0;        ///< Accepted steps.
   std::int64_t rejected = 0;     ///< Attempts that were thrown away.
   std::int64_t evaluations = 0;  ///< Calls of the model, for whatever purpose.
+  std::int64_t jacobians = 0;
+  std::int64_t factorisations = 0;  ///< Of an implicit step's matrices.
 
   Stats& operator+=(const Stats& more) {
     steps += more.steps;
     rejected += more.rejected;
     evaluations += more.evaluations;
+    jacobians += more.jacobians;
+    factorisations += more.factorisations;
     return *this;
   }
 };

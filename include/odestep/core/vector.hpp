@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstdint>
 #include <type_traits>
 
 #include "scalar.hpp"
@@ -54,6 +55,14 @@ struct CommonScalar<A, B, Rest...>
           typename std::conditional_t<Arithmetic<A> == Arithmetic<B>, std::common_type<A, B>,
                                       std::conditional<Arithmetic<A>, B, A>>::type,
           Rest...> {};
+
+/// From 1 to 2, with no pattern in k that a model could share.
+template <class T>
+ODESTEP_INLINE T scatter(Index k) {
+  auto bits = (static_cast<std::uint32_t>(k) + 1) * 0x9E3779B1U;
+  bits = (bits ^ (bits >> 15)) * 0x85EBCA6BU;
+  return 1 + static_cast<T>(static_cast<int>(bits >> 8)) * T(0x1p-24);
+}
 
 /// A work vector. It starts as NaN, so that a component that a model forgets to set is noticed.
 template <class Vector>

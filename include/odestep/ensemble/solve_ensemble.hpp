@@ -74,7 +74,8 @@ template <class Model, class Starts, class Method = detail::DefaultMethod>
     for (std::size_t i = 0; i < members; ++i) {
       results[i] = {{Status::invalid_input, "threads must be from 0 to 1024", t0}, starts[i], {}};
     }
-  } else if constexpr (detail::Generic<Model> && detail::Packable<T> && !is_adaptive<Method>) {
+  } else if constexpr (detail::Generic<Model> && detail::Packable<T> && !is_adaptive<Method> &&
+                       !is_implicit<Method> && !detail::SparseMass<Model>) {
     constexpr std::size_t lanes = detail::ensemble_lanes<T>;
     detail::for_each_in_parallel(
         (members + lanes - 1) / lanes, ensemble.threads, [&](std::size_t batch) {

@@ -98,8 +98,8 @@ class ExplicitStepper {
     }
   }
 
-  ODESTEP_INLINE Real error(const ErrorScale<State>& scale, const StepTimes<Float>& step,
-                            const State& y0, const State& y1) const {
+  ODESTEP_INLINE Real error(const auto&, const ErrorScale<State>& scale,
+                            const StepTimes<Float>& step, const State& y0, const State& y1) const {
     Total<Real> high;
     Total<Real> low;
     for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {

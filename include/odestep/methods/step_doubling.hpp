@@ -52,7 +52,11 @@ class DoublingStepper {
   template <class F>
   ODESTEP_INLINE void resume(F& f, Float t, const State& y) {
     lead_ = 1 - lead_;
-    first().resume(f, t, y);
+    if constexpr (is_implicit<Method>) {
+      first().start(f, t, y);  // only this gives the slope
+    } else {
+      first().resume(f, t, y);
+    }
   }
 
   template <class F>
@@ -71,7 +75,7 @@ class DoublingStepper {
     }
   }
 
-  ODESTEP_INLINE auto error(const ErrorScale<State>& scale, const StepTimes<Float>&,
+  ODESTEP_INLINE auto error(const auto&, const ErrorScale<State>& scale, const StepTimes<Float>&,
                             const State& y0, const State& y1) const {
     const auto gap = scale.mean_square(y0, y1, [&](auto at) { return at(y1) - at(whole_); });
     if constexpr (checks_end) {

@@ -9,20 +9,30 @@
 //   Stepper(method, size)          allocates all that it will ever need
 //   start(f, t, y)                 forgets the past, and evaluates slope() at (t, y)
 //   attempt(f, step, y0, y1)       one step; it may be repeated with another size
-//   error(scale, step, y0, y1)     the square of that attempt's error, where 1 just passes
+//   error(f, scale, step, y0, y1)  the square of that attempt's error, where 1 just passes
 //   fit(f, step, y0, y1, bends)    the interpolant of that attempt
 //   resume(f, t, y)                as start, at the end of that attempt, reusing what it can
 //
-// It never picks a step size and has no loop over steps.
+// It never picks a step size and has no loop over steps, though `temper(growth)`, if it has that,
+// may adjust the factor for the next one. Its f is a System, or if the traits say `implicit` an
+// ImplicitSystem. A method's `check()`, if it has one, says why its parameters are refused.
 #pragma once
 
-#include "../core/loops.hpp"
+#include "../core/error_scale.hpp"
 
 namespace odestep {
 namespace detail {
 
 template <class Method>
 struct MethodTraits;
+
+template <int Order, bool Adaptive>
+struct ImplicitTraits {
+  static constexpr int order = Order;
+  static constexpr bool adaptive = Adaptive;
+  static constexpr bool second_order_only = false;
+  static constexpr bool implicit = true;
+};
 
 template <class Method>
 concept IsMethod = requires {
@@ -32,36 +42,23 @@ concept IsMethod = requires {
 template <class Method, class State>
 using StepperOf = typename MethodTraits<Method>::template Stepper<State>;
 
+template <class Method>
+const char* check_method([[maybe_unused]] const Method& method) {
+  if constexpr (requires { method.check(); }) {
+    return method.check();
+  } else if constexpr (requires { method.method; }) {
+    return check_method(method.method);
+  } else {
+    return nullptr;
+  }
+}
+
 template <class Time>
 struct StepTimes {
   Time t;
   Time h;
   /// When to evaluate the model at the step's end: t + h could round past the span or a jump.
   Time last;
-};
-
-/// What counts as an error of 1, component by component.
-template <class State>
-struct ErrorScale {
-  using Weights = Vec<FloatOf<ScalarOf<State>>, size_of<State>>;
-  Weights rtol;
-  Weights atol;
-
-  template <class Place>
-  ODESTEP_INLINE auto operator()(Place at, const State& y0, const State& y1) const {
-    return at(atol) + at(rtol) * max(abs(at(y0)), abs(at(y1)));
-  }
-
-  /// The mean square of error(at) / scale.
-  template <class Error>
-  ODESTEP_INLINE auto mean_square(const State& y0, const State& y1, const Error& error) const {
-    using Float = FloatOf<ScalarOf<State>>;
-    Total<RealOf<ScalarOf<State>>> total;
-    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      total.add(squared_size(error(at) / (*this)(at, y0, y1)));
-    });
-    return total.value() * (1 / static_cast<Float>(y0.size()));
-  }
 };
 
 }  // namespace detail
@@ -72,6 +69,12 @@ inline constexpr int order_of = detail::MethodTraits<Method>::order;
 /// Whether the method picks its own steps to meet `rtol` and `atol`. If not, it needs `step`.
 template <class Method>
 inline constexpr bool is_adaptive = detail::MethodTraits<Method>::adaptive;
+
+/// Whether the method solves equations with the model's Jacobian.
+template <class Method>
+inline constexpr bool is_implicit = requires {
+  requires detail::MethodTraits<Method>::implicit;
+};
 
 /// Whether the method works only on second-order and mass-matrix models.
 template <class Method>

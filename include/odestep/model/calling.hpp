@@ -91,6 +91,7 @@ ODESTEP_INLINE bool kept_size(Out& out, Index rows, Index columns) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 ODESTEP_MODEL_FUNCTION(Derivative, model);
+ODESTEP_MODEL_FUNCTION(Rhs, model.rhs);
 ODESTEP_MODEL_FUNCTION(Acceleration, model.acceleration);
 ODESTEP_MODEL_FUNCTION(Mass, model.mass);
 ODESTEP_MODEL_FUNCTION(Force, model.force);

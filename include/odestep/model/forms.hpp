@@ -3,6 +3,7 @@
 //   y' = f(t, y)            operator()(t, y)
 //   q'' = a(t, q, v)        acceleration(t, q, v)
 //   M(q) q'' = F(t, q, v)   mass(q), or a constant matrix named mass, and force(t, q, v)
+//   M y' = f(t, y)          a constant matrix named mass, and rhs(t, y)
 //
 // Each function returns its value, or returns nothing and fills one more argument. A model with a
 // `workspace<T>()` member gets what that returns as a last argument, after the one to fill.
@@ -11,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../algebra/sparse.hpp"
 #include "calling.hpp"
 
 namespace odestep {
@@ -21,9 +23,28 @@ concept Generic = requires {
   requires Model::generic;
 };
 
+template <class Function>
+struct FunctionObject {
+  Function function;
+
+  template <class... Arguments>
+  std::invoke_result_t<Function, Arguments...> operator()(Arguments&&... arguments) const {
+    return function(std::forward<Arguments>(arguments)...);
+  }
+};
+
+/// A model as a class, which a wrapper can derive from.
+template <class Model>
+using AsClass = std::conditional_t<std::is_class_v<Model>, Model, FunctionObject<Model>>;
+
 template <class Model>
 struct MarkedGeneric : Model {
   static constexpr bool generic = true;
+};
+
+template <class Model, class Jacobian>
+struct WithJacobian : AsClass<Model> {
+  Jacobian jacobian;
 };
 
 template <class Acceleration>
@@ -34,17 +55,41 @@ struct SecondOrder {
 
 template <class Mass, class Force>
 struct MassMatrix {
-  static constexpr bool generic = (Generic<Mass> || EigenDense<Mass>)&&Generic<Force>;
+  static constexpr bool generic = (Generic<Mass> || AnyMatrix<Mass>)&&Generic<Force>;
   Mass mass;
   Force force;
 };
 
-template <class Model>
-concept ConstantMass = requires {
-  requires EigenDense<decltype(Model::mass)>;
+template <class Mass, class Function>
+struct Dae {
+  static constexpr bool generic = Generic<Function>;
+  Mass mass;
+  Function rhs;
 };
 
-enum class Form { none, first_order, second_order, mass_matrix };
+/// A copy that depends on nothing else, of a matrix or of an expression for one.
+template <AnyMatrix Matrix>
+auto own_copy(const Matrix& matrix) {
+  if constexpr (EigenDense<Matrix>) {
+    return typename Matrix::PlainObject(matrix);
+  } else {
+    return to_sparse<ScalarOf<Matrix>>(matrix);
+  }
+}
+
+template <class Model>
+concept ConstantMass = requires {
+  requires AnyMatrix<std::remove_cvref_t<decltype(Model::mass)>>;
+};
+
+template <class Model>
+concept SparseMass = ConstantMass<Model> && !EigenDense<decltype(Model::mass)>;
+
+enum class Form { none, first_order, dae, second_order, mass_matrix };
+
+constexpr bool is_mechanical(Form form) {
+  return form == Form::second_order || form == Form::mass_matrix;
+}
 
 template <class Model, class State>
 constexpr Form find_form() {
@@ -57,13 +102,18 @@ constexpr Form find_form() {
     if constexpr (Acceleration::style<Model, Half, Work, Time, Half, Half>() != Style::absent) {
       return Form::second_order;
     } else if constexpr (Force::style<Model, Half, Work, Time, Half, Half>() != Style::absent) {
-      if constexpr (ConstantMass<Model>) {
+      if constexpr (SparseMass<Model>) {
+        return Form::mass_matrix;
+      } else if constexpr (ConstantMass<Model>) {
         return Fits<decltype(Model::mass), Square> ? Form::mass_matrix : Form::none;
       } else {
         const bool has_mass = Mass::style<Model, Square, Work, Half>() != Style::absent;
         return has_mass ? Form::mass_matrix : Form::none;
       }
     }
+  }
+  if constexpr (ConstantMass<Model>) {
+    if (Rhs::style<Model, State, Work, Time, State>() != Style::absent) return Form::dae;
   }
   const bool callable = Derivative::style<Model, State, Work, Time, State>() != Style::absent;
   return callable ? Form::first_order : Form::none;
@@ -80,18 +130,34 @@ detail::SecondOrder<Acceleration> second_order(Acceleration a) {
   return {std::move(a)};
 }
 
-/// M(q) q'' = F(t, q, v). M is symmetric and positive definite: a function of q, or a matrix.
+/// M(q) q'' = F(t, q, v). M is symmetric and positive definite: a function of q, or a dense, sparse
+/// or diagonal matrix. For implicit methods such a matrix may be singular.
 template <class Mass, class Force>
 auto mass_matrix(Mass mass, Force force) {
-  if constexpr (detail::EigenDense<Mass>) {
-    return detail::MassMatrix<typename Mass::PlainObject, Force>{mass, std::move(force)};
+  if constexpr (detail::AnyMatrix<Mass>) {
+    return detail::MassMatrix<decltype(detail::own_copy(mass)), Force>{detail::own_copy(mass),
+                                                                       std::move(force)};
   } else {
     return detail::MassMatrix<Mass, Force>{std::move(mass), std::move(force)};
   }
 }
 
-/// Promises that the model takes any scalar, so that it can run in SIMD lanes. A struct can say the
-/// same with a member `static constexpr bool generic = true`.
+/// M y' = f(t, y), for implicit methods. The constant matrix M may be singular.
+template <detail::AnyMatrix Mass, class Function>
+auto dae(const Mass& mass, Function f) {
+  return detail::Dae<decltype(detail::own_copy(mass)), Function>{detail::own_copy(mass),
+                                                                 std::move(f)};
+}
+
+/// Gives a model its Jacobian, as a dense or sparse matrix. `jacobian(t, y)` returns df/dy; for a
+/// mechanical model, `jacobian(t, q, v)` returns the derivatives in q and in v side by side.
+template <class Model, class Jacobian>
+detail::WithJacobian<Model, Jacobian> with_jacobian(Model model, Jacobian jacobian) {
+  return {{std::move(model)}, std::move(jacobian)};
+}
+
+/// Promises that the model takes any scalar, so that it gets exact Jacobians and SIMD lanes. A
+/// struct can say the same with a member `static constexpr bool generic = true`.
 template <class Model>
 detail::MarkedGeneric<Model> generic(Model model) {
   return {std::move(model)};

@@ -5,15 +5,10 @@
 #include <type_traits>
 #include <utility>
 
-#include "../algebra/ldlt.hpp"
-#include "../core/status.hpp"
-#include "forms.hpp"
+#include "right_side.hpp"
 
 namespace odestep {
 namespace detail {
-
-inline constexpr Halt wrong_size{Status::invalid_input,
-                                 "the model gave a result whose size does not fit the state"};
 
 /// Checks the model's parameters, and that a state of this size suits it.
 template <class Model>
@@ -33,70 +28,6 @@ ODESTEP_HOST_DEVICE Halt check_model([[maybe_unused]] Model& model, Index size, 
   return {};
 }
 
-/// Returns whether M(q) had the size of `out`.
-template <class Model, class Half, class Square, class Work>
-ODESTEP_INLINE bool evaluate_mass(Model& model, [[maybe_unused]] const Half& q, Square& out,
-                                  [[maybe_unused]] Work& work) {
-  if constexpr (ConstantMass<std::remove_const_t<Model>>) {
-    return store(model.mass, out);
-  } else {
-    constexpr bool has_mass = Mass::style<Model, Square, Work, Half>() != Style::absent;
-    static_assert(has_mass, "odestep: this needs a model with a mass matrix");
-    if constexpr (has_mass) return Mass::call(model, out, work, q);
-  }
-}
-
-/// Turns forces into accelerations: a = M^-1 F.
-template <class T, int Size>
-class MassSolver {
- public:
-  ODESTEP_HOST_DEVICE explicit MassSolver(Index n) : ldlt_(n) {
-    if constexpr (Size == Dynamic) mass_.resize(n, n);
-    mass_.fill(not_a_number<T>());
-  }
-
-  ODESTEP_INLINE Mat<T, Size>& mass() { return mass_; }
-
-  /// After a failure, solutions are NaN in the lanes that failed.
-  ODESTEP_INLINE Halt factor() {
-    symmetric_ = is_symmetric();
-    if (all(ldlt_.factor(mass_) && symmetric_)) return {};
-    if (!all(all_finite(mass_))) {
-      return {Status::non_finite, "the mass matrix has an entry that is not finite or was not set"};
-    }
-    return {Status::not_positive_definite, all(symmetric_)
-                                               ? "the mass matrix is not positive definite"
-                                               : "the mass matrix is not symmetric"};
-  }
-
-  ODESTEP_INLINE void solve_in_place(Vec<T, Size>& force) const {
-    ldlt_.solve_in_place(force);
-    if (!all(symmetric_)) force[0] = select(symmetric_, force[0], not_a_number<T>());
-  }
-
- private:
-  // The factorisation reads one triangle, and would pass over a slip in the other.
-  ODESTEP_INLINE MaskOf<T> is_symmetric() const {
-    MaskOf<T> symmetric = true;
-    for_each_index<Size>(1, mass_.rows(), [&](Index j) ODESTEP_INLINE_LAMBDA {
-      for_each_index<Size>(0, j, [&](Index i) ODESTEP_INLINE_LAMBDA {
-        const auto gap = abs(mass_(i, j) - conjugate(mass_(j, i)));
-        symmetric = symmetric && gap * gap <= epsilon<T> * abs(mass_(i, i) * mass_(j, j));
-      });
-    });
-    return symmetric;
-  }
-
-  Mat<T, Size> mass_;
-  Ldlt<T, Size> ldlt_;
-  MaskOf<T> symmetric_ = true;
-};
-
-/// Stands in for a part that this form of model does not need.
-struct Unused {
-  ODESTEP_INLINE explicit Unused(Index) {}
-};
-
 template <class Vector>
 struct MechanicalParts {
   ODESTEP_HOST_DEVICE explicit MechanicalParts(Index n) : q(n), v(n), a(n) {}
@@ -109,20 +40,22 @@ struct MechanicalParts {
 /// states like the one given. A mechanical model's state is q, then v.
 template <class Model, class State>
 class System {
+ protected:
   using T = detail::ScalarOf<State>;
   using Time = detail::RealOf<T>;
   using Form = detail::Form;
   static constexpr Form form = detail::form_of<Model, State>;
   static constexpr int half = detail::half_size(detail::size_of<State>);
   using Half = Vec<T, half>;
+  static constexpr bool constant_mass = form == Form::mass_matrix && detail::ConstantMass<Model>;
 
  public:
-  static constexpr bool mechanical = form != Form::first_order;
+  static constexpr bool mechanical = detail::is_mechanical(form);
 
   ODESTEP_HOST_DEVICE System(Model equations, const State& like)
       : model_(std::move(equations)),
-        work_(detail::make_workspace<T>(model_)),
         size_(like.size()),
+        side_(model_, size_),
         parts_(size_ / 2),
         mass_(size_ / 2) {
     static_cast<void>(prepare());
@@ -130,24 +63,15 @@ class System {
 
   /// Where the model cannot be evaluated, dydt holds NaN and `fault` says why.
   ODESTEP_INLINE void operator()(const Time& t, const State& y, State& dydt) {
-    ++evaluations_;
-    if constexpr (detail::is_short(detail::size_of<State>) && form != Form::mass_matrix) {
-      evaluate(t, y, dydt);
-    } else {
-      evaluate_apart(t, y, dydt);
-    }
+    static_assert(form != Form::dae, "odestep: a dae(M, f) model needs an implicit method");
+    call<constant_mass>(t, y, dydt);
   }
 
   /// Checks the model's parameters and size, and takes note of any change to them.
   ODESTEP_HOST_DEVICE detail::Halt prepare() {
     fault_ = {};
     if (const auto halt = detail::check_model(model_, size_, mechanical)) return halt;
-    if constexpr (form == Form::mass_matrix && detail::ConstantMass<Model>) {
-      if (!detail::store(model_.mass, mass_.mass())) {
-        return detail::refuse("the mass matrix's size does not match the state's");
-      }
-      return mass_.factor();
-    }
+    if constexpr (constant_mass) return mass_.factor(model_.mass);
     return {};
   }
 
@@ -159,19 +83,26 @@ class System {
   ODESTEP_INLINE detail::Halt fault() const { return fault_; }
   ODESTEP_INLINE void clear_fault() { fault_ = {}; }
 
- private:
-  /// The first fault is the cause; its NaN brings on the later ones.
-  ODESTEP_INLINE void note(detail::Halt fault) {
-    if (!fault_) fault_ = fault;
+ protected:
+  /// With `Divide`, a constant mass matrix is divided out.
+  template <bool Divide>
+  ODESTEP_INLINE void call(const Time& t, const State& y, State& out) {
+    ++evaluations_;
+    if constexpr (detail::is_short(detail::size_of<State>) && form != Form::mass_matrix) {
+      evaluate<Divide>(t, y, out);
+    } else {
+      evaluate_apart<Divide>(t, y, out);
+    }
   }
 
   /// Where a call is much work, a copy in every stage would cost compile time and gain nothing.
-  ODESTEP_OUTLINE void evaluate_apart(const Time& t, const State& y, State& dydt) {
-    evaluate(t, y, dydt);
+  template <bool Divide>
+  ODESTEP_OUTLINE void evaluate_apart(const Time& t, const State& y, State& out) {
+    evaluate<Divide>(t, y, out);
   }
 
-  ODESTEP_INLINE void evaluate(const Time& t, const State& y, State& dydt) {
-    bool fits = false;
+  template <bool Divide>
+  ODESTEP_INLINE void evaluate(const Time& t, const State& y, State& out) {
     if constexpr (mechanical) {
       auto&& q = parts_.q.get();
       auto&& v = parts_.v.get();
@@ -181,39 +112,25 @@ class System {
         at.set(q, at(y));
         at.set(v, (at + n)(y));
       });
-      fits = accelerate(t, q, v, a);
+      side_(model_, fault_, a, t, q, v);
+      if constexpr (Divide) mass_.solve_in_place(a);
       detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(dydt, at(v));
-        (at + n).set(dydt, at(a));
+        at.set(out, at(v));
+        (at + n).set(out, at(a));
       });
     } else {
-      fits = detail::Derivative::call(model_, dydt, work_, t, y);
-    }
-    if (!fits) [[unlikely]] {
-      note(detail::wrong_size);
-      dydt.fill(detail::not_a_number<T>());
+      side_(model_, fault_, out, t, y);
     }
   }
 
-  ODESTEP_INLINE bool accelerate(const Time& t, const Half& q, const Half& v, Half& a) {
-    if constexpr (form == Form::second_order) {
-      return detail::Acceleration::call(model_, a, work_, t, q, v);
-    } else {
-      if constexpr (!detail::ConstantMass<Model>) {
-        if (!detail::evaluate_mass(model_, q, mass_.mass(), work_)) return false;
-        if (const auto halt = mass_.factor()) note(halt);
-      }
-      if (!detail::Force::call(model_, a, work_, t, q, v)) return false;
-      mass_.solve_in_place(a);
-      return true;
-    }
-  }
+  using MassSolver = std::conditional_t<detail::SparseMass<Model>, detail::SparseMassSolver<T>,
+                                        detail::MassSolver<T, half>>;
 
   Model model_;
-  decltype(detail::make_workspace<T>(std::declval<Model>())) work_;
   Index size_;
+  detail::RightSide<Model, State, T> side_;
   std::conditional_t<mechanical, detail::MechanicalParts<Half>, detail::Unused> parts_;
-  std::conditional_t<form == Form::mass_matrix, detail::MassSolver<T, half>, detail::Unused> mass_;
+  std::conditional_t<constant_mass, MassSolver, detail::Unused> mass_;
   std::int64_t evaluations_ = 0;
   detail::Halt fault_;
 };

@@ -54,17 +54,21 @@ class AdaptiveControl {
       run.f.clear_fault();
       run.attempt(to, leg);
       const Time size = abs(run.step.h);
-      const Time error = run.stepper.error(settings.scale, run.step, run.y, run.other);
+      const Time error = run.stepper.error(run.f, settings.scale, run.step, run.y, run.other);
       if (error <= 1 && all_finite(run.other)) [[likely]] {
         // A step cut short to land says little about the next one.
         if (to != leg.end || size >= wanted) {
-          size_ = size * static_cast<Time>(rule_.after_success(static_cast<double>(error),
-                                                               static_cast<double>(size)));
+          auto growth = static_cast<Time>(
+              rule_.after_success(static_cast<double>(error), static_cast<double>(size)));
+          if constexpr (requires { run.stepper.temper(growth); })
+            growth = run.stepper.temper(growth);
+          size_ = size * growth;
         }
         run.accept(to);
         return {};
       }
       ++run.rejected;
+      if (run.f.fault().status == Status::too_large) return run.f.fault();
       if (min(size, wanted) <= shortest) {
         const bool finite = !std::isnan(error) && all_finite(run.other);
         return finite ? step_collapsed : run.non_finite(model_fails_ahead);

@@ -26,7 +26,12 @@ class FixedControl {
 
   template <class Run>
   ODESTEP_INLINE void begin(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
-    const Time size = min(settings.step, settings.max_step);
+    Time size = min(settings.step, settings.max_step);
+    if (leg.to_knot) {
+      // Even steps from knot to knot, which can share one factorisation.
+      const Time length = abs(leg.end - run.t);
+      size = length / max(Time(1), ceil((length - time_slack(run.t, leg.end)) / size));
+    }
     if (h_ != leg.direction * size || run.t != grid_time(count_)) {
       h_ = leg.direction * size;
       anchor_ = run.t;

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../methods/dop853.hpp"
+#include "../methods/automatic.hpp"
 #include "../methods/rk4m.hpp"
 #include "adaptive_control.hpp"
 #include "event_watch.hpp"
@@ -18,7 +18,16 @@
 namespace odestep {
 namespace detail {
 
-using DefaultMethod = Dop853;
+using DefaultMethod = Automatic;
+
+inline constexpr Halt looks_stiff{
+    Status::step_limit,
+    "max_steps were attempted before the end, and the problem looks stiff; use an implicit method "
+    "such as Radau5, or name none"};
+inline constexpr Halt stiff_and_too_large{Status::step_limit,
+                                          "max_steps were attempted before the end; the problem "
+                                          "looks stiff, but no implicit step paid off "
+                                          "or its Jacobian is too large to hold"};
 
 template <class Method, class State>
 using ControlOf = std::conditional_t<
@@ -41,6 +50,7 @@ class Integrator {
                 (detail::check_event<State, Events>() && ...));
   using Run = detail::Run<Model, State, Method>;
   using Halt = detail::Halt;
+  static constexpr bool has_knots = requires(const Model& equations) { equations.knots(); };
 
  public:
   using Time = typename Run::Time;
@@ -54,9 +64,14 @@ class Integrator {
   Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0, const Method& method,
              const Options& options, Events... triggers)
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
-        settings_(options, run_.y.size(), is_adaptive<Method>),
+        settings_(options, run_.y.size(), method),
         control_(run_.y.size()),
-        watch_(run_.y.size(), run_.t, std::move(triggers)...) {}
+        watch_(run_.y.size(), run_.t, std::move(triggers)...) {
+    if constexpr (Run::implicit) {
+      run_.f.set_tolerances(settings_.scale);
+      run_.f.error_control = is_adaptive<Method>;
+    }
+  }
 
   /// Steps until the time is exactly t, forward or backward.
   template <class... Observers>
@@ -104,7 +119,14 @@ class Integrator {
   }
 
   /// Totals since construction.
-  Stats stats() const { return {run_.steps, run_.rejected, run_.f.evaluations()}; }
+  Stats stats() const {
+    Stats totals{run_.steps, run_.rejected, run_.f.evaluations()};
+    if constexpr (Run::implicit) {
+      totals.jacobians = run_.f.jacobians;
+      totals.factorisations = run_.f.factorisations;
+    }
+    return totals;
+  }
 
  private:
   Halt check_input(Time end) {
@@ -127,13 +149,20 @@ class Integrator {
                   "odestep: an observer is called as (t, y) or as (step), with const arguments");
     if constexpr (has_events) watch_.clear_records();
     if (const Halt halt = check_input(end)) return halt;
+    if constexpr (Run::implicit) {
+      run_.f.dense_output = has_events || (looks_inside<Observers, Run> || ...);
+      if (point_is_new_ && run_.t != end) {
+        const Leg<Time> leg = next_leg(end);
+        if (const Halt halt = run_.f.settle(leg.first, leg.last, run_.y)) return halt;
+      }
+    }
     if (std::exchange(point_is_new_, false)) {
       if (const Halt halt = observe_point(run_, observers...)) return halt;
     }
     run_.attempt_limit = run_.steps + run_.rejected + settings_.max_steps;
-    while (run_.t != end) {
-      const Leg<Time> leg = settings_.leg(run_.t, end);
-      if (const Halt halt = begin(leg)) return halt;
+    for (bool smooth = false; run_.t != end;) {
+      const Leg<Time> leg = next_leg(end);
+      if (const Halt halt = begin(leg, smooth)) return halt;
       for (bool first = true;; first = false) {
         if (const Halt halt = control_.take_step(run_, settings_, leg)) return halt;
         if (const Halt halt = review(first, observers...)) return halt;
@@ -141,13 +170,31 @@ class Integrator {
         if (run_.t == leg.end || interrupted()) break;
         run_.stepper.resume(run_.f, run_.t, run_.y);
       }
+      smooth = leg.kink && !interrupted();
     }
     return {};
   }
 
-  /// Starts afresh, trusting nothing that was computed before.
-  ODESTEP_INLINE Halt begin(const detail::Leg<Time>& leg) {
+  detail::Leg<Time> next_leg(Time end) const {
+    detail::Leg<Time> leg = settings_.leg(run_.t, end);
+    if constexpr (has_knots) detail::stop_at_knot(leg, run_.t, model().knots());
+    return leg;
+  }
+
+  /// Starts afresh, trusting nothing that was computed before, unless the last leg runs on
+  /// smoothly.
+  ODESTEP_INLINE Halt begin(const detail::Leg<Time>& leg, [[maybe_unused]] bool smooth) {
     using namespace detail;
+    if constexpr (has_knots) {
+      if (smooth) {
+        run_.stepper.resume(run_.f, leg.first, run_.y);
+        control_.begin(run_, settings_, leg);
+        return {};
+      }
+    }
+    if constexpr (Run::implicit) {
+      if (const Halt halt = run_.f.settle(leg.first, leg.last, run_.y)) return halt;
+    }
     run_.stepper.start(run_.f, leg.first, run_.y);
     if (!any(all_finite(run_.stepper.slope()))) {
       return run_.non_finite("the model gave NaN or infinity, or left a component unset");
@@ -185,7 +232,25 @@ class Integrator {
     return false;
   }
 
+  /// Whether stability is what has kept an explicit method's steps so short.
+  ODESTEP_COLD Halt explain_step_limit() {
+    using namespace detail;
+    constexpr bool switches = requires { run_.stepper.is_stiff(); };
+    if constexpr (is_adaptive<Method> && (switches || !Run::implicit)) {
+      if constexpr (switches) {
+        if (run_.stepper.is_stiff()) return out_of_steps;
+      }
+      StiffnessProbe<State> probe(run_.y.size());
+      const Time rate = probe.fastest_rate(run_.f, settings_.scale, run_.t, run_.y);
+      if (abs(run_.step.h) * rate > stiff_product(Run::order)) {
+        return switches ? stiff_and_too_large : looks_stiff;
+      }
+    }
+    return out_of_steps;
+  }
+
   Outcome<Time> finish(Halt halt) {
+    if (halt.reason == detail::out_of_steps.reason) halt = explain_step_limit();
     const Outcome<Time> outcome{halt.status, halt.reason, run_.t};
     if (!outcome.ok()) control_.forget();
     return outcome;

@@ -23,6 +23,9 @@ concept ObserverOf = std::is_invocable_v < Observer&,
   observer.vet(step);
 };
 
+template <class Observer, class Run>
+inline constexpr bool looks_inside = std::is_invocable_v<Observer&, const Step<Run>&>;
+
 /// Calls the observer if it takes these arguments. Returns whether it asks to stop.
 template <class Observer, class... Arguments>
 ODESTEP_INLINE bool notify([[maybe_unused]] Observer& observer,

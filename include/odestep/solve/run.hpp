@@ -9,13 +9,12 @@
 
 #include "../core/status.hpp"
 #include "../methods/stepper.hpp"
-#include "../model/system.hpp"
+#include "../model/implicit_system.hpp"
 
 namespace odestep::detail {
 
-inline constexpr Halt out_of_steps{
-    Status::step_limit,
-    "max_steps were attempted before the end; raise it, or check whether the problem is stiff"};
+inline constexpr Halt out_of_steps{Status::step_limit,
+                                   "max_steps were attempted before the end; raise it"};
 inline constexpr Halt step_below_resolution{
     Status::step_too_small, "the step asked for is too short to move the clock at this time"};
 inline constexpr Halt step_collapsed{
@@ -43,6 +42,8 @@ struct Leg {
   /// When to evaluate the model at the ends: next to a discontinuity, just on this side of it.
   Time first;
   Time last;
+  bool to_knot = false;  ///< Whether it ends on one of the model's knots,
+  bool kink = false;     ///< and whether the model is continuous there.
 };
 
 template <class Model, class StateType, class Method>
@@ -51,6 +52,7 @@ struct Run {
   using Time = FloatOf<ScalarOf<State>>;
   using Stepper = StepperOf<Method, State>;
   static constexpr int order = order_of<Method>;
+  static constexpr bool implicit = is_implicit<Method> && std::is_floating_point_v<ScalarOf<State>>;
 
   ODESTEP_HOST_DEVICE Run(Model model, Time start, State y0, const Method& method)
       : f(std::move(model), y0),
@@ -87,7 +89,7 @@ struct Run {
     return f.fault() ? f.fault() : Halt{Status::non_finite, reason};
   }
 
-  System<Model, State> f;
+  std::conditional_t<implicit, ImplicitSystem<Model, State>, System<Model, State>> f;
   Stepper stepper;
   Time t;
   State y;

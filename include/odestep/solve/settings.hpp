@@ -15,18 +15,53 @@ namespace odestep::detail {
 
 constexpr long double default_max_steps(bool adaptive) { return adaptive ? 1e7 : 1e9; }
 
+/// Ends the leg on the next of a model's knots: rising times between which it is smooth. It may
+/// jump at the first and the last. A knot within rounding of an end is that end.
+template <class Time>
+void stop_at_knot(Leg<Time>& leg, Time t, const std::vector<double>& knots) {
+  const bool forward = leg.direction > 0;
+  const auto n = static_cast<std::ptrdiff_t>(knots.size());
+  const auto knot = [&](std::ptrdiff_t k) {
+    return static_cast<Time>(knots[forward ? k : n - 1 - k]);
+  };
+  const auto is_past = [&](Time a, Time b) { return leg.direction * (a - b) > time_slack(a, b); };
+  const auto split = std::partition_point(knots.begin(), knots.end(), [&](double time) {
+    return is_past(static_cast<Time>(time), t) != forward;
+  });
+  const std::ptrdiff_t next = forward ? split - knots.begin() : knots.end() - split;
+  if (next > 0 && !is_past(t, knot(next - 1))) {
+    leg.first = std::nextafter(forward ? max(t, knot(next - 1)) : min(t, knot(next - 1)), leg.end);
+  }
+  if (next == n || is_past(knot(next), leg.end)) return;
+  leg.to_knot = true;
+  if (is_past(leg.end, knot(next))) {
+    leg.end = knot(next);
+    leg.kink = next > 0 && next < n - 1;
+  }
+  leg.last = std::nextafter(forward ? min(leg.end, knot(next)) : max(leg.end, knot(next)), t);
+}
+
 template <class State>
 class Settings {
   using Time = FloatOf<ScalarOf<State>>;
   using Weights = typename ErrorScale<State>::Weights;
 
  public:
-  Settings(const Options& options, Index size, bool adaptive)
+  template <class Method>
+  Settings(const Options& options, Index size, const Method& method)
       : step(static_cast<Time>(options.step.value_or(0))),
         max_step(options.max_step ? static_cast<Time>(*options.max_step)
                                   : std::numeric_limits<Time>::infinity()),
         jumps_(options.discontinuities.values.begin(), options.discontinuities.values.end()) {
+    constexpr bool adaptive = is_adaptive<Method>;
+    refusal = refuse(check_method(method));
     read_tolerances(options, size, adaptive);
+    if constexpr (adaptive && requires { MethodTraits<Method>::double_precision_only; }) {
+      for (const Time rtol : scale.rtol) {
+        require(rtol >= epsilon<double>,
+                "rtol is below the precision of this method's coefficients");
+      }
+    }
     require(!options.step || (step > 0 && isfinite(step)), "step must be positive and finite");
     require(adaptive || options.step, "this method takes fixed steps, so it needs the option step");
     require(max_step > 0, "max_step must be positive");

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "../methods/stepper.hpp"
+#include "../methods/automatic.hpp"
 #include "../model/forms.hpp"
 #include "event.hpp"
 
@@ -24,9 +24,14 @@ constexpr bool check_usage() {
                   "odestep: the model must be f(t, y), returning an Eigen vector of y's size, or "
                   "f(t, y, dydt), returning void. For q'' = a(t, q, v) pass second_order(a) or "
                   "mass_matrix(M, F), and the state state(q, v)");
-    constexpr bool suits = form != Form::first_order || !needs_second_order<Method>;
+    constexpr bool suits = form == Form::none || is_mechanical(form) || !needs_second_order<Method>;
     static_assert(suits, "odestep: this method needs a second_order(a) or mass_matrix(M, F) model");
-    return form != Form::none && suits;
+    constexpr bool real = std::is_floating_point_v<ScalarOf<State>>;
+    constexpr bool solvable = real || !is_implicit<Method> || std::is_same_v<Method, Automatic>;
+    static_assert(solvable, "odestep: an implicit method needs a state of real numbers");
+    constexpr bool copes = form != Form::dae || (is_implicit<Method> && real);
+    static_assert(copes, "odestep: a dae(M, f) model needs an implicit method, such as Radau5");
+    return form != Form::none && suits && solvable && copes;
   }
   return false;
 }

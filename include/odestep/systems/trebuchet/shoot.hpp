@@ -226,7 +226,7 @@ struct NoShotObserver {
 
 /// Fires the machine. The observer is called as (phase, step) for each step: first those of the
 /// throw, then of the flight, then of the empty machine.
-template <class Method = detail::DefaultMethod, class Observer = detail::NoShotObserver>
+template <class Method = Dop853, class Observer = detail::NoShotObserver>
 Shot shoot(const Trebuchet<>& machine, const Method& method = {}, const Options& options = {},
            const ShotOptions& shot_options = {}, Observer&& observer = {}) {
   return detail::Shooter<Method, std::remove_reference_t<Observer>>(machine, method, options,

@@ -1,0 +1,88 @@
+// Solves with a matrix of run-time size, by whichever factorisation suits its pattern.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "dense_lu.hpp"
+#include "sparse_lu.hpp"
+#include "tridiagonal.hpp"
+
+namespace odestep::detail {
+
+/// Whether the pattern is Pattern::band(n, 1), for n of 3 or more.
+inline bool is_tridiagonal(const Pattern& pattern) {
+  return pattern.rows() >= 3 && pattern.entries() == 3 * pattern.rows() - 2 && pattern.reach() == 1;
+}
+
+/// Whether the factors would be so full that an index for each entry costs more than it saves.
+inline bool is_crowded(const Pattern& pattern) {
+  const std::int64_t n = pattern.rows();
+  return 6 * std::int64_t{pattern.entries()} >= n * n;
+}
+
+template <class S>
+class LinearSolver {
+ public:
+  /// For a new pattern.
+  void reset() {
+    analysed_ = false;
+    sparse_.reset();
+  }
+
+  Factored factor(const Pattern& pattern, const S* values) {
+    if (!std::exchange(analysed_, true)) banded_ = is_tridiagonal(pattern);
+    if (factor_diagonal(pattern, values)) return use(Kind::diagonal);
+    if (banded_ && tridiagonal_.factor(pattern.rows(), values)) return use(Kind::tridiagonal);
+    if (is_crowded(pattern)) {
+      return dense_.factor(pattern, values) ? use(Kind::dense) : Factored::singular;
+    }
+    kind_ = Kind::sparse;
+    return sparse_.factor(pattern, values);
+  }
+
+  /// Only after a factorisation that succeeded.
+  void solve(S* x) {
+    switch (kind_) {
+      case Kind::diagonal:
+        for (int i = 0; i < count(inverses_); ++i) x[i] = times(x[i], inverses_[i]);
+        return;
+      case Kind::tridiagonal:
+        return tridiagonal_.solve(x);
+      case Kind::dense:
+        return dense_.solve(x);
+      case Kind::sparse:
+        return sparse_.solve(x);
+    }
+  }
+
+ private:
+  enum class Kind { diagonal, tridiagonal, dense, sparse };
+
+  Factored use(Kind kind) {
+    kind_ = kind;
+    return Factored::ok;
+  }
+
+  /// An explicit Newmark step has the stiffness matrix's pattern, but none of its values.
+  bool factor_diagonal(const Pattern& pattern, const S* values) {
+    inverses_.clear();
+    for (int i = 0; i < pattern.rows(); ++i) {
+      for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k) {
+        if ((pattern.columns[k] == i) != (values[k] != S(0))) return false;
+        if (pattern.columns[k] == i) inverses_.push_back(reciprocal(values[k]));
+      }
+    }
+    return count(inverses_) == pattern.rows();
+  }
+
+  Kind kind_ = Kind::diagonal;
+  bool analysed_ = false;
+  bool banded_ = false;
+  std::vector<S> inverses_;
+  Tridiagonal<S> tridiagonal_;
+  DenseLu<S> dense_;
+  SparseLu<S> sparse_;
+};
+
+}  // namespace odestep::detail

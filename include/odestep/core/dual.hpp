@@ -1,0 +1,235 @@
+// Dual: a number with its derivatives in N directions. Running a model on duals applies the chain
+// rule to every operation, which gives the model's derivatives to rounding.
+#pragma once
+
+#include <array>
+#include <type_traits>
+
+#include "math.hpp"
+
+namespace odestep {
+namespace detail {
+
+/// As much of a Pack as a dual needs, for scalars that fit no register.
+template <class T, int N>
+struct Tuple {
+  std::array<T, N> items;
+
+  template <class Value>
+  static ODESTEP_INLINE Tuple generate(const Value& value) {
+    Tuple result;
+    ODESTEP_UNROLL for (int i = 0; i < N; ++i) result.items[i] = T(value(i));
+    return result;
+  }
+  ODESTEP_INLINE const T& operator[](int i) const { return items[i]; }
+  ODESTEP_INLINE Tuple operator-() const {
+    return generate([&](int i) ODESTEP_INLINE_LAMBDA { return -items[i]; });
+  }
+  ODESTEP_INLINE Tuple operator+(const Tuple& b) const {
+    return generate([&](int i) ODESTEP_INLINE_LAMBDA { return items[i] + b[i]; });
+  }
+  ODESTEP_INLINE Tuple operator-(const Tuple& b) const {
+    return generate([&](int i) ODESTEP_INLINE_LAMBDA { return items[i] - b[i]; });
+  }
+  ODESTEP_INLINE Tuple operator*(const T& factor) const {
+    return generate([&](int i) ODESTEP_INLINE_LAMBDA { return items[i] * factor; });
+  }
+};
+
+template <class T, int N>
+struct SlopesOf {
+  using Type = Tuple<T, N>;
+};
+template <Packable T, int N>
+requires(N > 1 && (N % native_lanes<T> == 0 || (N & (N - 1)) == 0)) struct SlopesOf<T, N> {
+  using Type = Pack<T, N>;
+};
+
+/// The fewest directions, from `count` up, that fill whole registers.
+template <class T>
+constexpr int whole_registers(int count) {
+  int lanes = 1;
+  while (lanes < count) lanes += lanes < native_lanes<T> ? lanes : native_lanes<T>;
+  return lanes;
+}
+
+template <class C, class T>
+concept ConstantFor = std::is_convertible_v<C, T> && !EigenDense<C>;
+
+}  // namespace detail
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
+
+template <class T, int N>
+class Dual {
+  using Float = detail::FloatOf<T>;
+  using Truth = detail::MaskOf<T>;
+
+ public:
+  using value_type = T;
+  using Slopes = typename detail::SlopesOf<T, N>::Type;
+
+  T value;
+  Slopes slopes;  ///< slopes[i] is the derivative in direction i.
+
+  Dual() = default;
+  ODESTEP_INLINE Dual(const T& x, const Slopes& dx) : value(x), slopes(dx) {}
+
+  /// A constant.
+  ODESTEP_INLINE Dual(const detail::ConstantFor<T> auto& x) : Dual(variable(lift(x), -1)) {}
+
+  /// The variable that direction `direction` stands for.
+  static ODESTEP_INLINE Dual variable(const T& x, int direction) {
+    return {x,
+            Slopes::generate([&](int i) ODESTEP_INLINE_LAMBDA { return i == direction ? 1 : 0; })};
+  }
+
+  ODESTEP_INLINE Dual operator+() const { return *this; }
+  ODESTEP_INLINE Dual operator-() const { return {-value, -slopes}; }
+
+  friend ODESTEP_INLINE Dual operator+(const Dual& a, const Dual& b) {
+    return {a.value + b.value, a.slopes + b.slopes};
+  }
+  friend ODESTEP_INLINE Dual operator-(const Dual& a, const Dual& b) {
+    return {a.value - b.value, a.slopes - b.slopes};
+  }
+  friend ODESTEP_INLINE Dual operator*(const Dual& a, const Dual& b) {
+    return {a.value * b.value, a.slopes * b.value + b.slopes * a.value};
+  }
+  friend ODESTEP_INLINE Dual operator/(const Dual& a, const Dual& b) {
+    const T ratio = a.value / b.value;
+    return {ratio, (a.slopes - b.slopes * ratio) * (Float(1) / b.value)};
+  }
+
+  // A constant's zero slopes would cost as much as any others.
+#define ODESTEP_DUAL_ARITHMETIC(op, dual_first, constant_first)                                 \
+  friend ODESTEP_INLINE Dual operator op(const Dual& a, const detail::ConstantFor<T> auto& b) { \
+    const T c = lift(b);                                                                        \
+    return {a.value op c, dual_first};                                                          \
+  }                                                                                             \
+  friend ODESTEP_INLINE Dual operator op(const detail::ConstantFor<T> auto& b, const Dual& a) { \
+    const T c = lift(b);                                                                        \
+    return {c op a.value, constant_first};                                                      \
+  }                                                                                             \
+  ODESTEP_INLINE Dual& operator op##=(const auto& b) { return *this = *this op b; }
+  ODESTEP_DUAL_ARITHMETIC(+, a.slopes, a.slopes)
+  ODESTEP_DUAL_ARITHMETIC(-, a.slopes, -a.slopes)
+  ODESTEP_DUAL_ARITHMETIC(*, a.slopes* c, a.slopes* c)
+  ODESTEP_DUAL_ARITHMETIC(/, a.slopes*(Float(1) / c), a.slopes*(-(c / a.value) / a.value))
+#undef ODESTEP_DUAL_ARITHMETIC
+
+#define ODESTEP_DUAL_COMPARISON(op)                                       \
+  friend ODESTEP_INLINE Truth operator op(const Dual& a, const Dual& b) { \
+    return a.value op b.value;                                            \
+  }
+  ODESTEP_DUAL_COMPARISON(<)
+  ODESTEP_DUAL_COMPARISON(<=)
+  ODESTEP_DUAL_COMPARISON(>)
+  ODESTEP_DUAL_COMPARISON(>=)
+  ODESTEP_DUAL_COMPARISON(==)
+  ODESTEP_DUAL_COMPARISON(!=)
+#undef ODESTEP_DUAL_COMPARISON
+
+  friend ODESTEP_INLINE Dual select(const Truth& condition, const Dual& a, const Dual& b) {
+    if constexpr (std::is_same_v<Truth, bool>) {
+      return condition ? a : b;
+    } else {
+      return {select(condition, a.value, b.value),
+              Slopes::generate([&](int i) ODESTEP_INLINE_LAMBDA {
+                return select(condition, a.slopes[i], b.slopes[i]);
+              })};
+    }
+  }
+  friend ODESTEP_INLINE Dual min(const Dual& a, const Dual& b) { return select(b < a, b, a); }
+  friend ODESTEP_INLINE Dual max(const Dual& a, const Dual& b) { return select(a < b, b, a); }
+  friend ODESTEP_INLINE Truth isfinite(const Dual& x) { return detail::is_finite(x.value); }
+
+  friend ODESTEP_INLINE math::SinCos<Dual> sincos(const Dual& x) {
+    using math::sincos;
+    const auto both = sincos(x.value);
+    return {{both.sin, x.slopes * both.cos}, {both.cos, x.slopes * -both.sin}};
+  }
+  friend ODESTEP_INLINE Dual sin(const Dual& x) { return sincos(x).sin; }
+  friend ODESTEP_INLINE Dual cos(const Dual& x) { return sincos(x).cos; }
+
+  // Each gives the derivative in terms of the argument x and the result y.
+#define ODESTEP_DUAL_UNARY(name, derivative)       \
+  friend ODESTEP_INLINE Dual name(const Dual& a) { \
+    using namespace math;                          \
+    const T& x = a.value;                          \
+    const T y = name(x);                           \
+    return {y, a.slopes * T(derivative)};          \
+  }
+  ODESTEP_DUAL_UNARY(abs, copysign(T(1), x))
+  ODESTEP_DUAL_UNARY(acos, -1 / sqrt((1 - x) * (1 + x)))
+  ODESTEP_DUAL_UNARY(asin, 1 / sqrt((1 - x) * (1 + x)))
+  ODESTEP_DUAL_UNARY(atan, 1 / (1 + x * x))
+  ODESTEP_DUAL_UNARY(cbrt, 1 / (3 * y * y))
+  ODESTEP_DUAL_UNARY(ceil, 0)
+  ODESTEP_DUAL_UNARY(cosh, sinh(x))
+  ODESTEP_DUAL_UNARY(exp, y)
+  ODESTEP_DUAL_UNARY(expm1, exp(x))
+  ODESTEP_DUAL_UNARY(floor, 0)
+  ODESTEP_DUAL_UNARY(log, 1 / x)
+  ODESTEP_DUAL_UNARY(log1p, 1 / (1 + x))
+  ODESTEP_DUAL_UNARY(sinh, cosh(x))
+  ODESTEP_DUAL_UNARY(sqrt, Float(0.5) / y)
+  ODESTEP_DUAL_UNARY(tan, 1 + y * y)
+  ODESTEP_DUAL_UNARY(tanh, (1 - y) * (1 + y))
+#undef ODESTEP_DUAL_UNARY
+
+  friend ODESTEP_INLINE Dual atan2(const Dual& y, const Dual& x) {
+    using math::atan2;
+    const T inverse = 1 / (x.value * x.value + y.value * y.value);
+    return {atan2(y.value, x.value),
+            y.slopes * (x.value * inverse) - x.slopes * (y.value * inverse)};
+  }
+  friend ODESTEP_INLINE Dual copysign(const Dual& size, const Dual& sign) {
+    using math::copysign;
+    return abs(size) * copysign(T(1), sign.value);
+  }
+  friend ODESTEP_INLINE Dual hypot(const Dual& a, const Dual& b) {
+    using math::hypot;
+    const T length = hypot(a.value, b.value);
+    return {length, a.slopes * (a.value / length) + b.slopes * (b.value / length)};
+  }
+  friend ODESTEP_INLINE Dual pow(const Dual& x, const detail::ConstantFor<T> auto& exponent) {
+    using namespace math;
+    const T p = lift(exponent);
+    return {pow(x.value, p), x.slopes * select(p == 0, T(0), T(p * pow(x.value, p - 1)))};
+  }
+  friend ODESTEP_INLINE Dual pow(const Dual& x, const Dual& p) {
+    using namespace math;
+    const Dual power = pow(x, p.value);
+    // Where the base is not positive, only a constant exponent has a meaning.
+    const T growth = select(x.value > 0, T(power.value * log(x.value)), T(0));
+    return {power.value, power.slopes + p.slopes * growth};
+  }
+
+ private:
+  static ODESTEP_INLINE T lift(const auto& constant) { return T(detail::as<T>(constant)); }
+};
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+}  // namespace odestep
+
+// Eigen's hooks for a custom scalar, and for mixing it with plain numbers as in `A * y`.
+
+template <class T, int N>
+struct Eigen::NumTraits<odestep::Dual<T, N>> : Eigen::NumTraits<odestep::detail::FloatOf<T>> {
+  using Real = odestep::Dual<T, N>;
+  using NonInteger = Real;
+  using Nested = Real;
+  using Literal = odestep::detail::FloatOf<T>;
+};
+
+template <class T, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, N>, odestep::detail::FloatOf<T>, Operation> {
+  using ReturnType = odestep::Dual<T, N>;
+};
+
+template <class T, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::Dual<T, N>, Operation> {
+  using ReturnType = odestep::Dual<T, N>;
+};

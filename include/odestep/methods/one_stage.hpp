@@ -1,0 +1,121 @@
+// The classic implicit methods. With a share theta of 1 or 1/2, each solves
+//
+//   M w / (theta h) = g(t + c h, y0 + w) + (g(t, y0), for the trapezoid rule)
+//
+// and ends at y0 + w / c.
+#pragma once
+
+#include "implicit_start.hpp"
+
+namespace odestep {
+
+struct ImplicitEuler {};
+
+/// Implicit Euler with one Newton iteration: y + h (I - h J)^-1 f(t + h, y).
+struct LinearisedImplicitEuler {};
+
+/// Keeps every quadratic invariant, and is symplectic where the mass is constant.
+struct ImplicitMidpoint {};
+
+struct Trapezoid {};
+
+namespace detail {
+
+template <class Method, class State>
+class OneStageStepper : public ImplicitStart<State> {
+  using T = ScalarOf<State>;
+  using Base = ImplicitStart<State>;
+  using Base::g0_, Base::g_, Base::room_;
+  static constexpr bool midpoint = std::is_same_v<Method, ImplicitMidpoint>;
+  static constexpr bool trapezoid = std::is_same_v<Method, Trapezoid>;
+  static constexpr T theta = midpoint || trapezoid ? T(0.5) : T(1);
+
+ public:
+  static constexpr int bends = 2;
+  static constexpr int error_order = 0;
+  static constexpr bool samples_end = !midpoint;
+
+  OneStageStepper(const Method&, Index size) : Base(size), w_(g_), change_(g_) {}
+
+  template <class F>
+  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    const T t = midpoint ? step.t + step.h / 2 : step.last;
+    const T shift = 1 / (theta * step.h);
+    const Index n = y0.size();
+    bool evaluated = false;
+    const auto evaluate = [&] {
+      if (!std::exchange(evaluated, true)) f.right_side_apart(t, y1, g_);
+    };
+    const auto renew = [&] {
+      evaluate();
+      return all_finite(g_) && f.linearise(t, y1, g_) && f.factor(shift);
+    };
+    const auto propose = [&] {
+      evaluate();
+      const State& inertia = f.times_mass(w_, room_);
+      for_each_place<State>(n, [&](auto at) {
+        at.set(change_, (trapezoid ? at(g_) + at(g0_) : at(g_)) - shift * at(inertia));
+      });
+      f.solve(change_);
+      return sqrt(Base::mean_square(f, y0, y1, change_));
+    };
+    const auto apply = [&] {
+      for_each_place<State>(n, [&](auto at) {
+        at.set(w_, at(w_) + at(change_));
+        at.set(y1, at(y0) + at(w_));
+      });
+      evaluated = false;
+    };
+
+    copy(y0, y1);
+    w_.setZero();
+    if (!renew()) return Base::spoil(y1);
+    if constexpr (F::linear || std::is_same_v<Method, LinearisedImplicitEuler>) {
+      propose();
+      apply();
+    } else if (const Newton verdict = converge(exact_goal(f.rtol()), true, propose, apply, renew);
+               verdict != Newton::converged) {
+      if (verdict == Newton::too_slow) f.fail(newton_failed);
+      return Base::spoil(y1);
+    }
+    if constexpr (midpoint) {
+      for_each_place<State>(n, [&](auto at) { at.set(y1, at(y0) + T(2) * at(w_)); });
+    }
+  }
+
+  /// A parabola. Its bend passes through the step's matrix, which keeps a stiff component's slope
+  /// at the start from throwing it wide.
+  template <class F>
+  void fit(F& f, const StepTimes<T>& step, const State& y0, const State& y1,
+           std::array<State, bends>& out) {
+    for_each_place<State>(y0.size(), [&](auto at) { at.set(change_, at(y1) - at(y0)); });
+    const State& inertia = f.times_mass(change_, room_);
+    for_each_place<State>(y0.size(), [&](auto at) {
+      at.set(out[0], (at(g0_) - at(inertia) / step.h) / (2 * theta * theta));
+    });
+    f.solve(out[0]);
+    out[1].setZero();
+  }
+
+ private:
+  State w_;
+  State change_;
+};
+
+template <class Method, int Order>
+struct OneStageTraits : ImplicitTraits<Order, false> {
+  template <class State>
+  using Stepper = OneStageStepper<Method, State>;
+};
+
+template <>
+struct MethodTraits<ImplicitEuler> : OneStageTraits<ImplicitEuler, 1> {};
+template <>
+struct MethodTraits<LinearisedImplicitEuler> : OneStageTraits<LinearisedImplicitEuler, 1> {};
+template <>
+struct MethodTraits<ImplicitMidpoint> : OneStageTraits<ImplicitMidpoint, 2> {};
+template <>
+struct MethodTraits<Trapezoid> : OneStageTraits<Trapezoid, 2> {};
+
+}  // namespace detail
+}  // namespace odestep
