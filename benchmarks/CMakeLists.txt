@@ -3,8 +3,8 @@
 #   ours/      our side, one problem to a file              peers/     the other libraries' side
 #   rows/      one measurement to a file, with its targets
 # A row is a file in rows/ and a line below. A problem joins problems/non_stiff.cpp and
-# peers/non_stiff.hpp, and gets a file in ours/. A peer is a file in peers/ and an entry in
-# peers/find_peers.cmake.
+# peers/non_stiff.hpp, or their stiff twins, and gets a file in ours/. A peer is a file in peers/ and
+# an entry in peers/find_peers.cmake.
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -49,6 +49,19 @@ add_part(S4 siege
   SOURCES rows/siege.cpp problems/siege.cpp problems/extrapolation.cpp ours/siege.cpp
   RIVALS peers/sundials_siege.cpp)
 add_part(S4 idle SOURCES rows/idle_event.cpp)
+foreach(problem robertson hires vanderpol)
+  add_part(S5 ${problem}
+    SOURCES rows/stiff.cpp problems/stiff.cpp problems/stiff_extrapolation.cpp ours/${problem}.cpp
+    RIVALS peers/odeint_stiff.cpp peers/gsl_stiff.cpp peers/sundials_stiff.cpp)
+endforeach()
+set(chain_sources problems/stiff_chain.cpp problems/stiff_extrapolation.cpp ours/stiff_chain.cpp)
+add_part(S6 chain
+  SOURCES rows/stiff_chain.cpp ${chain_sources} RIVALS peers/sundials_stiff_chain.cpp)
+add_part(S6 newmark
+  SOURCES rows/newmark.cpp problems/newmark.cpp ours/newmark.cpp peers/eigen_newmark.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)  # for its account of peak memory
+  add_part(S6 growth SOURCES rows/stiff_chain_growth.cpp harness/memory.cpp ${chain_sources})
+endif()
 add_part(S13 compile NEEDS odeint SOURCES rows/compile_time.cpp)
 refuse_unknown_parts()
 

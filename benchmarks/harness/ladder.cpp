@@ -18,7 +18,7 @@ Point run_trials(const Solver& solver, const Trials& trials, double tolerance) {
     Numbers y = trials.starts[i];
     const Work work = solve(y);
     if (!work.ok) return {&solver, tolerance, std::numeric_limits<double>::infinity()};
-    errors.push_back(distance(y, trials.ends[i]));
+    errors.push_back(error_of(y, trials.ends[i], trials.errors));
     point.evaluations += static_cast<double>(work.evaluations) / count;
     point.steps += static_cast<double>(work.steps) / count;
     if (work.rejected)
@@ -31,9 +31,16 @@ Point run_trials(const Solver& solver, const Trials& trials, double tolerance) {
 
 }  // namespace
 
+int Ladder::rungs() const {
+  const double decades =
+      std::log10(trials_->effort.loosest_tolerance / std::numeric_limits<double>::epsilon());
+  return 1 + static_cast<int>(rungs_per_decade * decades);
+}
+
 const Point& Ladder::at(int rung) {
   if (!known_.contains(rung)) {
-    const double tolerance = std::pow(10.0, -3 - static_cast<double>(rung) / rungs_per_decade);
+    const double top = std::log10(trials_->effort.loosest_tolerance);
+    const double tolerance = std::pow(10.0, top - static_cast<double>(rung) / rungs_per_decade);
     known_.emplace(rung, run_trials(*solver_, *trials_, tolerance));
   }
   return known_.at(rung);
@@ -41,7 +48,7 @@ const Point& Ladder::at(int rung) {
 
 std::optional<Point> Ladder::loosest_meeting(double target) {
   // Tightest of the three first: a miss there rules out all three as the answer.
-  for (int rung = 0; rung + 2 < rungs;) {
+  for (int rung = 0; rung + 2 < rungs();) {
     int missed = rung + 2;
     while (missed >= rung && at(missed).error <= target) --missed;
     if (missed < rung) return at(rung);

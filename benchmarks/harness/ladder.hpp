@@ -22,15 +22,16 @@ struct Point {
   double seconds = 0;
 };
 
-// A solver's results at tolerances from 1e-3 down to rounding, each computed when first needed.
+// A solver's results at tolerances from the loosest down to rounding, each computed when first
+// needed.
 class Ladder {
  public:
   static constexpr int rungs_per_decade = 8;
-  static constexpr int rungs = 102;
 
   Ladder(const Solver& solver, const Trials& trials) : solver_(&solver), trials_(&trials) {}
 
   const Solver& solver() const { return *solver_; }
+  int rungs() const;
   const Point& at(int rung);
 
   // The loosest tolerance that meets the target, as do the next two.

@@ -15,6 +15,9 @@ struct Work {
   std::optional<std::int64_t> rejected{};  // not every peer tells
 };
 
+// Ends a stiff run that has gone astray, as some do at either end of the ladder of tolerances.
+inline constexpr std::int64_t most_stiff_steps = 100'000;
+
 // Takes the problem's state from its start to its end, in place. This is what is timed.
 using Solve = std::function<Work(std::span<double> y)>;
 
@@ -28,9 +31,11 @@ struct Solver {
   std::string problem;
   std::string library;
   std::string method;
-  // Allocates whatever can be reused. The tolerance is both the relative and the absolute one.
+  // Allocates whatever can be reused. The tolerance is the relative one, and the absolute one too
+  // unless the problem's formula gives a factor between them.
   std::function<Solve(double tolerance)> prepare;
   Sines sines = Sines::standard;
+  bool is_default = false;  // what we use when no method is named: shown, but never the winner
 
   bool is_ours() const { return library == our_library; }
   std::string name() const {

@@ -12,7 +12,8 @@
 namespace bench {
 namespace {
 
-bool is_ours(const Solver& solver) { return solver.is_ours(); }
+bool is_ours(const Solver& solver) { return solver.is_ours() && !solver.is_default; }
+bool is_our_default(const Solver& solver) { return solver.is_default; }
 bool is_peer(const Solver& solver) { return !solver.is_ours(); }
 bool is_plain_peer(const Solver& solver) {
   return is_peer(solver) && solver.sines == Sines::standard;
@@ -25,17 +26,19 @@ const Point* fastest(const std::vector<Point>& points, bool (*on_side)(const Sol
   return best;
 }
 
-// All are timed briefly; the many rounds go to those that could still win for their side.
+// All are timed briefly; the many rounds go to those that could still win for their side,
+// and to our default.
 void time_cell(std::vector<Point>& points, const Trials& trials) {
   std::vector<Point*> field;
   field.reserve(points.size());
   for (Point& point : points) field.push_back(&point);
   time_points(field, trials, 2);
   std::erase_if(field, [&](const Point* point) {
+    if (point->solver->is_default) return false;
     const Point* leader = fastest(points, point->solver->is_ours() ? is_ours : is_plain_peer);
     return point->seconds > 2 * leader->seconds;
   });
-  time_points(field, trials, 25);
+  time_points(field, trials, trials.effort.rounds);
 }
 
 void print_point(const Point& point, bool won) {
@@ -51,7 +54,7 @@ std::optional<Cell> compare_at(const std::string& name, double target, std::vect
   for (Ladder& ladder : ladders) {
     if (const auto point = ladder.loosest_meeting(target))
       points.push_back(*point);
-    else if (verbose)
+    else if (verbose || ladder.solver().is_default)
       fmt::print("    {:<42} never reaches the target\n", ladder.solver().name());
   }
   if (fastest(points, is_ours) == nullptr)
@@ -65,17 +68,22 @@ std::optional<Cell> compare_at(const std::string& name, double target, std::vect
   const Point* ours = fastest(points, is_ours);
   const Point* plain_peer = fastest(points, is_plain_peer);
   const Point* any_peer = fastest(points, is_peer);
+  const Point* our_default = fastest(points, is_our_default);
   for (const Point& point : points) {
     const bool won = &point == ours || &point == plain_peer || &point == any_peer;
-    if (won || verbose) print_point(point, won && verbose);
+    if (won || verbose || &point == our_default) print_point(point, won && verbose);
   }
   if (plain_peer == nullptr) {
     fmt::print("    no peer to compare with\n");
     return std::nullopt;
   }
-  const Cell cell{name, plain_peer->seconds / ours->seconds, any_peer->seconds / ours->seconds};
+  Cell cell{name, plain_peer->seconds / ours->seconds, any_peer->seconds / ours->seconds};
   fmt::print("    ratio {:.2f}", cell.ratio);
   if (any_peer != plain_peer) fmt::print(", {:.2f} given our sines", cell.ratio_given_our_sines);
+  if (our_default != nullptr) {
+    cell.ratio_by_default = plain_peer->seconds / our_default->seconds;
+    fmt::print(", {:.2f} with no method named", *cell.ratio_by_default);
+  }
   fmt::print("\n");
   return cell;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@ struct Cell {
   std::string name;
   double ratio;
   double ratio_given_our_sines;
+  std::optional<double> ratio_by_default{};  // with no method named, where that was run
 };
 
 // Compares the registered solvers at each target of each problem that is wanted and linked, and

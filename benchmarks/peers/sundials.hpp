@@ -3,11 +3,14 @@
 
 #include <cvode/cvode.h>
 #include <nvector/nvector_serial.h>
+#include <sunlinsol/sunlinsol_band.h>
 #include <sunlinsol/sunlinsol_dense.h>
+#include <sunmatrix/sunmatrix_band.h>
 #include <sunmatrix/sunmatrix_dense.h>
 #include <sunnonlinsol/sunnonlinsol_fixedpoint.h>
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <sundials/sundials_context.hpp>
@@ -47,10 +50,27 @@ struct SundialsState {
 
 inline void free_cvode(void* memory) { CVodeFree(&memory); }
 
-// Adams with fixed-point iteration, or BDF with Newton's on a dense Jacobian from differences.
+// A Jacobian's diagonals below and above the main one.
+struct Band {
+  int lower;
+  int upper;
+};
+
+// The settings of BDF that change its speed most, with CVODE's defaults.
+struct BdfTuning {
+  const char* name;
+  long steps_per_jacobian = 51;
+  long steps_per_factorisation = 20;
+  double newton_tolerance = 0.1;
+  double least_step_growth = 1.5;
+};
+
+// Adams with fixed-point iteration, or BDF with Newton's on a dense or banded Jacobian. That comes
+// from differences unless the caller sets a function for it.
 class Cvode {
  public:
-  Cvode(int size, int family, double tolerance, CVRhsFn derivative, void* data)
+  Cvode(int size, int family, double tolerance, CVRhsFn derivative, void* data,
+        std::optional<Band> band = {})
       : state_(size), memory_(CVodeCreate(family, state_.context)) {
     N_Vector vector = state_.vector.get();
     require(CVodeInit(memory(), derivative, 0, vector));
@@ -60,15 +80,27 @@ class Cvode {
     if (family == CV_ADAMS) {
       iteration_.reset(SUNNonlinSol_FixedPoint(vector, 0, state_.context));
       require(CVodeSetNonlinearSolver(memory(), iteration_.get()));
+      return;
+    }
+    if (band) {
+      jacobian_.reset(SUNBandMatrix(size, band->upper, band->lower, state_.context));
+      lu_.reset(SUNLinSol_Band(vector, jacobian_.get(), state_.context));
     } else {
       jacobian_.reset(SUNDenseMatrix(size, size, state_.context));
       lu_.reset(SUNLinSol_Dense(vector, jacobian_.get(), state_.context));
-      require(CVodeSetLinearSolver(memory(), lu_.get(), jacobian_.get()));
     }
+    require(CVodeSetLinearSolver(memory(), lu_.get(), jacobian_.get()));
   }
 
   void* memory() const { return memory_.get(); }
   double* state() const { return state_.data(); }
+
+  void tune(const BdfTuning& tuning) const {
+    require(CVodeSetJacEvalFrequency(memory(), tuning.steps_per_jacobian));
+    require(CVodeSetLSetupFrequency(memory(), tuning.steps_per_factorisation));
+    require(CVodeSetNonlinConvCoef(memory(), tuning.newton_tolerance));
+    require(CVodeSetEtaFixedStepBounds(memory(), 0, tuning.least_step_growth));
+  }
 
   // Takes the state from t towards `end`, adds its steps to `work`, and returns CVODE's flag.
   int run(double& t, double end, Work& work) const {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <string>
 #include <vector>
 
 #include "harness/measurement.hpp"
@@ -44,13 +43,8 @@ Figures measure_non_stiff(const Settings& settings) {
   return summarise(compare_solvers("S1", problems, settings), all_cells);
 }
 
-std::vector<std::string> problem_names() {
-  std::vector<std::string> names;
-  for (const Problem& problem : non_stiff_problems()) names.push_back(problem.name);
-  return names;
-}
-
-const Register<Measurement> non_stiff_row{{"S1", problem_names(), measure_non_stiff}};
+const Register<Measurement> non_stiff_row{
+    {"S1", names_of(non_stiff_problems()), measure_non_stiff}};
 
 }  // namespace
 }  // namespace bench

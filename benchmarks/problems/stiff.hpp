@@ -1,0 +1,11 @@
+#pragma once
+
+#include <vector>
+
+#include "harness/problem.hpp"
+
+namespace bench {
+
+std::vector<Problem> stiff_problems();
+
+}  // namespace bench
