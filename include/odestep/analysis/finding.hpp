@@ -1,0 +1,30 @@
+// How an analysis ended.
+#pragma once
+
+#include <string>
+
+#include "../core/status.hpp"
+
+namespace odestep {
+
+/// What `Outcome` is to a run. After a failure, the result's vectors and matrices are empty.
+struct [[nodiscard]] Finding {
+  Status status = Status::ok;
+  const char* reason = "the analysis succeeded";  ///< The cause in words; a string literal.
+
+  bool ok() const { return status == Status::ok; }
+  std::string message() const { return reason; }
+};
+
+namespace detail {
+
+template <class Result>
+Result failed_finding(Halt halt) {
+  Result result;
+  result.status = halt.status;
+  result.reason = halt.reason;
+  return result;
+}
+
+}  // namespace detail
+}  // namespace odestep

@@ -1,0 +1,107 @@
+// u'' + 2 zeta omega u' + omega^2 u = p(t), solved exactly for a p that is linear over each step.
+//
+// With the step h as the unit of time, x = omega h and d = 2 zeta x. Let g be the response to a
+// unit impulse, and G1 and G2 its first and second integrals. A step is then
+//
+//   u+ = (g' + d g) u + g v + G1 p + G2 (p+ - p)
+//   v+ =    -x^2 g u + g' v +  g p + G1 (p+ - p)
+//
+// The textbook's closed forms of G1 and G2 divide by x^2 and x^3 and lose every digit at long
+// periods, so each range of x and zeta has the form that does not cancel there.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+namespace odestep::detail::modal {
+
+/// g, g', G1 and G2 at the step's end.
+struct ImpulseResponse {
+  double g = 0;
+  double rate = 0;
+  double first = 0;
+  double second = 0;
+};
+
+/// The Taylor series, for x and d up to 1.
+inline ImpulseResponse slow_response(double x, double d) {
+  ImpulseResponse sum;
+  double previous = 0;
+  double term = 1;  // of t^k in g
+  for (int k = 1; k <= 22; ++k) {
+    sum.g += term;
+    sum.rate += k * term;
+    sum.first += term / (k + 1);
+    sum.second += term / ((k + 1) * (k + 2));
+    const double next = -(d * k * term + x * x * previous) / (k * (k + 1));
+    previous = term;
+    term = next;
+  }
+  return sum;
+}
+
+inline ImpulseResponse impulse_response(double x, double zeta) {
+  const double d = 2 * zeta * x;
+  if (x <= 1 && d <= 1) return slow_response(x, d);
+  ImpulseResponse r;
+  if (zeta < 1) {
+    const double angle = x * std::sqrt((1 - zeta) * (1 + zeta));
+    const double decay = std::exp(-zeta * x);
+    r.g = decay * std::sin(angle) / angle;
+    r.rate = decay * std::cos(angle) - zeta * x * r.g;
+  } else {
+    // The roots are -slow and -fast, so g' + fast g = exp(-slow t), which integrates to G1 and G2.
+    const double root = std::sqrt(zeta - 1) * std::sqrt(zeta + 1);
+    const double slow = x / (zeta + root);
+    const double fast = x * (zeta + root);
+    const auto lag = [](double z) { return z > 0 ? -std::expm1(-z) / z : 1; };
+    r.g = std::exp(-slow) * lag(2 * x * root);
+    r.rate = std::exp(-fast) - slow * r.g;
+    if (slow <= 1) {
+      const ImpulseResponse creep = slow_response(0, slow);
+      r.first = (creep.g - r.g) / fast;
+      r.second = (creep.first - r.first) / fast;
+      return r;
+    }
+  }
+  r.first = (1 - r.rate - d * r.g) / (x * x);
+  r.second = (1 - r.g - d * r.first) / (x * x);
+  return r;
+}
+
+/// Whether the step that ends at time t is `h`, but for the rounding of the times.
+inline bool is_same_step(double step, double h, double t) {
+  return std::abs(step - h) <= 4 * std::numeric_limits<double>::epsilon() * (std::abs(t) + step);
+}
+
+/// Starts from rest, and calls `see(t, u)` at the end of each of `parts` equal parts of each
+/// interval between the samples of p.
+template <class See>
+void follow_oscillator(double omega, double zeta, const std::vector<double>& times,
+                       const std::vector<double>& p, int parts, const See& see) {
+  double u = 0;
+  double v = 0;
+  double interval = std::numeric_limits<double>::quiet_NaN();
+  ImpulseResponse r;
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    if (!is_same_step(times[i] - times[i - 1], interval, times[i])) {
+      interval = times[i] - times[i - 1];
+      r = impulse_response(omega * interval / parts, zeta);
+    }
+    const double h = interval / parts;
+    const double x = omega * h;
+    const double keep = r.rate + 2 * zeta * x * r.g;
+    const double rise = (p[i] - p[i - 1]) / parts;
+    for (int part = 0; part < parts; ++part) {
+      const double start = p[i - 1] + part * rise;
+      const double next = keep * u + h * (r.g * v + h * (r.first * start + r.second * rise));
+      v = r.rate * v - omega * (x * r.g) * u + h * (r.g * start + r.first * rise);
+      u = next;
+      see(times[i] - (parts - 1 - part) * h, u);
+    }
+  }
+}
+
+}  // namespace odestep::detail::modal

@@ -1,0 +1,10 @@
+// odestep.hpp, and modes, damping, spectra and the response to a ground motion. They are apart so
+// that other programs need not compile Eigen's eigenvalue and sparse solvers.
+#pragma once
+
+#include "analysis/damping.hpp"
+#include "analysis/ground_response.hpp"
+#include "analysis/modes.hpp"
+#include "analysis/modes_of_model.hpp"
+#include "analysis/spectrum.hpp"
+#include "odestep.hpp"
