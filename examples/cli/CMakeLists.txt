@@ -1,18 +1,21 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-set(libraries
-  odestep_program odestep_scenario odestep_plot CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+add_subdirectory(../formats formats)
+set(libraries odestep_program odestep_formats odestep_scenario odestep_plot
+  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 # These run once, so optimising them would only lengthen the build.
 add_library(odestep_cli_once OBJECT json_report.cpp load.cpp main.cpp outputs.cpp text_report.cpp
-  shot_json.cpp shot_picture.cpp shot_text.cpp)
+  shot_json.cpp shot_picture.cpp shot_text.cpp
+  input_file.cpp structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp)
 target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 
 add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp progress_bar.cpp
-  temporary_file.cpp trajectory_table.cpp shot_table.cpp)
+  temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp
+  structure_results.cpp)
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(odestep_cli PRIVATE odestep_cli_once ${libraries})
@@ -21,6 +24,9 @@ if(ODESTEP_QUICK_BUILD)
   target_compile_options(odestep_cli PRIVATE $<$<CONFIG:Debug>:-O1>)
 endif()
 
+# Eigen's solvers take long to compile, and would take far longer under a debug build's -O1.
+set_source_files_properties(structure_results.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0>)
 # Small files spend their time on the same headers.
 set_target_properties(odestep_cli odestep_cli_once
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

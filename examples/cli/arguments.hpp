@@ -23,8 +23,23 @@ struct OutputArguments {
   bool decimal_comma = false;
 };
 
+// Of `structure` and `spectrum`.
+struct StructureArguments {
+  std::optional<std::string> mass;
+  std::optional<std::string> stiffness;
+  std::optional<std::string> damping;
+  std::optional<std::string> record;
+  std::optional<std::string> direction;
+  std::optional<std::string> scale;
+  std::optional<std::string> zeta;
+  std::optional<std::string> modes;
+  std::optional<std::string> periods;
+  std::optional<std::string> subdivisions;
+};
+
 struct Arguments {
   ScenarioArguments scenario;
+  StructureArguments structure;
   OutputArguments output;
   std::optional<std::string> every;
 };

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cli/commands.hpp"
+#include "formats/text.hpp"
 #include "scenario/scenario.hpp"
 #include "scenario/words.hpp"
 
@@ -15,9 +16,9 @@ namespace cli {
 namespace {
 
 // Numbers arrive as text too, so that one reader gives their digits and their error messages.
-void add_text(CLI::App& command, std::string_view flag, std::string_view symbol,
-              std::optional<std::string>& target, std::string_view about) {
-  command
+CLI::Option* add_text(CLI::App& command, std::string_view flag, std::string_view symbol,
+                      std::optional<std::string>& target, std::string_view about) {
+  return command
       .add_option_function<std::string>(
           std::string(flag), [&target](const std::string& text) { target = text; },
           std::string(about))
@@ -48,9 +49,41 @@ void add_files(CLI::App& command, OutputArguments& arguments) {
   add_text(command, "--svg", "FILE", arguments.svg, "Write a picture");
 }
 
+constexpr std::string_view about_scale =
+    "Turns the record's unit into yours: 9.80665 for g to m/s^2";
+
+void add_structure(CLI::App& command, StructureArguments& arguments) {
+  add_text(command, "--mass", "FILE", arguments.mass, "M, in Matrix Market format")->required();
+  add_text(command, "--stiffness", "FILE", arguments.stiffness, "K, likewise")->required();
+  CLI::Option* damping = add_text(command, "--damping", "FILE", arguments.damping, "C, likewise");
+  add_text(command, "--zeta", "Z", arguments.zeta, "The damping ratio of every mode: 0.05 for 5%")
+      ->excludes(damping);
+  add_text(command, "--ground", "RECORD", arguments.record,
+           "The ground's acceleration: a PEER .AT2 file, or CSV of time and value");
+  add_text(command, "--scale", "S", arguments.scale, about_scale);
+  add_text(command, "--direction", "LIST|FILE", arguments.direction,
+           "How far each coordinate moves with the ground; a list such as 1,0,0 repeats");
+  add_text(command, "--modes", "N", arguments.modes,
+           "List the lowest N modes; the response does not depend on it");
+}
+
+void add_spectrum(CLI::App& command, StructureArguments& arguments) {
+  add_text(command, "RECORD", "", arguments.record,
+           "The ground's acceleration: a PEER .AT2 file, or CSV of time and value")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->required();
+  add_text(command, "--scale", "S", arguments.scale, about_scale);
+  add_text(command, "--zeta", "Z", arguments.zeta, "The damping ratio: 0.05 for 5%")->required();
+  add_text(command, "--periods", "T1,T2,...", arguments.periods,
+           "By default, 20 to a decade from 0.01 to 10");
+  add_text(command, "--subdivisions", "N", arguments.subdivisions,
+           "Look for peaks on a grid N times finer than the samples");
+}
+
 ExitStatus parse_and_execute(int argc, char** argv) {
-  CLI::App app("Integrates the equations of pendulums, springs, oscillators and trebuchets.",
-               "odestep");
+  CLI::App app(
+      "Integrates the equations of pendulums, springs, oscillators, trebuchets and structures.",
+      "odestep");
   app.set_version_flag("--version", "odestep " ODESTEP_VERSION);
   app.footer("Try: odestep run triple_pendulum --svg swing.svg");
   app.require_subcommand(0, 1);
@@ -82,6 +115,16 @@ ExitStatus parse_and_execute(int argc, char** argv) {
   add_text(converge, "--step", "H", arguments.scenario.settings["step"], "The largest step to try");
   add_files(converge, arguments.output);
 
+  CLI::App& structure = add_command(
+      "structure", "Find a structure's modes, and its response to a record", structure_command);
+  add_structure(structure, arguments.structure);
+  add_files(structure, arguments.output);
+
+  CLI::App& spectrum =
+      add_command("spectrum", "Compute a record's response spectrum", spectrum_command);
+  add_spectrum(spectrum, arguments.structure);
+  add_files(spectrum, arguments.output);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
@@ -105,6 +148,9 @@ int main(int argc, char** argv) {
   try {
     return cli::parse_and_execute(argc, argv);
   } catch (const cli::BadInput& error) {
+    cli::tell(error.what());
+    return cli::bad_input;
+  } catch (const formats::BadFile& error) {
     cli::tell(error.what());
     return cli::bad_input;
   } catch (const std::exception& error) {

@@ -16,11 +16,20 @@ Outputs::Outputs(const Arguments& arguments) {
   if (csv && svg && !svg->is_standard_output() && csv->would_replace(svg->name())) {
     throw BadInput("--csv and --svg name the same file, " + svg->name());
   }
-  const std::string& source = arguments.scenario.source;
+  protect(arguments.scenario.source, "the scenario file");
+  const StructureArguments& given = arguments.structure;
+  for (const auto& source :
+       {given.mass, given.stiffness, given.damping, given.record, given.direction}) {
+    if (source) protect(*source, "an input file");
+  }
+}
+
+void Outputs::protect(const std::string& source, const char* role) const {
   const std::filesystem::path input = source == "-" ? "/dev/stdin" : source;
+  std::error_code absent;
   for (const auto* file : {&csv, &svg}) {
-    if (*file && std::filesystem::exists(input) && (*file)->would_replace(input)) {
-      throw BadInput("cannot write " + (*file)->name() + ": it is the scenario file");
+    if (*file && std::filesystem::exists(input, absent) && (*file)->would_replace(input)) {
+      throw BadInput("cannot write " + (*file)->name() + ": it is " + role);
     }
   }
 }

@@ -11,7 +11,7 @@ namespace cli {
 // All that a command writes. It is opened before the work starts, so that a bad name costs nothing.
 class Outputs {
  public:
-  // Throws BadInput if an output cannot be written, or clashes with another or with the scenario.
+  // Throws BadInput if an output cannot be written, or clashes with another or with an input.
   explicit Outputs(const Arguments& arguments);
 
   std::optional<OutputFile> csv;
@@ -24,6 +24,7 @@ class Outputs {
   void print_report(std::string_view report) const;
 
  private:
+  void protect(const std::string& source, const char* role) const;
   int files_on_standard_output() const;
 };
 

@@ -1,17 +1,21 @@
 find_package(nlohmann_json REQUIRED)
 
 add_executable(cli_tests
-  bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp trebuchet_test.cpp)
+  bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp trebuchet_test.cpp
+  formats_test.cpp structure_test.cpp)
 set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(cli_tests odestep_cli)
 target_link_libraries(cli_tests PRIVATE
-  odestep_program odestep_test_main odestep_plot nlohmann_json::nlohmann_json)
+  odestep_program odestep_test_main odestep_formats odestep_plot nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_tests PRIVATE
   ODESTEP_CLI_DIR="$<TARGET_FILE_DIR:odestep_cli>" ODESTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(cli_tests PRIVATE -O0)  # the time goes to the program under test
 
-foreach(topic IN ITEMS run converge docs output bad_input plot trebuchet)
+foreach(topic IN ITEMS run converge docs output bad_input plot trebuchet formats structure)
   add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]" --warn NoAssertions)
   set_tests_properties(cli_${topic} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 endforeach()
 set_tests_properties(cli_output cli_trebuchet cli_converge PROPERTIES COST 10)  # slow, so first
+
+add_subdirectory(../analysis analysis)
+add_data_test(cli_data cli_tests "[data]")

@@ -1,0 +1,44 @@
+// The flags and files of `structure` and `spectrum`, read and checked.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "formats/matrix_market.hpp"
+#include "formats/record.hpp"
+
+namespace cli {
+
+struct Ground {
+  formats::Record record;  // already scaled
+  double scale = 1;
+
+  double peak() const;
+};
+
+struct StructureInput {
+  formats::Matrix mass;
+  formats::Matrix stiffness;
+  std::optional<formats::Matrix> damping;
+  double zeta = 0;  // of every mode, where there is no damping matrix
+  std::optional<Ground> ground;
+  std::vector<double> direction;
+  std::size_t modes = 0;  // the most to list
+
+  std::size_t size() const { return static_cast<std::size_t>(mass.rows); }
+};
+
+struct SpectrumInput {
+  Ground ground;
+  double zeta = 0;
+  std::vector<double> periods;
+  int subdivisions = 1;
+};
+
+// These throw BadInput or formats::BadFile.
+StructureInput read_structure_input(const Arguments& arguments);
+SpectrumInput read_spectrum_input(const Arguments& arguments);
+
+}  // namespace cli

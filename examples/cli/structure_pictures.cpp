@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "cli/structure_reports.hpp"
+
+namespace cli {
+namespace {
+
+constexpr std::size_t most_shapes_drawn = 4;
+
+// Few points are marked, and joined in the order of x.
+plot::Series graph_of(const std::vector<double>& x, const std::vector<double>& y) {
+  plot::Series series{.style = x.size() <= 30 ? plot::Style::line_and_dots : plot::Style::line};
+  for (std::size_t i = 0; i < x.size(); ++i) series.points.push_back({x[i], y[i]});
+  std::sort(series.points.begin(), series.points.end(),
+            [](plot::Point a, plot::Point b) { return a.x < b.x; });
+  return series;
+}
+
+plot::Panel graph_panel(std::string title, plot::Axis x, std::string y, plot::Series series) {
+  return {.title = std::move(title),
+          .x = std::move(x),
+          .y = {.label = std::move(y)},
+          .series = {std::move(series)}};
+}
+
+plot::Panel ground_panel(const Ground& ground) {
+  return graph_panel(fmt::format("Ground acceleration, scaled by {}", ground.scale), {"t"}, "a",
+                     graph_of(ground.record.times, ground.record.values));
+}
+
+std::vector<double> counting_from(double first, std::size_t count) {
+  std::vector<double> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+}  // namespace
+
+plot::Figure structure_figure(const StructureInput& input, const StructureResult& result) {
+  const std::vector<double> coordinates = counting_from(0, input.size());
+  plot::Panel shapes{.title = "Lowest modes", .x = {"coordinate"}, .y = {"mass-normalised shape"}};
+  std::vector<double> frequencies;
+  for (const Mode& mode : result.modes) {
+    frequencies.push_back(mode.frequency());
+    if (frequencies.size() > most_shapes_drawn) continue;
+    shapes.series.push_back(graph_of(coordinates, mode.shape));
+    shapes.series.back().label =
+        mode.omega_squared > 0 ? fmt::format("T = {:.4g}", mode.period()) : "rigid body";
+  }
+  plot::Figure figure{.title = fmt::format("A structure with {} coordinates", input.size()),
+                      .panels = {shapes},
+                      .columns = 2};
+  if (!result.response) {
+    figure.panels.push_back(
+        graph_panel("Natural frequencies", {"mode"}, "frequency",
+                    graph_of(counting_from(1, frequencies.size()), frequencies)));
+    return figure;
+  }
+  const ShakenResult& response = *result.response;
+  figure.subtitle =
+      fmt::format("Damping: {}. Peaks: {}.", damping_in_words(input), peaks_in_words(1));
+  figure.panels.push_back(graph_panel("Peak displacements", {"coordinate"}, "largest |q|",
+                                      graph_of(coordinates, response.peak)));
+  figure.panels.push_back(ground_panel(*input.ground));
+  figure.panels.push_back(
+      graph_panel("The coordinate that moves most", {"t"}, fmt::format("q[{}]", response.worst),
+                  graph_of(input.ground->record.times, response.worst_history)));
+  return figure;
+}
+
+plot::Figure spectrum_figure(const SpectrumInput& input, const SpectrumResult& result) {
+  const auto [shortest, longest] = std::minmax_element(input.periods.begin(), input.periods.end());
+  const plot::Axis period{.label = "period", .log = *shortest > 0 && *longest > 20 * *shortest};
+  const auto panel = [&](const char* title, const char* symbol, const std::vector<double>& values) {
+    return graph_panel(title, period, symbol, graph_of(input.periods, values));
+  };
+  return {.title = fmt::format("Response spectrum for a damping ratio of {}", input.zeta),
+          .subtitle = fmt::format("Peaks: {}.", peaks_in_words(input.subdivisions)),
+          .panels = {ground_panel(input.ground), panel("Displacement", "D", result.displacement),
+                     panel("Pseudo-velocity", "ω D", result.pseudo_velocity),
+                     panel("Pseudo-acceleration", "ω² D", result.pseudo_acceleration)},
+          .columns = 2};
+}
+
+}  // namespace cli

@@ -1,0 +1,95 @@
+#include <fmt/core.h>
+
+#include "cli/structure_reports.hpp"
+
+namespace cli {
+
+std::string damping_in_words(const StructureInput& input) {
+  if (input.damping) return "from the given matrix";
+  return input.zeta == 0 ? "none" : fmt::format("a ratio of {} in every mode", input.zeta);
+}
+
+std::string method_in_words(const StructureInput& input, const ShakenResult& response) {
+  const std::string stepping = fmt::format(
+      "{}, {}", input.damping ? "matrix exponential" : "modal superposition", spectrum_method);
+  if (response.ritz_vectors == 0) return stepping + ", with every mode";
+  return fmt::format("{}, on {} Ritz vectors (estimated error {:.0e} of the largest peak)",
+                     stepping, response.ritz_vectors, response.error);
+}
+
+std::string peaks_in_words(int subdivisions) {
+  return "largest magnitude relative to the ground, " +
+         (subdivisions == 1
+              ? "at the record's sample times"
+              : fmt::format("on a grid {} times finer than the samples", subdivisions));
+}
+
+namespace text_report {
+namespace {
+
+constexpr std::size_t most_peak_rows = 60;
+
+std::string fact(std::string_view name, std::string_view value) {
+  return fmt::format("{:<9}{}\n", name, value);
+}
+
+std::string record_fact(const Ground& ground) {
+  const std::vector<double>& times = ground.record.times;
+  return fact("record",
+              fmt::format("{} samples from t = {:g} to {:g}, scaled by {} to a peak of {:.7g}",
+                          times.size(), times.front(), times.back(), ground.scale, ground.peak()));
+}
+
+std::string peak_table(const ShakenResult& response) {
+  const auto row = [&](std::size_t i) {
+    return fmt::format("{:>10}{:>20.7g}{:>12.7g}\n", i, response.peak[i], response.peak_time[i]);
+  };
+  const std::size_t n = response.peak.size();
+  std::string text =
+      fmt::format("\n{:>10}{:>20}{:>12}\n", "coordinate", "peak displacement", "at t");
+  if (n > most_peak_rows) {
+    return text + row(response.worst) +
+           fmt::format("That is the largest; --json prints all {}.\n", n);
+  }
+  for (std::size_t i = 0; i < n; ++i) text += row(i);
+  return text;
+}
+
+}  // namespace
+
+std::string structure(const StructureInput& input, const StructureResult& result) {
+  const std::size_t count = result.modes.size();
+  const bool is_all = count < input.modes || count == input.size();
+  std::string text = fact("size", fmt::format("{} coordinates", input.size()));
+  text += fact("modes", is_all ? fmt::format("all {} of finite frequency", count)
+                               : fmt::format("the lowest {}; --modes lists more", count));
+  text +=
+      fmt::format("\n{:>10}{:>20}{:>16}{:>16}\n", "mode", "omega squared", "frequency", "period");
+  for (std::size_t j = 0; j < count; ++j) {
+    const Mode& mode = result.modes[j];
+    text += fmt::format(
+        "{:>10}{:>20.10g}{:>16.7g}{:>16}\n", j + 1, mode.omega_squared, mode.frequency(),
+        mode.omega_squared > 0 ? fmt::format("{:.7g}", mode.period()) : "rigid body");
+  }
+  if (!result.response) return text;
+  return text + '\n' + record_fact(*input.ground) + fact("damping", damping_in_words(input)) +
+         fact("method", method_in_words(input, *result.response)) +
+         fact("peaks", peaks_in_words(1)) + peak_table(*result.response);
+}
+
+std::string spectrum(const SpectrumInput& input, const SpectrumResult& result) {
+  std::string text =
+      record_fact(input.ground) + fact("damping", fmt::format("a ratio of {}", input.zeta)) +
+      fact("method", spectrum_method) + fact("peaks", peaks_in_words(input.subdivisions));
+  text += fmt::format("\n{:>10}{:>16}{:>18}{:>22}{:>12}\n", "period", "displacement",
+                      "pseudo-velocity", "pseudo-acceleration", "at t");
+  for (std::size_t j = 0; j < input.periods.size(); ++j) {
+    text += fmt::format("{:>10.7g}{:>16.7g}{:>18.7g}{:>22.7g}{:>12.7g}\n", input.periods[j],
+                        result.displacement[j], result.pseudo_velocity[j],
+                        result.pseudo_acceleration[j], result.peak_time[j]);
+  }
+  return text;
+}
+
+}  // namespace text_report
+}  // namespace cli

@@ -1,0 +1,189 @@
+// The El Centro record of 1940 (north-south, as in Chopra's Dynamics of Structures) and the frame
+// HB/bcsstk01, from the folder $ODESTEP_DATA. The expected figures were computed with SciPy.
+#include <cstdlib>
+#include <fstream>
+#include <iterator>
+
+#include "formats/matrix_market.hpp"
+#include "formats/record.hpp"
+#include "structures.hpp"
+
+namespace test::structures {
+namespace {
+
+constexpr double g_in_inches = 386.0886;
+
+formats::File data_file(const std::string& name) {
+  const char* folder = std::getenv("ODESTEP_DATA");
+  REQUIRE(folder != nullptr);
+  std::ifstream file(std::string(folder) + '/' + name, std::ios::binary);
+  REQUIRE(file.is_open());
+  return {name, {std::istreambuf_iterator<char>(file), {}}};
+}
+
+ode::Record el_centro(const std::string& name = "elcentro_1940_ns.csv") {
+  formats::Record record = formats::read_record(data_file(name));
+  for (double& value : record.values) value *= g_in_inches;
+  return {record.times, record.values};
+}
+
+Matrix data_matrix(const std::string& name) {
+  const formats::Matrix file = formats::read_matrix_market(data_file(name));
+  Matrix matrix = Matrix::Zero(file.rows, file.columns);
+  for (const auto& entry : file.entries) matrix(entry.row, entry.column) += entry.value;
+  return matrix;
+}
+
+// The displacements at the sample times, by solve().
+template <class Method>
+Matrix stepped(const Matrix& M, const Matrix& C, const Matrix& K, const ode::Record& record,
+               const Method& method, const ode::Options& options) {
+  const Index n = M.rows();
+  ode::Samples<> samples(record.times());
+  const auto run =
+      ode::solve(ode::linear(M, C, K, ode::ground_motion(M, record)), {0, record.times().back()},
+                 Vector(Vector::Zero(2 * n)), method, options, samples);
+  INFO(run.message());
+  REQUIRE(run.ok());
+  Matrix history(n, static_cast<Index>(record.times().size()));
+  Index k = 0;
+  for (const auto& [t, y] : samples) history.col(k++) = y.head(n);
+  REQUIRE(k == history.cols());
+  return history;
+}
+
+// `expected` is given to seven digits, or to `digits`.
+void check_digits(double got, double expected, int digits = 7) {
+  const double unit = std::pow(10, std::floor(std::log10(std::abs(expected))) + 1 - digits);
+  INFO(got << " should be " << expected);
+  CHECK(std::abs(got - expected) <= 0.51 * unit);
+}
+
+struct Peaks {
+  double exact;
+  double time;
+  double newmark;  // a magnitude, by average acceleration with a step of 0.02 s
+};
+
+void check_exact(const Vector& history, const Peaks& peaks) {
+  Index k = 0;
+  history.cwiseAbs().maxCoeff(&k);
+  check_digits(history[k], peaks.exact);
+  CHECK(k == std::lround(peaks.time / 0.02));
+}
+
+TEST_CASE("single oscillators under El Centro", "[.][data]") {
+  struct Row {
+    double period;
+    double zeta;
+    double chopra;
+    double between;
+    Peaks peaks;
+  };
+  const ode::Record record = el_centro();
+  for (const Row& row : {Row{0.5, 0.02, 2.67, 2.68705, {-2.673893, 2.36, 2.679307}},
+                         Row{1, 0.02, 5.97, 5.96716, {-5.966160, 4.84, 5.928398}},
+                         Row{2, 0.02, 7.47, 7.46629, {-7.464968, 11.22, 7.464985}},
+                         Row{2, 0, 9.91, 9.91201, {9.911120, 12.16, 9.905159}},
+                         Row{2, 0.05, 5.37, 5.37270, {5.370624, 6.38, 5.372770}}}) {
+    INFO("period " << row.period << ", zeta " << row.zeta);
+    const double omega = 2 * pi / row.period;
+    const Matrix M = Matrix::Ones(1, 1);
+    const Matrix C = 2 * row.zeta * omega * M;
+    const Matrix K = omega * omega * M;
+    check_exact(stepped(M, C, K, record, ode::Dop853{}, {.rtol = 1e-10}).row(0), row.peaks);
+    check_digits(largest(stepped(M, C, K, record, ode::Newmark{}, {.step = 0.02})),
+                 row.peaks.newmark);
+
+    const auto spectrum = ode::response_spectrum(record, row.zeta, {row.period});
+    check_digits(spectrum.displacement[0], std::abs(row.peaks.exact));
+    CHECK(spectrum.peak_time[0] == row.peaks.time);
+    CHECK(std::abs(spectrum.displacement[0] - row.chopra) < 0.0051);
+    check_digits(ode::response_spectrum(record, row.zeta, {row.period}, 50).displacement[0],
+                 row.between, 6);
+  }
+  const ode::Record peer = el_centro("RSN6_IMPVALL.I_I-ELC180.AT2");
+  CHECK(peer.times().size() == 5372);
+  check_digits(ode::response_spectrum(peer, 0.02, {1.0}).displacement[0], 5.8825, 5);
+}
+
+TEST_CASE("the five-storey building under El Centro", "[.][data]") {
+  constexpr double k = 31.54;
+  const ode::Record record = el_centro();
+  const Matrix M = 100 / g_in_inches * Matrix::Identity(5, 5);
+  const Matrix K = chain_matrix(5, k, ode::Ends::fixed_free);
+  const ode::Modes modes = ode::modes(M, K);
+  CHECK(distance(modes.periods(), ode::vec(2.000439, 0.685320, 0.434737, 0.338414, 0.296711)) <
+        5.1e-7);
+  const Matrix C = ode::modal_damping(M, modes, 0.05).matrix;
+
+  // Roof displacement, base shear, top-storey shear and base moment.
+  const Matrix gauges{{0, 0, 0, 0, 1}, {k, 0, 0, 0, 0}, {0, 0, 0, -k, k}, {0, 0, 0, 0, 12 * k}};
+  const Peaks peaks[] = {{6.840051, 12.08, 6.814453},
+                         {73.16714, 6.40, 73.32922},
+                         {35.16120, 12.08, 34.75977},
+                         {2588.823, 12.08, 2579.134}};
+  const Matrix newmark = gauges * stepped(M, C, K, record, ode::Newmark{}, {.step = 0.02});
+  for (Index i = 0; i < 4; ++i) check_digits(largest(newmark.row(i)), peaks[i].newmark);
+  for (const Matrix& history : {stepped(M, C, K, record, ode::Dop853{}, {.rtol = 1e-10}),
+                                whole_history(ode::ground_response(M, 0.05, K, record)),
+                                whole_history(ode::ground_response(M, C, K, record))}) {
+    for (Index i = 0; i < 4; ++i) check_exact(Matrix(gauges * history).row(i), peaks[i]);
+  }
+}
+
+// Condenses the massless coordinates out by Gaussian elimination, and sums the modes of the rest.
+Matrix condensed_history(const Vector& m, Matrix K, double zeta, const ode::Record& record) {
+  const Index n = m.size();
+  Matrix follow = Matrix::Identity(n, n);
+  for (Index i = 0; i < n; ++i) {
+    if (m[i] > 0) continue;
+    const Vector ratios = K.col(i) / K(i, i);
+    follow -= Vector(follow.col(i)) * ratios.transpose();
+    K -= Vector(K.col(i)) * ratios.transpose();
+  }
+  const Vector scale = m.unaryExpr([](double mass) { return mass > 0 ? 1 / std::sqrt(mass) : 0; });
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(
+      Matrix(scale.asDiagonal() * K * scale.asDiagonal()));
+  Matrix history = Matrix::Zero(n, static_cast<Index>(record.times().size()));
+  for (Index j = (m.array() == 0).count(); j < n; ++j) {
+    const Vector shape = follow * Vector(scale.cwiseProduct(solver.eigenvectors().col(j)));
+    const Vector u =
+        shape.dot(m) * textbook_oscillator(std::sqrt(solver.eigenvalues()[j]), zeta, record);
+    history += shape * u.transpose();
+  }
+  return history;
+}
+
+TEST_CASE("the frame bcsstk01, whose rotations have no mass", "[.][data]") {
+  const Matrix M = data_matrix("bcsstm01.mtx");
+  const Matrix K = data_matrix("bcsstk01.mtx");
+  CHECK((K.array() != 0).count() == 400);
+  const ode::Modes modes = ode::modes(M, K);
+  REQUIRE(modes.size() == 24);
+  const Vector lowest = ode::vec(27.27048547861, 69.67379039831, 77.52223582695, 155.6514290546,
+                                 258.2059425162, 442.6940851110, 453.4672583178);
+  for (Index j = 0; j < 7; ++j) check_digits(modes.omega_squared[j], lowest[j], 12);
+  check_digits(modes.omega_squared[23], 56234.05918002, 12);
+
+  const ode::Record record = el_centro();
+  const Matrix exact = condensed_history(M.diagonal(), K, 0.05, record);
+  const Matrix C = ode::modal_damping(M, modes, 0.05).matrix;
+  // Rotations are far smaller than translations, so each coordinate is held to its own peak.
+  const auto error_of = [&](const Matrix& history) {
+    double worst = 0;
+    for (Index i = 0; i < 48; ++i) {
+      worst = std::max(worst, distance(history.row(i), exact.row(i)) / largest(exact.row(i)));
+    }
+    return worst;
+  };
+  CHECK(error_of(whole_history(ode::ground_response(M, 0.05, K, record))) < 1e-9);
+  CHECK(error_of(whole_history(ode::ground_response(M, C, K, record))) < 1e-8);
+  const double coarse = error_of(stepped(M, C, K, record, ode::Newmark{}, {.step = 0.002}));
+  const double fine = error_of(stepped(M, C, K, record, ode::Newmark{}, {.step = 0.001}));
+  CHECK(fine < 0.01);
+  CHECK(std::abs(std::log2(coarse / fine) - 2) < 0.2);
+}
+
+}  // namespace
+}  // namespace test::structures

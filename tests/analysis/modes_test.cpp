@@ -1,0 +1,174 @@
+// Natural frequencies and mode shapes from M and K.
+#include <algorithm>
+
+#include "structures.hpp"
+
+namespace test::structures {
+namespace {
+
+using ode::Ends;
+
+// The frequencies are these, and the shapes are mass-normalised eigenvectors.
+void check_modes(const Sparse& M, const Sparse& K, const ode::Modes& modes, const Vector& expected,
+                 double tolerance) {
+  INFO(modes.reason);
+  REQUIRE(modes.ok());
+  REQUIRE(modes.size() == expected.size());
+  for (Index j = 0; j < modes.size(); ++j) {
+    INFO("mode " << j << " of " << M.rows() << " coordinates");
+    CHECK(std::abs(modes.omega_squared[j] - expected[j]) <= tolerance * expected[j]);
+    const Vector x = modes.shapes.col(j);
+    const Vector residual = Vector(K * x) - expected[j] * Vector(M * x);
+    const double force = largest(K.diagonal()) + expected[j] * largest(M.diagonal());
+    CHECK(largest(residual) <= 1e-9 * force * largest(x));
+    CHECK(x.maxCoeff() >= 0.999 * largest(x));
+  }
+  const Matrix gram = modes.shapes.transpose() * Matrix(M * modes.shapes);
+  CHECK(distance(gram, Matrix::Identity(modes.size(), modes.size())) < 1e-9);
+}
+
+Sparse unit_masses(Index n) { return diagonal_matrix(Vector::Ones(n)); }
+
+TEST_CASE("a chain's modes, with each kind of end") {
+  for (const Ends ends : {Ends::fixed_fixed, Ends::fixed_free, Ends::free_free}) {
+    for (const Index n : {1, 2, 7, 30}) {
+      const Sparse K = chain_matrix(n, 1, ends);
+      check_modes(unit_masses(n), K, ode::modes(unit_masses(n), K), chain_values(n, n, ends),
+                  1e-12);
+    }
+  }
+}
+
+TEST_CASE("modes take dense, fixed-size, diagonal and sparse matrices, and a count") {
+  const Eigen::Matrix2d M{{2, 1}, {1, 1}};
+  const ode::Modes pendulum = ode::modes(M, ode::vec(2, 1).asDiagonal());
+  const double root = std::sqrt(2.0);
+  CHECK(distance(pendulum.omega_squared, ode::vec(2 - root, 2 + root)) < 1e-14);
+  CHECK(std::abs(pendulum.shapes(1, 0) / pendulum.shapes(0, 0) - root) < 1e-14);
+  CHECK(std::abs(pendulum.periods()[0] - 2 * pi / std::sqrt(2 - root)) < 1e-13);
+
+  const Sparse K = chain_matrix(5, 1, Ends::fixed_free);
+  const Vector values = chain_values(5, 5, Ends::fixed_free);
+  check_modes(unit_masses(5), K, ode::modes(Matrix::Identity(5, 5), K, 2), values.head(2), 1e-13);
+  check_modes(unit_masses(5), K, ode::modes(unit_masses(5), Matrix(K), 9), values, 1e-13);
+}
+
+TEST_CASE("pairs built from chosen modes give them back, in any units") {
+  Random random(4);
+  for (int trial = 0; trial < 40; ++trial) {
+    INFO("trial " << trial);
+    const Index n = 4 + trial % 7;
+    const Index massless = trial % 3;
+    // M = B^T diag(m) B and K = B^T diag(k) B, so that no zero is on a diagonal.
+    Vector k = random.vector(n, 1, 100);
+    if (trial % 2 == 0) k[0] = 0;
+    if (trial % 4 < 2) k[2] = k[1];
+    Vector m = Vector::Ones(n);
+    m.tail(massless).setZero();
+    Matrix B = Matrix::Identity(n, n) + 0.2 * random_matrix(random, n, n);
+    for (Index j = 0; j < n; ++j) B.col(j) *= std::pow(10, random.between(-4, 4));
+    const double unit = std::pow(10, random.between(-12, 12));
+    const Sparse M = Matrix(B.transpose() * Matrix(m.asDiagonal() * B)).sparseView();
+    const Sparse K = Matrix(B.transpose() * Matrix(unit * k.asDiagonal() * B)).sparseView();
+    Vector expected = unit * k.head(n - massless);
+    std::sort(expected.begin(), expected.end());
+    check_modes(M, K, ode::modes(M, K), expected, 1e-11);
+  }
+}
+
+TEST_CASE("a penalty spring does not spoil the low modes") {
+  Vector springs = Vector::Ones(12);
+  springs[0] = 1e20;
+  const ode::Modes modes = ode::modes(unit_masses(11), chain_matrix(springs), 10);
+  CHECK(distance(modes.omega_squared, chain_values(10, 10, Ends::fixed_fixed)) < 1e-12);
+}
+
+TEST_CASE("the lowest modes of a large chain") {
+  for (const Ends ends : {Ends::fixed_free, Ends::free_free}) {
+    const Sparse K = chain_matrix(large, 1, ends);
+    check_modes(unit_masses(large), K, ode::modes(unit_masses(large), K, 3),
+                chain_values(3, large, ends), 1e-7);
+  }
+}
+
+TEST_CASE("the sparse solver on hard spectra") {
+  const Index n = 401;
+  const Sparse chain = chain_matrix(n, 1, Ends::fixed_fixed);
+  SECTION("every other coordinate is massless, which puts springs in series") {
+    Vector m = Vector::Zero(n);
+    for (Index i = 1; i < n; i += 2) m[i] = 1;
+    const Sparse M = diagonal_matrix(m);
+    check_modes(M, chain, ode::modes(M, chain, 4), chain_values(4, n / 2, Ends::fixed_fixed) / 2,
+                1e-10);
+  }
+  SECTION("there are fewer modes than were asked for") {
+    Sparse M(n, n);  // one mass, at the mean of two neighbours
+    for (const Index i : {199, 200}) M.insert(i, 199) = 0.25, M.insert(i, 200) = 0.25;
+    const double flexibility = (200.0 * 202 + 2 * 200 * 201 + 201 * 201) / 402 / 4;
+    check_modes(M, chain, ode::modes(M, chain, 5), ode::vec(1 / flexibility), 1e-10);
+  }
+  SECTION("equal parts repeat each frequency, more often than the block is wide") {
+    for (const Index part : {100, 10}) {
+      Vector springs = Vector::Ones(401);
+      for (Index i = 0; i <= 400; i += part) springs[i] = 0;
+      const Sparse K = chain_matrix(springs);
+      Vector expected(9);
+      for (Index j = 0; j < 9; ++j) {
+        expected[j] = chain_values(3, part, Ends::free_free)[j / (400 / part)];
+      }
+      check_modes(unit_masses(400), K, ode::modes(unit_masses(400), K, 9), expected, 1e-10);
+    }
+  }
+  SECTION("one mode stands alone below a crowd") {
+    Vector springs = Vector::Constant(n + 1, 1e-3);
+    springs[0] = springs[1] = springs[n] = 0;
+    Vector foundation = Vector::Constant(n, 10);
+    foundation[0] = 1;
+    const Sparse K = chain_matrix(springs) + diagonal_matrix(foundation);
+    Vector expected(4);
+    expected << 1, 10 + 1e-3 * chain_values(3, n - 1, Ends::free_free).array();
+    check_modes(unit_masses(n), K, ode::modes(unit_masses(n), K, 4), expected, 1e-13);
+  }
+}
+
+TEST_CASE("modes refuses what has none, and says why") {
+  using ode::Status;
+  const Matrix I = Matrix::Identity(2, 2);
+  const auto of = [](const Matrix& M, const Matrix& K) { return ode::modes(M, K); };
+  check_failure(of(I, Matrix{{2, -1}, {0, 2}}), Status::invalid_input,
+                "stiffness matrix is not symm");
+  check_failure(of(Matrix{{2, 1e-6}, {0, 2}}, I), Status::invalid_input, "mass matrix is not symm");
+  check_failure(of(I, Matrix{{1, 2}, {2, 1}}), Status::not_positive_definite, "unstable");
+  check_failure(of(I, Matrix{{1, 0}, {0, -1e-30}}), Status::not_positive_definite, "unstable");
+  check_failure(of(Matrix{{0, 0.1}, {0.1, 1}}, I), Status::not_positive_definite, "negative mass");
+  check_failure(of(I, Matrix::Identity(3, 3)), Status::invalid_input, "differ in size");
+  check_failure(of(Matrix::Ones(2, 3), I), Status::invalid_input, "not square");
+  check_failure(of(Matrix(), Matrix()), Status::invalid_input, "empty");
+  check_failure(of(0 * I, I), Status::invalid_input, "zero");
+  check_failure(of(I, Matrix{{1, 0}, {0, not_a_number}}), Status::non_finite, "stiffness");
+  check_failure(of(Matrix{{infinity, 0}, {0, 1}}, I), Status::non_finite, "mass");
+  check_failure(of(Matrix::Ones(2, 2), Matrix::Ones(2, 2)), Status::singular, "neither");
+  check_failure(ode::modes(I, I, 0), Status::invalid_input, "at least 1");
+  const ode::Modes all = ode::modes(unit_masses(3001), unit_masses(3001));
+  check_failure(all, Status::too_large, "too many modes");
+  CHECK(all.shapes.size() == 0);
+}
+
+#ifdef NDEBUG
+TEST_CASE("modes refuses a pair whose factor would fill the memory") {
+  Random random(5);
+  Sparse links(large, large);
+  for (Index j = 0; j < large; ++j) {
+    links.startVec(j);
+    for (const double half : {0.0, 0.5}) {
+      links.insertBack(static_cast<Index>(large * random.between(half, half + 0.5)), j) = 1;
+    }
+  }
+  links.finalize();
+  const Sparse K = links + Sparse(links.transpose()) + 100 * unit_masses(large);
+  check_failure(ode::modes(unit_masses(large), K, 1), ode::Status::too_large, "factor");
+}
+#endif
+
+}  // namespace
+}  // namespace test::structures

@@ -1,0 +1,181 @@
+// The readers of matrices and records: the clean file's result, or a message with file and line.
+#include <array>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "formats/matrix_market.hpp"
+#include "formats/record.hpp"
+#include "shell.hpp"
+#include "support/catch.hpp"
+
+namespace {
+
+using Refusals = std::vector<std::pair<std::string, std::string>>;
+
+template <class Reader>
+void check_refusals(Reader read, const std::string& name, const Refusals& cases) {
+  for (const auto& [text, cause] : cases) {
+    std::string message = "nothing";
+    try {
+      read({name, text});
+    } catch (const formats::BadFile& error) {
+      message = error.what();
+    }
+    INFO(text.substr(0, 200) << "\nsaid: " << message << "\nshould say: " << cause);
+    CHECK(message.starts_with(name));
+    CHECK(has(message, cause));
+    CHECK(message.size() < 300);
+  }
+}
+
+std::string in_utf16(const std::string& ascii, bool big_endian) {
+  std::string text = big_endian ? "\xfe\xff" : "\xff\xfe";
+  for (const char c : ascii) text += big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+  return text;
+}
+
+void check_usual_record(const std::string& name, const std::string& text) {
+  INFO(text);
+  const formats::Record record = formats::read_record({name, text});
+  CHECK(record.times == std::vector<double>{0, 0.02, 0.04});
+  CHECK(record.values == std::vector<double>{0, 0.0012, -0.0045});
+}
+
+std::string peer_file(const std::string& rest) {
+  return "PEER NGA STRONG MOTION DATABASE RECORD\nNowhere, 1/2/2003, Array #9, 180\n"
+         "ACCELERATION TIME SERIES IN UNITS OF G\n" +
+         rest;
+}
+
+std::string market_file(const std::string& rest) { return "%%MatrixMarket matrix " + rest; }
+
+}  // namespace
+
+TEST_CASE("tables as people save them", "[formats]") {
+  const std::string clean = "time,acc (g)\n0,0\n0.02,0.0012\n0.04,-0.0045\n";
+  for (const std::string& text : std::vector<std::string>{
+           clean, in_utf16(clean, false), in_utf16(clean, true),
+           "\ufeff0,0\r\n0.02,0.0012\r\n0.04,-0.0045", "0,0\r0.02,1.2E-03\r0.04,-4.5D-03\r",
+           "sep=;\nZeit;Beschleunigung\n0;0\n0,02;0,0012\n0,04;-4,5E-03\n",
+           "0;0\n0,02;0,0012\n0,04;-4.5E-03\n",
+           "Time (s)\tAcc (g)\n0\t0\t\n0,02\t0,0012\t\n0,04\t-0,0045\t\n",
+           "  0.00   0.0\n  .02   +.0012\n  .04\t-.0045\n", "0 0\n0,02 0,0012\n0,04 -0,0045\n",
+           "0 | 0\n0.02 | 0.0012\n0.04 |\u00a0\u22120.0045\n",
+           "\"t\",\"a\"\n\"0\",\"0\"\n\"0,02\",\"0,0012\"\n\"0,04\",\"-0,0045\"\n",
+           "1940 El Centro,,\n,,\nTIME, ACC,\ns, g,\n0, 0,\n\n,,\n0.02, 0.0012,\n0.04, "
+           "-0.0045,\n,,\n",
+           "Stazione di Forl\xec\nNPTS= 3, DT= .02\ndt,0.02\n,0,0\n,0.02,0.0012\n,0.04,-0.0045\n",
+           "# 1, 2\n0,0\n#0.01,5\n0.02,0.0012\n% note\n0.04,-0.0045\n",
+           "acc,Time\n0,0\n0.0012,0.02\n-0.0045,0.04\n",
+           "n,time_s,note,Accel\n1,0,\"a, b\",0\n2,0.02,,0.0012\n3,0.04,c,-0.0045\n"}) {
+    check_usual_record("record.CSV", text);
+  }
+  check_usual_record("standard input", clean);
+}
+
+TEST_CASE("tables that are broken or ambiguous", "[formats]") {
+  check_refusals(
+      formats::read_record, "r.csv",
+      {{"", "empty"},
+       {"time,acc\n", "line 1: no line so far"},
+       {"time,acc\n0,0\n", "line 2: a record needs at least two"},
+       {"0,0\n0.04,1\n\n0.02,2\n", "line 4: the times must rise, but 0.02 follows 0.04"},
+       {"0,0\r\n0,1\r\n", "line 2: the times must rise"},
+       {"0,0\n0.02,1\n0.04,", "line 3: expected a time and an acceleration"},
+       {"0;0\n0,02;1\n0,04", "line 3: expected a time and an acceleration"},
+       {"0,1.0E-03\n1,2.0E-03\n2,3.0E-03\n3,4.0", "line 4: the file seems cut short"},
+       {"0,0\n0.02,NaN\n", "line 2: \"NaN\" is not a finite"},
+       {"0,0\n0.02,1e999\n", "line 2: \"1e999\" is not a finite"},
+       {"0,0\n0.02,1 g\n", "line 2: \"1 g\" is not a number"},
+       {"0,0\n#REF!,1\n2,0\n", "line 2: \"#REF!\" is not a number"},
+       {"t,a\nn/a,1\n1,0\n2,0\n", "line 2: expected a time"},
+       {"t,a\n0,\n1,0\n2,0\n", "line 2: expected a time"},
+       {"0.1\n0.2\n0.3\n", "line 1: expected a time"},
+       {"0,0\n0,02,0,0012\n", "line 2: 4 cells, where the first row has 2; decimal commas"},
+       {"t,acc x,acc y\n0,1,2\n1,1,2\n", "line 2: 3 columns"},
+       {"0;5\n1;1,250\n", "line 2: the ',' in \"1,250\" could mark decimals or thousands"},
+       {"0;5\n0,5;1.250\n", "line 2: the '.' in \"1.250\" could mark"},
+       {"0;5\n1;1.250,5\n", "line 2: \"1.250,5\" has a point and a comma"},
+       {std::string("PK\3\4\0\0", 6), "not a text file"},
+       {in_utf16("0,0\n1,12", false).substr(0, 17), "line 2: the UTF-16 text is broken"},
+       {std::string(2 << 20, '7'), "line 1: the line is longer than the limit"}});
+}
+
+TEST_CASE("PEER records in both styles", "[formats]") {
+  for (const char* rest :
+       {"NPTS=   3, DT=   .0200 SEC,   \n  .0000000E+00   .1200000E-02\n -.4500000E-02",
+        "npts=3,dt=0.02sec\r\n0.0E+00+1.2E-03-4.5E-03\r\n\x1a",
+        "   3    0.02000    NPTS, DT\n0. 1.2D-03-4.5d-03\n"}) {
+    check_usual_record("a.AT2", peer_file(rest));
+    check_usual_record("standard input", peer_file(rest));
+  }
+  const std::string header = "NPTS= 4, DT= .02 SEC\n";
+  check_refusals(
+      formats::read_record, "r.at2",
+      {{peer_file(header + "1 2\n3\n"),
+        "line 6: the file ends after 3 of the 4 values that line 4"},
+       {peer_file(header + "1 2\n3 4 5\n"), "line 6: more values than the 4"},
+       {peer_file(header + ".10E-03 .20E-03 .30E-03 -.40E-0"), "line 5: the file seems cut short"},
+       {peer_file(header + "1 2 ***** 4\n"), "line 5: \"*****\" is not a number"},
+       {peer_file("NPTS= 99999999999999999999, DT= .02\n1\n"),
+        "line 4: NPTS must be a whole number"},
+       {peer_file("NPTS= 2, DT= -.02\n1 2\n"), "line 4: DT must be a positive"},
+       {peer_file("NPTS= 2, DT= 0,02\n1 2\n"), "line 4: DT must be a positive"},
+       {peer_file("NPTS= 2, DT=\n1 2\n"), "line 4: expected a line like"},
+       {peer_file("1 2\n"), "gives NPTS and DT"},
+       {"PEER\nNowhere\nVELOCITY TIME SERIES IN UNITS OF CM/S\n" + header + "1 2 3 4\n",
+        "line 3: an acceleration is needed"}});
+}
+
+TEST_CASE("Matrix Market in each of its layouts", "[formats]") {
+  using Dense = std::array<std::array<double, 3>, 3>;
+  const auto dense = [](const std::string& text) {
+    Dense matrix{};
+    for (const auto& entry : formats::read_matrix_market({"k.mtx", text}).entries) {
+      matrix.at(static_cast<std::size_t>(entry.row)).at(static_cast<std::size_t>(entry.column)) +=
+          entry.value;
+    }
+    return matrix;
+  };
+  for (const std::string& text :
+       {market_file("coordinate real symmetric\n% note\n\n3 3 4\n1 1 4.\n2 1 -1\n3 2 2D0\n3 3 5"),
+        market_file("coordinate integer symmetric\n3 3 5\n1 2 -1\n2 3 2\n1 1 3\n3 3 5\n1 1 1\n"),
+        market_file("coordinate real general\n3 3 6\n1 1 4\n2 1 -1\n1 2 -1\n3 2 2\n2 3 2\n3 3 5\n"),
+        market_file("array real general\n3 3\n4\n-1\n0\n-1\n0\n2\n0\n2\n5\n"),
+        in_utf16("%%matrixmarket MATRIX Array Integer Symmetric\r\n3\t3\r\n4 -1 0\r\n0 2\r\n5\r\n",
+                 false)}) {
+    INFO(text);
+    CHECK(dense(text) == Dense{{{4, -1, 0}, {-1, 0, 2}, {0, 2, 5}}});
+  }
+  CHECK(dense(market_file("array real general\n3 2\n1 2 3 4 5 6\n")) ==
+        Dense{{{1, 4, 0}, {2, 5, 0}, {3, 6, 0}}});
+}
+
+TEST_CASE("Matrix Market files that cannot be used", "[formats]") {
+  const std::string real = market_file("coordinate real symmetric\n");
+  check_refusals(
+      formats::read_matrix_market, "k.mtx",
+      {{"2 2 1\n1 1 1\n", "line 1: a Matrix Market file starts with"},
+       {market_file("coordinate complex hermitian\n"),
+        "line 1: the entries must be real or integer"},
+       {market_file("coordinate pattern general\n"), "line 1: a pattern matrix has no values"},
+       {market_file("array real skew-symmetric\n"), "line 1: the matrix must be general or symm"},
+       {real + "% note\n", "line 2: the file ends before"},
+       {real + "2 2\n", "line 2: expected the numbers of rows, columns and entries"},
+       {real + "2 3 1\n", "line 2: a symmetric matrix must be square"},
+       {real + "2000000000000 2000000000000 1\n", "line 2: the number of rows must be"},
+       {real + "2 2 1e18\n", "line 2: the number of entries must be"},
+       {real + "-2 -2 1\n", "line 2: the number of rows must be"},
+       {market_file("array real general\n900000 900000\n"), "line 2: an array of 810000000000"},
+       {real + "2 2 2\n1 1 1\n", "line 3: the file ends after 1 of the 2 entries that line 2"},
+       {real + "2 2 1\n1 1 1\n2 2 1\n", "line 4: more entries than the 1"},
+       {real + "2 2 2\n1 1 1\n2 2", "line 4: expected a row, a column and a value"},
+       {real + "4 4 4\n1 1 1.0e+06\n2 2 1.0e+06\n3 3 1.0e+06\n4 4 1.0",
+        "line 6: the file seems cut"},
+       {real + "2 2 1\n0 1 1\n", "line 3: the row must be a whole number from 1 to 2"},
+       {real + "2 2 1\n1 3 1\n", "line 3: the column must be"},
+       {real + "2 2 1\n1 1 1,5\n", "line 3: \"1,5\" is not a number (the decimal mark is a point)"},
+       {real + "2 2 1\n1 1 inf\n", "line 3: \"inf\" is not a finite"},
+       {real + "2 2 2\n2 1 1\n1 2 1\n", "line 4: a symmetric file holds one triangle"}});
+}

@@ -1,0 +1,216 @@
+// `odestep structure` and `odestep spectrum`.
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numbers>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "shell.hpp"
+#include "support/catch.hpp"
+
+namespace structure_commands {
+namespace {
+
+constexpr double half_turn = std::numbers::pi;
+const std::string symmetric = "%%MatrixMarket matrix coordinate real symmetric\n";
+const std::string pair = "odestep structure --mass m.mtx --stiffness k.mtx ";
+
+nlohmann::json printed_by(const Shell& shell, const std::string& command) {
+  const Finished finished = shell.run(command + " --json");
+  INFO(command << '\n' << finished.err);
+  REQUIRE(finished.status == 0);
+  return nlohmann::json::parse(finished.out);
+}
+
+void check_list(const nlohmann::json& got, const std::vector<double>& expected, double tolerance) {
+  INFO(got);
+  REQUIRE(got.size() == expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    CHECK(std::abs(got[i].get<double>() - expected[i]) <= tolerance);
+  }
+}
+
+// Equal masses and springs, fixed at the first end.
+void write_chain(const Shell& shell, int n, double m, double k) {
+  const auto line = [](int a, int b, auto c) {
+    return std::to_string(a) + ' ' + std::to_string(b) + ' ' + nlohmann::json(c).dump() + '\n';
+  };
+  std::string mass = symmetric + line(n, n, n);
+  std::string stiffness = symmetric + line(n, n, 2 * n - 1);
+  for (int i = 1; i <= n; ++i) {
+    mass += line(i, i, m);
+    stiffness += i < n ? line(i, i, 2 * k) + line(i + 1, i, -k) : line(i, i, k);
+  }
+  shell.write("m.mtx", mass);
+  shell.write("k.mtx", stiffness);
+}
+
+// Coordinate 1 is a mass on two springs in series, with omega = 1, and coordinate 0 is their
+// massless joint. Coordinate 2 is an oscillator with omega = 3. The ground accelerates steadily.
+void write_steady_case(const Shell& shell) {
+  shell.write("m.mtx", symmetric + "3 3 2\n2 2 2\n3 3 1\n");
+  shell.write("k.mtx", symmetric + "3 3 4\n1 1 8\n2 1 -4\n2 2 4\n3 3 9\n");
+  shell.write("a.csv", "t,a\n0,1\n1,1\n3.141592653589793,1\n");
+}
+
+// |u| at time t under a unit step load.
+double step_response(double omega, double zeta, double t) {
+  const double root = std::sqrt(1 - zeta * zeta);
+  const double swing = std::cos(omega * root * t) + zeta / root * std::sin(omega * root * t);
+  return (1 - std::exp(-zeta * omega * t) * swing) / (omega * omega);
+}
+
+TEST_CASE("structure gives the modes and the response of a singular pair", "[structure]") {
+  const Shell shell;
+  write_steady_case(shell);
+  const auto modes = printed_by(shell, pair);
+  check_list(modes["omega_squared"], {1, 9}, 1e-14);
+  check_list(modes["period"], {2 * half_turn, 2 * half_turn / 3}, 1e-14);
+  CHECK(!modes.contains("peak_displacement"));
+
+  const std::string shaken = pair + "--ground a.csv --scale -5 ";
+  const double slow = 5 * step_response(1, 0.1, half_turn);
+  const double fast = 5 * step_response(3, 0.1, 1);
+  const auto damped = printed_by(shell, shaken + "--zeta 0.1 --modes 1");
+  check_list(damped["omega_squared"], {1}, 1e-14);
+  check_list(damped["peak_displacement"], {slow / 2, slow, fast}, 1e-13);
+  check_list(damped["peak_time"], {half_turn, half_turn, 1}, 0);
+  CHECK(has(damped["method"], "every mode"));
+  CHECK(has(damped["peak"], "sample times"));
+
+  shell.write("c.mtx", symmetric + "3 3 2\n2 2 0.4\n3 3 0.6\n");
+  check_list(printed_by(shell, shaken + "--damping c.mtx")["peak_displacement"],
+             {slow / 2, slow, fast}, 1e-8);
+
+  shell.write("d.mtx", "%%MatrixMarket matrix array real general\n3 1\n0\n0\n2\n");
+  for (const char* direction : {"0,0,2", "d.mtx"}) {
+    check_list(
+        printed_by(shell, shaken + "--zeta 0.1 --direction " + direction)["peak_displacement"],
+        {0, 0, 2 * fast}, 1e-13);
+  }
+
+  const Finished undamped = shell.run(shaken + "--csv u.csv --svg u.svg");
+  CHECK(has(undamped.err, "undamped"));
+  CHECK(has(undamped.out, "all 2 of finite frequency"));
+  const auto rows = split(shell.read("u.csv"), '\n');
+  REQUIRE(rows.size() == 4);
+  CHECK(rows[0] == "t,q[0],q[1],q[2]");
+  check_list(nlohmann::json::parse('[' + rows[3] + ']'), {half_turn, 5, 10, 10.0 / 9}, 1e-13);
+  CHECK(has(shell.read("u.svg"), "Peak displacements"));
+
+  const auto shapes = split(shell.run(pair + "--csv -").out, '\n');
+  REQUIRE(shapes.size() == 3);
+  check_list(nlohmann::json::parse('[' + shapes[1] + ']'),
+             {1, 1, 0.5 / half_turn, 2 * half_turn, std::sqrt(0.125), std::sqrt(0.5), 0}, 1e-14);
+}
+
+TEST_CASE("structure takes a pair too large for dense matrices", "[structure]") {
+  const Shell shell;
+  constexpr int n = 3500;
+  write_chain(shell, n, 1, 1.0 * n * n);
+  // So slow a rise leaves the static deflection, (n + 1) / 2n at the tip.
+  shell.write("a.csv", "0,0\n500,1\n1000,1\n");
+  const auto result = printed_by(shell, pair + "--ground a.csv --scale 1 --zeta 1 --modes 1");
+  check_list(result["omega_squared"], {std::pow(2 * n * std::sin(half_turn / (4 * n + 2)), 2)},
+             1e-8);
+  CHECK(std::abs(result["peak_displacement"][n - 1].get<double>() - (n + 1.0) / (2 * n)) < 1e-7);
+  CHECK(has(result["method"], "Ritz vectors"));
+}
+
+TEST_CASE("spectrum gives each period's peaks, in the order asked", "[structure]") {
+  const Shell shell;
+  shell.write("a.csv", "0,1\n1,1\n");
+  const std::string command = "odestep spectrum - <a.csv --scale 3 --zeta 0 ";
+  const auto result = printed_by(shell, command + "--periods 2,0,4");
+  const double D = 6 / (half_turn * half_turn);
+  check_list(result["period"], {2, 0, 4}, 0);
+  check_list(result["displacement"], {D, 0, 2 * D}, 1e-14);
+  check_list(result["pseudo_velocity"], {half_turn * D, 0, half_turn * D}, 1e-14);
+  check_list(result["pseudo_acceleration"], {6, 3, 3}, 1e-14);
+  check_list(printed_by(shell, command + "--periods 1 --subdivisions 2")["pseudo_acceleration"],
+             {6}, 1e-14);
+
+  const Finished finished = shell.run(command + "--csv s.csv --svg s.svg");
+  CHECK(has(finished.out, "at the record's sample times"));
+  const auto rows = split(shell.read("s.csv"), '\n');
+  REQUIRE(rows.size() == 62);
+  CHECK(rows[1].starts_with("0.01,"));
+  CHECK(has(shell.read("s.svg"), "Pseudo-acceleration"));
+}
+
+TEST_CASE("structure and spectrum refuse bad input, and touch no file", "[structure]") {
+  const Shell shell;
+  write_steady_case(shell);
+  shell.write("small.mtx", symmetric + "2 2 1\n1 1 1\n");
+  shell.write("cut.mtx", symmetric + "3 3 2\n1 1 1\n");
+  shell.write("minus.mtx", symmetric + "3 3 1\n1 1 -1\n");
+  shell.write("half.mtx",
+              "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 1 2\n2 2 2\n2 1 1\n");
+  const std::string record = shell.read("a.csv");
+  const auto files = shell.files();
+  const std::string shaken = pair + "--ground a.csv --scale 1 ";
+  const std::string spectrum = "odestep spectrum a.csv --scale 1 --zeta 0 ";
+  for (const auto& [command, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"odestep structure --mass m.mtx", "--stiffness"},
+           {pair + "--mass absent.mtx", "cannot read absent.mtx"},
+           {pair + "--stiffness cut.mtx", "cut.mtx, line 3: the file ends"},
+           {pair + "--stiffness small.mtx", "small.mtx: the matrix is 2 x 2, and must be 3 x 3"},
+           {pair + "--stiffness minus.mtx --csv new.csv", "stiffness matrix is indefinite"},
+           {pair + "--stiffness half.mtx", "stiffness matrix is not symmetric"},
+           {pair + "--stiffness m.mtx", "neither mass nor stiffness"},
+           {pair + "--modes 1.5", "--modes must be a whole number"},
+           {pair + "--ground a.csv", "units are never guessed"},
+           {shaken + "--zeta 0.1 --damping k.mtx", "excludes"},
+           {shaken + "--damping minus.mtx", "damping matrix is indefinite"},
+           {shaken + "--direction 1,0", "do not divide the 3 coordinates"},
+           {shaken + "--direction m.mtx", "must be 3 x 1"},
+           {shaken + "--csv a.csv", "it is an input file"},
+           {"odestep spectrum a.csv --zeta 0", "units are never guessed"},
+           {"odestep spectrum a.csv --scale 1", "--zeta"},
+           {spectrum + "--zeta 5%", "--zeta must be a number"},
+           {spectrum + "--zeta -1", "--zeta must not be negative"},
+           {spectrum + "--scale 0", "--scale must not be 0"},
+           {spectrum + "--periods 1,,2", "each entry of --periods"},
+           {spectrum + "--periods 1,-2", "period must not be negative"},
+           {spectrum + "--svg a.csv", "it is an input file"}}) {
+    const Finished finished = shell.run(command);
+    INFO(command << '\n' << finished.err << "should name: " << cause);
+    CHECK(finished.status == 2);
+    CHECK(has(finished.err, cause));
+    CHECK(finished.out.empty());
+  }
+  CHECK(shell.files() == files);
+  CHECK(shell.read("a.csv") == record);
+}
+
+// The expected figures were computed with SciPy.
+TEST_CASE("the commands on the El Centro record and the frame bcsstk01", "[.][data]") {
+  const Shell shell;
+  const std::string record = R"("$ODESTEP_DATA/elcentro_1940_ns.csv" --scale 386.0886 )";
+  check_list(printed_by(shell, "odestep spectrum " + record +
+                                   "--zeta 0.02 --periods 0.5,1,2")["displacement"],
+             {2.673893, 5.966160, 7.464968}, 5.1e-7);
+  check_list(printed_by(shell, R"(odestep spectrum "$ODESTEP_DATA"/*.AT2 --scale 386.0886 )"
+                               "--zeta 0.02 --periods 1")["displacement"],
+             {5.8825}, 5.1e-5);
+
+  write_chain(shell, 5, 100 / 386.0886, 31.54);
+  const auto building = printed_by(shell, pair + "--zeta 0.05 --ground " + record);
+  CHECK(std::abs(building["peak_displacement"][4].get<double>() - 6.840051) < 5.1e-7);
+  CHECK(std::abs(31.54 * building["peak_displacement"][0].get<double>() - 73.16714) < 5.1e-6);
+  CHECK(building["peak_time"][4] == 12.08);
+
+  const auto frame =
+      printed_by(shell, R"(odestep structure --mass "$ODESTEP_DATA/bcsstm01.mtx" )"
+                        R"(--stiffness "$ODESTEP_DATA/bcsstk01.mtx" --zeta 0.05 --ground )" +
+                            record);
+  REQUIRE(frame["omega_squared"].size() == 24);
+  CHECK(std::abs(frame["omega_squared"][0].get<double>() - 27.27048547861) < 1e-10);
+  CHECK(std::abs(frame["omega_squared"][23].get<double>() - 56234.05918002) < 1e-7);
+  REQUIRE(frame["peak_displacement"].size() == 48);
+  for (const auto& peak : frame["peak_displacement"]) CHECK(peak.get<double>() > 0);
+}
+
+}  // namespace
+}  // namespace structure_commands
