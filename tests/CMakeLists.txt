@@ -19,7 +19,8 @@ endfunction()
 
 # What every stepper must do. Unity builds read Eigen and Catch2 once for many small files.
 add_library(odestep_test_steppers STATIC
-  support/steppers.cpp support/fixed_steppers.cpp support/adaptive_steppers.cpp)
+  support/steppers.cpp support/fixed_steppers.cpp support/adaptive_steppers.cpp
+  support/implicit_steppers.cpp)
 target_link_libraries(odestep_test_steppers PUBLIC odestep_test_main)
 add_test_program(contract
   methods/theory_test.cpp
@@ -28,10 +29,15 @@ add_test_program(contract
   solve/integrator_test.cpp
   solve/published_problems_test.cpp
   solve/span_pitfalls_test.cpp
+  solve/stiff_test.cpp
   systems/reference_test.cpp)
 target_link_libraries(contract_test PRIVATE odestep_test_steppers)
 # These two grow with each stepper. The programs below test the library with its inlining.
 target_compile_options(odestep_test_steppers PUBLIC ${unforced_inlining})
+
+add_test_program(implicit methods/newmark_test.cpp solve/dae_test.cpp)
+target_link_libraries(implicit_test PRIVATE odestep_test_steppers)
+add_test_program(jacobian algebra/solvers_test.cpp core/dual_test.cpp model/jacobian_test.cpp)
 
 add_test_program(library
   algebra/ldlt_test.cpp
@@ -39,7 +45,7 @@ add_test_program(library
   model/impact_test.cpp
   solve/observers_test.cpp
   systems/models_test.cpp)
-set_target_properties(odestep_test_steppers contract_test library_test
+set_target_properties(odestep_test_steppers contract_test implicit_test jacobian_test library_test
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_test_program(trebuchet systems/trebuchet_test.cpp)

@@ -30,12 +30,16 @@ WideState march(const Stepper& stepper, const WideProblem& problem, ode::Span sp
 
 /// Halves the step until the error nears rounding. The order is taken over the last two halvings,
 /// since an error that changes sign spoils a single ratio.
-double measured_order(const std::function<double(int steps)>& error) {
+double measured_order(const Stepper& stepper, const std::function<double(int steps)>& error) {
   std::vector<double> errors;
   for (int steps = 1; steps <= 2048; steps *= 2) {
     const double next = error(steps);
-    if (next < 2e-17) break;
-    errors.push_back(next);
+    if (next < stepper.theory.rounding) break;
+    // Newton's iteration may fail on the longest steps.
+    if (std::isnan(next))
+      errors.clear();
+    else
+      errors.push_back(next);
   }
   REQUIRE(errors.size() >= 3);
   return std::log2(errors[errors.size() - 3] / errors.back()) / 2;
@@ -60,9 +64,12 @@ double stability_limit(const Stepper& stepper, const std::function<WideState(Wid
         std::sqrt(std::complex(mean * mean - first[0] * second[1] + first[1] * second[0]));
     return std::max(std::abs(mean + spread), std::abs(mean - spread)) <= 1 + 1e-12L;
   };
-  Wide x = 0;
+  Wide x = 0.01L;
+  while (x < 1e3L && is_stable(x)) x *= 1.1L;
+  if (x >= 1e3L) return infinity;
+  x /= 1.1L;
   for (const Wide stride : {1e-2L, 1e-3L, 1e-4L, 1e-5L}) {
-    while (x < 100 && is_stable(x + stride)) x += stride;
+    while (is_stable(x + stride)) x += stride;
   }
   return static_cast<double>(x);
 }
@@ -70,12 +77,13 @@ double stability_limit(const Stepper& stepper, const std::function<WideState(Wid
 TEST_CASE("each stepper converges at its order on a nonlinear, time-dependent problem") {
   for_each_stepper([](const Stepper& stepper) {
     CHECK(stepper.stated_order == stepper.theory.order);
-    check_order(
-        measured_order([&](int steps) {
-          const auto y = march(stepper, planted_sine, {0.25, 3.25}, on_planted_sine(0.25), steps);
-          return distance(y, on_planted_sine(3.25));
-        }),
-        stepper.theory.order);
+    check_order(measured_order(stepper,
+                               [&](int steps) {
+                                 const auto y = march(stepper, planted_sine, {0.25, 3.25},
+                                                      on_planted_sine(0.25), steps);
+                                 return distance(y, on_planted_sine(3.25));
+                               }),
+                stepper.theory.order);
   });
 }
 
@@ -84,11 +92,13 @@ TEST_CASE("P19: stage times are right, so explicit time keeps the order") {
                               return -y * y + std::sin(t) * std::sin(t) + std::cos(t);
                             }};
   for_each_stepper([&](const Stepper& stepper) {
-    check_order(measured_order([&](int steps) {
-                  const auto y = march(stepper, riccati, {0, 1}, ode::vec(0.0L, 0), steps);
-                  return static_cast<double>(std::abs(y[1] - std::sin(1.0L)));
-                }),
-                stepper.theory.order);
+    check_order(
+        measured_order(stepper,
+                       [&](int steps) {
+                         const auto y = march(stepper, riccati, {0, 1}, ode::vec(0.0L, 0), steps);
+                         return static_cast<double>(std::abs(y[1] - std::sin(1.0L)));
+                       }),
+        stepper.theory.order);
   });
 }
 
@@ -105,14 +115,16 @@ TEST_CASE("each interpolant has its order") {
       }
       return worst;
     };
-    check_order(measured_order(local_error), stepper.theory.dense_order + 1);
+    check_order(measured_order(stepper, local_error), stepper.theory.dense_order + 1);
   });
 }
 
 TEST_CASE("each stepper is stable up to its theoretical limit and no further") {
   for_each_stepper([](const Stepper& stepper) {
     const auto check_limit = [&](double expected, const std::function<WideState(Wide)>& k_and_c) {
-      if (expected > 0) CHECK(std::abs(stability_limit(stepper, k_and_c) - expected) < 2e-4);
+      if (expected == 0) return;
+      const double limit = stability_limit(stepper, k_and_c);
+      CHECK((limit == expected || std::abs(limit - expected) < 2e-4));
     };
     check_limit(stepper.theory.decay_limit, [](Wide x) { return ode::vec(0, x); });
     check_limit(stepper.theory.undamped_limit, [](Wide x) { return ode::vec(x * x, 0); });
@@ -149,7 +161,7 @@ TEST_CASE("a pendulum's energy drift falls at least at the stepper's order") {
       return static_cast<double>(
           std::abs(energy(march(stepper, pendulum, {0, 7}, start, steps)) - energy(start)));
     };
-    CHECK(measured_order(drift) > stepper.theory.order - 0.35);
+    CHECK(measured_order(stepper, drift) > stepper.theory.order - 0.35);
   });
 }
 

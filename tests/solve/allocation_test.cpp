@@ -52,9 +52,18 @@ void check_real_time_loop(const Model& model, const Method& method) {
 
 TEST_CASE("an integrator allocates nothing after construction") {
   const ode::Pendulum pendulum(Vector::Ones(5), Vector::Ones(5));
-  check_real_time_loop(pendulum, ode::Dop853{});
+  check_real_time_loop(pendulum, ode::Automatic{});
   check_real_time_loop(pendulum, ode::Rk4m{});
   check_real_time_loop(pendulum.mass_matrix_form(), ode::StepDoubling{ode::Nystrom4{}});
+}
+
+TEST_CASE("an implicit integrator of fixed size allocates nothing after construction") {
+  const auto stiff =
+      ode::generic([](auto, const auto& y) { return ode::vec(-1e6 * (y[0] - y[1]), -y[1]); });
+  ode::Integrator sim(stiff, 0, ode::vec(0, 1));
+  CHECK(allocations_in([&] { static_cast<void>(sim.advance_to(1)); }) == 0);
+  CHECK(sim.t() == 1);
+  CHECK(sim.stats().factorisations > 0);
 }
 
 TEST_CASE("events allocate nothing after construction") {

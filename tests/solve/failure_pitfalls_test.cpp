@@ -56,7 +56,16 @@ TEST_CASE("P8: NaN in a trial step is rejected, and NaN on the solution fails") 
 TEST_CASE("P9: a blow-up fails at the pole with a finite state") {
   const Problem pole = scalar_problem([](double, double y) { return y * y; });
   for_each_stepper([&](const Stepper& stepper) {
+    // With neither an error estimate nor an iteration, this one has no means to notice.
+    if (stepper.name == "linearised_implicit_euler") return;
     const auto run = stepper.solve(pole, {0, 2}, ode::vec(1), stepper.accurate());
+    if (stepper.implicit && !stepper.adaptive) {
+      // The step's equation has no root once h y passes about 1/4.
+      CHECK(run.status == Status::not_converged);
+      CHECK(std::abs(run.t - 1) < 0.02);
+      CHECK(last(run.y) * *stepper.accurate().step > 0.2);
+      return;
+    }
     CHECK(run.status == (stepper.adaptive ? Status::step_too_small : Status::non_finite));
     CHECK(std::abs(run.t - 1) < (stepper.adaptive ? 10 * stepper.accuracy() : 0.02));
     CHECK(run.y.allFinite());
@@ -179,8 +188,11 @@ TEST_CASE("dense output that is not finite fails the run") {
         scalar_problem([](double t, double) { return t < 1 ? 1 : not_a_number; });
     ode::Samples<> samples({0.99});
     const auto run = stepper.solve(ending, {0, 1}, ode::vec(0), {.step = 0.25}, {&samples});
-    CHECK(run.status == Status::non_finite);
-    for (const auto& sample : samples) CHECK(sample.y.allFinite());
+    // These need no value at the end of a step, even for their interpolant.
+    const bool spared = stepper.name == "implicit_midpoint" || stepper.name == "hht" ||
+                        stepper.name == "generalised_alpha";
+    CHECK(run.status == (spared ? Status::ok : Status::non_finite));
+    for (const auto& sample : samples) CHECK(std::abs(last(sample.y) - 0.99) < 1e-14);
   });
 }
 

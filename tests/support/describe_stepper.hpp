@@ -67,6 +67,7 @@ Stepper describe(std::string name, const Theory& theory) {
       ode::order_of<Method>,
       ode::is_adaptive<Method>,
       ode::needs_second_order<Method>,
+      ode::is_implicit<Method>,
       [](const Problem& problem, ode::Span span, const Vector& y0, const ode::Options& options,
          const Watch& watch, const Events* events) {
         const auto model = model_for<Method>(problem, y0);
@@ -80,9 +81,11 @@ Stepper describe(std::string name, const Theory& theory) {
       },
       [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
          ode::Solution<long double>& solution) {
-        return ode::solve(WideModel{&problem}, span, y0, ode::FixedStep<Method>{},
-                          {.step = (span.t1 - span.t0) / steps}, solution)
-            .y;
+        // The tolerances only set the size of finite differences.
+        const auto run =
+            ode::solve(WideModel{&problem}, span, y0, ode::FixedStep<Method>{},
+                       {.rtol = 1e-7, .atol = 1e-7, .step = (span.t1 - span.t0) / steps}, solution);
+        return run.ok() ? run.y : WideState(not_a_number * run.y);
       },
   };
 }

@@ -32,6 +32,7 @@ const std::vector<Stepper>& steppers() {
   static const std::vector<Stepper> all = [] {
     auto list = fixed_steppers();
     for (auto& stepper : adaptive_steppers()) list.push_back(std::move(stepper));
+    for (auto& stepper : implicit_steppers()) list.push_back(std::move(stepper));
     return list;
   }();
   return all;

@@ -1,5 +1,5 @@
 // Every stepper behind one run-time interface, so that the contract tests are compiled once.
-// A new stepper joins them all with one line in fixed_steppers.cpp or adaptive_steppers.cpp.
+// A new stepper joins them all with one line in the fixed, adaptive or implicit list beside this.
 #pragma once
 
 #include <functional>
@@ -93,13 +93,15 @@ struct WideProblem {
 };
 using WideState = ode::Vec<long double, 2>;
 
-/// What theory says of a method. A limit of 0 means that there is none, or that none is published.
+/// What theory says of a method. A limit of 0 means that no step is stable, or that none is
+/// published.
 struct Theory {
   int order;
   int dense_order;
   double decay_limit;         ///< The largest stable k h on v' = -k v.
   double undamped_limit = 0;  ///< The largest stable omega h at zeta = 0,
   double damped_limit = 0;    ///< and at zeta = 0.02.
+  double rounding = 2e-17;    ///< The least error that it can reach in `long double`.
 };
 
 struct Stepper {
@@ -108,6 +110,7 @@ struct Stepper {
   int stated_order;
   bool adaptive;
   bool second_order_only;
+  bool implicit;
 
   std::function<Result(const Problem&, ode::Span, const Vector&, const ode::Options&, const Watch&,
                        const Events*)>
@@ -151,5 +154,6 @@ void for_each_stepper(const std::function<void(const Stepper&)>& check);
 
 std::vector<Stepper> fixed_steppers();
 std::vector<Stepper> adaptive_steppers();
+std::vector<Stepper> implicit_steppers();
 
 }  // namespace test

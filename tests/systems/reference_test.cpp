@@ -112,7 +112,7 @@ TEST_CASE("reference steps of the textbook methods") {
                                                        state_of(reference["initial"]), {.step = h});
           check_values(reference, run.y, state_of(reference["expected"]));
           return true;
-        }) == 10);
+        }) == 14);
 }
 
 TEST_CASE("reference step doubling") {

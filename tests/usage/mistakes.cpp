@@ -31,4 +31,10 @@ const auto outcome = sim.step(ode::event([](auto t, const auto&) { return t - 1;
 #elif MISTAKE == 10  // not a bool
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), {}, {},
                             ode::event([](auto, const auto& y) { return y[0] < 0; }));
+#elif MISTAKE == 11  // needs an implicit method
+const auto run = ode::solve(ode::dae(ode::vec(1, 0).asDiagonal(), ode::Circle{}), {0, 1},
+                            ode::vec(1.0, 0.0), ode::Tsit5{});
+#elif MISTAKE == 12  // a state of real numbers
+const auto run = ode::solve([](auto, const auto& y) { return y; }, {0, 1},
+                            ode::vec(std::complex(1.0)), ode::Radau5{});
 #endif

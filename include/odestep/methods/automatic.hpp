@@ -112,9 +112,10 @@ class SwitchingStepper {
       patience_ = is_first_review ? 2 * patience_ : 1;
     } else {
       reviews_ = product > T(stiff_product(order_of<Dop853>)) ? reviews_ + 1 : 0;
-      // A trial should cost no more than has been spent without it.
-      const T size = min(static_cast<T>(y.size()), T(most_colours));
-      if (static_cast<T>(reviews_) < max(static_cast<T>(patience_), size / 256)) return false;
+      // A trial should cost no more than has been spent without it. The dearest is of a full
+      // matrix; a larger system is sparse, or is refused at once.
+      const Index size = y.size() <= most_colours ? y.size() : 0;
+      if (reviews_ < max(patience_, std::int64_t{size} / 256)) return false;
       explicit_product_ = min(product, stability_limit);
     }
     reviews_ = 0;

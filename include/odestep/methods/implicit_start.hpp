@@ -19,7 +19,7 @@ class ImplicitStart {
   explicit ImplicitStart(Index size)
       : g0_(unset_vector<State>(size)), g_(g0_), room_(g0_), slope_(g0_) {}
 
-  /// After `start` only.
+  /// Only between `start` and the first attempt's `error`.
   const State& slope() const { return slope_; }
 
   template <class F>
@@ -60,24 +60,29 @@ class ImplicitStart {
   }
 
   /// A stiff or algebraic component is right at the end of a step of any length, so the error there
-  /// says nothing of the interpolant. This finds its error at the middle from the residual, and
-  /// allows it ten tolerances. The real matrix must have been factored.
+  /// says nothing of the interpolant. This finds its error from the residual, at two points since
+  /// it can vanish at one, and allows it ten tolerances. The real matrix must have been factored.
   template <class F, std::size_t Count>
   ODESTEP_OUTLINE T interpolant_error(F& f, const StepTimes<T>& step, const State& y0,
                                       const State& y1, const std::array<State, Count>& bends,
-                                      State& middle) {
-    for_each_place<State>(y0.size(), [&](auto at) {
-      at.set(middle,
-             interpolate(T(0.5), at(y0), at(y1), Count, [&](int m) { return at(bends[m]); }));
-    });
-    f.right_side_apart(step.t + step.h / 2, middle, g_);
-    for_each_place<State>(y0.size(), [&](auto at) {
-      at.set(middle, ((at(y1) - at(y0)) + at(bends[1]) / 4) / step.h);
-    });
-    const State& inertia = f.times_mass(middle, room_);
-    for_each_place<State>(y0.size(), [&](auto at) { at.set(g_, at(g_) - at(inertia)); });
-    f.solve(g_);
-    return mean_square(f, y0, y1, g_) / 100;
+                                      State& point) {
+    using Number = Dual<T, 1>;
+    T worst = 0;
+    for (const T share : {T(0.3L), T(0.8L)}) {
+      for (Index i = 0; i < y0.size(); ++i) {
+        const Number y =
+            interpolate(Number::variable(share, 0), Number(y0[i]), Number(y1[i]), Count,
+                        [&](int m) ODESTEP_INLINE_LAMBDA { return Number(bends[m][i]); });
+        point[i] = y.value;
+        slope_[i] = y.slopes[0] / step.h;
+      }
+      f.right_side_apart(step.t + share * step.h, point, g_);
+      const State& inertia = f.times_mass(slope_, room_);
+      for_each_place<State>(y0.size(), [&](auto at) { at.set(g_, at(g_) - at(inertia)); });
+      f.solve(g_);
+      worst = worse(worst, mean_square(f, y0, y1, g_) / 100);
+    }
+    return worst;
   }
 
   /// The larger of two errors, or NaN if either is.

@@ -89,7 +89,8 @@ class NewmarkStepper : public ImplicitStart<State> {
         first_(a0_),
         second_(a0_),
         end_(g_),
-        end_force_(g_) {}
+        end_force_(g_),
+        end_memory_(a0_) {}
 
   /// Whether the method carries an acceleration that is not the model's. It belongs to a time a
   /// little off the step's end, and replacing it at every step would cost an order.
@@ -107,7 +108,7 @@ class NewmarkStepper : public ImplicitStart<State> {
     }
     keeps_jacobian_ = false;
     if (has_memory() && is_unchanged(y, end_) && is_unchanged(g0_, end_force_)) {
-      copy(a1_, a0_);
+      copy(end_memory_, a0_);
     } else {
       for (Index i = 0; i < a0_.size(); ++i) a0_[i] = slope_[a0_.size() + i];
     }
@@ -130,8 +131,9 @@ class NewmarkStepper : public ImplicitStart<State> {
     if (!solved) return Base::spoil(y1);
     advance(1, step.h, y0, y1);
     if (has_memory()) {
-      copy(y1, end_);
       f.right_side_apart(step.last, y1, end_force_);
+      copy(y1, end_);
+      copy(a1_, end_memory_);
     }
   }
 
@@ -255,6 +257,7 @@ class NewmarkStepper : public ImplicitStart<State> {
   Half a0_, a1_;
   Half first_, second_;
   State end_, end_force_;  // of the last attempt, by which `start` knows that the run only paused
+  Half end_memory_;
   bool keeps_jacobian_ = false;
 };
 

@@ -26,7 +26,8 @@ struct RosenbrockTableau {
   /// The rows up to the first with c = 1. Each later stage adds the u before it to its argument.
   double a[Stages][Stages];
   double C[Stages][Stages];
-  double bends[Bends][Stages];
+  /// The interpolant departs from the chord by s (1 - s) sum_m s^m sum_j H_mj u_j.
+  double H[Bends][Stages];
 };
 
 template <class Method, class State>
@@ -45,7 +46,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
   RosenbrockStepper(const Method&, Index size)
       : Base(size),
         u_(unset_vectors<State, stages>(size)),
-        bends_(unset_vectors<State, bends>(size)) {}
+        bends_(unset_vectors<State, bends>(size)),
+        point_(g_) {}
 
   template <class F>
   ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
@@ -68,7 +70,7 @@ class RosenbrockStepper : public ImplicitStart<State> {
     const T at_end = Base::mean_square(f, y0, y1, u_[stages - 1]);
     if (!(at_end <= 1) || !f.dense_output) return at_end;
     fit(f, step, y0, y1, bends_);
-    return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, bends_, Base::slope_));
+    return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, bends_, point_));
   }
 
   template <class F>
@@ -76,7 +78,12 @@ class RosenbrockStepper : public ImplicitStart<State> {
                            std::array<State, bends>& out) const {
     for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       ODESTEP_UNROLL for (int m = 0; m < bends; ++m) {
-        at.set(out[m], sum<stages>(tableau.bends[m], at));
+        at.set(out[m], sum<stages>(tableau.H[m], at));
+      }
+      if constexpr (bends == 3) {
+        // From powers of s to the nested form: s^2 = s - s (1 - s).
+        at.set(out[1], at(out[1]) + at(out[2]));
+        at.set(out[2], -at(out[2]));
       }
     });
   }
@@ -138,6 +145,7 @@ class RosenbrockStepper : public ImplicitStart<State> {
 
   std::array<State, stages> u_;
   std::array<State, bends> bends_;
+  State point_;
 };
 
 template <class Method>

@@ -27,10 +27,11 @@ inline constexpr Halt newton_failed{
 inline constexpr Halt no_consistent_start{
     Status::not_converged, "no state near this one satisfies the equations that have no mass"};
 
-/// For steps without error control: as near the solution as rounding allows.
+/// For steps without error control: what is left adds up from step to step, unlike rounding, so it
+/// must be well below that.
 template <class T>
 constexpr NewtonGoal<T> exact_goal(T rtol) {
-  return {epsilon<T> / rtol, 100, 8};
+  return {epsilon<T> / rtol / 64, 100, 8};
 }
 
 template <class Model, class State>

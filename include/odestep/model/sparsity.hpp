@@ -5,6 +5,7 @@
 // shares are moved together, so a sparse function takes some multiple of log n evaluations.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -12,10 +13,29 @@
 
 namespace odestep::detail {
 
+/// Whether some output answers to most of a few inputs picked at random.
+template <class Probe>
+bool has_full_row(int n, const Probe& probe) {
+  constexpr int samples = 32;
+  std::vector<char> moved(n);
+  std::vector<char> answered(n);
+  std::vector<int> answers(n);
+  for (int sample = 0; sample < samples; ++sample) {
+    const auto j = static_cast<int>((scatter<double>(sample) - 1) * n);
+    moved[j] = 1;
+    probe(moved, answered);
+    moved[j] = 0;
+    for (int i = 0; i < n; ++i) answers[i] += answered[i];
+  }
+  return *std::max_element(answers.begin(), answers.end()) >= samples - 4;
+}
+
 /// `probe(moved, answered)` moves the inputs j for which moved[j] is set, and sets answered[i] to
 /// whether output i changed. There is no result if the pattern is too large.
 template <class Probe>
 std::optional<Pattern> find_sparsity(int n, const Probe& probe) {
+  // The search would take thousands of probes to find this out.
+  if (n > most_colours && has_full_row(n, probe)) return {};
   int shift = 0;  // a block has 2^shift inputs
   while ((n - 1) >> shift > 0) ++shift;
   Pattern blocks = Pattern::of(n, [&](const auto& add) {

@@ -38,6 +38,9 @@ class AdaptiveControl {
     rule_ = {};
   }
 
+  /// The size of the last few steps, not counting the dips after rejections.
+  Time recent_step() const { return recent_; }
+
   template <class Run>
   void begin(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
     if (size_ == 0) size_ = settings.step > 0 ? settings.step : first_step(run, settings, leg);
@@ -64,6 +67,7 @@ class AdaptiveControl {
             growth = run.stepper.temper(growth);
           size_ = size * growth;
         }
+        recent_ = max(size, Time(0.9L) * recent_);
         run.accept(to);
         return {};
       }
@@ -113,6 +117,7 @@ class AdaptiveControl {
   }
 
   Time size_ = 0;
+  Time recent_ = 0;
   StepSizeRule<ErrorOrder> rule_;
 };
 

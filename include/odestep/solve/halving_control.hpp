@@ -23,6 +23,8 @@ class HalvingControl {
     longest_ = std::numeric_limits<Time>::max();
   }
 
+  Time recent_step() const { return recent_; }
+
   template <class Run>
   void begin(Run&, const Settings<State>&, const Leg<Time>& leg) {
     const bool frame_fits =
@@ -38,6 +40,7 @@ class HalvingControl {
     const Time to = time_after(taken_ + 1);
     run.attempt(to, leg);
     if (!all_finite(run.other)) return run.non_finite(model_fails_ahead);
+    recent_ = abs(run.step.h);
     run.accept(to);
     ++taken_;
     return {};
@@ -116,6 +119,7 @@ class HalvingControl {
   State fine_;
   Time from_ = 0;
   Time to_ = 0;
+  Time recent_ = 0;
   Time longest_ = std::numeric_limits<Time>::max();
   int count_ = 0;
   int taken_ = 0;

@@ -242,7 +242,7 @@ class Integrator {
       }
       StiffnessProbe<State> probe(run_.y.size());
       const Time rate = probe.fastest_rate(run_.f, settings_.scale, run_.t, run_.y);
-      if (abs(run_.step.h) * rate > stiff_product(Run::order)) {
+      if (control_.recent_step() * rate > stiff_product(Run::order)) {
         return switches ? stiff_and_too_large : looks_stiff;
       }
     }

@@ -38,7 +38,8 @@ void stop_at_knot(Leg<Time>& leg, Time t, const std::vector<double>& knots) {
     leg.end = knot(next);
     leg.kink = next > 0 && next < n - 1;
   }
-  leg.last = std::nextafter(forward ? min(leg.end, knot(next)) : max(leg.end, knot(next)), t);
+  const Time nearer = forward ? min(leg.end, knot(next)) : max(leg.end, knot(next));
+  leg.last = leg.kink ? nearer : std::nextafter(nearer, t);
 }
 
 template <class State>

@@ -1,0 +1,162 @@
+// Each source of Jacobians against closed forms, and the implicit methods on generic models.
+#include "support/stiff_problems.hpp"
+
+namespace test {
+namespace {
+
+using Matrix = ode::Mat<double>;
+
+TEST_CASE("Robertson's Jacobian, with a component of 1e-13, from every source") {
+  const ode::Vec<double, 3> y = robertson_case.answer;
+  const ode::Mat<double, 3> exact{{-0.04, 1e4 * y[2], 1e4 * y[1]},
+                                  {0.04, -1e4 * y[2] - 6e7 * y[1], -1e4 * y[1]},
+                                  {0, 6e7 * y[1], 0}};
+  const auto error = [&](const Matrix& found) {
+    return ((found - exact).array() / (exact.array().abs() + 1e-300)).abs().maxCoeff();
+  };
+  CHECK(error(ode::jacobian(ode::generic(Robertson{}), 0, y)) < 1e-15);
+  CHECK(error(ode::jacobian(Robertson{}, 0, y)) < 1e-8);
+  const auto doubled = [&](double, const auto&) { return 2 * exact; };
+  CHECK(ode::jacobian(ode::with_jacobian(Robertson{}, doubled), 0, y) == 2 * exact);
+}
+
+TEST_CASE("a Jacobian passes through a varying mass matrix") {
+  // A double pendulum of unit links, at rest: -M^-1 K with M = [2 1; 1 1] and K = g [2 0; 0 1].
+  const ode::Pendulum pendulum(ode::vec(1, 1), ode::vec(1, 1), 10);
+  const ode::Mat<double, 4> exact{{0, 0, 1, 0}, {0, 0, 0, 1}, {-20, 10, 0, 0}, {20, -20, 0, 0}};
+  CHECK(distance(ode::jacobian(pendulum, 0, ode::vec(0, 0, 0, 0)), exact) < 1e-14);
+  CHECK(distance(ode::jacobian(pendulum.mass_matrix_form(), 0, ode::vec(0, 0, 0, 0)), exact) <
+        1e-14);
+}
+
+TEST_CASE("a speed at rest, whose derivative is 0 / 0, still gives a Jacobian") {
+  const auto drag = ode::generic([](auto, const auto& v) {
+    using ode::math::sqrt;
+    const auto speed = sqrt(v[0] * v[0] + v[1] * v[1]);
+    return ode::vec(-speed * v[0], -speed * v[1] - 3 * v[0]);
+  });
+  CHECK(distance(ode::jacobian(drag, 0, ode::vec(0, 0)), ode::Mat<double, 2>{{0, 0}, {-3, 0}}) <
+        1e-9);
+}
+
+template <int N, class Model, class... Method>
+void check_published(const Model& model, const Published& known, Method... method) {
+  const ode::Vec<double, N> start = known.start;
+  (known.check(ode::solve(ode::generic(model), {0, known.end}, start, method, known.options())),
+   ...);
+}
+
+TEST_CASE("Robertson, Van der Pol and HIRES reach their published values by dual numbers") {
+  check_published<3>(Robertson{}, robertson_case, ode::Rodas5P{}, ode::Radau5{}, ode::Automatic{});
+  check_published<2>(VanDerPol{}, van_der_pol_case, ode::Rodas5P{}, ode::Radau5{});
+  check_published<8>(Hires{}, hires_case, ode::Rodas5P{}, ode::Radau5{});
+
+  const auto run = ode::solve(ode::generic(Robertson{}), {0, 40}, ode::vec(1, 0, 0));
+  CHECK(distance(run.y, ode::vec(0.7158270687, 9.185534765e-6, 0.2841637457)) < 1e-9);
+}
+
+TEST_CASE("P19: dual numbers give Rodas its derivative in time") {
+  const auto riccati = ode::generic([](auto t, const auto& y) {
+    using namespace ode::math;
+    return ode::vec(-y[0] * y[0] + sin(t) * sin(t) + cos(t));
+  });
+  const auto error = [&](double step) {
+    const auto run =
+        ode::solve(riccati, {0, 1}, ode::vec(0), ode::FixedStep{ode::Rodas5P{}}, {.step = step});
+    return std::abs(run.y[0] - std::sin(1.0));
+  };
+  CHECK(std::log2(error(0.05) / error(0.025)) > 4.65);
+}
+
+/// Masses between two walls. A link of stiffness 1e6 joins every mass to its `partner`, but only
+/// while time is past `closes`.
+struct Lattice {
+  static constexpr bool generic = true;
+  int partner;
+  double closes;
+
+  template <class T>
+  void acceleration(const T& t, const ode::Vec<T>& q, const ode::Vec<T>& v, ode::Vec<T>& a) const {
+    const ode::Index n = q.size();
+    for (ode::Index i = 0; i < n; ++i) {
+      a[i] = -q[i] - 0.1 * v[i] * v[i] * v[i];
+      if (t > closes)
+        a[i] += 1e6 * (q[(i + partner) % n] - q[i]) + 1e3 * (v[(i + partner) % n] - v[i]);
+    }
+  }
+};
+
+/// The same equations without the promise, so that they get finite differences.
+struct PlainLattice : Lattice {
+  static constexpr bool generic = false;
+};
+
+TEST_CASE("a sparse Jacobian is exact for any pattern") {
+  Random random(2);
+  for (const int n : {5, 40, 101}) {
+    for (const int partner : {1, 2, 17}) {
+      const Vector y = random.vector(ode::Index{2} * n, -1, 1);
+      Matrix exact = Matrix::Zero(y.size(), y.size());
+      for (int i = 0; i < n; ++i) {
+        exact(i, n + i) = 1;
+        exact(n + i, i) = -1 - 1e6;
+        exact(n + i, n + i) = -0.3 * y[n + i] * y[n + i] - 1e3;
+        exact(n + i, (i + partner) % n) += 1e6;
+        exact(n + i, n + (i + partner) % n) += 1e3;
+      }
+      CHECK(distance(ode::jacobian(Lattice{partner, -1}, 0, y), exact) < 1e-9);
+      CHECK(distance(ode::jacobian(PlainLattice{{partner, -1}}, 0, y), exact) < 1e-2);
+    }
+  }
+}
+
+TEST_CASE("the pattern grows when a contact closes") {
+  // Opposite masses start opposite, and once joined each pair comes to rest in the middle.
+  const int n = 40;
+  Vector start = Vector::Zero(ode::Index{2} * n);
+  start.head(n / 2).setConstant(1e-3);
+  start.segment(n / 2, n / 2).setConstant(-1e-3);
+  const auto check = [&](const auto& model) {
+    const auto run = ode::solve(model, {0, 20}, start, ode::Rodas4{},
+                                {.rtol = 1e-5, .atol = 1e-8, .discontinuities = {1}});
+    CHECK(run.ok());
+    CHECK(run.y.cwiseAbs().maxCoeff() < 1e-8);
+    CHECK(run.stats.steps < 400);  // with the first pattern it would take tens of thousands
+  };
+  check(Lattice{n / 2, 1});
+  check(PlainLattice{{n / 2, 1}});
+}
+
+TEST_CASE("a model's own Jacobian is used, and one of the wrong size is refused") {
+  int calls = 0;
+  ode::Index size = 2;
+  const auto own = [&](double, const Vector& y) {
+    ++calls;
+    Matrix matrix = Matrix::Zero(size, size);
+    matrix.topLeftCorner(2, 2) << 0, 1, -2000 * y[0] * y[1] - 1, 1000 * (1 - y[0] * y[0]);
+    return matrix;
+  };
+  const auto solve = [&] {
+    const Published& known = van_der_pol_case;
+    return ode::solve(ode::with_jacobian(VanDerPol{}, own), {0, known.end}, known.start,
+                      ode::Rodas5P{}, known.options());
+  };
+  const auto run = solve();
+  van_der_pol_case.check(run);
+  CHECK(calls == run.stats.jacobians);
+  size = 3;
+  CHECK(solve().status == ode::Status::invalid_input);
+}
+
+TEST_CASE("a stiff chain of 100,000 masses keeps its slowest mode") {
+  const ode::Index n = 100'000;
+  const Vector shape = (Vector::LinSpaced(n, 1, n) * (pi / (n + 1))).array().sin();
+  const double omega = 2e5 * std::sin(pi / (2 * (n + 1)));
+  const auto run = ode::solve(ode::Chain<>{1, 1e10}, {0, 0.1}, ode::state(shape, 0 * shape),
+                              ode::Rodas4{}, {.rtol = 1e-3, .atol = 1e-3, .step = 0.05});
+  CHECK(distance(run.y.head(n), std::cos(0.1 * omega) * shape) < 1e-4);
+  CHECK(run.stats.evaluations < 30);
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,113 @@
+// M y' = f with a constant M that may be singular.
+#include "support/steppers.hpp"
+#include "support/stiff_problems.hpp"
+
+namespace test {
+namespace {
+
+using Dae = decltype(ode::dae(ode::Mat<double>(), Derivative()));
+
+Dae diagonal_dae(const Vector& masses, const Derivative& f) {
+  return ode::dae(ode::Mat<double>(masses.asDiagonal()), f);
+}
+
+using DaeSolver = std::function<Result(const Dae&, ode::Span, const Vector&, const ode::Options&)>;
+
+void for_each_dae_solver(const std::function<void(const DaeSolver&)>& check) {
+  const auto check_with = [&](const char* name, auto method) {
+    INFO(name);
+    check([=](const Dae& model, ode::Span span, const Vector& y0, const ode::Options& options) {
+      return ode::solve(model, span, y0, method, options);
+    });
+  };
+  check_with("rodas5p", ode::Rodas5P{});
+  check_with("radau5", ode::Radau5{});
+  check_with("automatic", ode::Automatic{});
+}
+
+TEST_CASE("Robertson as a DAE reaches its published values") {
+  // Rounding in the sum leaves y3 uncertain by 1e-16, so its atol must be above that.
+  const ode::Options options{.rtol = 1e-10, .atol = {1e-18, 1e-22, 1e-14}};
+  for_each_dae_solver([&](const DaeSolver& solve) {
+    const Dae model = diagonal_dae(ode::vec(1, 1, 0), Robertson{true});
+    robertson_case.check(solve(model, {0, 1e11}, robertson_case.start, options));
+    const auto run = solve(model, {0, 40}, ode::vec(1, 0, 7), {});
+    CHECK(distance(run.y, ode::vec(0.7158270687, 9.185534765e-6, 0.2841637457)) < 1e-9);
+  });
+  const auto exact = ode::dae(ode::vec(1, 1, 0).asDiagonal(), ode::generic(Robertson{true}));
+  robertson_case.check(ode::solve(exact, {0, 1e11}, ode::vec(1, 0, 0), ode::Rodas5P{}, options));
+}
+
+/// x' = -z and 0 = z^3 + z - (x^3 + x), so x = z = exp(-t).
+void slaved_decay(double, const Vector& y, Vector& out) {
+  out << -y[1], std::pow(y[1], 3) + y[1] - std::pow(y[0], 3) - y[0];
+}
+
+TEST_CASE("equations and unknowns may be mixed by any regular matrices") {
+  Random random(4);
+  for_each_dae_solver([&](const DaeSolver& solve) {
+    for (const double second_mass : {0.0, 0.0, 1.0}) {
+      const auto regular = [&] {
+        return ode::Mat<double, 2>{{1, random.between(-0.7, 0.7)}, {random.between(-0.7, 0.7), 1}};
+      };
+      const ode::Mat<double, 2> rows = regular();
+      const ode::Mat<double, 2> unknowns = regular();
+      const Derivative mixed = [&](double t, const Vector& u, Vector& out) {
+        const Vector y = unknowns * u;
+        slaved_decay(t, y, out);
+        if (second_mass > 0) out[1] = -y[0];
+        out = rows * out;
+      };
+      const ode::Mat<double> mass = rows * ode::vec(1, second_mass).asDiagonal() * unknowns;
+      // The unknown without mass starts far from where it belongs.
+      const Vector y0 = ode::vec(1, second_mass > 0 ? 1 : 3);
+      const Vector u0 = ode::vec(y0[0] - unknowns(0, 1) * y0[1], y0[1] - unknowns(1, 0) * y0[0]) /
+                        (1 - unknowns(0, 1) * unknowns(1, 0));
+      const auto run = solve(ode::dae(mass, mixed), {0, 2}, u0, {});
+      CHECK(run.ok());
+      CHECK(distance(unknowns * run.y, std::exp(-2.0) * ode::vec(1, 1)) < 1e-8);
+    }
+  });
+}
+
+TEST_CASE("an algebraic unknown follows jumps, events and dense output") {
+  const Dae model = diagonal_dae(ode::vec(1, 0), [](double t, const Vector& y, Vector& out) {
+    out << -y[0], y[0] + (t < 1 ? 0 : 5) - y[1];
+  });
+  const auto refill = ode::event([](double, const Vector& y) { return y[1] - 0.5; },
+                                 ode::Crossing::falling, [](double, Vector& y) { y[0] = 1; });
+  ode::Samples<> samples({0, 0.9, 1.5});
+  const auto run = ode::solve(model, {0, 2}, Vector(ode::vec(1, 0)), ode::Radau5{},
+                              {.discontinuities = {1}}, refill, samples);
+  REQUIRE(run.ok());
+  REQUIRE(run.events.size() == 1);
+  CHECK(std::abs(run.events[0].t - std::numbers::ln2) < 1e-8);
+  CHECK(distance(samples[0].y, ode::vec(1, 1)) < 1e-14);
+  CHECK(std::abs(samples[1].y[1] - 2 * std::exp(-0.9)) < 1e-8);
+  CHECK(std::abs(samples[2].y[1] - 2 * std::exp(-1.5) - 5) < 1e-8);
+}
+
+TEST_CASE("a DAE that cannot be started says why, and keeps its state") {
+  for_each_dae_solver([](const DaeSolver& solve) {
+    const Vector y0 = ode::vec(1, 2);
+    const auto check = [&](const Vector& masses, const Derivative& f, ode::Status status,
+                           const char* words) {
+      const auto run = solve(diagonal_dae(masses, f), {0, 1}, y0, {});
+      CHECK(run.status == status);
+      CHECK(mentions(run.message(), words));
+      CHECK(run.y == y0);
+    };
+    check(
+        ode::vec(1, 0),
+        [](double t, const Vector& y, Vector& out) { out << y[1], y[0] - std::cos(t); },
+        ode::Status::singular, "index");
+    check(
+        ode::vec(1, 0), [](double, const Vector& y, Vector& out) { out << 0, 1 + y[1] * y[1]; },
+        ode::Status::not_converged, "no state");
+    check(ode::vec(1, 0, 0), slaved_decay, ode::Status::invalid_input, "size");
+    check(ode::vec(1, not_a_number), slaved_decay, ode::Status::non_finite, "mass");
+  });
+}
+
+}  // namespace
+}  // namespace test
