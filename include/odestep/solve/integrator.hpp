@@ -38,7 +38,8 @@ using ControlOf = std::conditional_t<
 
 }  // namespace detail
 
-/// Allocates in its constructor, and after that only to record more than 16 events in one call.
+/// Allocates in its constructor, and after that only to record more than 16 events in one call,
+/// or for implicit steps of a large or dynamic size.
 /// Each call evaluates the model afresh, so its parameters may change between calls by any means.
 template <class Model, class State, class Method = detail::DefaultMethod, class... Events>
 class Integrator {
