@@ -1,0 +1,158 @@
+// The stability of a method on a linearised model, found by running the method's own stepper.
+#pragma once
+
+#include <algorithm>
+#include <complex>
+#include <utility>
+#include <vector>
+
+#include "../model/jacobian.hpp"
+#include "finding.hpp"
+#include "stability/critical_step.hpp"
+
+namespace odestep {
+
+/// After a failure every number is NaN, and every list or matrix empty.
+class Stability : public Finding {
+  using Real = detail::amplifying::Real;
+  using Matrix = detail::amplifying::Matrix;
+
+ public:
+  /// The largest eigenvalue problem: a state's size, or half of it if the modes are uncoupled.
+  static constexpr Index most_modes = 400;
+  /// For a method that takes mechanical models only, where the modes are coupled.
+  static constexpr Index most_coupled_coordinates = 24;
+
+  static constexpr detail::Halt too_large{
+      Status::too_large,
+      "stability analysis takes a state of at most 400 components, or 400 coordinates if the "
+      "damping does not couple the modes"};
+
+  explicit Stability(detail::Halt halt) : Finding{halt.status, halt.reason} {}
+
+  /// For y' = J y. `accuracy` bounds the relative error of J's entries.
+  Stability(Amplifier method, const Mat<double>& J, double accuracy = 256 * detail::epsilon<double>)
+      : method_(std::move(method)) {
+    detail::Halt halt = check(J, accuracy);
+    if (!halt) halt = split(J_ = J.cast<Real>(), accuracy);
+    if (halt) *this = Stability(halt);
+  }
+
+  /// Of J, fastest first. A part that is within J's accuracy of zero is zero.
+  const std::vector<std::complex<double>>& eigenvalues() const { return eigenvalues_; }
+
+  /// The largest real part of an eigenvalue. If it is positive, the model itself grows.
+  double growth_rate() const {
+    double rate = ok() ? eigenvalues_.front().real() : nothing;
+    for (const auto value : eigenvalues_) rate = std::max(rate, value.real());
+    return rate;
+  }
+
+  /// What one step multiplies the state by, and after it any acceleration that the method carries.
+  Mat<double> amplification(double h) const {
+    if (!accepts(h)) return {};
+    return method_.step(J_, h).cast<double>();
+  }
+
+  /// Of the amplification matrix. It is infinite if the step has no solution.
+  double spectral_radius(double h) const {
+    if (!accepts(h)) return nothing;
+    Real largest = 0;
+    for (const auto& block : blocks_) {
+      largest = std::max(largest, detail::amplifying::radius(amplify(method_, block, h)));
+    }
+    return static_cast<double>(largest);
+  }
+
+  /// Up to this step, the method makes no mode grow. It is infinite if there is no limit, and 0 if
+  /// no step is short enough. The model's own growth is set aside: a mode that grows counts only
+  /// for its oscillation, if it has one.
+  double critical_step() const {
+    if (!ok()) return nothing;
+    std::vector<detail::amplifying::Block> blocks = blocks_;
+    blocks.insert(blocks.end(), oscillations_.begin(), oscillations_.end());
+    return static_cast<double>(detail::amplifying::critical_step(method_, std::move(blocks)));
+  }
+
+ private:
+  static constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
+
+  bool accepts(double h) const { return ok() && h > 0 && std::isfinite(h); }
+
+  detail::Halt check(const Mat<double>& J, double accuracy) const {
+    using detail::refuse;
+    if (method_.refusal != nullptr) return refuse(method_.refusal);
+    if (J.size() == 0 || J.rows() != J.cols()) return refuse("the Jacobian is empty or not square");
+    if (!(accuracy >= 0 && accuracy < 1)) return refuse("the accuracy must be from 0 to below 1");
+    if (J.rows() > 2 * most_modes) return too_large;
+    if (J.allFinite()) return {};
+    return {Status::non_finite,
+            "the Jacobian is not finite: the model has no slope here, or its mass matrix is "
+            "singular"};
+  }
+
+  detail::Halt split(const Matrix& J, Real accuracy) {
+    using namespace detail::amplifying;
+    const bool mechanical = is_mechanical_form(J);
+    if (method_.mechanical_only && !mechanical) {
+      return detail::refuse("this method needs a mechanical model, whose state is (q, v)");
+    }
+    Spectrum spectrum;
+    for (const Mode& mode : mechanical ? uncoupled_modes(J, accuracy) : std::vector<Mode>{}) {
+      for (const Complex root : mode.roots()) spectrum.values.push_back(root);
+      if (method_.mechanical_only) blocks_.push_back(mode.block());
+    }
+    const bool is_whole = spectrum.values.empty() && method_.mechanical_only;
+    if (spectrum.values.empty()) {
+      if (is_whole && J.rows() > 2 * most_coupled_coordinates) {
+        return {Status::too_large,
+                "the modes are coupled, so this method's stability analysis takes at most 24 "
+                "coordinates"};
+      }
+      if (J.rows() > most_modes) return too_large;
+      spectrum = trusted_eigenvalues(J, accuracy);
+      if (spectrum.values.empty()) {
+        return {Status::not_converged, "the Jacobian's eigenvalues did not converge"};
+      }
+      if (is_whole) blocks_.push_back(whole(J, spectrum));
+    }
+    for (const Complex value : spectrum.values) {
+      eigenvalues_.emplace_back(static_cast<double>(value.real()) + 0.0,  // no negative zero
+                                static_cast<double>(value.imag()) + 0.0);
+      if (!method_.mechanical_only && value.imag() >= 0) blocks_.push_back(spiral(value));
+      // In a block that grows, an oscillation's instability could pass for that growth.
+      if (value.imag() > 0 && (value.real() > 0 || (is_whole && blocks_[0].growing > 0))) {
+        oscillations_.push_back(block_at(method_, {std::min(value.real(), Real(0)), value.imag()}));
+      }
+    }
+    std::stable_sort(eigenvalues_.begin(), eigenvalues_.end(),
+                     [](auto a, auto b) { return std::abs(a) > std::abs(b); });
+    return {};
+  }
+
+  Amplifier method_{nullptr, false};
+  Matrix J_;
+  std::vector<detail::amplifying::Block> blocks_;
+  std::vector<detail::amplifying::Block> oscillations_;  // with the model's growth taken out
+  std::vector<std::complex<double>> eigenvalues_;
+};
+
+/// For y' = J y. A method for mechanical models needs J = [0 I; -K -C].
+inline Stability stability(const Amplifier& method, const Mat<double>& J) { return {method, J}; }
+
+/// For a model of any form, linearised at time t and state y.
+template <class Model, detail::EigenVector State>
+Stability stability(const Amplifier& method, Model model, detail::Arithmetic auto t,
+                    const State& y) {
+  using namespace detail;
+  using T = ScalarOf<State>;
+  constexpr bool mechanical = is_mechanical(form_of<Model, VecOf<State>>);
+  if (const Halt halt = check_model(model, y.size(), mechanical)) return Stability(halt);
+  if (y.size() > 2 * Stability::most_modes) return Stability(Stability::too_large);
+  constexpr bool exact = source_of<Model, VecOf<State>> != Source::differences;
+  const double accuracy = exact ? 256 * std::max(double(epsilon<T>), epsilon<double>)
+                                : 32 * double(epsilon<T> / difference_share<T>);
+  return {method, jacobian(std::move(model), t, y).template cast<double>(), accuracy};
+}
+
+}  // namespace odestep

@@ -1,0 +1,98 @@
+// Runs a stepper on a linear model. This is all of the analysis that depends on the method's type.
+// It works in long double, so that a radius can be told from 1 more finely than a run would feel.
+#pragma once
+
+#include <functional>
+#include <utility>
+
+#include "../../solve/run.hpp"
+
+namespace odestep {
+
+/// The matrix by which a step h multiplies the state of a linear model without a load. If the
+/// method carries an acceleration, that follows the state. A step that fails leaves NaN.
+template <class Model, detail::IsMethod Method>
+Mat<long double> step_matrix(Model model, const Method& method, Index size, long double h) {
+  using State = Vec<long double>;
+  using Run = detail::Run<Model, State, Method>;
+  State y0 = State::Ones(size);
+  State y1 = y0;
+  decltype(Run::f) f(std::move(model), y0);
+  // With increments of 1, a linear model's finite differences are exact.
+  if constexpr (Run::implicit) f.set_tolerances({y0, y0});
+
+  constexpr bool may_remember = requires(typename Run::Stepper stepper) { stepper.memory(); };
+  Index carried = 0;
+  if constexpr (may_remember) {
+    if (typename Run::Stepper(method, size).has_memory()) carried = size / 2;
+  }
+  Mat<long double> matrix(size + carried, size + carried);
+  for (Index j = 0; j < size + carried; ++j) {
+    typename Run::Stepper stepper(method, size);
+    for (Index i = 0; i < size; ++i) y0[i] = i == j ? 1 : 0;
+    stepper.start(f, 0, y0);
+    if constexpr (may_remember) {
+      for (Index i = 0; i < carried; ++i) stepper.memory()[i] = size + i == j ? 1 : 0;
+    }
+    stepper.attempt(f, {0, h, h}, y0, y1);
+    for (Index i = 0; i < size; ++i) matrix(i, j) = y1[i];
+    if constexpr (may_remember) {
+      stepper.resume(f, h, y1);
+      for (Index i = 0; i < carried; ++i) matrix(size + i, j) = stepper.memory()[i];
+    }
+  }
+  return matrix;
+}
+
+namespace detail::amplifying {
+
+using Real = long double;
+using Matrix = Mat<Real>;
+
+/// y' = J y, or its last rows as accelerations.
+template <bool Mechanical>
+struct Linearised {
+  const Matrix* J;
+
+  void operator()(Real, const Vec<Real>& y, Vec<Real>& dydt) const requires(!Mechanical) {
+    for (Index i = 0; i < y.size(); ++i) dydt[i] = row_times(i, 0, y);
+  }
+
+  void acceleration(Real, const Vec<Real>& q, const Vec<Real>& v,
+                    Vec<Real>& a) const requires Mechanical {
+    const Index n = q.size();
+    for (Index i = 0; i < n; ++i) a[i] = row_times(n + i, 0, q) + row_times(n + i, n, v);
+  }
+
+  Real row_times(Index row, Index first, const Vec<Real>& x) const {
+    Real sum = 0;
+    for (Index j = 0; j < x.size(); ++j) sum += (*J)(row, first + j) * x[j];
+    return sum;
+  }
+};
+
+}  // namespace detail::amplifying
+
+/// A method without its type. Every method converts to one.
+struct Amplifier {
+  /// Gives `step_matrix` for the model y' = J y.
+  using Step = std::function<Mat<long double>(const Mat<long double>& J, long double h)>;
+
+  Amplifier(Step function, bool for_mechanical_models)
+      : step(std::move(function)), mechanical_only(for_mechanical_models) {}
+
+  template <detail::IsMethod Method>
+  Amplifier(const Method& method)
+      : step([method](const Mat<long double>& J, long double h) {
+          using Model = detail::amplifying::Linearised<needs_second_order<Method>>;
+          return step_matrix(Model{&J}, method, J.rows(), h);
+        }),
+        mechanical_only(needs_second_order<Method>),
+        refusal(detail::check_method(method)) {}
+
+  Step step;
+  bool mechanical_only;
+  const char* refusal = nullptr;  ///< Why the method's parameters are refused, if they are.
+};
+
+}  // namespace odestep

@@ -1,0 +1,131 @@
+// Splits y' = J y into small systems whose steps have the same eigenvalues as a step of the whole.
+//
+// A method for first-order models is blind to any change of basis, so each eigenvalue of J can go
+// alone. One for mechanical models is blind only to a change that q and v share. Its model
+// q'' + C q' + K q = 0 falls into oscillators if one such change makes both C and K triangular.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "eigenvalues.hpp"
+
+namespace odestep::detail::amplifying {
+
+struct Block {
+  Matrix J;           ///< With 1 / rate as the unit of time.
+  Real rate = 0;      ///< The largest modulus of an eigenvalue.
+  Index growing = 0;  ///< How many eigenvalues have a positive real part.
+  Real doubt = 0;     ///< As a Spectrum's, in units of the rate.
+};
+
+inline Real time_unit(Real rate) { return rate > 0 ? 1 / rate : 1; }
+
+inline Matrix two_by_two(Real a, Real b, Real c, Real d) {
+  Matrix matrix(2, 2);
+  matrix << a, b, c, d;
+  return matrix;
+}
+
+/// y' = z y, in real numbers.
+inline Block spiral(Complex z) {
+  const Complex unit = z * time_unit(std::abs(z));
+  return {two_by_two(unit.real(), -unit.imag(), unit.imag(), unit.real()), std::abs(z),
+          z.real() > 0 ? 2 : 0};
+}
+
+/// q'' + c q' + k q = 0.
+struct Mode {
+  Real k;
+  Real c;
+
+  std::array<Complex, 2> roots() const {
+    const Real square = c * c / 4 - k;
+    const Real root = std::sqrt(std::abs(square));
+    if (square <= 0) return {Complex(-c / 2, root), Complex(-c / 2, -root)};
+    const Real fast = -c / 2 - std::copysign(root, c);
+    return {fast, k / fast};
+  }
+
+  Block block() const {
+    const auto [fast, slow] = roots();
+    const Real unit = time_unit(std::abs(fast));
+    return {two_by_two(0, 1, -k * unit * unit, -c * unit), std::abs(fast),
+            (fast.real() > 0 ? 1 : 0) + (slow.real() > 0 ? 1 : 0)};
+  }
+};
+
+/// The smallest system that the method takes and that has the eigenvalue z.
+inline Block block_at(const Amplifier& method, Complex z) {
+  return method.mechanical_only ? Mode{std::norm(z), -2 * z.real()}.block() : spiral(z);
+}
+
+/// Whether the state is (q, v) with q' = v.
+inline bool is_mechanical_form(const Matrix& J) {
+  const Index n = J.rows() / 2;
+  bool fits = J.rows() == 2 * n;
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < J.cols(); ++j) fits &= J(i, j) == (j == n + i ? 1 : 0);
+  }
+  return fits;
+}
+
+/// The diagonal of U^T A U, with noise set to zero. Empty unless that matrix is triangular.
+inline std::vector<Real> diagonal_in_basis(const Matrix& U, const Matrix& A, Real noise) {
+  const Index n = A.rows();
+  std::vector<Real> diagonal(static_cast<std::size_t>(n));
+  if (largest_row_sum(A) <= noise) return diagonal;
+  Vec<Real> image(n);
+  for (Index j = 0; j < n; ++j) {
+    image.setZero();
+    for (Index i = 0; i < n; ++i) image += U(i, j) * A.col(i);
+    for (Index i = j + 1; i < n; ++i) {
+      if (std::abs(U.col(i).dot(image)) > 100 * noise) return {};
+    }
+    const Real entry = U.col(j).dot(image);
+    if (std::abs(entry) > noise) diagonal[static_cast<std::size_t>(j)] = entry;
+  }
+  return diagonal;
+}
+
+/// The oscillators of a mechanical J. Empty if it does not fall apart.
+inline std::vector<Mode> uncoupled_modes(const Matrix& J, Real accuracy) {
+  const Index n = J.rows() / 2;
+  const Matrix K = -J.bottomLeftCorner(n, n);
+  const Matrix C = -J.bottomRightCorner(n, n);
+  const Real k_size = largest_row_sum(K);
+  const Real c_size = largest_row_sum(C) + std::sqrt(k_size);
+  // A mixture, so that C parts the modes that K alone would leave equal.
+  const Matrix mixture = K * time_unit(k_size) + C * (0.618034L * time_unit(c_size));
+  const Eigen::RealSchur<Matrix> schur(mixture, true);
+  if (schur.info() != Eigen::Success) return {};
+  const std::vector<Real> k = diagonal_in_basis(schur.matrixU(), K, accuracy * k_size);
+  const std::vector<Real> c = diagonal_in_basis(schur.matrixU(), C, accuracy * c_size);
+  std::vector<Mode> modes;
+  for (std::size_t i = 0; i < std::min(k.size(), c.size()); ++i) modes.push_back({k[i], c[i]});
+  return modes;
+}
+
+/// A mechanical J as one block.
+inline Block whole(Matrix J, const Spectrum& spectrum) {
+  Block block{std::move(J)};
+  for (const Complex value : spectrum.values) {
+    block.rate = std::max(block.rate, std::abs(value));
+    if (value.real() > 0) ++block.growing;
+  }
+  const Index n = block.J.rows() / 2;
+  const Real unit = time_unit(block.rate);
+  block.J.bottomLeftCorner(n, n) *= unit * unit;
+  block.J.bottomRightCorner(n, n) *= unit;
+  block.doubt = spectrum.doubt * unit;
+  return block;
+}
+
+/// The amplification matrix of a block, for a step in the model's own unit of time.
+inline Matrix amplify(const Amplifier& method, const Block& block, Real h) {
+  return method.step(block.J, h / time_unit(block.rate));
+}
+
+}  // namespace odestep::detail::amplifying

@@ -1,0 +1,7 @@
+// odestep.hpp, and the stability analysis of any method. It is apart so that other programs need
+// not compile Eigen's eigenvalue solver.
+#pragma once
+
+#include "analysis/stability.hpp"
+#include "analysis/stability_of_method.hpp"
+#include "odestep.hpp"
