@@ -13,20 +13,22 @@ target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 
+# Apart, so that the tests can share it.
+add_library(odestep_solvers OBJECT structure_solvers.cpp)
+target_include_directories(odestep_solvers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
+target_link_libraries(odestep_solvers PRIVATE odestep_program)
+
 add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp progress_bar.cpp
   temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp
   structure_results.cpp)
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(odestep_cli PRIVATE odestep_cli_once ${libraries})
+target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_solvers ${libraries})
 if(ODESTEP_QUICK_BUILD)
   # A test writes a million rows, which takes a debug build longer than optimising does.
   target_compile_options(odestep_cli PRIVATE $<$<CONFIG:Debug>:-O1>)
 endif()
 
-# Eigen's solvers take long to compile, and would take far longer under a debug build's -O1.
-set_source_files_properties(structure_results.cpp PROPERTIES
-  SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS $<$<CONFIG:Debug>:-O0>)
 # Small files spend their time on the same headers.
 set_target_properties(odestep_cli odestep_cli_once
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

@@ -1,11 +1,10 @@
 #include "cli/structure_results.hpp"
 
-#include <odestep/analysis/ground_response.hpp>
-#include <odestep/analysis/modes.hpp>
 #include <odestep/analysis/spectrum.hpp>
 #include <utility>
 
 #include "cli/errors.hpp"
+#include "cli/structure_solvers.hpp"
 
 namespace cli {
 namespace {

@@ -1,5 +1,5 @@
 // The library's results for `structure` and `spectrum` as plain data, so that one file alone
-// compiles Eigen's solvers.
+// reads Eigen's headers.
 #pragma once
 
 #include <cmath>

@@ -132,8 +132,26 @@ TEST_CASE("the five-storey building under El Centro", "[.][data]") {
   }
 }
 
+// As textbook_oscillator, by average acceleration with one step to each interval.
+Vector trapezoid_oscillator(long double w, long double zeta, const ode::Record& record) {
+  const std::vector<double>& a = record.values();
+  const long double h = record.times()[1];
+  Vector history = Vector::Zero(static_cast<Index>(a.size()));
+  long double u = 0;
+  long double v = 0;
+  for (std::size_t i = 1; i < a.size(); ++i) {
+    const long double change =
+        (4 * v / h - 2 * w * w * u - a[i - 1] - a[i]) / (4 / (h * h) + 4 * zeta * w / h + w * w);
+    u += change;
+    v = 2 * change / h - v;
+    history[static_cast<Index>(i)] = static_cast<double>(u);
+  }
+  return history;
+}
+
 // Condenses the massless coordinates out by Gaussian elimination, and sums the modes of the rest.
-Matrix condensed_history(const Vector& m, Matrix K, double zeta, const ode::Record& record) {
+Matrix condensed_history(const Vector& m, Matrix K, double zeta, const ode::Record& record,
+                         decltype(textbook_oscillator) oscillator) {
   const Index n = m.size();
   Matrix follow = Matrix::Identity(n, n);
   for (Index i = 0; i < n; ++i) {
@@ -148,8 +166,7 @@ Matrix condensed_history(const Vector& m, Matrix K, double zeta, const ode::Reco
   Matrix history = Matrix::Zero(n, static_cast<Index>(record.times().size()));
   for (Index j = (m.array() == 0).count(); j < n; ++j) {
     const Vector shape = follow * Vector(scale.cwiseProduct(solver.eigenvectors().col(j)));
-    const Vector u =
-        shape.dot(m) * textbook_oscillator(std::sqrt(solver.eigenvalues()[j]), zeta, record);
+    const Vector u = shape.dot(m) * oscillator(std::sqrt(solver.eigenvalues()[j]), zeta, record);
     history += shape * u.transpose();
   }
   return history;
@@ -167,22 +184,21 @@ TEST_CASE("the frame bcsstk01, whose rotations have no mass", "[.][data]") {
   check_digits(modes.omega_squared[23], 56234.05918002, 12);
 
   const ode::Record record = el_centro();
-  const Matrix exact = condensed_history(M.diagonal(), K, 0.05, record);
+  const Matrix exact = condensed_history(M.diagonal(), K, 0.05, record, textbook_oscillator);
   const Matrix C = ode::modal_damping(M, modes, 0.05).matrix;
   // Rotations are far smaller than translations, so each coordinate is held to its own peak.
-  const auto error_of = [&](const Matrix& history) {
+  const auto error_of = [](const Matrix& history, const Matrix& expected) {
     double worst = 0;
     for (Index i = 0; i < 48; ++i) {
-      worst = std::max(worst, distance(history.row(i), exact.row(i)) / largest(exact.row(i)));
+      worst = std::max(worst, distance(history.row(i), expected.row(i)) / largest(expected.row(i)));
     }
     return worst;
   };
-  CHECK(error_of(whole_history(ode::ground_response(M, 0.05, K, record))) < 1e-9);
-  CHECK(error_of(whole_history(ode::ground_response(M, C, K, record))) < 1e-8);
-  const double coarse = error_of(stepped(M, C, K, record, ode::Newmark{}, {.step = 0.002}));
-  const double fine = error_of(stepped(M, C, K, record, ode::Newmark{}, {.step = 0.001}));
-  CHECK(fine < 0.01);
-  CHECK(std::abs(std::log2(coarse / fine) - 2) < 0.2);
+  CHECK(error_of(whole_history(ode::ground_response(M, 0.05, K, record)), exact) < 1e-9);
+  CHECK(error_of(whole_history(ode::ground_response(M, C, K, record)), exact) < 1e-8);
+  // Newmark's method treats each mode as it would a single oscillator.
+  CHECK(error_of(stepped(M, C, K, record, ode::Newmark{}, {.step = 0.02}),
+                 condensed_history(M.diagonal(), K, 0.05, record, trapezoid_oscillator)) < 1e-8);
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ TEST_CASE("a chain's response is the sum of its modes', whole or projected") {
     CHECK(distance(modal.history(n - 1), exact.row(n - 1).transpose()) < tolerance * peak);
     CHECK(distance(modal.at_sample(sample), exact.col(sample)) < tolerance * peak);
 
+    if (n > 300 && !is_optimised) continue;  // the exponentials would take half a minute
     const Sparse C = 0.3 * M + 2e-4 * K;
     const Matrix rayleigh = chain_history(
         n, k, [](double w) { return 0.15 / w + 1e-4 * w; }, record);

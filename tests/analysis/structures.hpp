@@ -13,12 +13,14 @@ using Matrix = ode::Mat<double>;
 using Sparse = Eigen::SparseMatrix<double>;
 using ode::Index;
 
-// Unoptimised builds get a size that is still past the limit of the dense solver.
 #ifdef NDEBUG
-inline constexpr Index large = 100'000;
+inline constexpr bool is_optimised = true;
 #else
-inline constexpr Index large = 3200;
+inline constexpr bool is_optimised = false;
 #endif
+
+// Either size is past the limit of the dense solver.
+inline constexpr Index large = is_optimised ? 100'000 : 3200;
 
 inline Sparse diagonal_matrix(const Vector& entries) { return Sparse(entries.asDiagonal()); }
 

@@ -47,15 +47,7 @@ class ShakenStructure {
   const Record& record;
   Vec<T> direction;
 
-  GroundResponse respond() {
-    GroundResponse response;
-    Halt halt = check();
-    if (!halt) halt = pair.size() <= most_unprojected ? solve_whole(response) : project(response);
-    if (!halt && !response.weights.allFinite()) halt = overflow;
-    if (halt) return failed_finding<GroundResponse>(halt);
-    find_peaks(response);
-    return response;
-  }
+  GroundResponse respond();
 
  private:
   static constexpr Index most_unprojected = 300;
@@ -205,6 +197,17 @@ class ShakenStructure {
     }
   }
 };
+
+template <class T>
+GroundResponse ShakenStructure<T>::respond() {
+  GroundResponse response;
+  Halt halt = check();
+  if (!halt) halt = pair.size() <= most_unprojected ? solve_whole(response) : project(response);
+  if (!halt && !response.weights.allFinite()) halt = overflow;
+  if (halt) return failed_finding<GroundResponse>(halt);
+  find_peaks(response);
+  return response;
+}
 
 template <class Damping>
 concept RatioOrMatrix = std::is_arithmetic_v<Damping> || AnyMatrix<Damping>;

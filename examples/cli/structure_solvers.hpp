@@ -1,0 +1,13 @@
+// The library's solvers for structures take long to compile, so the project's programs share one
+// copy. A program that includes this links odestep_solvers.
+#pragma once
+
+#include <odestep/analysis/ground_response.hpp>
+#include <odestep/analysis/modes.hpp>
+
+namespace odestep::detail::modal {
+
+extern template Modes find_modes(Pair<double>, Index, double);
+extern template GroundResponse ShakenStructure<double>::respond();
+
+}  // namespace odestep::detail::modal
