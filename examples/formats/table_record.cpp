@@ -153,9 +153,10 @@ class TableReader {
   void choose_columns() {
     width_ = cells_of(lines_.line(), separator_).size();
     // A row of units can stand between the names and the numbers.
-    for (auto title = titles_.rbegin(); title != titles_.rend(); ++title) {
-      const bool has_tabs = separator_ == by_blanks && title->find('\t') != std::string_view::npos;
-      const Words names = cells_of(*title, has_tabs ? '\t' : separator_);
+    for (std::size_t above = 1; above <= titles_.size(); ++above) {
+      const std::string_view title = titles_[titles_.size() - above];
+      const bool has_tabs = separator_ == by_blanks && title.find('\t') != std::string_view::npos;
+      const Words names = cells_of(title, has_tabs ? '\t' : separator_);
       const auto time = only_match(names, names_time);
       const auto acceleration = only_match(names, names_acceleration);
       if (names.size() != width_ || !time || (width_ > 2 && !acceleration)) continue;

@@ -57,7 +57,7 @@ requires(!detail::AnyMatrix<Model>) Modes
   namespace modal = detail::modal;
   using detail::failed_finding;
   using Half = Vec<double, detail::size_of<Position>>;
-  const Half q = position.template cast<double>();
+  const Half& q = position.template cast<double>();
   const Index n = q.size();
   if (n > modal::most_dense) {
     return failed_finding<Modes>(
