@@ -5,7 +5,7 @@
 #include <array>
 #include <type_traits>
 
-#include "math.hpp"
+#include "differentiable.hpp"
 
 namespace odestep {
 namespace detail {
@@ -53,20 +53,17 @@ constexpr int whole_registers(int count) {
   return lanes;
 }
 
-template <class C, class T>
-concept ConstantFor = std::is_convertible_v<C, T> && !EigenDense<C>;
-
 }  // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
 
 template <class T, int N>
-class Dual {
+class Dual : public detail::Differentiable<Dual<T, N>, T> {
+  using detail::Differentiable<Dual, T>::lift;
   using Float = detail::FloatOf<T>;
   using Truth = detail::MaskOf<T>;
 
  public:
-  using value_type = T;
   using Slopes = typename detail::SlopesOf<T, N>::Type;
 
   T value;
@@ -84,7 +81,6 @@ class Dual {
             Slopes::generate([&](int i) ODESTEP_INLINE_LAMBDA { return i == direction ? 1 : 0; })};
   }
 
-  ODESTEP_INLINE Dual operator+() const { return *this; }
   ODESTEP_INLINE Dual operator-() const { return {-value, -slopes}; }
 
   friend ODESTEP_INLINE Dual operator+(const Dual& a, const Dual& b) {
@@ -110,25 +106,12 @@ class Dual {
   friend ODESTEP_INLINE Dual operator op(const detail::ConstantFor<T> auto& b, const Dual& a) { \
     const T c = lift(b);                                                                        \
     return {c op a.value, constant_first};                                                      \
-  }                                                                                             \
-  ODESTEP_INLINE Dual& operator op##=(const auto& b) { return *this = *this op b; }
+  }
   ODESTEP_DUAL_ARITHMETIC(+, a.slopes, a.slopes)
   ODESTEP_DUAL_ARITHMETIC(-, a.slopes, -a.slopes)
   ODESTEP_DUAL_ARITHMETIC(*, a.slopes* c, a.slopes* c)
   ODESTEP_DUAL_ARITHMETIC(/, a.slopes*(Float(1) / c), a.slopes*(-(c / a.value) / a.value))
 #undef ODESTEP_DUAL_ARITHMETIC
-
-#define ODESTEP_DUAL_COMPARISON(op)                                       \
-  friend ODESTEP_INLINE Truth operator op(const Dual& a, const Dual& b) { \
-    return a.value op b.value;                                            \
-  }
-  ODESTEP_DUAL_COMPARISON(<)
-  ODESTEP_DUAL_COMPARISON(<=)
-  ODESTEP_DUAL_COMPARISON(>)
-  ODESTEP_DUAL_COMPARISON(>=)
-  ODESTEP_DUAL_COMPARISON(==)
-  ODESTEP_DUAL_COMPARISON(!=)
-#undef ODESTEP_DUAL_COMPARISON
 
   friend ODESTEP_INLINE Dual select(const Truth& condition, const Dual& a, const Dual& b) {
     if constexpr (std::is_same_v<Truth, bool>) {
@@ -140,10 +123,6 @@ class Dual {
               })};
     }
   }
-  friend ODESTEP_INLINE Dual min(const Dual& a, const Dual& b) { return select(b < a, b, a); }
-  friend ODESTEP_INLINE Dual max(const Dual& a, const Dual& b) { return select(a < b, b, a); }
-  friend ODESTEP_INLINE Truth isfinite(const Dual& x) { return detail::is_finite(x.value); }
-
   friend ODESTEP_INLINE math::SinCos<Dual> sincos(const Dual& x) {
     using math::sincos;
     const auto both = sincos(x.value);
@@ -184,10 +163,6 @@ class Dual {
     return {atan2(y.value, x.value),
             y.slopes * (x.value * inverse) - x.slopes * (y.value * inverse)};
   }
-  friend ODESTEP_INLINE Dual copysign(const Dual& size, const Dual& sign) {
-    using math::copysign;
-    return abs(size) * copysign(T(1), sign.value);
-  }
   friend ODESTEP_INLINE Dual hypot(const Dual& a, const Dual& b) {
     using math::hypot;
     const T length = hypot(a.value, b.value);
@@ -205,31 +180,20 @@ class Dual {
     const T growth = select(x.value > 0, T(power.value * log(x.value)), T(0));
     return {power.value, power.slopes + p.slopes * growth};
   }
-
- private:
-  static ODESTEP_INLINE T lift(const auto& constant) { return T(detail::as<T>(constant)); }
 };
 
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace odestep
 
-// Eigen's hooks for a custom scalar, and for mixing it with plain numbers as in `A * y`.
-
 template <class T, int N>
-struct Eigen::NumTraits<odestep::Dual<T, N>> : Eigen::NumTraits<odestep::detail::FloatOf<T>> {
-  using Real = odestep::Dual<T, N>;
-  using NonInteger = Real;
-  using Nested = Real;
-  using Literal = odestep::detail::FloatOf<T>;
-};
+struct Eigen::NumTraits<odestep::Dual<T, N>>
+    : odestep::detail::DifferentiableTraits<odestep::Dual<T, N>> {};
 
 template <class T, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, N>, odestep::detail::FloatOf<T>, Operation> {
-  using ReturnType = odestep::Dual<T, N>;
-};
+struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, N>, odestep::detail::FloatOf<T>, Operation>
+    : odestep::detail::Yields<odestep::Dual<T, N>> {};
 
 template <class T, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::Dual<T, N>, Operation> {
-  using ReturnType = odestep::Dual<T, N>;
-};
+struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::Dual<T, N>, Operation>
+    : odestep::detail::Yields<odestep::Dual<T, N>> {};

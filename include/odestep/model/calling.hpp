@@ -45,6 +45,16 @@ ODESTEP_INLINE bool kept_size(Out& out, Index rows, Index columns) {
   return false;
 }
 
+/// How a model of the library's own passes on that a user's function gave the wrong size.
+template <class Out>
+ODESTEP_INLINE void report_wrong_size(Out& out) {
+  if constexpr (size_of<Out> == Dynamic) {
+    out.resize(0);
+  } else {
+    out.fill(not_a_number<ScalarOf<Out>>());
+  }
+}
+
 // A tag for each function that a model can have. `call` is spelt out in each, and never forwards a
 // returned value: that may be a lazy expression on a by-value argument, which a return would kill.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name

@@ -85,6 +85,12 @@ concept ConstantMass = requires {
 template <class Model>
 concept SparseMass = ConstantMass<Model> && !EigenDense<decltype(Model::mass)>;
 
+/// A model of the library's own that gives M and F together: Halt dynamics(t, q, v, M, F, work).
+template <class Model>
+concept GivesDynamics = requires {
+  requires Model::gives_dynamics;
+};
+
 enum class Form { none, first_order, dae, second_order, mass_matrix };
 
 constexpr bool is_mechanical(Form form) {
@@ -99,7 +105,10 @@ constexpr Form find_form() {
   using Half = Vec<T, half_size(size_of<State>)>;
   using Square = Mat<T, half_size(size_of<State>)>;
   if constexpr (size_of<State> == Dynamic || size_of<State> % 2 == 0) {
-    if constexpr (Acceleration::style<Model, Half, Work, Time, Half, Half>() != Style::absent) {
+    if constexpr (GivesDynamics<Model>) {
+      return Form::mass_matrix;
+    } else if constexpr (Acceleration::style<Model, Half, Work, Time, Half, Half>() !=
+                         Style::absent) {
       return Form::second_order;
     } else if constexpr (Force::style<Model, Half, Work, Time, Half, Half>() != Style::absent) {
       if constexpr (SparseMass<Model>) {

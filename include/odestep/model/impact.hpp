@@ -14,6 +14,45 @@
 
 namespace odestep {
 
+namespace detail {
+
+template <class Model>
+concept HasMomenta = requires {
+  requires Model::has_momenta;
+};
+
+/// Replaces each column of impulses by the change of velocity that it makes, and momenta in v by
+/// velocities.
+template <class Model, class T, int N, class Impulses>
+Halt respond(const Model& model, [[maybe_unused]] T t, const Vec<T, N>& q,
+             [[maybe_unused]] Vec<T, N>& v, Impulses& impulses) {
+  MassSolver<T, N> mass(q.size());
+  if constexpr (HasMomenta<Model>) {
+    model.velocity(t, q, Vec<T, N>(v), mass.mass(), v);
+    impulses = Impulses(mass.mass().lazyProduct(impulses));
+    return mass.factor();
+  } else {
+    auto work = make_workspace<T>(model);
+    if constexpr (GivesDynamics<Model>) {
+      Vec<T, N> force = v;
+      if (const Halt halt = model.dynamics(t, q, v, mass.mass(), force, work)) return halt;
+    } else if (!evaluate_mass(model, q, mass.mass(), work)) {
+      return wrong_size;
+    }
+    if (const Halt halt = mass.factor()) return mass_fault<Model>(halt);
+    for (Index k = 0; k < impulses.cols(); ++k) {
+      Vec<T, N> response = impulses.col(k);
+      mass.solve_in_place(response);
+      impulses.col(k) = response;
+    }
+    if constexpr (requires { model.restrict(t, q, v, impulses); })
+      return model.restrict(t, q, v, impulses);
+    return {};
+  }
+}
+
+}  // namespace detail
+
 /// An event's action can return this, and the run then fails if the impact did.
 template <class T>
 struct [[nodiscard]] Impact {
@@ -25,10 +64,11 @@ struct [[nodiscard]] Impact {
 };
 
 /// Changes the velocities in y = (q, v). Each column of `normals` is the gradient in q of a gap
-/// that is positive while the parts are apart. After a failure y is as it was.
+/// that is positive while the parts are apart. After a failure y is as it was. The time matters
+/// only to a mass that depends on it. A Hamiltonian's state is (q, p), and its momenta change.
 template <class Model, class T, int Size, class Normals>
 Impact<T> impact(const Model& model, Vec<T, Size>& y, const Eigen::MatrixBase<Normals>& normals,
-                 std::type_identity_t<T> restitution) {
+                 std::type_identity_t<T> restitution, std::type_identity_t<T> t = 0) {
   using namespace detail;
   constexpr int half = half_size(Size);
   constexpr int contacts = Normals::ColsAtCompileTime;
@@ -43,26 +83,18 @@ Impact<T> impact(const Model& model, Vec<T, Size>& y, const Eigen::MatrixBase<No
     return failure(refuse("an impact needs a finite state, and a finite normal that is not zero"));
   }
 
-  MassSolver<T, half> mass(n);
-  auto work = make_workspace<T>(model);
   const Vec<T, half> q = y.template segment<half>(0, n);
-  if (!evaluate_mass(model, q, mass.mass(), work)) return failure(wrong_size);
-  if (const Halt halt = mass.factor()) return failure(halt);
-
+  Vec<T, half> v = y.template segment<half>(n, n);
   Mat<T, half, contacts> responses = directions;
-  for (Index k = 0; k < directions.cols(); ++k) {
-    Vec<T, half> response = directions.col(k);
-    mass.solve_in_place(response);
-    responses.col(k) = response;
-  }
-  auto v = y.template segment<half>(n, n);
+  if (const Halt halt = respond(model, t, q, v, responses)) return failure(halt);
   const Vec<T, contacts> rates = directions.transpose().lazyProduct(v);
   Vec<T, contacts> impulses;
   if (!solve_complementarity<T, contacts>(directions.transpose().lazyProduct(responses),
                                           (1 + restitution) * rates, impulses)) {
     return failure(refuse("an impact's normals are not independent"));
   }
-  v += responses.lazyProduct(impulses);
+  y.template segment<half>(n, n) +=
+      (HasMomenta<Model> ? directions : responses).lazyProduct(impulses);
   return {.energy_change = (1 - restitution) * impulses.dot(rates) / 2};
 }
 

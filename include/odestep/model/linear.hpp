@@ -80,11 +80,7 @@ class Linear {
     static_assert(
         Derivative::style<const Load, Vec<S, N>, NoWorkspace, S>() != Style::absent,
         "odestep: a load is load(t), returning an Eigen vector, or load(t, F), filling one");
-    if (!Derivative::call(load, out, none, t)) {
-      // An empty result is how a size that does not fit is reported.
-      if constexpr (N == Dynamic) return out.resize(0);
-      return out.fill(not_a_number<S>());
-    }
+    if (!Derivative::call(load, out, none, t)) return report_wrong_size(out);
     const Matrices& held = *matrices_;
     for (Index i = 0; i < q.size(); ++i) {
       out[i] -= held.stiffness.row_times(i, q.data()) + held.damping.row_times(i, v.data());

@@ -22,6 +22,36 @@ ODESTEP_INLINE void note(Halt& first, Halt fault) {
   if (!first) first = fault;
 }
 
+template <class Model>
+concept FromLagrangian = requires {
+  requires Model::from_lagrangian;
+};
+
+/// What a mass matrix's fault means to someone who wrote a Lagrangian.
+template <class Model>
+ODESTEP_INLINE Halt mass_fault(Halt halt) {
+  if (FromLagrangian<Model> && halt.status == Status::not_positive_definite) {
+    halt.reason =
+        "the Lagrangian is degenerate: its second derivative in the velocities is not "
+        "positive definite, as when a coordinate moves no mass";
+  } else if (FromLagrangian<Model> && halt) {
+    halt.reason = "the Lagrangian or a derivative of it is not finite";
+  }
+  return halt;
+}
+
+template <class Model, class Work, class T, int N>
+ODESTEP_INLINE Halt mass_and_force(Model& model, Work& work, const RealOf<T>& t, const Vec<T, N>& q,
+                                   const Vec<T, N>& v, Mat<T, N>& mass, Vec<T, N>& force) {
+  if constexpr (GivesDynamics<Model>) {
+    return model.dynamics(t, q, v, mass, force, work);
+  } else {
+    const bool fits =
+        evaluate_mass(model, q, mass, work) && Force::call(model, force, work, t, q, v);
+    return fits ? Halt{} : wrong_size;
+  }
+}
+
 /// How many values the right side has: one per coordinate, for a mechanical model.
 template <class Model, class State>
 inline constexpr int rows_of = is_mechanical(form_of<Model, State>) ? half_size(size_of<State>)
@@ -51,10 +81,14 @@ class RightSide {
       fits = Acceleration::call(model, out, work_, t, first, rest...);
     } else if constexpr (!varying_mass) {
       fits = Force::call(model, out, work_, t, first, rest...);
-    } else if (evaluate_mass(model, first, mass_.mass(), work_)) {
-      if (const Halt halt = mass_.factor()) note(fault, halt);
-      fits = Force::call(model, out, work_, t, first, rest...);
-      mass_.solve_in_place(out);
+    } else {
+      const Halt halt = mass_and_force(model, work_, t, first, rest..., mass_.mass(), out);
+      note(fault, halt);
+      fits = !halt;
+      if (fits) {
+        if (const Halt verdict = mass_.factor()) note(fault, mass_fault<Model>(verdict));
+        mass_.solve_in_place(out);
+      }
     }
     if (!fits) [[unlikely]] {
       note(fault, wrong_size);

@@ -28,6 +28,16 @@ ODESTEP_HOST_DEVICE Halt check_model([[maybe_unused]] Model& model, Index size, 
   return {};
 }
 
+template <class Model, class Q, class V>
+auto energy_at(const Model& model, const Q& q, const V& v,
+               [[maybe_unused]] const RealOf<ScalarOf<Q>>& t) {
+  if constexpr (requires { model.energy(q, v, t); }) {
+    return model.energy(q, v, t);
+  } else {
+    return model.energy(q, v);
+  }
+}
+
 template <class Vector>
 struct MechanicalParts {
   ODESTEP_HOST_DEVICE explicit MechanicalParts(Index n) : q(n), v(n), a(n) {}
@@ -135,12 +145,15 @@ class System {
   detail::Halt fault_;
 };
 
-/// The energy of a model that has `energy(q, v)`, in the state y = (q, v).
+/// The energy of a model that has `energy(q, v)`, in the state y = (q, v). The time matters only
+/// to a Lagrangian or Hamiltonian that depends on it.
 template <class Model, detail::EigenVector State>
-auto energy(const Model& model, const State& y) {
+auto energy(const Model& model, const State& y,
+            const detail::RealOf<detail::ScalarOf<State>>& t = 0) {
   constexpr int half = detail::half_size(detail::size_of<State>);
   const Index n = y.size() / 2;
-  return model.energy(y.template segment<half>(0, n), y.template segment<half>(n, n));
+  return detail::energy_at(model, y.template segment<half>(0, n), y.template segment<half>(n, n),
+                           t);
 }
 
 }  // namespace odestep

@@ -59,13 +59,13 @@ class EnergyMonitor {
 
  private:
   template <class Step, class Time, class State>
-  long double energy_at(const Step& step, [[maybe_unused]] Time t, const State& y) {
+  long double energy_at(const Step& step, Time t, const State& y) {
     if constexpr (std::is_same_v<Energy, detail::ModelsOwnEnergy>) {
       using Half = Vec<detail::ScalarOf<State>, detail::half_size(detail::size_of<State>)>;
       static_assert(
           requires(const Half& q) { step.model().energy(q, q); },
           "odestep: this model has no energy(q, v); give the monitor a function (t, y)");
-      return energy(step.model(), y);
+      return energy(step.model(), y, t);
     } else {
       return energy_(t, y);
     }

@@ -8,6 +8,7 @@
 
 #include "../methods/automatic.hpp"
 #include "../methods/rk4m.hpp"
+#include "../model/projection.hpp"
 #include "adaptive_control.hpp"
 #include "event_watch.hpp"
 #include "fixed_control.hpp"
@@ -51,6 +52,7 @@ class Integrator {
                 (detail::check_event<State, Events>() && ...));
   using Run = detail::Run<Model, State, Method>;
   using Halt = detail::Halt;
+  static constexpr bool projects = detail::Projects<Model, State>;
   static constexpr bool has_knots = requires(const Model& equations) { equations.knots(); };
 
  public:
@@ -67,7 +69,8 @@ class Integrator {
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), method),
         control_(run_.y.size()),
-        watch_(run_.y.size(), run_.t, std::move(triggers)...) {
+        watch_(run_.y.size(), run_.t, std::move(triggers)...),
+        anchor_(run_.y.size()) {
     if constexpr (Run::implicit) {
       run_.f.set_tolerances(settings_.scale);
       run_.f.error_control = is_adaptive<Method>;
@@ -157,7 +160,9 @@ class Integrator {
         if (const Halt halt = run_.f.settle(leg.first, leg.last, run_.y)) return halt;
       }
     }
-    if (std::exchange(point_is_new_, false)) {
+    if (point_is_new_) {
+      if (const Halt halt = anchor(Projection::whole)) return halt;
+      point_is_new_ = false;
       if (const Halt halt = observe_point(run_, observers...)) return halt;
     }
     run_.attempt_limit = run_.steps + run_.rejected + settings_.max_steps;
@@ -182,6 +187,17 @@ class Integrator {
     return leg;
   }
 
+  /// For a model that projects, takes the present state as its reference.
+  ODESTEP_INLINE Halt anchor([[maybe_unused]] detail::Projection what) {
+    if constexpr (projects) {
+      anchor_.t = run_.t;
+      anchor_.y = run_.y;
+      if (const Halt halt = model().project(anchor_, anchor_.t, run_.y, what)) return halt;
+      anchor_.y = run_.y;
+    }
+    return {};
+  }
+
   /// Starts afresh, trusting nothing that was computed before, unless the last leg runs on
   /// smoothly.
   ODESTEP_INLINE Halt begin(const detail::Leg<Time>& leg, [[maybe_unused]] bool smooth) {
@@ -196,6 +212,7 @@ class Integrator {
     if constexpr (Run::implicit) {
       if (const Halt halt = run_.f.settle(leg.first, leg.last, run_.y)) return halt;
     }
+    if (const Halt halt = anchor(Projection::after_jump)) return halt;
     run_.stepper.start(run_.f, leg.first, run_.y);
     if (!any(all_finite(run_.stepper.slope()))) {
       return run_.non_finite("the model gave NaN or infinity, or left a component unset");
@@ -210,6 +227,13 @@ class Integrator {
   ODESTEP_INLINE Halt review([[maybe_unused]] bool first, Observers&... observers) {
     using namespace detail;
     Halt halt;
+    if constexpr (projects) {
+      halt = model().project(anchor_, detail::ScalarOf<State>(run_.t), run_.y, Projection::whole);
+      if (halt) [[unlikely]] {
+        run_.undo_step();
+        return halt;
+      }
+    }
     if constexpr (has_events) halt = watch_.locate(run_, Step<Run>(run_, first));
     if constexpr (sizeof...(Observers) > 0) {
       if (!halt) halt = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
@@ -261,6 +285,7 @@ class Integrator {
   detail::Settings<State> settings_;
   detail::ControlOf<Method, State> control_;
   std::conditional_t<has_events, detail::EventWatch<Run, Events...>, detail::NoEvents> watch_;
+  std::conditional_t<projects, detail::Anchor<State>, detail::Unused> anchor_;
   bool point_is_new_ = true;
   bool state_fits_ = true;
 };

@@ -46,13 +46,26 @@ struct Leg {
   bool kink = false;     ///< and whether the model is continuous there.
 };
 
+/// The model as the method's steppers need it.
+template <class Model, class State, class Method>
+auto choose_equations() {
+  if constexpr (requires { typename MethodTraits<Method>::template Equations<Model, State>; }) {
+    return std::type_identity<typename MethodTraits<Method>::template Equations<Model, State>>{};
+  } else if constexpr (is_implicit<Method> && std::is_floating_point_v<ScalarOf<State>>) {
+    return std::type_identity<ImplicitSystem<Model, State>>{};
+  } else {
+    return std::type_identity<System<Model, State>>{};
+  }
+}
+
 template <class Model, class StateType, class Method>
 struct Run {
   using State = StateType;
   using Time = FloatOf<ScalarOf<State>>;
   using Stepper = StepperOf<Method, State>;
   static constexpr int order = order_of<Method>;
-  static constexpr bool implicit = is_implicit<Method> && std::is_floating_point_v<ScalarOf<State>>;
+  using Equations = typename decltype(choose_equations<Model, State, Method>())::type;
+  static constexpr bool implicit = std::is_same_v<Equations, ImplicitSystem<Model, State>>;
 
   ODESTEP_HOST_DEVICE Run(Model model, Time start, State y0, const Method& method)
       : f(std::move(model), y0),
@@ -89,7 +102,7 @@ struct Run {
     return f.fault() ? f.fault() : Halt{Status::non_finite, reason};
   }
 
-  std::conditional_t<implicit, ImplicitSystem<Model, State>, System<Model, State>> f;
+  Equations f;
   Stepper stepper;
   Time t;
   State y;

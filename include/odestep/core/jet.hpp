@@ -1,0 +1,252 @@
+// Jet: a number with just those derivatives that Lagrange's equations need, in N coordinates:
+//
+//   the first, in each q_i, in each v_i, and in w, the motion's own direction (dt = 1, dq = v)
+//   the second, in v_i and v_j for j <= i, and in v_i and w
+//
+// Nested dual numbers would carry over twice as many. They lie in whole registers, row by row, with
+// w ahead of the v_i.
+#pragma once
+
+#include <array>
+#include <type_traits>
+
+#include "dual.hpp"
+
+namespace odestep::detail {
+
+template <class T, int Width>
+struct RegisterOf {
+  using Type = Pack<T, Width>;
+};
+template <class T>
+struct RegisterOf<T, 1> {
+  using Type = T;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
+
+template <class T, int N>
+class Jet : public Differentiable<Jet<T, N>, T> {
+  using Differentiable<Jet, T>::lift;
+  using Float = FloatOf<T>;
+
+  static constexpr int width = std::min({native_lanes<T>, 4, whole_registers<T>(N + 1)});
+  using Part = typename RegisterOf<T, width>::Type;
+
+  static constexpr int parts_for(int lanes) { return (lanes + width - 1) / width; }
+  static constexpr int position_begin = parts_for(N + 1);
+  static constexpr int first_order = position_begin + parts_for(N);
+  static constexpr auto row_begin = [] {
+    std::array<int, N + 1> begin{first_order};
+    for (int i = 0; i < N; ++i) begin[i + 1] = begin[i] + parts_for(i + 2);
+    return begin;
+  }();
+  static constexpr int parts = row_begin[N];
+
+ public:
+  T value;
+
+  Jet() = default;
+
+  /// A constant.
+  ODESTEP_INLINE Jet(const ConstantFor<T> auto& x) : value(lift(x)) {
+    each(0, parts, [&](Index k) ODESTEP_INLINE_LAMBDA { parts_[k] = Part(0); });
+  }
+
+  /// Coordinate i, which moves at this rate. For time, or a coordinate left out, i is -1.
+  static ODESTEP_INLINE Jet position(const T& x, int i, const T& rate) {
+    Jet result(x);
+    result.parts_[0] = unit(0) * rate;
+    if (i >= 0) result.parts_[position_begin + i / width] = unit(i % width);
+    return result;
+  }
+
+  static ODESTEP_INLINE Jet velocity(const T& x, int i) {
+    Jet result(x);
+    if (i >= 0) result.parts_[(i + 1) / width] = unit((i + 1) % width);
+    return result;
+  }
+
+  ODESTEP_INLINE T by_position(Index i) const { return lane(position_begin, i); }
+  ODESTEP_INLINE T by_velocity(Index i) const { return lane(0, i + 1); }
+  ODESTEP_INLINE T by_velocity_and_motion(Index i) const { return lane(row_begin[i], 0); }
+  /// For j <= i.
+  ODESTEP_INLINE T by_velocities(Index i, Index j) const { return lane(row_begin[i], j + 1); }
+
+  ODESTEP_INLINE Jet operator-() const {
+    return make(-value, [&](Index k) ODESTEP_INLINE_LAMBDA { return -parts_[k]; });
+  }
+
+#define ODESTEP_JET_SUM(op)                                                                      \
+  friend ODESTEP_INLINE Jet operator op(const Jet& a, const Jet& b) {                            \
+    return make(a.value op b.value,                                                              \
+                [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k] op b.parts_[k]; });      \
+  }                                                                                              \
+  friend ODESTEP_INLINE Jet operator op(const Jet& a, const ConstantFor<T> auto& b) {            \
+    return make(a.value op lift(b), [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k]; }); \
+  }                                                                                              \
+  friend ODESTEP_INLINE Jet operator op(const ConstantFor<T> auto& a, const Jet& b) {            \
+    return make(lift(a) op b.value,                                                              \
+                [&](Index k) ODESTEP_INLINE_LAMBDA { return op b.parts_[k]; });                  \
+  }
+  ODESTEP_JET_SUM(+)
+  ODESTEP_JET_SUM(-)
+#undef ODESTEP_JET_SUM
+
+  friend ODESTEP_INLINE Jet operator*(const Jet& a, const Jet& b) {
+    const Part x(a.value);
+    const Part y(b.value);
+    Jet product = make(a.value * b.value, [&](Index k) ODESTEP_INLINE_LAMBDA {
+      return a.parts_[k] * y + b.parts_[k] * x;
+    });
+    product.add_outer(a, b);
+    product.add_outer(b, a);
+    return product;
+  }
+  friend ODESTEP_INLINE Jet operator*(const Jet& a, const ConstantFor<T> auto& b) {
+    return a.scaled(a.value * lift(b), lift(b));
+  }
+  friend ODESTEP_INLINE Jet operator*(const ConstantFor<T> auto& a, const Jet& b) { return b * a; }
+  friend ODESTEP_INLINE Jet operator/(const Jet& a, const Jet& b) { return a * (1 / b); }
+  friend ODESTEP_INLINE Jet operator/(const Jet& a, const ConstantFor<T> auto& b) {
+    return a.scaled(a.value / lift(b), 1 / lift(b));
+  }
+  friend ODESTEP_INLINE Jet operator/(const ConstantFor<T> auto& a, const Jet& b) {
+    const T inverse = 1 / b.value;
+    const T ratio = lift(a) * inverse;
+    return b.chain(ratio, -ratio * inverse, 2 * ratio * inverse * inverse);
+  }
+
+  friend ODESTEP_INLINE Jet select(const MaskOf<T>& condition, const Jet& a, const Jet& b) {
+    if constexpr (std::is_same_v<MaskOf<T>, bool>) {
+      return condition ? a : b;
+    } else {
+      return make(select(condition, a.value, b.value), [&](Index k) ODESTEP_INLINE_LAMBDA {
+        return select(condition, a.parts_[k], b.parts_[k]);
+      });
+    }
+  }
+
+  friend ODESTEP_INLINE SinCos<Jet> sincos(const Jet& x) {
+    const auto both = sincos(x.value);
+    return {x.chain(both.sin, both.cos, -both.sin), x.chain(both.cos, -both.sin, -both.cos)};
+  }
+  friend ODESTEP_INLINE Jet sin(const Jet& x) { return sincos(x).sin; }
+  friend ODESTEP_INLINE Jet cos(const Jet& x) { return sincos(x).cos; }
+
+  // Dual numbers know the derivatives of the rest.
+#define ODESTEP_JET_UNARY(name) \
+  friend ODESTEP_INLINE Jet name(const Jet& x) { return x.chain(name(x.twice_dual())); }
+  ODESTEP_JET_UNARY(abs)
+  ODESTEP_JET_UNARY(acos)
+  ODESTEP_JET_UNARY(asin)
+  ODESTEP_JET_UNARY(atan)
+  ODESTEP_JET_UNARY(cbrt)
+  ODESTEP_JET_UNARY(ceil)
+  ODESTEP_JET_UNARY(cosh)
+  ODESTEP_JET_UNARY(exp)
+  ODESTEP_JET_UNARY(expm1)
+  ODESTEP_JET_UNARY(floor)
+  ODESTEP_JET_UNARY(log)
+  ODESTEP_JET_UNARY(log1p)
+  ODESTEP_JET_UNARY(sinh)
+  ODESTEP_JET_UNARY(sqrt)
+  ODESTEP_JET_UNARY(tan)
+  ODESTEP_JET_UNARY(tanh)
+#undef ODESTEP_JET_UNARY
+
+  friend ODESTEP_INLINE Jet pow(const Jet& x, const ConstantFor<T> auto& exponent) {
+    return x.chain(pow(x.twice_dual(), lift(exponent)));
+  }
+  friend Jet pow(const Jet& x, const Jet& exponent) { return exp(exponent * log(x)); }
+  friend Jet hypot(const Jet& a, const Jet& b) { return sqrt(a * a + b * b); }
+  /// The angle from the point's present direction is small, wherever that is.
+  friend Jet atan2(const Jet& y, const Jet& x) {
+    return atan2(y.value, x.value) +
+           atan((y * x.value - x * y.value) / (x * x.value + y * y.value));
+  }
+
+ private:
+  /// A dual's own operations are long enough that unrolling would only cost compile time.
+  template <class Body>
+  static ODESTEP_INLINE void each(Index begin, Index end, const Body& body) {
+    if constexpr (parts <= 24 && !requires(T x) { x.slopes; }) {
+      _Pragma("GCC unroll 24") for (Index k = begin; k < end; ++k) body(k);
+    } else {
+      for (Index k = begin; k < end; ++k) body(k);
+    }
+  }
+
+  template <class Value>
+  static ODESTEP_INLINE Jet make(const T& x, const Value& part) {
+    Jet result;
+    result.value = x;
+    each(0, parts, [&](Index k) ODESTEP_INLINE_LAMBDA { result.parts_[k] = part(k); });
+    return result;
+  }
+
+  static ODESTEP_INLINE Part unit([[maybe_unused]] int place) {
+    if constexpr (width == 1) {
+      return Part(1);
+    } else {
+      return Part::generate([&](int i) ODESTEP_INLINE_LAMBDA { return i == place ? 1 : 0; });
+    }
+  }
+
+  ODESTEP_INLINE T lane(Index begin, Index i) const {
+    if constexpr (width == 1) {
+      return parts_[begin + i];
+    } else {
+      return parts_[begin + i / width][static_cast<int>(i % width)];
+    }
+  }
+
+  ODESTEP_INLINE Jet scaled(const T& x, const T& factor) const {
+    const Part spread(factor);
+    return make(x, [&](Index k) ODESTEP_INLINE_LAMBDA { return parts_[k] * spread; });
+  }
+
+  /// Adds the product of a's and b's first derivatives to the second.
+  ODESTEP_INLINE void add_outer(const Jet& a, const Jet& b) {
+    each(0, N, [&](Index i) ODESTEP_INLINE_LAMBDA {
+      const Part slope(a.by_velocity(i));
+      each(0, parts_for(static_cast<int>(i) + 2),
+           [&](Index k) ODESTEP_INLINE_LAMBDA { parts_[row_begin[i] + k] += slope * b.parts_[k]; });
+    });
+  }
+
+  /// A function of this number, given its value and two derivatives there.
+  ODESTEP_INLINE Jet chain(const T& x, const T& slope, const T& curvature) const {
+    Jet result = scaled(x, slope);
+    result.add_outer(*this, scaled(x, curvature));
+    return result;
+  }
+
+  using TwiceDual = Dual<Dual<T, 1>, 1>;
+  ODESTEP_INLINE TwiceDual twice_dual() const {
+    return TwiceDual::variable(Dual<T, 1>::variable(value, 0), 0);
+  }
+  ODESTEP_INLINE Jet chain(const TwiceDual& y) const {
+    return chain(y.value.value, y.value.slopes[0], y.slopes[0].slopes[0]);
+  }
+
+  std::array<Part, parts> parts_;
+};
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+}  // namespace odestep::detail
+
+template <class T, int N>
+struct Eigen::NumTraits<odestep::detail::Jet<T, N>>
+    : odestep::detail::DifferentiableTraits<odestep::detail::Jet<T, N>> {};
+
+template <class T, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::detail::Jet<T, N>, odestep::detail::FloatOf<T>,
+                                   Operation>
+    : odestep::detail::Yields<odestep::detail::Jet<T, N>> {};
+
+template <class T, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::detail::Jet<T, N>,
+                                   Operation>
+    : odestep::detail::Yields<odestep::detail::Jet<T, N>> {};

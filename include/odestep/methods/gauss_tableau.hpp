@@ -1,0 +1,92 @@
+// The coefficients of Gauss-Legendre collocation, for any number of stages.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+namespace odestep::detail {
+
+template <int Stages>
+struct GaussTableau {
+  using Row = std::array<long double, Stages>;
+
+  /// An interpolant of higher degree would lose more to rounding than it gains.
+  static constexpr int bends = std::min(Stages, 12);
+
+  Row c{};
+  Row b{};
+  std::array<Row, Stages> a{};
+  /// The rates at the next step's stages, from the polynomial through this step's.
+  std::array<Row, Stages> onward{};
+  /// The bends, from how far each stage lies off the step's chord.
+  std::array<Row, bends> to_bends{};
+
+  /// The polynomial that is 1 at node j and 0 at the others.
+  long double basis(int j, long double s) const {
+    long double product = 1;
+    for (int k = 0; k < Stages; ++k) product *= k == j ? 1 : (s - c[k]) / (c[j] - c[k]);
+    return product;
+  }
+
+  static const GaussTableau& get() {
+    static const GaussTableau tableau;
+    return tableau;
+  }
+
+ private:
+  GaussTableau() {
+    for (int i = 0; i < Stages; ++i) find_node(i);
+    for (int i = 0; i < Stages; ++i) {
+      for (int j = 0; j < Stages; ++j) {
+        for (int k = 0; k < Stages; ++k) a[i][j] += c[i] * b[k] * basis(j, c[i] * c[k]);
+        onward[i][j] = basis(j, 1 + c[i]);
+      }
+    }
+    find_bends();
+  }
+
+  /// Newton's method on Legendre's polynomial.
+  void find_node(int i) {
+    long double x = std::cos(std::numbers::pi_v<long double> * (i + 0.75L) / (Stages + 0.5L));
+    long double slope = 0;
+    for (int round = 0; round < 8; ++round) {
+      long double before = 1;
+      long double value = x;
+      for (int n = 1; n < Stages; ++n) {
+        before = std::exchange(value, ((2 * n + 1) * x * value - n * before) / (n + 1));
+      }
+      slope = Stages * (x * value - before) / (x * x - 1);
+      x -= value / slope;
+    }
+    c[i] = (1 - x) / 2;
+    b[i] = 1 / ((1 - x * x) * slope * slope);
+  }
+
+  /// Inverts the nested form at `bends` of the nodes, by Gauss and Jordan's elimination.
+  void find_bends() {
+    std::array<std::array<long double, bends>, bends> form{};
+    for (int r = 0; r < bends; ++r) {
+      const int node =
+          bends == Stages ? r : (r * (Stages - 1) + bends / 2) / std::max(bends - 1, 1);
+      const long double s = c[std::min(node, Stages - 1)];
+      to_bends[r][std::min(node, Stages - 1)] = 1;
+      form[r][0] = s * (1 - s);
+      for (int m = 1; m < bends; ++m) form[r][m] = form[r][m - 1] * (m % 2 == 1 ? s : 1 - s);
+    }
+    for (int k = 0; k < bends; ++k) {
+      const long double pivot = form[k][k];
+      for (long double& x : form[k]) x /= pivot;
+      for (long double& x : to_bends[k]) x /= pivot;
+      for (int r = 0; r < bends; ++r) {
+        const long double multiplier = r == k ? 0 : form[r][k];
+        for (int m = 0; m < bends; ++m) form[r][m] -= multiplier * form[k][m];
+        for (int j = 0; j < Stages; ++j) to_bends[r][j] -= multiplier * to_bends[k][j];
+      }
+    }
+  }
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,171 @@
+// Holonomic constraints g(q) = 0, whose gradients are the columns of N. They add the force N lambda
+// that keeps g'' = N^T q'' + (g's curvature along v) at zero. What a step still drifts is projected
+// away in the metric of M, which changes the motion least.
+#pragma once
+
+#include <utility>
+
+#include "differentiate.hpp"
+#include "projection.hpp"
+#include "system.hpp"
+
+namespace odestep {
+
+/// What holds a model to its constraints, in one state. All is NaN if that cannot be found.
+template <class T, int Coordinates, int Constraints>
+struct Reactions {
+  Vec<T, Constraints> multipliers;  ///< For a g that is a length, the force that pushes g up.
+  Vec<T, Coordinates> forces;       ///< Their sum as a generalised force.
+};
+
+namespace detail {
+
+inline constexpr Halt constraints_dependent{Status::singular,
+                                            "the constraints are not independent here: one is "
+                                            "redundant, or the mechanism is at a singular pose"};
+inline constexpr Halt constraints_out_of_reach{
+    Status::not_converged, "no position near this one satisfies the constraints"};
+
+template <class Model, class Function>
+struct Constrained {
+  static constexpr bool generic = Generic<Model>;
+  static constexpr bool gives_dynamics = true;
+  static constexpr bool from_lagrangian = FromLagrangian<Model>;
+
+  Model free;
+  Function g;
+
+  const char* check() const {
+    if constexpr (requires { free.check(); }) return free.check();
+    return nullptr;
+  }
+
+  Index size() const requires requires(const Model& model) { model.size(); }
+  { return free.size(); }
+
+  template <class T>
+  auto workspace() const {
+    return make_workspace<T>(free);
+  }
+
+  template <class Q, class V>
+  auto energy(const Q& q, const V& v, const ScalarOf<Q>& t = 0) const {
+    return energy_at(free, q, v, t);
+  }
+
+  template <class T, int N, class Work>
+  ODESTEP_OUTLINE Halt dynamics(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
+                                Mat<T, N>& matrix, Vec<T, N>& out, Work& work) const {
+    auto pose = pose_at(t, q, v, work);
+    matrix = pose.mass.mass();
+    out = pose.force + pose.normals.gradients.lazyProduct(multipliers(pose, q, v));
+    return pose.halt;
+  }
+
+  /// The constraint forces in the state y = (q, v).
+  template <EigenVector State>
+  auto reactions(Arithmetic auto time, const State& y) const {
+    using T = ScalarOf<State>;
+    constexpr int half = half_size(size_of<State>);
+    const Vec<T, half> q = y.template segment<half>(0, y.size() / 2);
+    const Vec<T, half> v = y.template segment<half>(q.size(), q.size());
+    auto work = workspace<T>();
+    const auto pose = pose_at(static_cast<T>(time), q, v, work);
+    const auto lambda = multipliers(pose, q, v);
+    return Reactions<T, half, size_of<decltype(lambda)>>{
+        lambda, pose.normals.gradients.lazyProduct(lambda)};
+  }
+
+  /// Takes from each column of `velocities` the part that the constraints forbid.
+  template <class T, int N, class Velocities>
+  Halt restrict(const T& t, const Vec<T, N>& q, const Vec<T, N>& v, Velocities& velocities) const {
+    auto work = workspace<T>();
+    const auto pose = pose_at(t, q, v, work);
+    for (Index k = 0; k < velocities.cols(); ++k) {
+      velocities.col(k) -=
+          pose.undo(pose.normals.gradients.transpose().lazyProduct(velocities.col(k)));
+    }
+    return pose.halt;
+  }
+
+  template <class T, int Size>
+  ODESTEP_OUTLINE Halt project(const Anchor<Vec<T, Size>>&, const T& t, Vec<T, Size>& y,
+                               Projection what) const {
+    constexpr int half = half_size(Size);
+    const Index n = y.size() / 2;
+    Vec<T, half> q = y.template segment<half>(0, n);
+    Vec<T, half> v = y.template segment<half>(n, n);
+    auto work = workspace<T>();
+    bool there = what == Projection::after_jump;
+    for (int round = 0; !there; ++round) {
+      const auto pose = pose_at(t, q, v, work);
+      if (pose.halt && round == 0) return pose.halt;
+      if (pose.halt || round == most_projection_rounds) return constraints_out_of_reach;
+      there = take_newton_step(q, pose.undo(pose.normals.value));
+    }
+    if (const Halt halt = restrict(t, q, Vec<T, half>(v), v)) return halt;
+    y.template segment<half>(0, n) = q;
+    y.template segment<half>(n, n) = v;
+    return {};
+  }
+
+ private:
+  template <class T, int N, int Rows>
+  struct Pose {
+    Linearised<T, Rows, N> normals;
+    MassSolver<T, N> mass;
+    Vec<T, N> force;
+    Mat<T, N, Rows> responses;  // M^-1 N
+    Ldlt<T, Rows> coupling;     // N^T M^-1 N
+    Halt halt{};
+
+    /// The least motion that changes the constraints by this much.
+    Vec<T, N> undo(Vec<T, Rows> change) const {
+      coupling.solve_in_place(change);
+      return responses.lazyProduct(change);
+    }
+  };
+
+  template <class T, int N, class Work>
+  ODESTEP_OUTLINE auto pose_at(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
+                               Work& work) const {
+    const auto normals = linearise(g, q);
+    constexpr int rows = size_of<decltype(normals.value)>;
+    Pose<T, N, rows> pose{normals, MassSolver<T, N>(q.size()), unset_vector<Vec<T, N>>(q.size()),
+                          normals.gradients, Ldlt<T, rows>(normals.value.size())};
+    pose.halt = mass_and_force(free, work, t, q, v, pose.mass.mass(), pose.force);
+    note(pose.halt, mass_fault<Model>(pose.mass.factor()));
+    for (Index k = 0; k < normals.value.size(); ++k) {
+      Vec<T, N> response = normals.gradients.col(k);
+      pose.mass.solve_in_place(response);
+      pose.responses.col(k) = response;
+    }
+    const Mat<T, rows> coupling = normals.gradients.transpose().lazyProduct(pose.responses);
+    if (!all(pose.coupling.factor(coupling)) && all(all_finite(coupling))) {
+      note(pose.halt, constraints_dependent);
+    }
+    return pose;
+  }
+
+  template <class T, int N, int Rows>
+  Vec<T, Rows> multipliers(const Pose<T, N, Rows>& pose, const Vec<T, N>& q,
+                           const Vec<T, N>& v) const {
+    using Once = Dual<T, 1>;
+    const auto along = as_vector<Dual<Once, 1>>(g(moving(moving(q, v), constants<Once>(v))));
+    Vec<T, Rows> lambda = -pose.responses.transpose().lazyProduct(pose.force);
+    for (Index k = 0; k < lambda.size(); ++k) lambda[k] -= along[k].slopes[0].slopes[0];
+    pose.coupling.solve_in_place(lambda);
+    return lambda;
+  }
+};
+
+}  // namespace detail
+
+/// Holds a model that has a mass matrix, or a Lagrangian, to g(q) = 0. The generic function g gives
+/// a number or a vector. A run starts from the nearest state that satisfies it.
+template <class Model, class Function>
+detail::Constrained<Model, Function> with_constraints(Model model, Function g) {
+  return {std::move(model), std::move(g)};
+}
+
+}  // namespace odestep

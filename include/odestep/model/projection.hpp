@@ -1,0 +1,44 @@
+// A model with project(anchor, t, y, what) has each step's result put back on a manifold. After a
+// halt, y is as it was.
+#pragma once
+
+#include "../core/loops.hpp"
+#include "../core/status.hpp"
+
+namespace odestep::detail {
+
+/// Where the run last started, or jumped.
+template <class State>
+struct Anchor {
+  explicit Anchor(Index size) : y(unset_vector<State>(size)) {}
+  ScalarOf<State> t{0};
+  State y;
+};
+
+enum class Projection {
+  whole,
+  after_jump,  ///< Positions stay, since an event's function may be resting on its zero.
+};
+
+template <class Model, class State>
+concept Projects = requires(const Model& model, const Anchor<State>& anchor, State& y) {
+  model.project(anchor, anchor.t, y, Projection::whole);
+};
+
+inline constexpr int most_projection_rounds = 50;
+
+/// Takes the change from x. Returns whether it was so small that its square, which is what Newton's
+/// method leaves, is lost in rounding.
+template <class T, int N>
+bool take_newton_step(Vec<T, N>& x, const Vec<T, N>& change) {
+  T size(0);
+  T largest(0);
+  for (Index i = 0; i < x.size(); ++i) {
+    x[i] -= change[i];
+    size = max(size, abs(x[i]));
+    largest = max(largest, abs(change[i]));
+  }
+  return !any(largest > size * (sqrt(epsilon<T>) / 64) + 16 * epsilon<T>);
+}
+
+}  // namespace odestep::detail
