@@ -20,6 +20,11 @@ target_compile_options(bench_settings INTERFACE ${timing_flags})
 target_compile_definitions(bench_settings INTERFACE NDEBUG)
 target_include_directories(bench_settings INTERFACE . ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(bench_settings INTERFACE odestep_program fmt::fmt)
+if(ODESTEP_LINT AND TARGET peer::odeint)
+  # The lint unit joins all the files, and this header must come before any of them includes uBLAS.
+  target_compile_options(bench_settings INTERFACE
+    -include${CMAKE_CURRENT_SOURCE_DIR}/peers/ublas_storage.hpp)
+endif()
 
 add_executable(odestep_pendulum_scaling pendulum_scaling.cpp)
 target_link_libraries(odestep_pendulum_scaling PRIVATE bench_settings benchmark::benchmark)

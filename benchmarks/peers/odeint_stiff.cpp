@@ -27,13 +27,13 @@ Work rosenbrock4(double tolerance, std::span<double> y) {
   Work work;
   const auto derivative = [&work](const Vector& x, Vector& dxdt, double) {
     ++work.evaluations;
-    Formula::derivative(&x[0], &dxdt[0]);
+    Formula::derivative(x.data().begin(), dxdt.data().begin());
   };
   const auto jacobian = [&work](const Vector& x, Stepper::matrix_type& dfdx, double, Vector& dfdt) {
     if (work.evaluations > stages * most_stiff_steps) throw std::runtime_error("too many steps");
-    std::fill_n(&dfdx(0, 0), Formula::size * Formula::size, 0.0);
-    std::fill_n(&dfdt[0], Formula::size, 0.0);
-    Formula::jacobian(&x[0], dfdx);
+    std::fill_n(dfdx.data().begin(), Formula::size * Formula::size, 0.0);
+    std::fill_n(dfdt.data().begin(), Formula::size, 0.0);
+    Formula::jacobian(x.data().begin(), dfdx);
   };
   // The controller remembers its last step and has no reset, so each solve needs a new one.
   odeint::rosenbrock4_controller<Stepper> controller(tolerance * Formula::smallest, tolerance);

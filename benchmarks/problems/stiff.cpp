@@ -28,7 +28,7 @@ Problem stiff_problem(const Numbers& start, const Numbers& published = {}) {
           .published_accuracy = 1e-12,
           .perturbation = Perturbation::common_factor,
           .errors = Errors::relative,
-          .effort = {.loosest_tolerance = 1e-1, .reference_tolerance = 1e-12L}};
+          .effort = {.rounds = 12, .loosest_tolerance = 1e-1, .reference_tolerance = 1e-12L}};
 }
 
 }  // namespace

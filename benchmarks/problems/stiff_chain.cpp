@@ -37,7 +37,7 @@ Problem problem() {
           .targets = {1e-4, 1e-6},
           .reference = exact_end,
           .perturbation = Perturbation::common_factor,
-          .effort = {.trials = 4, .rounds = 6, .reference_tolerance = 1e-9L}};
+          .effort = {.trials = 3, .rounds = 5, .reference_tolerance = 1e-9L}};
 }
 
 }  // namespace bench::stiff_chain

@@ -16,7 +16,7 @@ double overhead_on(const char* name, int rows, int columns) {
   const Structure structure = grid(rows, columns);
   const EigenSides eigen = eigen_sides(structure, rows > 1);
   const Numbers times =
-      race({our_side(structure), eigen.loop, {eigen.bare, eigen.loop.answers}}, 1e-9, 12);
+      race({our_side(structure), eigen.loop, {eigen.bare, eigen.loop.answers}}, 1e-9, 8);
   fmt::print(
       "  {:<15} ours {:6.0f} us, by hand {:6.0f} us, bare {:6.0f} us, ours over bare {:.2f}\n",
       name, 1e6 * times[0] / steps, 1e6 * times[1] / steps, 1e6 * times[2] / steps,
