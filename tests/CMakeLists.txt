@@ -48,6 +48,9 @@ add_test_program(library
 set_target_properties(odestep_test_steppers contract_test implicit_test jacobian_test library_test
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+add_subdirectory(mechanics)
+add_subdirectory(stability)
+
 add_test_program(trebuchet systems/trebuchet_test.cpp)
 add_test_program(ensemble ensemble/ensemble_test.cpp)
 add_test_program(allocation solve/allocation_test.cpp)

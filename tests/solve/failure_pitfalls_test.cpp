@@ -190,7 +190,7 @@ TEST_CASE("dense output that is not finite fails the run") {
     const auto run = stepper.solve(ending, {0, 1}, ode::vec(0), {.step = 0.25}, {&samples});
     // These need no value at the end of a step, even for their interpolant.
     const bool spared = stepper.name == "implicit_midpoint" || stepper.name == "hht" ||
-                        stepper.name == "generalised_alpha";
+                        stepper.name == "gauss3" || stepper.name == "generalised_alpha";
     CHECK(run.status == (spared ? Status::ok : Status::non_finite));
     for (const auto& sample : samples) CHECK(std::abs(last(sample.y) - 0.99) < 1e-14);
   });

@@ -13,6 +13,8 @@ std::vector<test::Stepper> test::implicit_steppers() {
       describe<ode::Rodas5P>("rodas5p", {5, 4, any, any, any, 1e-12}),
       describe<ode::Radau5>("radau5", {5, 3, any, any, any}),
       describe<ode::Automatic>("automatic", {8, 7, 6.3937}),
+      // Its iteration gives out before its stability does.
+      describe<ode::Gauss<3>>("gauss3", {6, 3, 0}),
       describe<ode::Newmark>("newmark", {2, 2, any, any, any}),
       // Their first step, from the model's own acceleration, has an error of h^2 in v. And one step
       // from there says little of stability, which tests/stability checks with their memory.

@@ -14,13 +14,13 @@ class Tridiagonal {
  public:
   /// Reads the values of Pattern::band(size, 1), for a size of 3 or more. Returns false if the
   /// matrix needs pivoting.
-  bool factor(int size, const S* values) {
+  bool factor(Index size, const S* values) {
     rows_.resize(size);
-    const int middle = size / 2;
-    const int last = size - 1;
+    const Index middle = size / 2;
+    const Index last = size - 1;
     bool stable = true;
     // `outer` and `inner` are the row's entries towards its end and towards the middle.
-    const auto reduce = [&](int i, const S& outer, const S& inner, S& carried)
+    const auto reduce = [&](Index i, const S& outer, const S& inner, S& carried)
                             ODESTEP_INLINE_LAMBDA {
                               const S diagonal = values[3 * i];
                               const S fill = times(outer, carried);
@@ -33,7 +33,7 @@ class Tridiagonal {
     S below(0);
     reduce(0, S(0), values[1], above);
     reduce(last, S(0), values[3 * last - 1], below);
-    for (int i = 1, j = last - 1; i < middle; ++i, --j) {
+    for (Index i = 1, j = last - 1; i < middle; ++i, --j) {
       reduce(i, values[3 * i - 1], values[3 * i + 1], above);
       if (j > middle) reduce(j, values[3 * j + 1], values[3 * j - 1], below);
     }
@@ -48,18 +48,18 @@ class Tridiagonal {
 
   void solve(S* x) const {
     const Row* const rows = rows_.data();
-    const int last = count(rows_) - 1;
-    const int middle = count(rows_) / 2;
-    const int pairs = last - middle;  // the top has one more row if the size is even
-    const auto inward = [&](int i, S& carried) ODESTEP_INLINE_LAMBDA {
+    const Index last = count(rows_) - 1;
+    const Index middle = count(rows_) / 2;
+    const Index pairs = last - middle;  // the top has one more row if the size is even
+    const auto inward = [&](Index i, S& carried) ODESTEP_INLINE_LAMBDA {
       x[i] = carried = times(x[i], rows[i].inverse) - times(rows[i].outer, carried);
     };
-    const auto outward = [&](int i, S& carried) ODESTEP_INLINE_LAMBDA {
+    const auto outward = [&](Index i, S& carried) ODESTEP_INLINE_LAMBDA {
       x[i] = carried = x[i] - times(rows[i].inner, carried);
     };
     S above(0);
     S below(0);
-    for (int i = 0; i < pairs; ++i) {
+    for (Index i = 0; i < pairs; ++i) {
       inward(i, above);
       inward(last - i, below);
     }
@@ -67,7 +67,7 @@ class Tridiagonal {
     inward(middle, above);
     x[middle] = above = below = above - times(rows[middle].inner, below);
     if (pairs < middle) outward(pairs, above);
-    for (int i = pairs - 1; i >= 0; --i) {
+    for (Index i = pairs - 1; i >= 0; --i) {
       outward(i, above);
       outward(last - i, below);
     }

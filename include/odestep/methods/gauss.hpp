@@ -290,6 +290,7 @@ template <int Stages>
 struct MethodTraits<Gauss<Stages>> : ImplicitTraits<2 * Stages, false> {
   template <class State>
   using Stepper = GaussStepper<State, Stages>;
+  static constexpr bool own_equations = true;
   template <class Model, class State>
   using Equations = StageSystem<Model, State, Stages>;
 };

@@ -172,16 +172,17 @@ class SparseJacobian {
   bool widen(F& f, T t, const State& y, bool wide) {
     State steps = y;
     State base = y;
-    for (Index k = 0; k < y.size(); ++k) {
-      const T stretch = wide ? T(1e-3L) / difference_share<T> : 1;
-      steps[k] = stretch * scatter<T>(k) * increment(y[k], f.negligible()[k], T(1));
-      if (wide) base[k] += scatter<T>(k + y.size()) * steps[k];
-    }
     State before = y;
     State after = y;
     State moved = y;
-    f.right_side_apart(t, base, before);
-    if (wide && !all_finite(before)) return widen(f, t, y, false);
+    do {
+      const T stretch = wide ? T(1e-3L) / difference_share<T> : 1;
+      for (Index k = 0; k < y.size(); ++k) {
+        steps[k] = stretch * scatter<T>(k) * increment(y[k], f.negligible()[k], T(1));
+        base[k] = wide ? y[k] + scatter<T>(k + y.size()) * steps[k] : y[k];
+      }
+      f.right_side_apart(t, base, before);
+    } while (std::exchange(wide, false) && !all_finite(before));
     const Index offset = y.size() - n_;
     const auto found = find_sparsity(n_, [&](const auto& chosen, auto& answered) {
       for (Index k = 0; k < y.size(); ++k) {

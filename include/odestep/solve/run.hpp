@@ -49,7 +49,7 @@ struct Leg {
 /// The model as the method's steppers need it.
 template <class Model, class State, class Method>
 auto choose_equations() {
-  if constexpr (requires { typename MethodTraits<Method>::template Equations<Model, State>; }) {
+  if constexpr (requires { MethodTraits<Method>::own_equations; }) {
     return std::type_identity<typename MethodTraits<Method>::template Equations<Model, State>>{};
   } else if constexpr (is_implicit<Method> && std::is_floating_point_v<ScalarOf<State>>) {
     return std::type_identity<ImplicitSystem<Model, State>>{};
