@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "interpolant.hpp"
+#include "motion_fit.hpp"
 #include "stepper.hpp"
 #include "tableau.hpp"
 
@@ -25,6 +26,13 @@ constexpr bool check_tableau() {
                 "odestep: a tableau gives both e and embedded_order, or neither");
   static_assert(!is_given(tableau.dense) || dense_ends_at_b(tableau),
                 "odestep: each row of a tableau's dense must sum to its b");
+  constexpr bool nystrom = nonzero_terms(tableau.bq).count > 0;
+  static_assert(nystrom ? integrates_powers_twice(tableau) : !tableau.separable,
+                "odestep: a Nystrom tableau needs a bq of the order that it states");
+  static_assert((nystrom && tableau.embedded_order > 0) == (nonzero_terms(tableau.eq).count > 0),
+                "odestep: a Nystrom pair gives eq beside e, and no other tableau does");
+  static_assert(!nystrom || nonzero_terms(tableau.e_low).count == 0,
+                "odestep: a Nystrom tableau takes no e_low");
   return true;
 }
 
@@ -42,9 +50,8 @@ struct Rows {
   static constexpr auto b = nonzero_terms(tableau.b);
   static constexpr auto bq = nonzero_terms(tableau.bq);
   static constexpr auto e = nonzero_terms(tableau.e);
+  static constexpr auto eq = nonzero_terms(tableau.eq);
   static constexpr auto e_low = nonzero_terms(tableau.e_low);
-
-  static_assert(bq.count == 0 || e.count == 0, "odestep: a Nystrom tableau takes fixed steps");
 };
 
 template <class Method, class State>
@@ -60,9 +67,17 @@ class ExplicitStepper {
   static constexpr bool step_gives_end_slope = end_stage < stages;
   static constexpr bool has_interpolant = is_given(tableau.dense) || is_given(tableau.bends);
   static constexpr bool nystrom = Row::bq.count > 0;
+  static constexpr bool separable = tableau.separable;
+  static constexpr bool fits_motion = !has_interpolant && (separable || Row::eq.count > 0);
+
+  static constexpr int count_bends() {
+    if (has_interpolant) return nystrom ? tableau.degree : tableau.degree - 1;
+    if (fits_motion) return separable ? motion_bends(tableau.order) : quintic_bends;
+    return 2;
+  }
 
  public:
-  static constexpr int bends = has_interpolant ? tableau.degree - 1 : 2;
+  static constexpr int bends = count_bends();
   static constexpr int error_order = tableau.embedded_order + 1;
   static constexpr bool samples_end = *std::max_element(tableau.c, tableau.c + stages) >= 1;
 
@@ -73,7 +88,7 @@ class ExplicitStepper {
 
   template <class F>
   ODESTEP_INLINE void start(F& f, Float t, const State& y) {
-    f(t, y, k_[0]);
+    evaluate(f, t, y, k_[0]);
   }
 
   template <class F>
@@ -90,11 +105,19 @@ class ExplicitStepper {
     knows_end_slope_ = false;
     constexpr int inner_stages = step_gives_end_slope ? end_stage : stages;
     run_stages<1>(f, step, y0, std::make_integer_sequence<int, inner_stages - 1>{});
-    advance<Row::b, Row::bq>(1, step.h, y0, y1);
+    // The end stage of a separable method needs no velocities, so they may need it.
+    constexpr bool velocities_last = separable && step_gives_end_slope;
+    advance<Row::b, Row::bq, !velocities_last>(1, step.h, y0, y1);
     if constexpr (step_gives_end_slope) {
-      f(step.last, y1, k_[end_stage]);
+      evaluate(f, step.last, y1, k_[end_stage]);
       run_stages<end_stage + 1>(f, step, y0,
                                 std::make_integer_sequence<int, stages - end_stage - 1>{});
+    }
+    if constexpr (velocities_last) {
+      for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
+        v.set(y1, add<Row::b>(v(y0), step.h, v));
+        q.set(k_[end_stage], v(y1));
+      });
     }
   }
 
@@ -102,11 +125,18 @@ class ExplicitStepper {
                             const StepTimes<Float>& step, const State& y0, const State& y1) const {
     Total<Real> high;
     Total<Real> low;
-    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto unit = step.h / scale(at, y0, y1);
-      high.add(squared_size(unit * sum<Row::e>(at)));
-      if constexpr (Row::e_low.count > 0) low.add(squared_size(unit * sum<Row::e_low>(at)));
-    });
+    if constexpr (nystrom) {
+      for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
+        high.add(squared_size((step.h / scale(q, y0, y1)) * (step.h * sum<Row::eq>(v))) +
+                 squared_size((step.h / scale(v, y0, y1)) * sum<Row::e>(v)));
+      });
+    } else {
+      for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+        const auto unit = step.h / scale(at, y0, y1);
+        high.add(squared_size(unit * sum<Row::e>(at)));
+        if constexpr (Row::e_low.count > 0) low.add(squared_size(unit * sum<Row::e_low>(at)));
+      });
+    }
     const Real mean = high.value() * (1 / static_cast<Float>(y0.size()));
     if constexpr (Row::e_low.count > 0) {
       // The smallest number keeps 0 / 0 away.
@@ -121,9 +151,13 @@ class ExplicitStepper {
   /// f at the end of the last attempt. Evaluating it here saves the next step from doing so.
   template <class F>
   ODESTEP_INLINE const State& end_slope(F& f, const StepTimes<Float>& step, const State& y1) {
-    if (!step_gives_end_slope && !knows_end_slope_) f(step.last, y1, k_[end_stage]);
+    if (!step_gives_end_slope && !knows_end_slope_) evaluate(f, step.last, y1, k_[end_stage]);
     knows_end_slope_ = true;
     return k_[end_stage];
+  }
+
+  ODESTEP_INLINE auto surplus(Float h, const State&, auto, auto v) const {
+    return h * sum<Row::bq>(v);
   }
 
   template <class F>
@@ -132,7 +166,14 @@ class ExplicitStepper {
     if constexpr (has_interpolant) {
       if constexpr (end_stage < all_stages) end_slope(f, step, y1);
       run_stages<stages>(f, step, y0, std::make_integer_sequence<int, all_stages - stages>{});
-      sum_bends(step.h, out, std::make_integer_sequence<int, bends>{});
+      sum_bends(step.h, out, std::make_integer_sequence<int, tableau.degree - 1>{});
+      if constexpr (nystrom) {
+        out.back().fill(ScalarOf<State>(0));
+        integrate_velocity(step.h, y0, y1, out);
+      }
+    } else if constexpr (fits_motion) {
+      const auto known = [&](auto q, auto v) { return surplus(step.h, y0, q, v); };
+      fit_motion(f, step, y0, k_[0], y1, end_slope(f, step, y1), known, out);
     } else {
       hermite_bends(step.h, y0, k_[0], y1, end_slope(f, step, y1), out);
     }
@@ -140,6 +181,16 @@ class ExplicitStepper {
 
  private:
   static constexpr int slopes = std::max(all_stages, end_stage + 1);
+
+  template <class F>
+  ODESTEP_INLINE void evaluate(F& f, Float t, const State& y, State& slope) {
+    if constexpr (separable) {
+      auto&& blind = argument_.get();
+      separable_slope(f, t, y, blind, slope);
+    } else {
+      f(t, y, slope);
+    }
+  }
 
   template <int First, class F, int... I>
   ODESTEP_INLINE void run_stages([[maybe_unused]] F& f,
@@ -154,21 +205,18 @@ class ExplicitStepper {
     if constexpr (I != end_stage) {
       constexpr auto c = static_cast<Float>(tableau.c[I]);
       auto&& y = argument_.get();
-      advance<Row::template a<I>, Row::template aq<I>>(c, step.h, y0, y);
+      advance<Row::template a<I>, Row::template aq<I>, !separable>(c, step.h, y0, y);
       f(c == 1 ? step.last : step.t + c * step.h, y, k_[I]);
     }
   }
 
   /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions.
-  template <const auto& terms, const auto& position_terms>
+  template <const auto& terms, const auto& position_terms, bool WithVelocities>
   ODESTEP_INLINE void advance([[maybe_unused]] Float c, Float h, const State& y0, State& y) const {
     if constexpr (nystrom) {
-      const Index n = y0.size() / 2;
-      using Half = Vec<ScalarOf<State>, half_size(size_of<State>)>;
-      for_each_place<Half>(n, [&](auto q) ODESTEP_INLINE_LAMBDA {
-        const auto v = q + n;
+      for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
         q.set(y, add<position_terms>(q(y0) + (c * h) * v(y0), h * h, v));
-        v.set(y, add<terms>(v(y0), h, v));
+        if constexpr (WithVelocities) v.set(y, add<terms>(v(y0), h, v));
       });
     } else {
       for_each_place<State>(
@@ -213,9 +261,14 @@ class ExplicitStepper {
   template <int... M>
   ODESTEP_INLINE void sum_bends(Float h, std::array<State, bends>& out,
                                 std::integer_sequence<int, M...>) const {
-    for_each_chunk<State>(k_[0].size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+    const auto set = [&](auto at) ODESTEP_INLINE_LAMBDA {
       (at.set(out[M], h * sum<Row::template bend<M>>(at)), ...);
-    });
+    };
+    if constexpr (nystrom) {
+      for_each_coordinate(k_[0], [&](auto, auto v) ODESTEP_INLINE_LAMBDA { set(v); });
+    } else {
+      for_each_chunk<State>(k_[0].size(), set);
+    }
   }
 
   std::array<State, slopes> k_;
@@ -228,6 +281,7 @@ struct MethodTraits<Method> {
   static constexpr int order = Method::tableau.order;
   static constexpr bool adaptive = Method::tableau.embedded_order > 0;
   static constexpr bool second_order_only = Rows<Method>::bq.count > 0;
+  static constexpr bool separable_only = Method::tableau.separable;
   template <class State>
   using Stepper = ExplicitStepper<Method, State>;
 };

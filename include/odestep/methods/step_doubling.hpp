@@ -5,6 +5,7 @@
 #include <array>
 
 #include "interpolant.hpp"
+#include "motion_fit.hpp"
 #include "stepper.hpp"
 
 namespace odestep {
@@ -29,9 +30,11 @@ class DoublingStepper {
   // Euler and midpoint never look at the last part of a step, so a jump there would pass unseen.
   // Simpson's rule does look, costs no evaluation, and is accurate enough to judge up to order 4.
   static constexpr bool checks_end = !Inner::samples_end && order_of<Method> <= 4;
+  static constexpr bool fits_motion = needs_separable<Method> && (order_of<Method> > 4);
 
  public:
-  static constexpr int bends = 4;
+  // Two halves are far more accurate than one step, so their fit takes one more round.
+  static constexpr int bends = fits_motion ? motion_bends(order_of<Method> + 2) : 4;
   static constexpr int error_order = order_of<Method> + 1;
   static constexpr bool samples_end = Inner::samples_end;
 
@@ -64,7 +67,11 @@ class DoublingStepper {
     const StepTimes<Float> late = second_half(step);
     cross(first(), f, step, y0, whole_);
     cross(first(), f, {step.t, late.h, late.t}, y0, middle_);
-    second().start(f, late.t, middle_);
+    if constexpr (requires { second().follow(first()); }) {
+      second().follow(first());
+    } else {
+      second().start(f, late.t, middle_);
+    }
     cross(second(), f, late, middle_, y1);
     if constexpr (checks_end) {
       const State& end = second().end_slope(f, late, y1);
@@ -92,10 +99,28 @@ class DoublingStepper {
     return second().end_slope(f, second_half(step), y1);
   }
 
-  /// The quintic through the values and slopes at the start, the middle and the end.
+  ODESTEP_INLINE auto surplus(Float h, const State& y0, auto q, auto v) const {
+    const auto early = halves_[lead_].surplus(h / 2, y0, q, v);
+    const auto late = halves_[1 - lead_].surplus(h / 2, middle_, q, v);
+    return (early + late + (v(middle_) - v(y0))) / Float(2);
+  }
+
   template <class F>
   ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Float>& step, const State& y0, const State& y1,
                                std::array<State, bends>& out) {
+    if constexpr (fits_motion) {
+      const auto known = [&](auto q, auto v) { return surplus(step.h, y0, q, v); };
+      fit_motion(f, step, y0, slope(), y1, end_slope(f, step, y1), known, out);
+    } else {
+      fit_quintic(f, step, y0, y1, out);
+    }
+  }
+
+ private:
+  /// Through the values and slopes at the start, the middle and the end.
+  template <class F>
+  ODESTEP_INLINE void fit_quintic(F& f, const StepTimes<Float>& step, const State& y0,
+                                  const State& y1, std::array<State, bends>& out) {
     hermite_bends(step.h, y0, slope(), y1, end_slope(f, step, y1), out);
     for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto chord = at(y1) - at(y0);
@@ -106,7 +131,6 @@ class DoublingStepper {
     });
   }
 
- private:
   ODESTEP_INLINE Inner& first() { return halves_[lead_]; }
   ODESTEP_INLINE Inner& second() { return halves_[1 - lead_]; }
 

@@ -16,6 +16,10 @@
 // It never picks a step size and has no loop over steps, though `temper(growth)`, if it has that,
 // may adjust the factor for the next one. Its f is a System, or if the traits say `implicit` an
 // ImplicitSystem. A method's `check()`, if it has one, says why its parameters are refused.
+//
+// If the traits say `separable_only`, the stepper hands the model NaN for v, and has the
+// `surplus(h, y0, q, v)` that motion_fit.hpp describes. One that has `follow(other)` can resume
+// where another of its type ended.
 #pragma once
 
 #include "../core/error_scale.hpp"
@@ -79,5 +83,11 @@ inline constexpr bool is_implicit = requires {
 /// Whether the method works only on second-order and mass-matrix models.
 template <class Method>
 inline constexpr bool needs_second_order = detail::MethodTraits<Method>::second_order_only;
+
+/// Whether the method works only on models declared separable, q'' = a(t, q).
+template <class Method>
+inline constexpr bool needs_separable = requires {
+  requires detail::MethodTraits<Method>::separable_only;
+};
 
 }  // namespace odestep

@@ -34,6 +34,11 @@ struct Tableau {
   /// positions are q + c_i h v + h^2 sum_j aq_ij k_j and q + h v + h^2 sum_i bq_i k_i.
   long double aq[AllStages][AllStages]{};
   long double bq[Stages]{};
+  /// With these the positions' error estimate is h^2 sum_i eq_i k_i, and e gives only v's. The
+  /// interpolant too gives v, and q is its integral. A pair without one gets motion_fit.hpp's.
+  long double eq[Stages]{};
+  /// A Nystrom method for q'' = a(t, q) alone. Its stages have no velocities, so it leaves out a.
+  bool separable = false;
 };
 
 namespace detail {
@@ -91,24 +96,38 @@ constexpr bool is_explicit(const auto& tableau) {
 }
 
 constexpr bool rows_sum_to_c(const auto& tableau) {
+  if (tableau.separable) return true;
   for (int i = 0; i < tableau.all_stages; ++i) {
     if (!nearly_equal(sum_of(tableau.a[i]), tableau.c[i])) return false;
   }
   return true;
 }
 
+/// sum_i weights_i c_i^p.
+constexpr long double moment(const auto& tableau, const auto& weights, int p) {
+  long double sum = 0;
+  for (int i = 0; i < tableau.stages; ++i) {
+    long double term = weights[i];
+    for (int power = 0; power < p; ++power) term *= tableau.c[i];
+    sum += term;
+  }
+  return sum;
+}
+
 /// The order conditions that y' = t^p imposes. They are not all, but catch most slips of the pen.
 constexpr bool integrates_powers(const auto& tableau) {
   for (int p = 0; p < tableau.order; ++p) {
-    long double integral = 0;
-    for (int i = 0; i < tableau.stages; ++i) {
-      long double term = tableau.b[i];
-      for (int power = 0; power < p; ++power) term *= tableau.c[i];
-      integral += term;
-    }
-    if (!nearly_equal(integral, 1.0L / (p + 1))) return false;
+    if (!nearly_equal(moment(tableau, tableau.b, p), 1.0L / (p + 1))) return false;
   }
   return tableau.order > 0;
+}
+
+/// The same for the positions, and q'' = t^p.
+constexpr bool integrates_powers_twice(const auto& tableau) {
+  for (int p = 0; p < tableau.order - 1; ++p) {
+    if (!nearly_equal(moment(tableau, tableau.bq, p), 1.0L / ((p + 1) * (p + 2)))) return false;
+  }
+  return true;
 }
 
 constexpr bool dense_ends_at_b(const auto& tableau) {
@@ -125,7 +144,7 @@ constexpr int find_end_stage(const auto& tableau) {
     bool same = tableau.c[i] == 1;
     for (int j = 0; j < tableau.all_stages; ++j) {
       const bool in_step = j < tableau.stages;
-      same = same && tableau.a[i][j] == (in_step ? tableau.b[j] : 0) &&
+      same = same && (tableau.separable || tableau.a[i][j] == (in_step ? tableau.b[j] : 0)) &&
              tableau.aq[i][j] == (in_step ? tableau.bq[j] : 0);
     }
     if (same) return i;

@@ -6,6 +6,7 @@
 
 #include "../methods/automatic.hpp"
 #include "../model/forms.hpp"
+#include "../model/separable.hpp"
 #include "event.hpp"
 
 namespace odestep::detail {
@@ -23,15 +24,21 @@ constexpr bool check_usage() {
     static_assert(form != Form::none,
                   "odestep: the model must be f(t, y), returning an Eigen vector of y's size, or "
                   "f(t, y, dydt), returning void. For q'' = a(t, q, v) pass second_order(a) or "
-                  "mass_matrix(M, F), and the state state(q, v)");
-    constexpr bool suits = form == Form::none || is_mechanical(form) || !needs_second_order<Method>;
+                  "mass_matrix(M, F), for a(t, q) separable(a), and the state state(q, v)");
+    constexpr bool keeps_order = form == Form::none || !needs_separable<Method> ||
+                                 (is_mechanical(form) && DeclaredSeparable<Model>);
+    static_assert(keeps_order,
+                  "odestep: this method needs a separable(a) model, q'' = a(t, q). For a force "
+                  "that depends on v, use Rkn5 or a general method");
+    constexpr bool suits =
+        form == Form::none || is_mechanical(form) || !needs_second_order<Method> || !keeps_order;
     static_assert(suits, "odestep: this method needs a second_order(a) or mass_matrix(M, F) model");
     constexpr bool real = std::is_floating_point_v<ScalarOf<State>>;
     constexpr bool solvable = real || !is_implicit<Method> || std::is_same_v<Method, Automatic>;
     static_assert(solvable, "odestep: an implicit method needs a state of real numbers");
     constexpr bool copes = form != Form::dae || (is_implicit<Method> && real);
     static_assert(copes, "odestep: a dae(M, f) model needs an implicit method, such as Radau5");
-    return form != Form::none && suits && solvable && copes;
+    return form != Form::none && keeps_order && suits && solvable && copes;
   }
   return false;
 }

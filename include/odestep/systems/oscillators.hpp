@@ -58,6 +58,7 @@ struct Oscillator {
 template <class P = double>
 struct Duffing {
   static constexpr bool generic = true;
+  static constexpr bool separable = true;
   P omega0 = 1;
   P a = 0;
 

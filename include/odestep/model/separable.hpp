@@ -1,0 +1,52 @@
+// q'' = a(t, q): a second-order model whose acceleration does not depend on the velocity.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "forms.hpp"
+
+namespace odestep {
+namespace detail {
+
+template <class Model>
+concept DeclaredSeparable = requires {
+  requires Model::separable;
+};
+
+template <class Function>
+struct SeparableModel {
+  static constexpr bool generic = Generic<Function>;
+  static constexpr bool separable = true;
+  mutable Function function;
+
+  template <class Time, class Q>
+  static constexpr Style style = Derivative::style<Function, Q, NoWorkspace, Time, Q>();
+
+  // A returned value may be a lazy expression on a by-value argument, so it is evaluated here: into
+  // a new vector if the size is fixed, and otherwise in place, which allocates nothing.
+
+  template <class Time, class Q>
+  requires(size_of<Q> != Dynamic && style<Time, Q> == Style::returns)
+      ODESTEP_INLINE auto acceleration(const Time& t, const Q& q, const Q&) const {
+    return typename std::remove_cvref_t<decltype(function(t, q))>::PlainObject(function(t, q));
+  }
+
+  template <class Time, class Q>
+  requires(style<Time, Q> != Style::absent)
+      ODESTEP_INLINE void acceleration(const Time& t, const Q& q, const Q&, Q& a) const {
+    NoWorkspace none;
+    if (!Derivative::call(function, a, none, t, q)) report_wrong_size(a);
+  }
+};
+
+}  // namespace detail
+
+/// q'' = a(t, q), which Verlet's methods, `Rkn6` and `Rkn12` need and all others take. A struct
+/// says the same with `static constexpr bool separable = true` beside its acceleration(t, q, v).
+template <class Acceleration>
+detail::SeparableModel<Acceleration> separable(Acceleration a) {
+  return {std::move(a)};
+}
+
+}  // namespace odestep
