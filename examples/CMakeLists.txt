@@ -2,7 +2,7 @@ add_subdirectory(plot)
 add_subdirectory(scenario)
 add_subdirectory(cli)
 
-# Each short example is one file, and needs nothing but the library.
+# Each short example is one file, and needs nothing but the library, unless it draws.
 file(GLOB short_examples CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS short_examples)
   cmake_path(GET source STEM name)
@@ -17,3 +17,4 @@ foreach(source IN LISTS short_examples)
     add_test(NAME example_${name} COMMAND example_${name})
   endif()
 endforeach()
+target_link_libraries(example_five_methods PRIVATE odestep_plot)

@@ -115,7 +115,7 @@ class SwitchingStepper {
       // A trial should cost no more than has been spent without it. The dearest is of a full
       // matrix; a larger system is sparse, or is refused at once.
       const Index size = y.size() <= most_colours ? y.size() : 0;
-      if (reviews_ < max(patience_, std::int64_t{size} / 256)) return false;
+      if (reviews_ < max(patience_, std::int64_t{size} / 1024)) return false;
       explicit_product_ = min(product, stability_limit);
     }
     reviews_ = 0;
