@@ -7,7 +7,7 @@ set(libraries odestep_program odestep_formats odestep_scenario odestep_plot
 
 # These run once, so optimising them would only lengthen the build.
 add_library(odestep_cli_once OBJECT json_report.cpp load.cpp main.cpp outputs.cpp text_report.cpp
-  shot_json.cpp shot_picture.cpp shot_text.cpp
+  shot_json.cpp shot_picture.cpp shot_text.cpp stability_command.cpp stability_reports.cpp
   input_file.cpp structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp)
 target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")

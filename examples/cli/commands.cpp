@@ -131,10 +131,13 @@ ExitStatus list_command(const Arguments& arguments) {
 }
 
 ExitStatus converge_command(const Arguments& arguments) {
-  const scenario::Problem problem = value_or_throw(prepare(load_scenario(arguments.scenario)));
+  const scenario::Scenario loaded = load_scenario(arguments.scenario);
+  const scenario::Problem problem = value_or_throw(prepare(loaded));
   const double end = *problem.settings.t;
   if (end == 0) throw BadInput("converge needs an end time other than 0");
   Outputs outputs(arguments);
+  for (const std::string& warning : unused_parameters(*problem.method, loaded.settings))
+    warn(warning);
 
   // A step in the file is the one for `run`, and may be far too small to start from.
   const bool has_step_flag = arguments.scenario.settings.at("step").has_value();

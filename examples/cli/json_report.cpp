@@ -16,6 +16,7 @@ Json default_of(const scenario::Field& field, std::size_t coordinates) {
   if (field.shape == Shape::choice) return field.choices.front();
   if (field.shape == Shape::count) return coordinates;
   if (field.shape == Shape::number) return field.usual;
+  if (field.shape == Shape::matrix) return scenario::diagonal_rows(field.usual, coordinates);
   return field.default_list(coordinates);
 }
 
@@ -51,6 +52,8 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
   json["steps"] = outcome.steps;
   json["rejected"] = outcome.rejected;
   json["evaluations"] = outcome.evaluations;
+  json["jacobians"] = outcome.jacobians;
+  json["factorisations"] = outcome.factorisations;
   return printed(json);
 }
 
@@ -76,6 +79,7 @@ std::string list() {
     entry["about"] = method.about;
     entry["order"] = method.order;
     entry["adaptive"] = method.adaptive;
+    entry["implicit"] = method.implicit;
     entry["mechanical_only"] = method.mechanical_only;
     entry["trebuchet"] =
         static_cast<bool>(scenario::find_named("", method.name, scenario::shot_methods()));
@@ -91,7 +95,7 @@ std::string converge(const scenario::Problem& problem, const scenario::Convergen
   json["method"] = problem.method->name;
   json["t"] = convergence.t;
   json["order"] = convergence.order ? Json(*convergence.order) : Json();
-  json["stated_order"] = problem.method->order;
+  json["stated_order"] = problem.order();
   json["step"] = Json::array();
   json["error"] = Json::array();
   for (const scenario::Trial& trial : convergence.trials) {

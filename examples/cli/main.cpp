@@ -42,6 +42,12 @@ void add_setting(CLI::App& command, const scenario::Setting& setting,
   add_text(command, setting.flag, setting.symbol, arguments.settings[setting.key], setting.about);
 }
 
+void add_method_parameters(CLI::App& command, ScenarioArguments& arguments) {
+  for (const auto& setting : scenario::setting_table) {
+    if (!setting.method.empty()) add_setting(command, setting, arguments);
+  }
+}
+
 void add_files(CLI::App& command, OutputArguments& arguments) {
   add_text(command, "--csv", "FILE", arguments.csv, "Write a table (- is standard output)");
   command.add_flag("--decimal-comma", arguments.decimal_comma,
@@ -113,7 +119,15 @@ ExitStatus parse_and_execute(int argc, char** argv) {
   add_scenario(converge, arguments.scenario);
   add_setting(converge, scenario::setting_table.front(), arguments.scenario);
   add_text(converge, "--step", "H", arguments.scenario.settings["step"], "The largest step to try");
+  add_method_parameters(converge, arguments.scenario);
   add_files(converge, arguments.output);
+
+  CLI::App& stability =
+      add_command("stability", "Find a method's spectral radius against its step, and its limit",
+                  stability_command);
+  add_scenario(stability, arguments.scenario);
+  add_method_parameters(stability, arguments.scenario);
+  add_files(stability, arguments.output);
 
   CLI::App& structure = add_command(
       "structure", "Find a structure's modes, and its response to a record", structure_command);

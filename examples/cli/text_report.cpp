@@ -35,16 +35,19 @@ std::string energy_line(const scenario::Problem& problem, scenario::State y) {
 std::string default_of(const scenario::Field& field, std::size_t coordinates) {
   if (field.derived) return "derived";
   if (field.shape == Shape::choice) return std::string(field.choices.front());
+  if (field.shape == Shape::matrix) return fmt::format("{:g} I", field.usual);
   if (field.first && coordinates == 2) return fmt::format("{:g}, {:g}", *field.first, field.usual);
   if (field.first) return fmt::format("{:g}, {:g}, ...", *field.first, field.usual);
   return fmt::format("{:g}", field.usual);
 }
 
 std::string describe(const scenario::Field& field, std::size_t coordinates) {
-  const std::string name = std::string(field.name) + (field.shape == Shape::list ? "[]" : "");
+  std::string name(field.name);
+  if (field.shape == Shape::list) name += "[]";
+  if (field.shape == Shape::matrix) name += "[][]";
   const std::string choices =
       field.choices.empty() ? "" : fmt::format(": {}", fmt::join(field.choices, ", "));
-  return fmt::format("    {:<15}{:<13}{:<11}{}{}\n", name, default_of(field, coordinates),
+  return fmt::format("    {:<15}{:<12} {:<11}{}{}\n", name, default_of(field, coordinates),
                      field.unit, field.about, choices);
 }
 
@@ -65,9 +68,13 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
                                 (part.unit.empty() ? "" : " ") + std::string(part.unit));
     rest = rest.subspan(problem.coordinates());
   }
-  return text + energy_line(problem, outcome.y) +
-         line("work", fmt::format("{} steps, {} rejected, {} evaluations", outcome.steps,
-                                  outcome.rejected, outcome.evaluations));
+  std::string work = fmt::format("{} steps, {} rejected, {} evaluations", outcome.steps,
+                                 outcome.rejected, outcome.evaluations);
+  if (outcome.jacobians > 0) {
+    work +=
+        fmt::format(", {} Jacobians, {} factorisations", outcome.jacobians, outcome.factorisations);
+  }
+  return text + energy_line(problem, outcome.y) + line("work", work);
 }
 
 std::string list() {
@@ -82,7 +89,7 @@ std::string list() {
   }
   text += "\nMethods\n\n";
   for (const scenario::Method& method : scenario::methods()) {
-    text += fmt::format("  {:<21}order {}  {:<12}{}{}\n", method.name, method.order,
+    text += fmt::format("  {:<27}order {}  {:<12}{}{}\n", method.name, method.order,
                         method.adaptive ? "adaptive" : "fixed step", method.about,
                         method.mechanical_only ? " (mechanical models only)" : "");
   }
@@ -102,7 +109,7 @@ std::string converge(const scenario::Problem& problem, const scenario::Convergen
   }
   const std::string order =
       convergence.order ? fmt::format("{:.2f}", *convergence.order) : "not measured";
-  text += fmt::format("\norder {} (in theory {})\n", order, problem.method->order);
+  text += fmt::format("\norder {} (in theory {})\n", order, problem.order());
   if (convergence.order &&
       (convergence.trials.empty() ||
        !(std::abs(convergence.trials.back().slope - *convergence.order) < 0.3))) {

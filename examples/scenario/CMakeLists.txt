@@ -10,7 +10,8 @@ target_include_directories(odestep_scenario_setup PRIVATE ${CMAKE_CURRENT_SOURCE
 target_link_libraries(odestep_scenario_setup
   PRIVATE odestep_program fmt::fmt nlohmann_json::nlohmann_json)
 
-add_library(odestep_scenario STATIC convergence.cpp methods.cpp models.cpp shot_methods.cpp)
+add_library(odestep_scenario STATIC convergence.cpp methods.cpp models.cpp shot_methods.cpp
+  stability.cpp)
 target_include_directories(odestep_scenario PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(odestep_scenario PRIVATE odestep_program odestep_scenario_setup fmt::fmt)
 
@@ -21,4 +22,6 @@ if(ODESTEP_QUICK_BUILD)
   # A debug build would spend most of its tests' time in the models.
   set_source_files_properties(models.cpp
     PROPERTIES COMPILE_OPTIONS "${unforced_inlining};$<$<CONFIG:Debug>:-O1>")
+  # This one is nearly all the library's analysis and Eigen's eigenvalue solver.
+  set_source_files_properties(stability.cpp PROPERTIES COMPILE_OPTIONS "${unoptimised};${unsanitized}")
 endif()

@@ -33,8 +33,8 @@ Path path_of(const Problem& problem, const Method& method, double end, std::int6
   Path path{PreciseState(problem.y0.begin(), problem.y0.end())};
   for (std::int64_t leg = 0; leg < legs; ++leg) {
     path.push_back(path.back());
-    if (!method.march(*problem.model, time_after(leg, end), time_after(leg + 1, end), steps / legs,
-                      path.back()))
+    if (!method.march(*problem.model, problem.settings, time_after(leg, end),
+                      time_after(leg + 1, end), steps / legs, path.back()))
       return {};
   }
   return path;
@@ -50,10 +50,10 @@ double distance(const Path& a, const Path& b) {
   return static_cast<double>(largest);
 }
 
-// Keeps one run below a second. Higher orders have more stages.
+// Keeps one run below a second. Higher orders have more stages, and implicit ones iterate.
 std::int64_t most_steps(const Problem& problem, const Method& method) {
-  const auto work_per_step =
-      static_cast<std::int64_t>(problem.y0.size()) * method.order * method.order;
+  const auto work_per_step = static_cast<std::int64_t>(problem.y0.size()) * method.order *
+                             method.order * (method.implicit ? 8 : 1);
   return std::max(5'000'000 / work_per_step, 8 * legs);
 }
 
@@ -90,11 +90,14 @@ std::vector<Trial> whole_runs(const Problem& problem, const Reference& reference
   const double refinement = method.order <= 4 ? 2 : std::numbers::sqrt2;
   const double leg_length = std::abs(reference.end) / legs;
   double per_leg = largest_step ? std::max(1.0, std::ceil(leg_length / *largest_step)) : 1;
+  // The error of coarse coefficients gathers along a run, as the reference's rounding does.
+  const double gathered = method.precision > epsilon ? 100 * method.precision * reference.size : 0;
+  const double rounding = clearance * std::max(reference.error, gathered);
   std::vector<Trial> trials;
   while (per_leg * legs <= static_cast<double>(most_steps(problem, method))) {
     Trial trial{.steps = legs * static_cast<std::int64_t>(per_leg), .step = leg_length / per_leg};
     trial.error = distance(path_of(problem, method, reference.end, trial.steps), reference.path);
-    if (trial.error <= clearance * reference.error) break;
+    if (trial.error <= rounding) break;
     const Trial before = trials.empty() ? Trial{.error = not_a_number} : trials.back();
     trial.slope = std::log(before.error / trial.error) / std::log(before.step / trial.step);
     trials.push_back(trial);
@@ -109,8 +112,8 @@ std::vector<Trial> whole_runs(const Problem& problem, const Reference& reference
 PreciseState step_error(const Problem& problem, long double t, const PreciseState& y, double h) {
   PreciseState error = y;
   PreciseState exact = y;
-  if (!problem.method->march(*problem.model, t, t + h, 1, error) ||
-      !best_method().march(*problem.model, t, t + h, 3, exact))
+  if (!problem.method->march(*problem.model, problem.settings, t, t + h, 1, error) ||
+      !best_method().march(*problem.model, problem.settings, t, t + h, 3, exact))
     return {};
   for (std::size_t i = 0; i < y.size(); ++i) error[i] -= exact[i];
   return error;
@@ -142,7 +145,7 @@ double final_power(const std::vector<double>& errors, double rounding) {
 // The order that single steps from one point of the reference show, if they show it clearly.
 std::optional<double> order_at(const Problem& problem, const Reference& reference,
                                std::int64_t leg) {
-  const double rounding = clearance * epsilon * reference.size;
+  const double rounding = clearance * problem.method->precision * reference.size;
   std::vector<double> even;
   std::vector<double> odd;
   // The span says little about the problem's time scale, so the search starts far above it.
@@ -173,6 +176,13 @@ std::optional<double> order_along(const Problem& problem, const Reference& refer
   return orders[(orders.size() - 1) / 2];
 }
 
+std::optional<double> settled_slope(const std::vector<Trial>& trials) {
+  if (trials.size() < 3) return {};
+  const double slope = trials.back().slope;
+  const bool is_clear = slope > 0.5 && std::abs(slope - trials[trials.size() - 2].slope) < 0.05;
+  return is_clear ? std::optional(slope) : std::nullopt;
+}
+
 }  // namespace
 
 Convergence measure_convergence(const Problem& problem, std::optional<double> largest_step) {
@@ -184,7 +194,8 @@ Convergence measure_convergence(const Problem& problem, std::optional<double> la
     return {.t = end, .obstacle = "no accurate reference solution was found"};
 
   Convergence result{.t = reference.end, .trials = whole_runs(problem, reference, largest_step)};
-  result.order = order_along(problem, reference);
+  result.order = problem.method->carries_acceleration ? settled_slope(result.trials)
+                                                      : order_along(problem, reference);
   if (!result.order)
     result.obstacle =
         "the error sinks into rounding before it settles to a whole power of the step";

@@ -5,6 +5,9 @@
 // to rounding. So the order comes from single steps, whose error is A h^(p+1) + B h^(p+2) + ...
 // A step forwards and a step backwards, added and subtracted, part the even powers from the odd
 // ones, and so part A from B. The method's stated order plays no part in the verdict.
+//
+// A method that carries an acceleration has a first step of lower order than the rest, so its order
+// is the slope of whole runs after all.
 #pragma once
 
 #include <cstdint>

@@ -3,9 +3,11 @@
 
 #include <limits>
 #include <memory>
+#include <odestep/core/dual.hpp>
 #include <odestep/model/system.hpp>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "scenario/equations.hpp"
 #include "scenario/expected.hpp"
@@ -36,6 +38,17 @@ class ErasedModel final : public Model, Equations {
     }
   }
 
+  // Not by odestep::jacobian, whose sparse machinery would be compiled again for every model.
+  std::vector<double> jacobian(State y) const override {
+    std::vector<double> entries;
+    if constexpr (requires { body_.matrices(); }) {
+      add_columns_of_linear_model(std::ssize(y), entries);
+    } else {
+      add_columns_by_duals(y, entries);
+    }
+    return entries;
+  }
+
   Pose pose(State y) const override {
     return drawing_ != nullptr ? drawing_(body_, to_vector(y.first(y.size() / 2))) : Pose{};
   }
@@ -43,6 +56,35 @@ class ErasedModel final : public Model, Equations {
  private:
   template <class T>
   using System = std::optional<odestep::System<Form, Vector<T>>>;
+
+  void add_columns_by_duals(State y, std::vector<double>& entries) const {
+    using Dual = odestep::Dual<double, 1>;
+    Vector<Dual> x(y.size());
+    Vector<Dual> dxdt(y.size());
+    odestep::System<Body, Vector<Dual>> system(body_, x);
+    for (odestep::Index j = 0; j < x.size(); ++j) {
+      for (odestep::Index i = 0; i < x.size(); ++i) x[i] = Dual::variable(y[i], i == j ? 0 : -1);
+      system(0.0, x, dxdt);
+      for (const Dual& rate : dxdt) entries.push_back(rate.slopes[0]);
+    }
+  }
+
+  // The state is large, so that subtracting the load costs no digits.
+  void add_columns_of_linear_model(odestep::Index size, std::vector<double>& entries) const {
+    constexpr long double large = 0x1p200L;
+    Vector<long double> x = Vector<long double>::Zero(size);
+    Vector<long double> at_rest = x;
+    Vector<long double> dxdt = x;
+    odestep::System<Form, Vector<long double>> system(form_, x);
+    system(0, x, at_rest);
+    for (odestep::Index j = 0; j < size; ++j) {
+      x[j] = large;
+      system(0, x, dxdt);
+      x[j] = 0;
+      for (odestep::Index i = 0; i < size; ++i)
+        entries.push_back(static_cast<double>((dxdt[i] - at_rest[i]) / large));
+    }
+  }
 
   void derivative(double t, const Vector<double>& y, Vector<double>& dydt) override {
     if (!system_) system_.emplace(form_, y);

@@ -87,21 +87,41 @@ Fault check_format(const Json& root) {
   return wrong_type(fmt::format("format must be {}", file_format), *format);
 }
 
+Expected<Numbers> read_numbers(std::string_view name, const Json& json) {
+  Numbers list;
+  for (const Json& entry : json) {
+    if (!entry.is_number())
+      return wrong_type(fmt::format("{}[{}] must be a number", name, list.size()), entry);
+    list.push_back(entry.get<double>());
+  }
+  return list;
+}
+
+Expected<Value> read_rows(const Field& field, const Json& json) {
+  Rows rows;
+  for (const Json& row : json) {
+    const std::string name = fmt::format("{}[{}]", field.name, rows.size());
+    if (!row.is_array()) return wrong_type(name + " must be a row, a list of numbers", row);
+    auto numbers = read_numbers(name, row);
+    if (!numbers) return numbers.error();
+    rows.push_back(std::move(*numbers));
+  }
+  return Value(std::move(rows));
+}
+
 // A lone number may fill a list only where the length is plain: "m": 1 could also mean one link.
 Expected<Value> read_value(const Field& field, const Json& json, bool length_is_known) {
   if (field.shape == Shape::choice) {
     if (json.is_string()) return Value(json.get<std::string>());
   } else if (json.is_number()) {
-    if (field.shape != Shape::list || length_is_known) return Value(json.get<double>());
+    const bool has_length = field.shape == Shape::list || field.shape == Shape::matrix;
+    if (!has_length || length_is_known) return Value(json.get<double>());
   } else if (json.is_array() && field.shape == Shape::list) {
-    Numbers list;
-    for (const Json& entry : json) {
-      if (!entry.is_number()) {
-        return wrong_type(fmt::format("{}[{}] must be a number", field.name, list.size()), entry);
-      }
-      list.push_back(entry.get<double>());
-    }
-    return Value(std::move(list));
+    auto list = read_numbers(field.name, json);
+    if (!list) return list.error();
+    return Value(std::move(*list));
+  } else if (json.is_array() && field.shape == Shape::matrix) {
+    return read_rows(field, json);
   }
   return wrong_type(requirement(field), json);
 }

@@ -1,9 +1,11 @@
 // Each method is instantiated twice, whatever the number of models: in double to run, and in long
-// double with equal steps to measure its order.
+// double with equal steps to measure its order and its stability.
 #include "scenario/methods.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
+#include <odestep/analysis/stability/amplifier.hpp>
 #include <odestep/odestep.hpp>
 #include <type_traits>
 
@@ -38,6 +40,40 @@ struct SecondOrder {
     std::copy_n(dydt.data() + q.size(), q.size(), a.data());
   }
 };
+
+// Newmark, Hht and GeneralisedAlpha as one type, since they differ only in their weights.
+struct NewmarkFamily {
+  explicit NewmarkFamily(const auto& method) : chosen(method.weights()), refusal(method.check()) {}
+
+  decltype(ode::Newmark{}.weights()) chosen;
+  const char* refusal;
+
+  auto weights() const { return chosen; }
+};
+
+template <class Stepper>
+Stepper plain(const Settings&) {
+  return {};
+}
+
+NewmarkFamily newmark(const Settings& settings) {
+  const ode::Newmark usual;
+  return NewmarkFamily(
+      ode::Newmark{settings.beta.value_or(usual.beta), settings.gamma.value_or(usual.gamma)});
+}
+
+NewmarkFamily hht(const Settings& settings) {
+  return NewmarkFamily(ode::Hht{settings.alpha.value_or(ode::Hht{}.alpha)});
+}
+
+NewmarkFamily generalised_alpha(const Settings& settings) {
+  return NewmarkFamily(
+      ode::GeneralisedAlpha{settings.rho_inf.value_or(ode::GeneralisedAlpha{}.rho_inf)});
+}
+
+// `Make` is one of the functions above.
+template <auto Make>
+using MadeBy = decltype(Make(Settings{}));
 
 template <class Stepper, class T>
 using FormFor = std::conditional_t<ode::needs_second_order<Stepper>, SecondOrder<T>, FirstOrder<T>>;
@@ -81,11 +117,14 @@ Outcome outcome_of(const ode::Result<ode::Vec<double>>& result, const Equations&
           .y = Numbers(result.y.data(), result.y.data() + result.y.size()),
           .steps = result.stats.steps,
           .rejected = result.stats.rejected,
-          .evaluations = result.stats.evaluations};
+          .evaluations = result.stats.evaluations,
+          .jacobians = result.stats.jacobians,
+          .factorisations = result.stats.factorisations};
 }
 
 template <class Stepper>
-Outcome run(Model& model, const Numbers& y0, const Settings& settings, Observer& observer) {
+Outcome run_by(const Stepper& stepper, Model& model, const Numbers& y0, const Settings& settings,
+               Observer& observer) {
   // Without a margin the monitor watches a constant, which spares a second instantiation.
   ode::EnergyMonitor monitor(settings.energy_margin.value_or(1),
                              [&](double, const ode::Vec<double>& y) {
@@ -98,39 +137,90 @@ Outcome run(Model& model, const Numbers& y0, const Settings& settings, Observer&
   };
   Equations& equations = model.equations();
   equations.first_fault.reset();
-  return outcome_of(
-      ode::solve(FormFor<Stepper, double>{&equations}, {0, *settings.t}, to_vector<double>(y0),
-                 Stepper{}, options_of(settings), monitor, show),
-      equations);
+  return outcome_of(ode::solve(FormFor<Stepper, double>{&equations}, {0, *settings.t},
+                               to_vector<double>(y0), stepper, options_of(settings), monitor, show),
+                    equations);
 }
 
-template <class Stepper>
-bool march(Model& model, long double t0, long double t1, std::int64_t steps,
-           std::vector<long double>& y) {
-  const auto result = ode::solve(FormFor<Stepper, long double>{&model.equations()}, {t0, t1},
-                                 to_vector<long double>(y), Stepper{},
-                                 {.step = std::abs(t1 - t0) / static_cast<long double>(steps)});
+template <auto Make>
+Outcome run(Model& model, const Numbers& y0, const Settings& settings, Observer& observer) {
+  return run_by(Make(settings), model, y0, settings, observer);
+}
+
+template <auto Make>
+bool march(Model& model, const Settings& settings, long double t0, long double t1,
+           std::int64_t steps, std::vector<long double>& y) {
+  // A fixed step uses atol only as the least increment of a finite difference.
+  long double size = 0;
+  for (const long double component : y) size = std::max(size, std::abs(component));
+  const ode::Options options{.rtol = 1e-7,
+                             .atol = 1e-7L * (size > 0 ? size : 1),
+                             .step = std::abs(t1 - t0) / static_cast<long double>(steps)};
+  const auto result = ode::solve(FormFor<MadeBy<Make>, long double>{&model.equations()}, {t0, t1},
+                                 to_vector<long double>(y), Make(settings), options);
   std::copy_n(result.y.data(), y.size(), y.begin());
   return result.ok();
 }
 
-// `EqualSteps` is the formula that `Stepper` advances by, without its step control.
-template <class Stepper, class EqualSteps = std::conditional_t<ode::is_adaptive<Stepper>,
-                                                               ode::FixedStep<Stepper>, Stepper>>
-Method entry(std::string_view name, std::string_view about) {
-  return {name,
-          about,
-          ode::order_of<Stepper>,
-          ode::is_adaptive<Stepper>,
-          ode::needs_second_order<Stepper>,
-          run<Stepper>,
-          march<EqualSteps>};
+template <auto Make>
+std::vector<long double> matrix_of_step(Equations& equations, const Settings& settings,
+                                        std::ptrdiff_t size, long double h) {
+  const ode::Mat<long double> matrix =
+      ode::step_matrix(FormFor<MadeBy<Make>, long double>{&equations}, Make(settings), size, h);
+  return {matrix.data(), matrix.data() + matrix.size()};
+}
+
+// `EqualSteps` is the formula that `Stepper` advances by, without its step control. `OneStep` is
+// what it does in a step of a given size.
+template <class Stepper,
+          class EqualSteps =
+              std::conditional_t<ode::is_adaptive<Stepper>, ode::FixedStep<Stepper>, Stepper>,
+          class OneStep = EqualSteps>
+Method entry(std::string_view name, std::string_view about,
+             double precision = std::numeric_limits<long double>::epsilon()) {
+  return {.name = name,
+          .about = about,
+          .order = ode::order_of<Stepper>,
+          .adaptive = ode::is_adaptive<Stepper>,
+          .mechanical_only = ode::needs_second_order<Stepper>,
+          .implicit = ode::is_implicit<EqualSteps>,
+          .carries_acceleration = false,
+          .precision = precision,
+          .check = [](const Settings&) -> const char* { return nullptr; },
+          .run = run<plain<Stepper>>,
+          .march = march<plain<EqualSteps>>,
+          .step_matrix = matrix_of_step<plain<OneStep>>};
+}
+
+template <class Inner>
+Method doubling_entry(std::string_view name, std::string_view about) {
+  return entry<ode::StepDoubling<Inner>, Inner, ode::StepDoubling<Inner>>(name, about);
+}
+
+template <auto Make>
+Method newmark_entry(std::string_view name, std::string_view about) {
+  const auto usual = Make({}).weights();
+  return {.name = name,
+          .about = about,
+          .order = ode::order_of<NewmarkFamily>,
+          .adaptive = false,
+          .mechanical_only = true,
+          .implicit = true,
+          .carries_acceleration = usual.am != 0 || usual.af != 0,
+          .precision = std::numeric_limits<long double>::epsilon(),
+          .check = [](const Settings& settings) { return Make(settings).refusal; },
+          .run = run<Make>,
+          .march = march<Make>,
+          .step_matrix = matrix_of_step<Make>};
 }
 
 }  // namespace
 
 const std::vector<Method>& methods() {
+  constexpr double as_doubles = std::numeric_limits<double>::epsilon();
   static const std::vector<Method> catalogue{
+      entry<ode::Automatic, ode::FixedStep<ode::Dop853>>(
+          "automatic", "dop853, and radau5 where the problem is stiff; the default"),
       entry<ode::Euler>("euler", "explicit Euler"),
       entry<ode::SemiImplicitEuler>("semi_implicit_euler", "symplectic Euler"),
       entry<ode::Heun>("heun", "Heun"),
@@ -139,14 +229,24 @@ const std::vector<Method>& methods() {
       entry<ode::NystromEuler>("nystrom_euler", "Nystrom form of Euler"),
       entry<ode::NystromHeun>("nystrom_heun", "Nystrom form of Heun"),
       entry<ode::Nystrom4>("nystrom4", "Nystrom form of RK4"),
-      entry<ode::StepDoubling<ode::Euler>, ode::Euler>("euler_doubling",
-                                                       "Euler with step doubling"),
-      entry<ode::StepDoubling<ode::Rk4>, ode::Rk4>("rk4_doubling", "RK4 with step doubling"),
+      doubling_entry<ode::Euler>("euler_doubling", "Euler with step doubling"),
+      doubling_entry<ode::Rk4>("rk4_doubling", "RK4 with step doubling"),
       entry<ode::Rk4m, ode::Rk4>("rk4m", "RK4 with repeated halving"),
       entry<ode::Tsit5>("tsit5", "Tsitouras 5(4)"),
       entry<ode::Dopri5>("dopri5", "Dormand-Prince 5(4)"),
-      entry<ode::Dop853>("dop853", "Dormand-Prince 8(5,3), the default"),
+      entry<ode::Dop853>("dop853", "Dormand-Prince 8(5,3)"),
       entry<ode::Vern9>("vern9", "Verner 9(8)"),
+      entry<ode::ImplicitEuler>("implicit_euler", "implicit Euler"),
+      entry<ode::LinearisedImplicitEuler>("linearised_implicit_euler",
+                                          "implicit Euler with one Newton iteration"),
+      entry<ode::ImplicitMidpoint>("implicit_midpoint", "implicit midpoint"),
+      entry<ode::Trapezoid>("trapezoid", "trapezoid rule"),
+      entry<ode::Rodas4>("rodas4", "Rosenbrock 4(3), for stiff problems", as_doubles),
+      entry<ode::Rodas5P>("rodas5p", "Rosenbrock 5(4), for stiff problems", as_doubles),
+      entry<ode::Radau5>("radau5", "Radau IIA, for stiff problems"),
+      newmark_entry<newmark>("newmark", "Newmark, with beta and gamma"),
+      newmark_entry<hht>("hht", "Hilber-Hughes-Taylor, with alpha"),
+      newmark_entry<generalised_alpha>("generalised_alpha", "Chung-Hulbert, with rho_inf"),
   };
   return catalogue;
 }

@@ -1,6 +1,7 @@
 // The catalogue of methods.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -45,6 +46,8 @@ struct Outcome {
   std::int64_t steps = 0;
   std::int64_t rejected = 0;
   std::int64_t evaluations = 0;
+  std::int64_t jacobians = 0;
+  std::int64_t factorisations = 0;
 };
 
 struct Method {
@@ -53,10 +56,18 @@ struct Method {
   int order;
   bool adaptive;
   bool mechanical_only;
+  bool implicit;
+  bool carries_acceleration;  // from step to step, so that a first step is not like the others
+  double precision;           // of its coefficients
+  // Why its parameters are refused; null if they are not.
+  const char* (*check)(const Settings& settings);
   Outcome (*run)(Model& model, const Numbers& y0, const Settings& settings, Observer& observer);
   // Takes y from t0 to t1 in equal steps, without error control. False if that fails.
-  bool (*march)(Model& model, long double t0, long double t1, std::int64_t steps,
-                std::vector<long double>& y);
+  bool (*march)(Model& model, const Settings& settings, long double t0, long double t1,
+                std::int64_t steps, std::vector<long double>& y);
+  // The library's step_matrix for linear equations, column by column.
+  std::vector<long double> (*step_matrix)(Equations& equations, const Settings& settings,
+                                          std::ptrdiff_t size, long double h);
 };
 
 const std::vector<Method>& methods();

@@ -33,6 +33,8 @@ class Model {
   virtual Equations& equations() = 0;
   virtual Energy energy_kind() const = 0;
   virtual double energy(State y) const = 0;  // NaN where it is undefined
+  // The exact derivative of y' in y at time 0, column by column.
+  virtual std::vector<double> jacobian(State y) const = 0;
   virtual Pose pose(State y) const = 0;
 };
 

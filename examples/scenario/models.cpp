@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <odestep/model/linear.hpp>
 #include <odestep/systems/chain.hpp>
 #include <odestep/systems/coupled_pendulums.hpp>
+#include <odestep/systems/linear_double_pendulum.hpp>
 #include <odestep/systems/oscillators.hpp>
 #include <odestep/systems/pendulum.hpp>
 #include <odestep/systems/pendulum_mass_matrix.hpp>
@@ -34,6 +36,15 @@ ode::Vec<double> vector(const Values& values, const char* name) {
   return to_vector<double>(std::get<Numbers>(values.at(name)));
 }
 
+ode::Mat<double> matrix(const Values& values, const char* name) {
+  const Rows& rows = std::get<Rows>(values.at(name));
+  ode::Mat<double> result(rows.size(), rows.size());
+  for (ode::Index i = 0; i < result.rows(); ++i) {
+    for (ode::Index j = 0; j < result.cols(); ++j) result(i, j) = rows[i][j];
+  }
+  return result;
+}
+
 Energy conserved_if(bool condition) { return condition ? Energy::conserved : Energy::varying; }
 
 template <class Body>
@@ -44,7 +55,8 @@ std::vector<Position> bodies_of(const Body& model, const ode::Vec<double>& q) {
   return bodies;
 }
 
-Pose draw_pendulum(const ode::Pendulum<>& model, const ode::Vec<double>& q) {
+template <class Links>
+Pose draw_pendulum(const Links& model, const ode::Vec<double>& q) {
   Pose pose{.bodies = bodies_of(model, q), .rods = {{Position{}}}};
   for (const Position& body : pose.bodies) pose.rods[0].push_back(body);
   return pose;
@@ -87,6 +99,27 @@ Built build_chain(const Values& p) {
   return erase(chain, Energy::conserved);
 }
 
+Built build_linear(const Values& p) {
+  const ode::Mat<double> C = matrix(p, "C");
+  const ode::Mat<double> K = matrix(p, "K");
+  const ode::Vec<double> F = vector(p, "F");
+  const auto history = [Omega = number(p, "Omega")](auto t) { return std::cos(Omega * t); };
+  const auto model = ode::linear(matrix(p, "M"), C, K, ode::load(F, history));
+  const ode::Vec<double> rest = ode::Vec<double>::Zero(2 * F.size());
+  if (ode::System system(model, rest); system.prepare())
+    return Error{"M (mass) must be symmetric and positive definite"};
+  return erase(model, conserved_if(C.isZero(0) && F.isZero(0) && K == K.transpose()));
+}
+
+Built build_linear_double_pendulum(const Values& p) {
+  const ode::LinearDoublePendulum<> model{.m = number(p, "m"),
+                                          .l = number(p, "l"),
+                                          .g = number(p, "g"),
+                                          .F0 = number(p, "F0"),
+                                          .Omega = number(p, "Omega")};
+  return erase(model, conserved_if(model.F0 == 0 || model.Omega == 0), draw_pendulum);
+}
+
 Built build_oscillator(const Values& p) {
   const ode::Oscillator<> model{.omega0 = number(p, "omega0"),
                                 .zeta = number(p, "zeta"),
@@ -123,6 +156,11 @@ Field scalar(std::string_view name, std::string_view unit, std::string_view abou
 Field list(std::string_view name, std::string_view unit, std::string_view about, double usual,
            std::optional<double> first = {}, Bound bound = Bound::none) {
   return {name, unit, about, Shape::list, usual, first, bound};
+}
+
+Field square(std::string_view name, std::string_view unit, std::string_view about,
+             double diagonal) {
+  return {name, unit, about, Shape::matrix, diagonal};
 }
 
 Field count(std::string_view about, double usual) { return {"n", "", about, Shape::count, usual}; }
@@ -167,6 +205,24 @@ std::vector<ModelEntry> make_catalogue() {
                              {"fixed_fixed", "fixed_free", "free_free"})},
        .initial = {list("q", "m", "displacement", 0, 0.1), velocity},
        .build = build_chain},
+      {.name = "linear",
+       .about = "M q'' + C q' + K q = F cos(Omega t)",
+       .parameters = {count("number of coordinates", 2), square("M", "kg", "mass", 1),
+                      square("C", "N s/m", "damping", 0), square("K", "N/m", "stiffness", 10),
+                      list("F", "N", "amplitude of the force", 0),
+                      scalar("Omega", "rad/s", "frequency of the force", 0)},
+       .initial = {list("q", "m", "displacement", 0, 0.1), velocity},
+       .build = build_linear},
+      {.name = "linear_double_pendulum",
+       .about = "two equal links at small angles, whose slow mode is driven by F0 sin(Omega t)",
+       .parameters = {scalar("m", "kg", "mass", 2, Bound::positive),
+                      scalar("l", "m", "length", 0.5, Bound::positive), gravity,
+                      scalar("F0", "N", "amplitude of the force", 20),
+                      scalar("Omega", "rad/s", "frequency of the force", two_pi)},
+       .initial = {list("q", "rad", angle, 0),
+                   list("v", "rad/s", "angular velocity", -1.85996342, -1.31519275)},
+       .coordinates = 2,
+       .build = build_linear_double_pendulum},
       {.name = "oscillator",
        .about = "q'' + 2 zeta omega0 q' + omega0^2 q = f cos(Omega t)",
        .parameters = {omega0, scalar("zeta", "", "damping ratio", 0.02),

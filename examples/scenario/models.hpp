@@ -13,12 +13,14 @@
 namespace scenario {
 
 inline constexpr std::size_t most_coordinates = 100'000;
+inline constexpr std::size_t most_matrix_rows = 1000;
 
 enum class Shape {
   number,
-  list,   // one number for each coordinate
-  count,  // the number of coordinates, and so the length of every list
-  choice  // one of a few words
+  list,    // one number for each coordinate
+  matrix,  // one row and one column for each coordinate
+  count,   // the number of coordinates, and so the length of every list
+  choice   // one of a few words
 };
 
 enum class Bound { none, not_negative, positive };
@@ -29,7 +31,7 @@ struct Field {
   std::string_view unit;
   std::string_view about;
   Shape shape = Shape::number;
-  double usual = 0;               // the default; of every entry, in a list
+  double usual = 0;  // the default; of every entry of a list, or of a matrix's diagonal
   std::optional<double> first{};  // the default of a list's first entry, where it differs
   Bound bound = Bound::none;
   Names choices{};       // the first is the default

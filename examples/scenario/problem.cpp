@@ -17,7 +17,7 @@ Fault check_settings(const Settings& settings) {
     const char* rule = nullptr;
     if (setting.member == &Settings::max_steps && *value != std::floor(*value))
       rule = "a whole number";
-    if (setting.member != &Settings::t && *value <= 0) rule = "positive";
+    if (setting.member != &Settings::t && setting.method.empty() && *value <= 0) rule = "positive";
     if (!std::isfinite(*value)) rule = "finite";
     if (rule != nullptr)
       return Error{fmt::format("{} must be {}, not {}", setting.key, rule, *value)};
@@ -66,8 +66,26 @@ std::string Problem::component_name(std::size_t index) const {
   return fmt::format("{}[{}]", entry->initial[index / coordinates()].name, index % coordinates());
 }
 
+int Problem::order() const {
+  return method->name == "newmark" && settings.gamma.value_or(0.5) != 0.5 ? 1 : method->order;
+}
+
+std::vector<std::string> unused_parameters(const Method& method, const Settings& settings) {
+  std::vector<std::string> warnings;
+  for (const Setting& setting : setting_table) {
+    if (setting.method.empty() || setting.method == method.name || !(settings.*setting.member))
+      continue;
+    warnings.push_back(fmt::format("{} belongs to {}, so it has no effect on {}", setting.key,
+                                   setting.method, method.name));
+  }
+  return warnings;
+}
+
 Fault fit_settings(const Method& method, Settings& settings, std::vector<std::string>& warnings) {
   if (auto fault = check_settings(settings)) return fault;
+  for (const std::string& warning : unused_parameters(method, settings))
+    warnings.push_back(warning);
+  if (const char* cause = method.check(settings)) return Error{cause};
   if (!method.adaptive) fit_settings_to_fixed_steps(method, settings, warnings);
   return {};
 }
@@ -77,11 +95,11 @@ Expected<Problem> prepare(const Scenario& scenario) {
   if (!entry) return entry.error();
   if ((*entry)->is_shot())
     return Error{"a trebuchet can only be run: its shot is no single smooth motion"};
-  const auto method = find_named("method", scenario.method, methods());
+  const auto method = find_named("method", scenario.method.value_or("automatic"), methods());
   if (!method) return method.error();
   if ((*method)->mechanical_only && !(*entry)->is_mechanical()) {
     return Error{fmt::format("{} needs a mechanical model, with q and v; {} is of first order",
-                             scenario.method, scenario.model)};
+                             (*method)->name, scenario.model)};
   }
   const auto values = complete_values(**entry, scenario);
   if (!values) return values.error();

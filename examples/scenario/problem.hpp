@@ -17,16 +17,22 @@ struct Problem {
   std::unique_ptr<Model> model{};
   Numbers y0{};
   const Method* method = nullptr;
-  Settings settings{};                  // with t, a fixed-step method's step, and nothing unused
+  Settings settings{};                  // with t, and a fixed-step method's step
   std::vector<std::string> warnings{};  // about settings that were dropped or had to be chosen
 
   std::size_t coordinates() const { return y0.size() / entry->initial.size(); }
+
+  // The method's, in theory, with its parameters as they are set.
+  int order() const;
 
   // "q[0]", ..., "v[0]", ...: the key of each component of the state.
   std::string component_name(std::size_t index) const;
 
   Outcome run(Observer& observer) const { return method->run(*model, y0, settings, observer); }
 };
+
+// A warning for each parameter of another method that is set.
+std::vector<std::string> unused_parameters(const Method& method, const Settings& settings);
 
 // Checks the settings. Drops those that the method has no use for and chooses a missing step, each
 // with a warning.

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -16,8 +17,16 @@ namespace scenario {
 
 using Numbers = std::vector<double>;
 
-// A number that stands for a list fills every entry of it.
-using Value = std::variant<double, Numbers, std::string>;
+using Rows = std::vector<Numbers>;
+
+inline Rows diagonal_rows(double value, std::size_t size) {
+  Rows rows(size, Numbers(size));
+  for (std::size_t i = 0; i < size; ++i) rows[i][i] = value;
+  return rows;
+}
+
+// A number that stands for a list fills every entry of it, and for a matrix its diagonal.
+using Value = std::variant<double, Numbers, Rows, std::string>;
 
 // Parameters and initial values share one set of names.
 using Values = std::map<std::string, Value, std::less<>>;
@@ -30,6 +39,10 @@ struct Settings {
   std::optional<double> max_step{};
   std::optional<double> max_steps{};
   std::optional<double> energy_margin{};
+  std::optional<double> beta{};
+  std::optional<double> gamma{};
+  std::optional<double> alpha{};
+  std::optional<double> rho_inf{};
 };
 
 // How a setting is spelt in a file and as a flag.
@@ -39,9 +52,10 @@ struct Setting {
   std::string_view flag;
   std::string_view symbol;
   std::string_view about;
+  std::string_view method{};  // the one whose parameter it is, if any
 };
 
-inline constexpr std::array<Setting, 7> setting_table{{
+inline constexpr std::array<Setting, 11> setting_table{{
     {"t", &Settings::t, "--until", "T", "End time; the run starts at 0"},
     {"step", &Settings::step, "--step", "H", "Fixed step, or an adaptive method's first step"},
     {"rtol", &Settings::rtol, "--rtol", "R", "Relative tolerance of an adaptive method"},
@@ -50,6 +64,12 @@ inline constexpr std::array<Setting, 7> setting_table{{
     {"max_steps", &Settings::max_steps, "--max-steps", "N", "Fail after this many steps"},
     {"energy_margin", &Settings::energy_margin, "--energy-margin", "X",
      "Fail when the energy has drifted by this fraction"},
+    {"beta", &Settings::beta, "--beta", "B", "Of newmark: 0.25 by default; 0 is explicit",
+     "newmark"},
+    {"gamma", &Settings::gamma, "--gamma", "G", "Of newmark: 0.5 by default", "newmark"},
+    {"alpha", &Settings::alpha, "--alpha", "A", "Of hht: from -1/3 to 0; -0.05 by default", "hht"},
+    {"rho_inf", &Settings::rho_inf, "--rho-inf", "R",
+     "Of generalised_alpha: from 0 to 1; 0.8 by default", "generalised_alpha"},
 }};
 
 struct Scenario {
@@ -57,7 +77,9 @@ struct Scenario {
   Values values{};
   // Single entries, by list and index. They are set once the lists have their length.
   std::map<std::pair<std::string, std::size_t>, double> entries{};
-  std::string method = "dop853";
+  // The same for matrices, by row and column.
+  std::map<std::tuple<std::string, std::size_t, std::size_t>, double> cells{};
+  std::optional<std::string> method{};
   Settings settings{};
 };
 

@@ -34,11 +34,11 @@ bool is_shot(const Scenario& scenario) {
 }
 
 Expected<ShotProblem> prepare_shot(const Scenario& scenario) {
-  const auto for_shots = find_named("method", scenario.method, shot_methods());
+  const std::string method = scenario.method.value_or("dop853");
+  const auto for_shots = find_named("method", method, shot_methods());
   if (!for_shots) {
     return Error{fmt::format("the method {} is not offered for a trebuchet, which takes {}",
-                             in_quotes(scenario.method),
-                             fmt::join(names_of(shot_methods()), ", "))};
+                             in_quotes(method), fmt::join(names_of(shot_methods()), ", "))};
   }
   if (scenario.settings.t)
     return Error{"a trebuchet runs until its shot lands, so it takes no end time (t, --until)"};
@@ -51,7 +51,7 @@ Expected<ShotProblem> prepare_shot(const Scenario& scenario) {
   if (!machine) return machine.error();
 
   ShotProblem problem{.machine = *machine,
-                      .method = *find_named("method", scenario.method, methods()),
+                      .method = *find_named("method", method, methods()),
                       .for_shots = *for_shots,
                       .settings = scenario.settings};
   if (auto fault = fit_settings(*problem.method, problem.settings, problem.warnings)) return *fault;

@@ -39,6 +39,11 @@ Expected<std::size_t> count_coordinates(const ModelEntry& model, const Scenario&
       if (claim < 1 || claim > most_coordinates) {
         return Error{fmt::format("{}; a list takes 1 to {}", claimant, most_coordinates)};
       }
+    } else if (const auto* rows = given<Rows>(scenario, field);
+               field.shape == Shape::matrix && rows != nullptr) {
+      claim = rows->size();
+      claimant = fmt::format("{} has {} {}", field.name, claim, claim == 1 ? "row" : "rows");
+      if (claim < 1) return Error{claimant};
     } else {
       continue;
     }
@@ -79,16 +84,43 @@ Expected<Value> complete_list(const Field& field, const Scenario& scenario, std:
   return Value(std::move(list));
 }
 
+Expected<Value> complete_matrix(const Field& field, const Scenario& scenario, std::size_t count) {
+  if (count > most_matrix_rows) {
+    return Error{
+        fmt::format("{} may have at most {} rows, not {}", field.name, most_matrix_rows, count)};
+  }
+  const auto* number = given<double>(scenario, field);
+  Rows rows = diagonal_rows(number != nullptr ? *number : field.usual, count);
+  if (const auto* whole = given<Rows>(scenario, field)) rows = *whole;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (rows[i].size() == count) continue;
+    return Error{fmt::format("{0} must be square, but {0}[{1}] has {2}, not {3}", field.name, i,
+                             count_of_entries(rows[i].size()), count)};
+  }
+  for (const auto& [place, value] : scenario.cells) {
+    const auto& [name, row, column] = place;
+    if (name != field.name) continue;
+    if (row >= count || column >= count) {
+      return Error{fmt::format("there is no {0}[{1}][{2}]: {0} is {3} by {3}, counted from 0", name,
+                               row, column, count)};
+    }
+    rows[row][column] = value;
+  }
+  return Value(std::move(rows));
+}
+
 Expected<Value> complete(const Field& field, const Scenario& scenario, std::size_t count) {
   const auto* word = given<std::string>(scenario, field);
   const auto* number = given<double>(scenario, field);
   const auto* list = given<Numbers>(scenario, field);
   const bool takes_word = field.shape == Shape::choice;
   if ((takes_word ? number != nullptr : word != nullptr) ||
-      (list != nullptr && field.shape != Shape::list)) {
+      (list != nullptr && field.shape != Shape::list) ||
+      (given<Rows>(scenario, field) != nullptr && field.shape != Shape::matrix)) {
     return Error{requirement(field)};
   }
   if (field.shape == Shape::list) return complete_list(field, scenario, count);
+  if (field.shape == Shape::matrix) return complete_matrix(field, scenario, count);
   if (field.shape == Shape::count) return Value(static_cast<double>(count));
   if (takes_word) {
     if (word == nullptr) return Value(std::string(field.choices.front()));
@@ -108,6 +140,8 @@ std::string requirement(const Field& field) {
       return fmt::format("{} must be a number", field.name);
     case Shape::list:
       return fmt::format("{} must be a list of numbers", field.name);
+    case Shape::matrix:
+      return fmt::format("{} must be a list of rows, such as [[2, -1], [-1, 2]]", field.name);
     case Shape::count:
       return fmt::format("{} must be a whole number from 1 to {}", field.name, most_coordinates);
     case Shape::choice:

@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED)
 
 add_executable(cli_tests
-  bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp trebuchet_test.cpp
+  bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp stability_test.cpp trebuchet_test.cpp
   formats_test.cpp structure_test.cpp)
 set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(cli_tests odestep_cli)
@@ -11,7 +11,7 @@ target_compile_definitions(cli_tests PRIVATE
   ODESTEP_CLI_DIR="$<TARGET_FILE_DIR:odestep_cli>" ODESTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(cli_tests PRIVATE -O0)  # the time goes to the program under test
 
-foreach(topic IN ITEMS run converge docs output bad_input plot trebuchet formats structure)
+foreach(topic IN ITEMS run converge docs output bad_input plot stability trebuchet formats structure)
   add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]" --warn NoAssertions)
   set_tests_properties(cli_${topic} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 endforeach()

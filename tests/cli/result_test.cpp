@@ -26,10 +26,22 @@ const std::map<std::string, int> orders{{"euler", 1},
                                         {"tsit5", 5},
                                         {"dopri5", 5},
                                         {"dop853", 8},
-                                        {"vern9", 9}};
+                                        {"vern9", 9},
+                                        {"automatic", 8},
+                                        {"implicit_euler", 1},
+                                        {"linearised_implicit_euler", 1},
+                                        {"implicit_midpoint", 2},
+                                        {"trapezoid", 2},
+                                        {"rodas4", 4},
+                                        {"rodas5p", 5},
+                                        {"radau5", 5},
+                                        {"newmark", 2},
+                                        {"hht", 2},
+                                        {"generalised_alpha", 2}};
 
-const std::set<std::string> models{"pendulum", "coupled_pendulums", "chain",  "oscillator",
-                                   "duffing",  "duffing_forced",    "circle", "decay"};
+const std::set<std::string> models{"pendulum", "coupled_pendulums",     "chain",  "oscillator",
+                                   "duffing",  "duffing_forced",        "circle", "decay",
+                                   "linear",   "linear_double_pendulum"};
 
 Json result_of(const Shell& shell, const std::string& arguments, int status = 0) {
   const Finished finished = shell.run("odestep " + arguments + " --json");
@@ -78,7 +90,7 @@ Json check_case(const Json& one, const Json& settings, const std::string& flags 
 
 TEST_CASE("run reproduces the reference trajectories, a pendulum's by both routes", "[run]") {
   const auto cases = reference_cases("trajectory");
-  REQUIRE(cases.size() == 30);
+  REQUIRE(cases.size() == 33);
   for (const Json& one : cases) {
     const Json settings{{"t", one["t"]}, {"rtol", 1e-12}, {"atol", 1e-14}};
     check_case(one, settings);
@@ -88,7 +100,7 @@ TEST_CASE("run reproduces the reference trajectories, a pendulum's by both route
 
 TEST_CASE("run reproduces the textbook methods step for step", "[run]") {
   const auto cases = reference_cases("discrete");
-  REQUIRE(cases.size() == 10);
+  REQUIRE(cases.size() == 14);
   for (const Json& one : cases) {
     const double t = one["h"].get<double>() * one["steps"].get<double>();
     CHECK(check_case(one, {{"t", t}, {"method", one["method"]}, {"step", one["h"]}})["steps"] ==
