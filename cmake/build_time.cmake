@@ -5,9 +5,21 @@ set(unoptimised $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
 
 set(unsanitized $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-fno-sanitize=all>)
 
-# For code that instantiates many methods. It stays optimised, but the library no longer forces its
-# inlining, which halves the time. Fortified C headers would warn that the macro is gone.
-set(unforced_inlining "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-U__OPTIMIZE__;-U_FORTIFY_SOURCE>")
+# For code that instantiates many methods. It is optimised lightly, and the library no longer forces
+# its inlining, which takes a third of the time. Fortified C headers would warn that the macro is gone.
+set(unforced_inlining
+  "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-U__OPTIMIZE__;-U_FORTIFY_SOURCE;$<$<NOT:$<CONFIG:Debug>>:-O1>>")
+
+# A short example or a page's snippets, which a second build of the tests can do without.
+function(add_sample name source)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE odestep_program)
+  if(NOT ODESTEP_BUILD_SAMPLES)
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  elseif(ODESTEP_BUILD_TESTS)
+    add_test(NAME ${name} COMMAND ${name})
+  endif()
+endfunction()
 
 # Reading Eigen is most of the work in a small program, so it is precompiled. Our own headers are
 # not, so that a change to them leaves it valid. A program takes it with

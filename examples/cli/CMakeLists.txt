@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-add_subdirectory(../formats formats)
 set(libraries odestep_program odestep_formats odestep_scenario odestep_plot
   CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 

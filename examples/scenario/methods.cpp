@@ -236,6 +236,8 @@ const std::vector<Method>& methods() {
       entry<ode::Dopri5>("dopri5", "Dormand-Prince 5(4)"),
       entry<ode::Dop853>("dop853", "Dormand-Prince 8(5,3)"),
       entry<ode::Vern9>("vern9", "Verner 9(8)"),
+      entry<ode::Rkn5>("rkn5", "Fine's Nystrom pair 5(4)"),
+      entry<ode::Gauss<4>>("gauss4", "Gauss collocation in four stages, for long runs"),
       entry<ode::ImplicitEuler>("implicit_euler", "implicit Euler"),
       entry<ode::LinearisedImplicitEuler>("linearised_implicit_euler",
                                           "implicit Euler with one Newton iteration"),

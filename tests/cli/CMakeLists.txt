@@ -17,5 +17,4 @@ foreach(topic IN ITEMS run converge docs output bad_input plot stability trebuch
 endforeach()
 set_tests_properties(cli_output cli_trebuchet cli_converge PROPERTIES COST 10)  # slow, so first
 
-add_subdirectory(../analysis analysis)
 add_data_test(cli_data cli_tests "[data]")
