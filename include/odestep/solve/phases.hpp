@@ -9,7 +9,8 @@
 namespace odestep {
 
 /// Each phase starts when the last one stopped. Once one has failed the later ones do nothing and
-/// repeat its status, so one check at the end is enough. All share one `max_steps`.
+/// repeat its status. A phase that reaches the end of the span has not failed. All share one
+/// `max_steps`.
 template <class Method = detail::DefaultMethod>
 class Phases {
  public:
