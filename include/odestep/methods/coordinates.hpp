@@ -1,7 +1,10 @@
 // A mechanical state as its two halves, q and v.
 #pragma once
 
+#include <type_traits>
+
 #include "../core/loops.hpp"
+#include "../model/separable.hpp"
 
 namespace odestep::detail {
 
@@ -17,6 +20,9 @@ ODESTEP_INLINE void for_each_coordinate(const State& like, const Body& body) {
 /// stay so: one that reads them after all fails at once, rather than losing the method's order.
 template <class F, class Time, class State>
 ODESTEP_INLINE void separable_slope(F& f, Time t, const State& y, State& blind, State& slope) {
+  // Not every caller is a run: stability analysis would take the NaN for a result.
+  static_assert(DeclaredSeparable<std::remove_cvref_t<decltype(f.model())>>,
+                "odestep: this method needs a separable(a) model, q'' = a(t, q)");
   for_each_coordinate(y, [&](auto q, auto) ODESTEP_INLINE_LAMBDA { q.set(blind, q(y)); });
   f(t, blind, slope);
   for_each_coordinate(y, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA { q.set(slope, v(y)); });

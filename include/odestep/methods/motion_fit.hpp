@@ -67,7 +67,8 @@ constexpr FitRound<Float> make_fit_round(int round) {
   FitRound<Float> result;
   std::array<std::array<long double, 2 * std::size_t{room}>, room> rows{};
   for (int j = 0; j < n; ++j) {
-    const long double s = 0.5L + (j % 2 == 0 ? -1 : 1) * offsets[round - 1][j / 2] / 512.0L;
+    const int offset = offsets[round - 1][j / 2];
+    const long double s = 0.5L + (j % 2 == 0 ? -offset : offset) / 512.0L;
     result.node[j] = static_cast<Float>(s);
     for (int m = 0; m < quintic_bends; ++m)
       result.quintic_curvature[j][m] = static_cast<Float>(bend_curvature(m, s));
