@@ -16,7 +16,8 @@ struct Bs3 {
 }  // namespace
 
 // Two half steps double a method's limits. Vern9's is the first root of |R(-x)| = 1, with the
-// polynomial R worked out from the published tableau in exact fractions.
+// polynomial R worked out from the published tableau in exact fractions. Rkn5's come from its
+// step matrix, multiplied out from the published tableau.
 std::vector<test::Stepper> test::adaptive_steppers() {
   using ode::StepDoubling;
   return {
@@ -28,6 +29,9 @@ std::vector<test::Stepper> test::adaptive_steppers() {
       describe<Bs3>("bs3", {3, 3, 2.5127, 1.7321}),
       describe<ode::Tsit5>("tsit5", {5, 4, 3.5068}),
       describe<ode::Dopri5>("dopri5", {5, 4, 3.3066}),
+      // Its energy error on the pendulum passes through zero near 256 steps, so no slope may start
+      // there.
+      describe<ode::Rkn5>("rkn5", {5, 4, 3.3543, 0, 3.1153, 1e-16}),
       describe<ode::Dop853>("dop853", {8, 7, 6.3937}),
       describe<ode::Vern9>("vern9", {9, 9, 4.4762}),
   };

@@ -18,9 +18,17 @@ inline Acceleration as_acceleration(const Problem& problem) {
       [f = problem.derivative](double t, const Vector&, const Vector& v, Vector& a) { f(t, v, a); };
 }
 
+/// Declared separable, whether or not the problem is.
+struct Promised {
+  static constexpr bool separable = true;
+  Acceleration acceleration;
+};
+
 template <class Method>
 auto model_for(const Problem& problem, const Vector& like) {
-  if constexpr (ode::needs_second_order<Method>) {
+  if constexpr (ode::needs_separable<Method>) {
+    return Promised{as_acceleration(problem)};
+  } else if constexpr (ode::needs_second_order<Method>) {
     return ode::second_order(as_acceleration(problem));
   } else {
     return as_first_order(problem, like);
@@ -49,7 +57,9 @@ class IntegratorOf : public AnyIntegrator {
       integrator_;
 };
 
+template <bool Separable>
 struct WideModel {
+  static constexpr bool separable = Separable;
   using One = ode::Vec<long double, 1>;
   const WideProblem* problem;
 
@@ -82,9 +92,9 @@ Stepper describe(std::string name, const Theory& theory) {
       [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
          ode::Solution<long double>& solution) {
         // The tolerances only set the size of finite differences.
-        const auto run =
-            ode::solve(WideModel{&problem}, span, y0, ode::FixedStep<Method>{},
-                       {.rtol = 1e-7, .atol = 1e-7, .step = (span.t1 - span.t0) / steps}, solution);
+        const auto run = ode::solve(
+            WideModel<ode::needs_separable<Method>>{&problem}, span, y0, ode::FixedStep<Method>{},
+            {.rtol = 1e-7, .atol = 1e-7, .step = (span.t1 - span.t0) / steps}, solution);
         return run.ok() ? run.y : WideState(not_a_number * run.y);
       },
   };

@@ -101,7 +101,7 @@ struct Theory {
   double decay_limit;         ///< The largest stable k h on v' = -k v.
   double undamped_limit = 0;  ///< The largest stable omega h at zeta = 0,
   double damped_limit = 0;    ///< and at zeta = 0.02.
-  double rounding = 2e-17;    ///< The least error that it can reach in `long double`.
+  double rounding = 2e-17;    ///< Orders are measured in `long double`, down to this error.
 };
 
 struct Stepper {

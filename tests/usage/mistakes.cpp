@@ -37,4 +37,8 @@ const auto run = ode::solve(ode::dae(ode::vec(1, 0).asDiagonal(), ode::Circle{})
 #elif MISTAKE == 12  // a state of real numbers
 const auto run = ode::solve([](auto, const auto& y) { return y; }, {0, 1},
                             ode::vec(std::complex(1.0)), ode::Radau5{});
+#elif MISTAKE == 13  // needs a separable(a) model
+const auto run = ode::solve(ode::Oscillator<>{}, {0, 1}, ode::vec(1.0, 0.0), ode::Verlet{});
+#elif MISTAKE == 14  // needs a separable(a) model
+const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Rkn12{});
 #endif
