@@ -8,13 +8,13 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+set(timing_flags -O3 -march=native -ffp-contract=fast -fno-math-errno)
 include(peers/find_peers.cmake)
 include(parts.cmake)
 if(NOT TARGET odestep_plot)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plot plot)
 endif()
 
-set(timing_flags -O3 -march=native -ffp-contract=fast -fno-math-errno)
 add_library(bench_settings INTERFACE)
 target_compile_options(bench_settings INTERFACE ${timing_flags})
 target_compile_definitions(bench_settings INTERFACE NDEBUG)
@@ -36,10 +36,13 @@ target_link_libraries(odestep_bench PRIVATE bench_settings odestep_plot CLI11::C
 # Nothing in it is timed, and optimising the flag parser is slow.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-foreach(problem pendulum duffing arenstorf pleiades)
+set(non_stiff_problems pendulum duffing arenstorf pleiades)
+set(non_stiff_sources rows/non_stiff.cpp problems/non_stiff.cpp problems/extrapolation.cpp)
+set(non_stiff_rivals
+  peers/odeint_non_stiff.cpp peers/gsl_non_stiff.cpp peers/sundials_non_stiff.cpp)
+foreach(problem IN LISTS non_stiff_problems)
   add_part(S1 ${problem}
-    SOURCES rows/non_stiff.cpp problems/non_stiff.cpp problems/extrapolation.cpp ours/${problem}.cpp
-    RIVALS peers/odeint_non_stiff.cpp peers/gsl_non_stiff.cpp peers/sundials_non_stiff.cpp)
+    SOURCES ${non_stiff_sources} ours/${problem}.cpp RIVALS ${non_stiff_rivals})
 endforeach()
 add_part(S1 rk4 NEEDS odeint
   SOURCES rows/fixed_step.cpp ours/fixed_step.cpp peers/odeint_fixed_step.cpp)
@@ -67,6 +70,17 @@ add_part(S6 newmark
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)  # for its account of peak memory
   add_part(S6 growth SOURCES rows/stiff_chain_growth.cpp harness/memory.cpp ${chain_sources})
 endif()
+foreach(problem IN LISTS non_stiff_problems)
+  add_part(S7 best-${problem}
+    SOURCES ${non_stiff_sources} ours/${problem}.cpp ours/${problem}_mechanical.cpp
+    RIVALS ${non_stiff_rivals} peers/heyoka_non_stiff.cpp)
+endforeach()
+foreach(part energy-short energy-long energy-hour)
+  add_part(S8 ${part}
+    SOURCES rows/long_run.cpp harness/long_run.cpp ours/long_run.cpp
+    RIVALS peers/heyoka_long_run.cpp)
+endforeach()
+add_part(S9 lagrangian SOURCES rows/lagrangian.cpp)
 add_part(S13 compile NEEDS odeint SOURCES rows/compile_time.cpp)
 refuse_unknown_parts()
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/long_run.hpp"
 #include "harness/machine.hpp"
 #include "harness/measurement.hpp"
 #include "harness/registry.hpp"
@@ -28,8 +29,11 @@ std::set<std::string> rows_and_parts() {
 }
 
 std::set<std::string> libraries_and_methods() {
-  std::set<std::string> names;
+  // Leaving heyoka out is how to decline its installation, so it need not be linked.
+  std::set<std::string> names{"heyoka"};
   for (const Solver& solver : registry<Solver>()) names.insert({solver.library, solver.method});
+  for (const long_run::Contender& contender : registry<long_run::Contender>())
+    names.insert({contender.library, contender.method});
   return names;
 }
 
@@ -37,7 +41,7 @@ void add_options(CLI::App& app, Settings& settings) {
   app.add_option("what", settings.selection, "Rows or parts to measure; all by default")
       ->check(CLI::IsMember(rows_and_parts()));
   app.add_flag("-v,--verbose", settings.verbose, "Print every solver and size, not only winners");
-  app.add_option("--without", settings.without, "Leave these out of work against precision")
+  app.add_option("--without", settings.without, "Leave these out of the comparisons of solvers")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(libraries_and_methods()));

@@ -55,6 +55,8 @@ add_lint_unit(tests SOURCES ${tests}
   DEFINITIONS $<TARGET_PROPERTY:cli_tests,COMPILE_DEFINITIONS>)
 
 list_code(benchmarks benchmarks)
+# heyoka's headers need C++23 and its own compiler. The files that call this one need neither.
+list(REMOVE_ITEM benchmarks benchmarks/peers/heyoka/taylor.cpp)
 include(benchmarks/peers/find_peers.cmake)
 set(peers peer::odeint peer::gsl)
 if(TARGET peer::sundials)

@@ -10,7 +10,7 @@ namespace bench {
 
 struct Work {
   bool ok = false;
-  std::int64_t evaluations = 0;
+  std::int64_t evaluations = 0;  // none for a Taylor method
   std::int64_t steps = 0;
   std::optional<std::int64_t> rejected{};  // not every peer tells
 };
@@ -20,6 +20,9 @@ inline constexpr std::int64_t most_stiff_steps = 100'000;
 
 // Takes the problem's state from its start to its end, in place. This is what is timed.
 using Solve = std::function<Work(std::span<double> y)>;
+
+// Sees the state after each step, and says whether to go on.
+using Watch = std::function<bool(std::span<const double> y)>;
 
 // Whose sine and cosine a peer's right-hand side calls. Their users call the standard ones.
 enum class Sines { standard, ours };
@@ -36,6 +39,7 @@ struct Solver {
   std::function<Solve(double tolerance)> prepare;
   Sines sines = Sines::standard;
   bool is_default = false;  // what we use when no method is named: shown, but never the winner
+  std::string only_row{};   // empty if it takes part in every row that has its problem
 
   bool is_ours() const { return library == our_library; }
   std::string name() const {

@@ -42,8 +42,9 @@ void time_cell(std::vector<Point>& points, const Trials& trials) {
 }
 
 void print_point(const Point& point, bool won) {
-  fmt::print("  {} {:<42} {:>9.1e} {:>8.1e} {:>11.0f} {:>6.0f} {:>8} {:>9.1f}\n", won ? '*' : ' ',
-             point.solver->name(), point.tolerance, point.error, point.evaluations, point.steps,
+  fmt::print("  {} {:<42} {:>9.1e} {:>8.1e} {:>11} {:>6.0f} {:>8} {:>9.1f}\n", won ? '*' : ' ',
+             point.solver->name(), point.tolerance, point.error,
+             point.evaluations > 0 ? fmt::format("{:.0f}", point.evaluations) : "-", point.steps,
              point.rejected ? fmt::format("{:.0f}", *point.rejected) : "-", 1e6 * point.seconds);
 }
 
@@ -93,10 +94,11 @@ bool we_solve(const Problem& problem) {
                      [&](const Solver& s) { return s.is_ours() && s.problem == problem.name; });
 }
 
-std::vector<Ladder> ladders_for(const Problem& problem, const Trials& trials,
-                                const Settings& settings) {
+std::vector<Ladder> ladders_for(const std::string& row, const Problem& problem,
+                                const Trials& trials, const Settings& settings) {
   std::vector<Ladder> ladders;
   for (const Solver& solver : registry<Solver>()) {
+    if (!solver.only_row.empty() && solver.only_row != row) continue;
     if (solver.problem == problem.name && !settings.leaves_out(solver.library) &&
         !settings.leaves_out(solver.method))
       ladders.emplace_back(solver, trials);
@@ -113,7 +115,7 @@ std::vector<Cell> compare_solvers(const std::string& row, const std::vector<Prob
   for (const Problem& problem : problems) {
     if (!settings.wants(row, problem.name) || !we_solve(problem)) continue;
     const Trials trials = make_trials(problem);
-    std::vector<Ladder> ladders = ladders_for(problem, trials, settings);
+    std::vector<Ladder> ladders = ladders_for(row, problem, trials, settings);
     for (const double target : problem.targets) {
       const std::string name = fmt::format("{} at {:.0e}", problem.name, target);
       if (const auto cell = compare_at(name, target, ladders, trials, settings.verbose))

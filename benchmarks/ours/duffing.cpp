@@ -1,14 +1,12 @@
 #include "harness/registry.hpp"
 #include "ours/adaptive.hpp"
+#include "ours/forced_duffing.hpp"
 #include "problems/non_stiff_formulas.hpp"
 
 namespace bench {
 namespace {
 
-constexpr Duffing<> given;
-
-const Register<Solver> duffing_solvers(our_explicit_solvers<Duffing<>>(ode::ForcedDuffing<>{
-    .delta = given.delta, .k1 = given.k1, .k3 = given.k3, .f = given.f, .Omega = given.omega}));
+const Register<Solver> duffing_solvers(our_explicit_solvers<Duffing<>>(forced_duffing()));
 
 }  // namespace
 }  // namespace bench

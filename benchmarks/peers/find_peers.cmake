@@ -1,5 +1,6 @@
 # Each peer is optional. For each one found there is a target peer::NAME.
 set(ODESTEP_PEER_PREFIX "" CACHE PATH "conda-forge prefix that holds SUNDIALS")
+set(ODESTEP_HEYOKA_PREFIX "" CACHE PATH "conda-forge prefix that holds heyoka and its g++")
 
 set(peer_versions "Eigen ${Eigen3_VERSION}")
 set(missing_peers "")
@@ -45,4 +46,10 @@ if(ODESTEP_PEER_PREFIX AND EXISTS ${ODESTEP_PEER_PREFIX}/include/sundials/sundia
   target_include_directories(peer::sundials INTERFACE ${view}/include)
 else()
   list(APPEND missing_peers sundials)
+endif()
+
+if(ODESTEP_HEYOKA_PREFIX AND EXISTS ${ODESTEP_HEYOKA_PREFIX}/include/heyoka/config.hpp)
+  include(${CMAKE_CURRENT_LIST_DIR}/heyoka/bridge.cmake)
+else()
+  list(APPEND missing_peers heyoka)
 endif()

@@ -42,11 +42,11 @@ struct Arenstorf {
   static constexpr double end = 17.0652165601579625588917206249;
   static constexpr double first_step = 2e-4;
   static constexpr int coordinates = 2;
+  static constexpr double moon = 0.012277471;
+  static constexpr double earth = 1 - moon;
 
   template <class T>
   void operator()(T /*t*/, const T* q, const T* v, T* a) const {
-    constexpr double moon = 0.012277471;
-    constexpr double earth = 1 - moon;
     const T x = q[0];
     const T y = q[1];
     const T to_earth = (x + moon) * (x + moon) + y * y;

@@ -1,0 +1,20 @@
+#include "harness/registry.hpp"
+#include "ours/mechanical.hpp"
+#include "problems/non_stiff_formulas.hpp"
+
+namespace bench {
+namespace {
+
+// The very formula that the peers call, which reads no velocity.
+auto separable_pleiades() {
+  return ode::separable([](double t, const auto& q, auto& a) {
+    Pleiades{}.operator()<double>(t, q.data(), nullptr, a.data());
+  });
+}
+
+const Register<Solver> pleiades_mechanical_solvers{
+    our_nystrom_solver<Pleiades>("Rkn6", separable_pleiades(), ode::Rkn6{}),
+    our_nystrom_solver<Pleiades>("Rkn12", separable_pleiades(), ode::Rkn12{})};
+
+}  // namespace
+}  // namespace bench
