@@ -32,7 +32,7 @@ add_test_program(contract
   solve/stiff_test.cpp
   systems/reference_test.cpp)
 target_link_libraries(contract_test PRIVATE odestep_test_steppers)
-# These two grow with each stepper. The programs below test the library with its inlining.
+# Those programs that do not take these options test the library with its inlining.
 target_compile_options(odestep_test_steppers PUBLIC ${unforced_inlining})
 
 add_test_program(implicit methods/newmark_test.cpp solve/dae_test.cpp)
@@ -45,10 +45,14 @@ add_test_program(library
   model/impact_test.cpp
   solve/observers_test.cpp
   systems/models_test.cpp)
+foreach(program IN ITEMS jacobian_test library_test)
+  target_compile_options(${program} PRIVATE ${unforced_inlining})
+endforeach()
 set_target_properties(odestep_test_steppers contract_test implicit_test jacobian_test library_test
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_subdirectory(mechanics)
+add_subdirectory(separable)
 add_subdirectory(stability)
 
 add_test_program(trebuchet systems/trebuchet_test.cpp)
@@ -72,11 +76,9 @@ foreach(page IN LISTS pages)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/snippets/${name}.cpp)
   write_snippets(${page} ${source})
   if(EXISTS ${source})
-    add_executable(snippets_${name} ${source})
-    target_link_libraries(snippets_${name} PRIVATE odestep_program)
+    add_sample(snippets_${name} ${source})
     target_compile_options(snippets_${name} PRIVATE ${unoptimised})
     target_precompile_headers(snippets_${name} REUSE_FROM odestep_eigen_unoptimised)
-    add_test(NAME snippets_${name} COMMAND snippets_${name})
   endif()
 endforeach()
 
@@ -91,6 +93,7 @@ add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
 # The slowest start first, so that none is left to run alone at the end.
 set_tests_properties(contract trebuchet compile_errors packaging PROPERTIES COST 10)
 
+add_subdirectory(analysis)
 if(ODESTEP_BUILD_EXAMPLES)
   add_subdirectory(cli)
 endif()
