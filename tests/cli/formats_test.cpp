@@ -73,6 +73,53 @@ TEST_CASE("tables as people save them", "[formats]") {
   check_usual_record("standard input", clean);
 }
 
+TEST_CASE("tables as pandas, R and numpy write them", "[formats]") {
+  const std::string numbered = "0,0,0\n1,0.02,0.0012\n2,0.04,-0.0045\n";
+  const std::string spaced = "0 7 0\n0.02 7 0.0012\n0.04 7 -0.0045\n";
+  for (const std::string& text : std::vector<std::string>{
+           ",time,acc\n" + numbered, "#,time,acc\n" + numbered, "# n time acc\n" + numbered,
+           ",time,acc\n5,0,0\n7,0.02,0.0012\n9,0.04,-0.0045\n",
+           "\ttime\tacc\n0\t0\t0\n1\t0.02\t0.0012\n2\t0.04\t-0.0045\n",
+           "\"\",\"time\",\"acc\"\n\"1\",0,0\n\"2\",0.02,0.0012\n\"3\",0.04,-0.0045\n",
+           "\"time\" \"acc\"\n\"1\" 0 0\n\"2\" 0.02 0.0012\n\"3\" 0.04 -0.0045\n",
+           "# time vel acc\n" + spaced, "# time, vel, acc\n" + spaced,
+           "Time (s)   Vel (cm/s)   Acc (g)\n" + spaced, "Time [s] Vel [cm / s] Acc [g]\n" + spaced,
+           "Time  Ground velocity  Ground acceleration\n" + spaced,
+           "# acc time\n0 0\n0.0012 0.02\n-0.0045 0.04\n",
+           "t,a (cm/s/s)\n0,0\n########\n#really?\n0.02,0.0012\n0.04,-0.0045\n"}) {
+    check_usual_record("record.txt", text);
+  }
+}
+
+TEST_CASE("a table's columns must be a time and an acceleration", "[formats]") {
+  std::string counted;
+  for (int i = 1; i <= 10; ++i) counted += std::to_string(i) + ",0.5\n";
+  CHECK(formats::read_record({"r.csv", "time,acc\n" + counted}).times.back() == 10);
+  const std::string rows = "0,0\n0.02,1\n";
+  check_refusals(
+      formats::read_record, "r.csv",
+      {{"sample,acc\n0,0\n2,1\n", "line 2: the first column seems to number the rows"},
+       {",acc\n0,0\n1,1\n", "line 2: the first column seems to number the rows"},
+       {"\"\",\"x\"\n\"1\",0\n\"2\",1\n", "line 2: the first column seems to number the rows"},
+       {counted, "line 1: the first column seems to number the rows"},
+       {"time,acc\n0,1,5\n0.02,2,5\n", "line 2: 3 columns"},
+       {"time,displacement\n" + rows, "line 1: an acceleration is needed, but \"displacement\""},
+       {"Zeit,Vel (cm/s)\n" + rows, "line 1: an acceleration is needed"},
+       {"t,u [mm]\n" + rows, "line 1: an acceleration is needed"},
+       {"time,north\ns,m/s\n" + rows, "line 2: an acceleration is needed"},
+       {"# time velocity\n0 0\n0.02 1\n", "line 1: an acceleration is needed"}});
+}
+
+TEST_CASE("a spreadsheet's errors are neither comments nor titles", "[formats]") {
+  for (const std::string row : {"#N/A,#N/A", "#N/A", "#DIV/0!,#DIV/0!", "#VALUE!,", "#NAME?,#REF!",
+                                R"("#NV","#NV")", "#####,#####", "NA,NA", "Err:502,Err:502"}) {
+    check_refusals(formats::read_record, "r.csv",
+                   {{"t,a\n0,0\n" + row + "\n2,0\n", "line 3: "},
+                    {"t,a\n" + row + "\n1,0\n2,0\n", "line 2: "},
+                    {"t,a\n0,0\n1,0\n" + row, "marks missing values"}});
+  }
+}
+
 TEST_CASE("tables that are broken or ambiguous", "[formats]") {
   check_refusals(
       formats::read_record, "r.csv",
@@ -87,7 +134,7 @@ TEST_CASE("tables that are broken or ambiguous", "[formats]") {
        {"0,0\n0.02,NaN\n", "line 2: \"NaN\" is not a finite"},
        {"0,0\n0.02,1e999\n", "line 2: \"1e999\" is not a finite"},
        {"0,0\n0.02,1 g\n", "line 2: \"1 g\" is not a number"},
-       {"0,0\n#REF!,1\n2,0\n", "line 2: \"#REF!\" is not a number"},
+       {"0,0\n#REF!,1\n2,0\n", "line 2: \"#REF!,1\" marks missing values"},
        {"t,a\nn/a,1\n1,0\n2,0\n", "line 2: expected a time"},
        {"t,a\n0,\n1,0\n2,0\n", "line 2: expected a time"},
        {"0.1\n0.2\n0.3\n", "line 1: expected a time"},
