@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "cli/commands.hpp"
@@ -12,6 +13,23 @@ namespace {
 
 // The library aims at this error, and settles for more only at its limit of Ritz vectors.
 constexpr double unremarkable_error = 1e-5;
+
+constexpr double unremarkable_rounding = 1e-2;  // as a share of omega^2
+
+void warn_of_rounding(const std::vector<Mode>& modes) {
+  std::size_t count = 0;
+  double bound = 0;
+  for (const Mode& mode : modes) {
+    if (mode.resolution <= unremarkable_rounding * mode.omega_squared) continue;
+    ++count;
+    bound = std::max(bound, mode.resolution);
+  }
+  if (count == 0) return;
+  warn(
+      fmt::format("in {} of the modes, the matrices resolve omega squared only to about {:.2g}; a "
+                  "smaller value cannot be told from a rigid-body mode's 0",
+                  count, bound));
+}
 
 std::vector<std::string> then_coordinates(std::vector<std::string> columns, std::size_t size) {
   for (std::size_t i = 0; i < size; ++i) columns.push_back(fmt::format("q[{}]", i));
@@ -57,6 +75,7 @@ ExitStatus structure_command(const Arguments& arguments) {
     if (wanted.json) outputs.print_report(json_report::failure(failure));
     throw;
   }
+  warn_of_rounding(result.modes);
   const auto& response = result.response;
   if (response && response->error > unremarkable_error) {
     warn(fmt::format("the response may be off by {:.0e} of the largest peak", response->error));

@@ -22,6 +22,8 @@ std::string structure(const StructureInput& input, const StructureResult& result
     json["omega_squared"].push_back(mode.omega_squared);
     json["frequency"].push_back(mode.frequency());
     json["period"].push_back(mode.period());
+    json["resolved"].push_back(mode.is_resolved());
+    json["resolution"].push_back(mode.resolution);
   }
   if (const auto& response = result.response) {
     describe_record(json, *input.ground);

@@ -48,8 +48,9 @@ plot::Figure structure_figure(const StructureInput& input, const StructureResult
     frequencies.push_back(mode.frequency());
     if (frequencies.size() > most_shapes_drawn) continue;
     shapes.series.push_back(graph_of(coordinates, mode.shape));
-    shapes.series.back().label =
-        mode.omega_squared > 0 ? fmt::format("T = {:.4g}", mode.period()) : "rigid body";
+    shapes.series.back().label = mode.is_resolved()
+                                     ? fmt::format("T = {:.4g}", mode.period())
+                                     : fmt::format("T > {:.2g}", 1 / mode.frequency_bound());
   }
   plot::Figure figure{.title = fmt::format("A structure with {} coordinates", input.size()),
                       .panels = {shapes},

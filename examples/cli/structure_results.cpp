@@ -64,7 +64,8 @@ StructureResult analyse(const StructureInput& input) {
   require_success(modes);
   StructureResult result;
   for (odestep::Index j = 0; j < modes.size(); ++j) {
-    result.modes.push_back({modes.omega_squared[j], listed(modes.shapes.col(j))});
+    result.modes.push_back(
+        {modes.omega_squared[j], modes.resolution[j], listed(modes.shapes.col(j))});
   }
   if (input.ground) result.response = shake(input, M, K);
   return result;

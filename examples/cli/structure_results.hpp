@@ -23,10 +23,14 @@ struct AnalysisFailed : std::runtime_error {
 
 struct Mode {
   double omega_squared = 0;
+  double resolution = 0;
   std::vector<double> shape;
 
+  bool is_resolved() const { return omega_squared > 0; }
   double frequency() const { return std::sqrt(omega_squared) / (2 * std::numbers::pi); }
   double period() const { return 1 / frequency(); }
+  // What a mode that is not resolved stays below.
+  double frequency_bound() const { return std::sqrt(resolution) / (2 * std::numbers::pi); }
 };
 
 struct ShakenResult {

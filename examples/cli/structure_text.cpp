@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/structure_reports.hpp"
 
 namespace cli {
@@ -40,6 +42,16 @@ std::string record_fact(const Ground& ground) {
                           times.size(), times.front(), times.back(), ground.scale, ground.peak()));
 }
 
+std::string mode_row(std::size_t number, const Mode& mode) {
+  if (mode.is_resolved()) {
+    return fmt::format("{:>10}{:>20.10g}{:>16.7g}{:>16.7g}\n", number, mode.omega_squared,
+                       mode.frequency(), mode.period());
+  }
+  return fmt::format("{:>10}{:>20}{:>16}{:>16}\n", number, fmt::format("< {:.2g}", mode.resolution),
+                     fmt::format("< {:.2g}", mode.frequency_bound()),
+                     fmt::format("> {:.2g}", 1 / mode.frequency_bound()));
+}
+
 std::string peak_table(const ShakenResult& response) {
   const auto row = [&](std::size_t i) {
     return fmt::format("{:>10}{:>20.7g}{:>12.7g}\n", i, response.peak[i], response.peak_time[i]);
@@ -65,11 +77,12 @@ std::string structure(const StructureInput& input, const StructureResult& result
                                : fmt::format("the lowest {}; --modes lists more", count));
   text +=
       fmt::format("\n{:>10}{:>20}{:>16}{:>16}\n", "mode", "omega squared", "frequency", "period");
-  for (std::size_t j = 0; j < count; ++j) {
-    const Mode& mode = result.modes[j];
-    text += fmt::format(
-        "{:>10}{:>20.10g}{:>16.7g}{:>16}\n", j + 1, mode.omega_squared, mode.frequency(),
-        mode.omega_squared > 0 ? fmt::format("{:.7g}", mode.period()) : "rigid body");
+  for (std::size_t j = 0; j < count; ++j) text += mode_row(j + 1, result.modes[j]);
+  if (!std::all_of(result.modes.begin(), result.modes.end(),
+                   [](const Mode& mode) { return mode.is_resolved(); })) {
+    text +=
+        "A mode with \"<\" is below what the matrices resolve in double precision.\n"
+        "It is either a rigid-body mode or too soft to be told from one.\n";
   }
   if (!result.response) return text;
   return text + '\n' + record_fact(*input.ground) + fact("damping", damping_in_words(input)) +

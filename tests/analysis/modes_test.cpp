@@ -83,6 +83,26 @@ TEST_CASE("a penalty spring does not spoil the low modes") {
   CHECK(distance(modes.omega_squared, chain_values(10, 10, Ends::fixed_fixed)) < 1e-12);
 }
 
+TEST_CASE("a mode lost in the rounding of K comes with a bound that holds it") {
+  // Two masses on a unit spring, with a link so stiff that they move as one. Other masses stand
+  // apart, and make the larger pair one for the sparse solver.
+  for (const Index n : {2, 200}) {
+    for (const double link : {0x1p30, 0x1p51}) {
+      INFO(n << " coordinates, and a link of " << link);
+      Vector springs = Vector::Zero(n + 1);
+      springs.head(2) << 1, link;
+      Vector foundation = Vector::Constant(n, 1e9);
+      foundation.head(2).setZero();
+      const Sparse K = chain_matrix(springs) + diagonal_matrix(foundation);
+      const ode::Modes modes = ode::modes(unit_masses(n), K, 1);
+      REQUIRE(modes.ok());
+      CHECK(modes.is_resolved(0) == (link < 1e15));
+      CHECK(std::abs(modes.omega_squared[0] - 0.5) <= modes.resolution[0]);
+      CHECK(modes.resolution[0] < 1e-15 * link);
+    }
+  }
+}
+
 TEST_CASE("the lowest modes of a large chain") {
   for (const Ends ends : {Ends::fixed_free, Ends::free_free}) {
     const Sparse K = chain_matrix(large, 1, ends);

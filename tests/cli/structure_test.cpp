@@ -105,6 +105,23 @@ TEST_CASE("structure gives the modes and the response of a singular pair", "[str
              {1, 1, 0.5 / half_turn, 2 * half_turn, std::sqrt(0.125), std::sqrt(0.5), 0}, 1e-14);
 }
 
+TEST_CASE("structure bounds a mode that it cannot tell from a rigid-body one", "[structure]") {
+  const Shell shell;
+  // Two unit masses on a unit spring, linked by one of 2^51, have omega^2 = 1/2.
+  shell.write("m.mtx", symmetric + "2 2 2\n1 1 1\n2 2 1\n");
+  shell.write("k.mtx", symmetric +
+                           "2 2 3\n1 1 2251799813685249\n2 1 -2251799813685248\n"
+                           "2 2 2251799813685248\n");
+  const auto modes = printed_by(shell, pair);
+  CHECK(modes["resolved"][0] == false);
+  CHECK(modes["resolved"][1] == true);
+  CHECK(modes["resolution"][0].get<double>() > 0.5);
+  const Finished finished = shell.run(pair);
+  CHECK(has(finished.out, "< 2"));
+  CHECK(has(finished.out, "below what the matrices resolve"));
+  CHECK(has(finished.err, "only to about 2;"));
+}
+
 TEST_CASE("structure takes a pair too large for dense matrices", "[structure]") {
   const Shell shell;
   constexpr int n = 3500;

@@ -13,13 +13,18 @@
 namespace odestep {
 
 struct [[nodiscard]] Modes : Finding {
-  Vec<double> omega_squared;  ///< Ascending; 0 for a rigid-body mode.
+  Vec<double> omega_squared;  ///< Ascending; 0 for a mode that is not resolved.
   /// One column for each mode, with shapes^T M shapes = I and its largest entry positive.
   Mat<double> shapes;
+  /// For each mode, about how far the rounding of K's entries to doubles can move its omega^2.
+  Vec<double> resolution;
 
   Index size() const { return omega_squared.size(); }
+  /// If not, omega^2 lies between 0 and about resolution[j]. The mode is a rigid-body one, or too
+  /// soft beside K's entries to be told from one.
+  bool is_resolved(Index j) const { return omega_squared[j] > 0; }
   Vec<double> omega() const { return omega_squared.cwiseSqrt(); }
-  /// Infinite for a rigid-body mode.
+  /// Infinite for a mode that is not resolved.
   Vec<double> periods() const { return 2 * std::numbers::pi * omega().cwiseInverse(); }
 };
 
@@ -32,12 +37,13 @@ inline constexpr Index most_shape_entries = 20'000'000;
 
 /// The lowest `count` of these modes, in order and with their signs settled.
 template <class T>
-Modes lowest(const Vec<T>& omega_squared, const Mat<T>& shapes, Index count) {
+Modes lowest(const Vec<T>& omega_squared, const Vec<T>& resolution, const Mat<T>& shapes,
+             Index count) {
   std::vector<std::pair<T, Index>> order;
   for (Index j = 0; j < omega_squared.size(); ++j) order.emplace_back(omega_squared[j], j);
   std::sort(order.begin(), order.end());
   count = std::min(count, omega_squared.size());
-  Modes modes{{}, Vec<T>(count), Mat<T>(shapes.rows(), count)};
+  Modes modes{{}, Vec<T>(count), Mat<T>(shapes.rows(), count), Vec<T>(count)};
   for (Index j = 0; j < count; ++j) {
     const auto [value, column] = order[static_cast<std::size_t>(j)];
     // The first of the entries that tie, so that rounding does not choose a symmetric mode's sign.
@@ -45,6 +51,7 @@ Modes lowest(const Vec<T>& omega_squared, const Mat<T>& shapes, Index count) {
     Index row = 0;
     while (std::abs(shapes(row, column)) < largest) ++row;
     modes.omega_squared[j] = value;
+    modes.resolution[j] = resolution[column];
     modes.shapes.col(j) = std::copysign(1.0, shapes(row, column)) * shapes.col(column);
   }
   return modes;
@@ -56,7 +63,13 @@ Modes dense_modes(const Pair<T>& pair, Index count) {
   if (const auto halt = decouple<T>(pair.M, pair.K, pair.typical, all)) {
     return failed_finding<Modes>(halt);
   }
-  return lowest<T>(all.stiffness.head(all.modes), all.shapes, count);
+  const Vec<T> diagonal = pair.K.diagonal();
+  Vec<T> resolution(all.modes);
+  for (Index j = 0; j < all.modes; ++j) {
+    const Vec<T> x = all.shapes.col(j);
+    resolution[j] = energy_noise<T>(x.cwiseAbs2().dot(diagonal) + rounding * pair.typical);
+  }
+  return lowest<T>(all.stiffness.head(all.modes), resolution, all.shapes, count);
 }
 
 template <class T>
@@ -66,12 +79,14 @@ Modes sparse_modes(const Pair<T>& pair, Index count) {
   const Mat<T> X = iteration.shapes();
   const Vec<T> diagonal = pair.K.diagonal();
   Vec<T> omega_squared(X.cols());
+  Vec<T> resolution(X.cols());
   for (Index j = 0; j < X.cols(); ++j) {
     const Vec<T> x = X.col(j);
-    omega_squared[j] = without_rounding(x.dot(Vec<T>(pair.K * x)),
-                                        x.cwiseAbs2().dot(diagonal) + 1e-6 * pair.typical);
+    const T magnitude = x.cwiseAbs2().dot(diagonal) + 1e-6 * pair.typical;
+    omega_squared[j] = without_rounding(x.dot(Vec<T>(pair.K * x)), magnitude);
+    resolution[j] = energy_noise(magnitude);
   }
-  return lowest(omega_squared, X, count);
+  return lowest(omega_squared, resolution, X, count);
 }
 
 template <class T>

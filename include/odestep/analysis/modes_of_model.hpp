@@ -42,8 +42,11 @@ Modes modes_without_mass(const Mat<T>& A, T slack) {
   if (omega_squared.minCoeff() < -noise || solver.eigenvalues().imag().maxCoeff() > noise) {
     return failed_finding<Modes>({Status::not_positive_definite, "the equilibrium is unstable"});
   }
-  for (T& value : omega_squared) value = without_rounding(value, A.diagonal().cwiseAbs().sum());
-  return lowest<T>(omega_squared, solver.pseudoEigenvectors().colwise().normalized(), all_modes);
+  const T magnitude = A.diagonal().cwiseAbs().sum();
+  for (T& value : omega_squared) value = without_rounding(value, magnitude);
+  const Vec<T> resolution = Vec<T>::Constant(A.rows(), energy_noise(magnitude));
+  return lowest<T>(omega_squared, resolution, solver.pseudoEigenvectors().colwise().normalized(),
+                   all_modes);
 }
 
 }  // namespace detail::modal

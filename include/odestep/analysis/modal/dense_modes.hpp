@@ -23,11 +23,16 @@ struct Decoupled {
   Index modes = 0;
 };
 
-/// x^T K x, where `magnitude` is the same sum over K's diagonal alone. What is left of a rigid-body
-/// mode's sum is rounding.
+/// What rounding may add to x^T K x, where `magnitude` is the same sum over K's diagonal alone.
+template <class T>
+T energy_noise(T magnitude) {
+  return 4 * rounding * magnitude;
+}
+
+/// What is left of a rigid-body mode's x^T K x is rounding.
 template <class T>
 T without_rounding(T energy, T magnitude) {
-  return energy > 4 * rounding * magnitude ? energy : 0;
+  return energy > energy_noise(magnitude) ? energy : 0;
 }
 
 template <class T>
