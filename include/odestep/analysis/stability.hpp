@@ -97,6 +97,9 @@ class Stability : public Finding {
     if (method_.mechanical_only && !mechanical) {
       return detail::refuse("this method needs a mechanical model, whose state is (q, v)");
     }
+    if (method_.separable_only && depends_on_velocity(J, accuracy)) {
+      return detail::refuse(needs_no_damping);
+    }
     Spectrum spectrum;
     for (const Mode& mode : mechanical ? uncoupled_modes(J, accuracy) : std::vector<Mode>{}) {
       for (const Complex root : mode.roots()) spectrum.values.push_back(root);
@@ -122,7 +125,8 @@ class Stability : public Finding {
       if (!method_.mechanical_only && value.imag() >= 0) blocks_.push_back(spiral(value));
       // In a block that grows, an oscillation's instability could pass for that growth.
       if (value.imag() > 0 && (value.real() > 0 || (is_whole && blocks_[0].growing > 0))) {
-        oscillations_.push_back(block_at(method_, {std::min(value.real(), Real(0)), value.imag()}));
+        const Real decay = method_.separable_only ? 0 : std::min(value.real(), Real(0));
+        oscillations_.push_back(block_at(method_, {decay, value.imag()}));
       }
     }
     std::stable_sort(eigenvalues_.begin(), eigenvalues_.end(),
@@ -137,7 +141,8 @@ class Stability : public Finding {
   std::vector<std::complex<double>> eigenvalues_;
 };
 
-/// For y' = J y. A method for mechanical models needs J = [0 I; -K -C].
+/// For y' = J y. A method for mechanical models needs J = [0 I; -K -C], and one for separable
+/// models C = 0.
 inline Stability stability(const Amplifier& method, const Mat<double>& J) { return {method, J}; }
 
 /// For a model of any form, linearised at time t and state y.

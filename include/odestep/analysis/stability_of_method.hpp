@@ -26,6 +26,7 @@ struct OscillatorError : Finding {
 inline OscillatorError oscillator_error(const Amplifier& method, double omega_h, double zeta = 0) {
   using namespace detail::amplifying;
   const char* refusal = method.refusal;
+  if (method.separable_only && zeta > 0) refusal = needs_no_damping;
   if (!(omega_h > 0 && std::isfinite(omega_h))) refusal = "omega h must be positive and finite";
   if (!(zeta >= 0 && std::isfinite(zeta))) refusal = "zeta must be finite and not negative";
   if (refusal != nullptr) return detail::failed_finding<OscillatorError>(detail::refuse(refusal));
@@ -37,7 +38,7 @@ inline OscillatorError oscillator_error(const Amplifier& method, double omega_h,
     if (value.imag() <= 0 || zeta >= 1) continue;
     Complex exponent = std::log(value);
     // A step of more than half a turn shows in a push that leaves the body behind its start.
-    if (!method.mechanical_only && A(0, 1) < 0) {
+    if ((!method.mechanical_only || method.separable_only) && A(0, 1) < 0) {
       exponent.imag(2 * std::numbers::pi_v<Real> - exponent.imag());
     }
     const Real true_angle = omega_h * std::sqrt(1 - Real{zeta} * zeta);
@@ -69,9 +70,11 @@ inline std::complex<double> edge_between(const Amplifier& method, std::complex<d
 }  // namespace detail::amplifying
 
 /// At z = h lambda: on y' = lambda y, or for a method that takes mechanical models only, on the
-/// oscillator whose eigenvalues are lambda and its conjugate. NaN for bad input.
+/// oscillator whose eigenvalues are lambda and its conjugate. NaN for bad input, which for a
+/// method for separable models is any z off the imaginary axis.
 inline double spectral_radius(const Amplifier& method, std::complex<double> z) {
-  if (method.refusal != nullptr || !std::isfinite(std::abs(z))) {
+  const bool lacks_damping = method.separable_only && z.real() != 0;
+  if (method.refusal != nullptr || lacks_damping || !std::isfinite(std::abs(z))) {
     return std::numeric_limits<double>::quiet_NaN();
   }
   return static_cast<double>(detail::amplifying::radius_at(method, z));
@@ -90,6 +93,11 @@ inline StabilityRegion stability_region(const Amplifier& method, std::complex<do
   using namespace detail::amplifying;
   const std::complex<double> cell = (high - low) / static_cast<double>(cells);
   const char* refusal = method.refusal;
+  if (method.separable_only) {
+    refusal =
+        "this method is for separable models, so it takes no damping and has no region off the "
+        "imaginary axis; stability() gives its critical step";
+  }
   if (!(cell.real() > 0 && cell.imag() > 0 && std::isfinite(std::abs(cell)))) {
     refusal = "the corners must be finite, the lower left one first";
   }

@@ -49,9 +49,10 @@ namespace detail::amplifying {
 using Real = long double;
 using Matrix = Mat<Real>;
 
-/// y' = J y, or its last rows as accelerations.
-template <bool Mechanical>
+/// y' = J y, or its last rows as accelerations. If separable, they leave the velocities out.
+template <bool Mechanical, bool Separable>
 struct Linearised {
+  static constexpr bool separable = Separable;
   const Matrix* J;
 
   void operator()(Real, const Vec<Real>& y, Vec<Real>& dydt) const requires(!Mechanical) {
@@ -61,7 +62,9 @@ struct Linearised {
   void acceleration(Real, const Vec<Real>& q, const Vec<Real>& v,
                     Vec<Real>& a) const requires Mechanical {
     const Index n = q.size();
-    for (Index i = 0; i < n; ++i) a[i] = row_times(n + i, 0, q) + row_times(n + i, n, v);
+    for (Index i = 0; i < n; ++i) {
+      a[i] = row_times(n + i, 0, q) + (Separable ? 0 : row_times(n + i, n, v));
+    }
   }
 
   Real row_times(Index row, Index first, const Vec<Real>& x) const {
@@ -70,6 +73,10 @@ struct Linearised {
     return sum;
   }
 };
+
+inline constexpr const char* needs_no_damping =
+    "this method is for separable models, so it takes no damping or other force that depends on "
+    "the velocity";
 
 }  // namespace detail::amplifying
 
@@ -84,14 +91,17 @@ struct Amplifier {
   template <detail::IsMethod Method>
   Amplifier(const Method& method)
       : step([method](const Mat<long double>& J, long double h) {
-          using Model = detail::amplifying::Linearised<needs_second_order<Method>>;
+          using Model =
+              detail::amplifying::Linearised<needs_second_order<Method>, needs_separable<Method>>;
           return step_matrix(Model{&J}, method, J.rows(), h);
         }),
         mechanical_only(needs_second_order<Method>),
+        separable_only(needs_separable<Method>),
         refusal(detail::check_method(method)) {}
 
   Step step;
   bool mechanical_only;
+  bool separable_only = false;    ///< If so, `step` ignores the damping in J.
   const char* refusal = nullptr;  ///< Why the method's parameters are refused, if they are.
 };
 

@@ -72,6 +72,13 @@ inline bool is_mechanical_form(const Matrix& J) {
   return fits;
 }
 
+/// Whether a mechanical J's accelerations depend on the velocities by more than its own error.
+inline bool depends_on_velocity(const Matrix& J, Real accuracy) {
+  const Index n = J.rows() / 2;
+  const Real rate = std::sqrt(largest_row_sum(J.bottomLeftCorner(n, n)));
+  return largest_row_sum(J.bottomRightCorner(n, n)) > accuracy * rate;
+}
+
 /// The diagonal of U^T A U, with noise set to zero. Empty unless that matrix is triangular.
 inline std::vector<Real> diagonal_in_basis(const Matrix& U, const Matrix& A, Real noise) {
   const Index n = A.rows();

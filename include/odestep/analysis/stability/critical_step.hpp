@@ -13,6 +13,8 @@ namespace odestep::detail::amplifying {
 inline constexpr Real shortest_tried = 1e-3L;
 inline constexpr Real longest_tried = 1e6L;
 inline constexpr Real scan_ratio = 1.2L;
+/// A window with less growth in a step is about as narrow, and no run would stay in it or feel it.
+inline constexpr Real faintest_window = 1e-6L;
 
 /// What rounding may add to a radius of 1. Newmark's positions cancel terms of size x^2, and a
 /// method's coefficients may be no better than doubles.
@@ -28,6 +30,8 @@ class Onset {
   Real find(Real limit) const {
     Real stable = 0;
     for (Real x = shortest_tried; stable < limit; x *= scan_ratio) {
+      const Real resonant = resonance_between(stable, x);
+      if (resonant < x && excess(resonant) > faintest_window) return bisect(stable, resonant);
       if (grows(x) && is_repeatable(x)) {
         const Real edge = bisect(stable, x);
         return creeps_out_of_rounding(edge) ? 0 : edge;
@@ -41,6 +45,24 @@ class Onset {
   Real excess(Real x) const { return radius(method_.step(block_.J, x), block_.growing) - 1; }
   Real noise(Real x) const { return radius_noise(x) + x * block_.doubt; }
   bool grows(Real x) const { return excess(x) > noise(x); }
+
+  bool turns_forward(Real x) const {
+    const Matrix A = method_.step(block_.J, x);
+    return A(0, 1) > A(1, 0);
+  }
+
+  /// Where a step is a whole number of half turns, or else `high`. A symplectic method can be
+  /// unstable there, in a window so narrow that the scan would pass over it.
+  Real resonance_between(Real low, Real high) const {
+    if (!method_.separable_only || block_.J.rows() != 2 || low == 0) return high;
+    const bool at_low = turns_forward(low);
+    if (turns_forward(high) == at_low) return high;
+    while (high - low > 1e-14L * high) {
+      const Real middle = (low + high) / 2;
+      (turns_forward(middle) == at_low ? low : high) = middle;
+    }
+    return high;
+  }
 
   /// Rounding splits a multiple eigenvalue far more than it moves a simple one, but by another
   /// amount at every step size.
