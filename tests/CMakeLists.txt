@@ -33,7 +33,9 @@ add_test_program(contract
   systems/reference_test.cpp)
 target_link_libraries(contract_test PRIVATE odestep_test_steppers)
 # Those programs that do not take these options test the library with its inlining.
-target_compile_options(odestep_test_steppers PUBLIC ${unforced_inlining})
+foreach(program IN ITEMS odestep_test_steppers contract_test)
+  target_compile_options(${program} PRIVATE ${unforced_inlining})
+endforeach()
 
 add_test_program(implicit methods/newmark_test.cpp solve/dae_test.cpp)
 target_link_libraries(implicit_test PRIVATE odestep_test_steppers)
@@ -45,9 +47,7 @@ add_test_program(library
   model/impact_test.cpp
   solve/observers_test.cpp
   systems/models_test.cpp)
-foreach(program IN ITEMS jacobian_test library_test)
-  target_compile_options(${program} PRIVATE ${unforced_inlining})
-endforeach()
+target_compile_options(jacobian_test PRIVATE ${unforced_inlining})
 set_target_properties(odestep_test_steppers contract_test implicit_test jacobian_test library_test
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
@@ -58,6 +58,11 @@ add_subdirectory(stability)
 add_test_program(trebuchet systems/trebuchet_test.cpp)
 add_test_program(ensemble ensemble/ensemble_test.cpp)
 add_test_program(allocation solve/allocation_test.cpp)
+
+# These run for less time than the optimiser would take.
+foreach(program IN ITEMS allocation_test implicit_test library_test)
+  target_compile_options(${program} PRIVATE ${unoptimised})
+endforeach()
 
 add_test_program(simd core/simd_test.cpp)
 add_test_program(simd_plain_arrays core/simd_test.cpp)

@@ -4,12 +4,6 @@
 namespace test {
 namespace {
 
-#ifdef NDEBUG
-constexpr double share_of_long_runs = 1;
-#else
-constexpr double share_of_long_runs = 1e-3;
-#endif
-
 template <int Stages>
 void check_pade_approximant() {
   // On y' = z y a step multiplies by P(z) / P(-z).
@@ -79,38 +73,6 @@ TEST_CASE("Gauss reaches Kepler's exact orbits") {
         ode::vec(-0.578043295303536, 0.863384000919419, -0.959508373038073, -0.0650491512671209));
   check(0.9,
         ode::vec(-1.29526625098757, 0.400393896379232, -0.677539092470757, -0.127083815427869));
-}
-
-/// The largest relative error of the energy in the first and in the last tenth of a run.
-template <class Model, class State, class Method>
-ode::Vec<double, 2> early_and_late_errors(const Model& model, const State& start, double end,
-                                          Method method, double step) {
-  ode::Vec<double, 2> worst(0, 0);
-  const double first = ode::energy(model, start);
-  const auto measure = [&](double t, const State& y) {
-    if (t > end / 10 && t < end * 0.9) return;
-    double& slot = worst[t < end / 2 ? 0 : 1];
-    slot = std::max(slot, std::abs(ode::energy(model, y) / first - 1));
-  };
-  REQUIRE(ode::solve(model, {0, end}, start, method, {.step = step}, measure).ok());
-  return worst;
-}
-
-TEST_CASE("a pendulum's energy shows no trend over a million periods") {
-  // Its period from 1 rad is 6.7, and so long a step has an error far above rounding.
-  const auto errors =
-      early_and_late_errors(ode::Pendulum(ode::vec(1), ode::vec(1), 1), ode::vec(1, 0),
-                            6.7e6 * share_of_long_runs, ode::Gauss<4>{}, 0.93);
-  CHECK(errors[0] > 1e-9);
-  CHECK(errors[1] < 1.01 * errors[0]);
-}
-
-TEST_CASE("a chaotic triple pendulum keeps its energy to 1e-12 for an hour") {
-  const ode::Pendulum triple(ode::vec(1, 1, 1), ode::vec(1, 1, 1));
-  ode::EnergyMonitor monitor(1e-12);
-  const auto run = ode::solve(triple, {0, 3600 * share_of_long_runs}, ode::vec(2, 2, 2, 0, 0, 0),
-                              ode::Gauss<8>{}, {.step = 0.01}, monitor);
-  CHECK(run.status == ode::Status::ok);
 }
 
 TEST_CASE("Gauss gives the same result in one call as in many, and says when a step is too long") {

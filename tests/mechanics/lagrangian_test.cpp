@@ -147,6 +147,20 @@ TEST_CASE("forces and dissipation add up, for a Lagrangian and a Hamiltonian") {
   CHECK(mentions(ode::solve(two_forces, {0, 1}, y, ode::Euler{}, {.step = 1}).message(), "size"));
 }
 
+TEST_CASE("quadratic forms, an open Hertz contact and quadratic drag from rest") {
+  const ode::Mat<double, 2> stiffness{{2, -1}, {-1, 3}};
+  const auto kinetic = [](const auto&, const auto& v) { return 0.5 * v.transpose() * v; };
+  const auto potential = [&](const auto& q) {
+    const auto depth = max(0.0, -q[0]);
+    return q.dot(stiffness * q) / 2 + depth * depth * sqrt(depth);
+  };
+  const auto drag = [](const auto&, const auto& v) { return pow(v.norm(), 3); };
+  auto y = ode::vec(1, 1, 0, 0);
+  ode::System(ode::with_dissipation(ode::lagrangian(kinetic, potential), drag), y)(
+      0, ode::vec(1, 1, 0, 0), y);
+  CHECK(y == ode::vec(0, 0, -1, -2));
+}
+
 TEST_CASE("a degenerate Lagrangian says so") {
   const auto polar = ode::lagrangian(
       [](const auto& q, const auto& v) { return v[0] * v[0] + pow(q[0] * v[1], 2); });

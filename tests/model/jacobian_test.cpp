@@ -29,14 +29,37 @@ TEST_CASE("a Jacobian passes through a varying mass matrix") {
         1e-14);
 }
 
-TEST_CASE("a speed at rest, whose derivative is 0 / 0, still gives a Jacobian") {
+TEST_CASE("a speed at rest has its derivatives, and an infinite one is replaced by a difference") {
   const auto drag = ode::generic([](auto, const auto& v) {
     using ode::math::sqrt;
     const auto speed = sqrt(v[0] * v[0] + v[1] * v[1]);
-    return ode::vec(-speed * v[0], -speed * v[1] - 3 * v[0]);
+    return ode::vec(-speed * v[0], -speed * v[1] - 3 * v[0] + 0 * sqrt(v[1]));
   });
-  CHECK(distance(ode::jacobian(drag, 0, ode::vec(0, 0)), ode::Mat<double, 2>{{0, 0}, {-3, 0}}) <
-        1e-9);
+  const ode::Mat<double, 2> at_rest{{0, 0}, {-3, 0}};
+  CHECK(distance(ode::jacobian(drag, 0, ode::vec(0, 0)), at_rest) < 1e-9);
+  const auto x = ode::Dual<double, 1>::variable(0, 0);
+  CHECK((sqrt(x * x) * x + hypot(x, x) * x + pow(x * x, 0.75) + x).slopes[0] == 1);
+}
+
+TEST_CASE("finite differences find a model's own scale, and the right side of a kink") {
+  const auto slope = [](const std::function<double(double)>& a, double q) {
+    const auto f = [&](double, const Vector& y, Vector& out) { out[0] = a(y[0]); };
+    return ode::jacobian(f, 0, Vector(ode::vec(q)))(0, 0);
+  };
+  for (const double s : {1.0, 1e-3, 1e-6, 3.4e-10}) {
+    INFO(s);
+    const auto dimer = [=](double q) {
+      return 24 * s * (2 * std::pow(s / q, 13) - std::pow(s / q, 7));
+    };
+    CHECK(std::abs(slope(dimer, s * std::pow(2, 1.0 / 6)) * std::cbrt(2.0) / 72 + 1) < 1e-5);
+    CHECK(std::abs(slope([=](double q) { return -q - q * q * q / (s * s); }, 0) + 1) < 1e-3);
+  }
+  const auto contact = [](double q) { return 1e9 * std::max(0.0, 1 - q); };
+  const auto stop = [](double q) { return -1e9 * std::max(0.0, q - 1); };
+  CHECK(std::abs(slope(contact, 1 - 1e-8) / 1e9 + 1) < 1e-5);
+  CHECK(std::abs(slope(stop, 1 + 1e-8) / 1e9 + 1) < 1e-5);
+  CHECK(slope(contact, 1 + 1e-8) == 0);
+  CHECK(slope(stop, 1 - 1e-8) == 0);
 }
 
 template <int N, class Model, class... Method>

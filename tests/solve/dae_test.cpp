@@ -87,6 +87,18 @@ TEST_CASE("an algebraic unknown follows jumps, events and dense output") {
   CHECK(std::abs(samples[2].y[1] - 2 * std::exp(-1.5) - 5) < 1e-8);
 }
 
+TEST_CASE("a diode's voltage is found from a guess of zero, however far Newton overshoots") {
+  const auto current = [](double volts) { return 1e-14 * std::expm1(volts / 0.02585); };
+  for (const double source : {3.3, 24.0, 400.0}) {
+    const Dae circuit = diagonal_dae(ode::vec(1, 0), [&](double, const Vector& y, Vector& out) {
+      out << 0, (source - y[1]) / 100 - current(y[1]);
+    });
+    const auto run = ode::solve(circuit, {0, 1}, Vector(ode::vec(0, 0)), ode::Radau5{});
+    CHECK(run.ok());
+    CHECK(std::abs(100 * current(run.y[1]) / (source - run.y[1]) - 1) < 1e-12);
+  }
+}
+
 TEST_CASE("a DAE that cannot be started says why, and keeps its state") {
   for_each_dae_solver([](const DaeSolver& solve) {
     const Vector y0 = ode::vec(1, 2);

@@ -87,6 +87,30 @@ TEST_CASE("dense output and events follow a stiff component between long steps")
   });
 }
 
+TEST_CASE("stiffness that ends within a step does not hide the step's error") {
+  const Problem freezing =
+      scalar_problem([](double t, double y) { return 1 - 1e12 * std::exp(-t) * (y - 1); });
+  const Problem released =
+      scalar_problem([](double t, double y) { return 1 - (t < 1 ? 1e12 : 0) * (y - 1); });
+  // A relief valve that is open until t = 1, beside a motion that hides it in any norm.
+  const Problem valve{[](double t, const Vector& y, Vector& out) {
+    out << std::cos(t) * y[0], 1e3 * (1 - t) - 1e6 * std::max(0.0, y[1] - 1e5);
+  }};
+  for_each_stiff_solver([&](const Stepper& stepper) {
+    const double thawed = 101 - std::log(1e12) - std::numbers::egamma;
+    CHECK(std::abs(stepper.solve(freezing, {0, 100}, ode::vec(1), {.rtol = 1e-4}).y[0] - thawed) <
+          1e-2);
+    CHECK(std::abs(stepper.solve(released, {0, 2}, ode::vec(1), {.rtol = 1e-6}).y[0] - 2) < 1e-4);
+    CHECK(std::abs(stepper.solve(valve, {0, 3}, ode::vec(1, 1e5), {}).y[1] - 98000) < 1e-2);
+  });
+  // Euler's rule is off by h / 2 times the change of the slope, which is 10.
+  for (const char* name : {"implicit_euler", "implicit_midpoint"}) {
+    const auto run = stepper_named(name).solve(valve, {0, 3}, ode::vec(1, 1e5), {.step = 0.01});
+    CHECK(run.ok());
+    CHECK(std::abs(run.y[1] - 98000) < 10.1);
+  }
+}
+
 TEST_CASE("a fixed implicit step's dense output does not overshoot a stiff decay") {
   const Problem decay = scalar_problem([](double, double y) { return -1e6 * y; });
   for (const char* name : {"implicit_euler", "implicit_midpoint", "trapezoid", "newmark"}) {

@@ -1,17 +1,20 @@
 // Newton's iteration, for every implicit method. The caller owns the unknowns and the matrix:
 //
 //   propose()   finds the next correction, and returns its size in units of the tolerance
-//   apply()     adds that correction to the unknowns
+//   apply(1)    adds that correction to the unknowns
+//   apply(1/2)  goes back halfway to where they were before the last apply(1)
 //   renew()     factors the Jacobian at the present unknowns, and returns whether it could
 #pragma once
 
-#include "../core/scalar.hpp"
+#include <utility>
+
+#include "../core/vector.hpp"
 
 namespace odestep::detail {
 
 enum class Newton {
   converged,
-  stalled,  ///< The corrections are tiny but do not shrink. With a fresh Jacobian that is rounding.
+  stalled,  ///< The corrections are small but do not get there, be it for rounding or a bad matrix.
   too_slow,
   not_finite,
 };
@@ -19,6 +22,7 @@ enum class Newton {
 template <class Real>
 struct NewtonGoal {
   Real error;  ///< What may be left of the error.
+  Real last;   ///< The largest last correction. A part that does not converge hides below it.
   Real noise;  ///< Corrections up to this size may be rounding.
   int iterations;
 };
@@ -27,7 +31,8 @@ template <class Real>
 struct NewtonReport {
   Newton verdict;
   int iterations;
-  Real rate;  ///< The last correction over the one before.
+  Real rate;      ///< The last correction over the one before.
+  Real previous;  ///< That one.
 };
 
 /// Iterates with the matrix as it is. One correction is never trusted, however small: a matrix that
@@ -38,36 +43,53 @@ ODESTEP_INLINE NewtonReport<Real> iterate(const NewtonGoal<Real>& goal, const Pr
   Real previous = 0;
   for (int done = 1;; ++done) {
     const Real size = propose();
-    if (!isfinite(size)) return {Newton::not_finite, done, 0};
-    if (size == 0) return {Newton::converged, done, 0};
     const Real rate = done > 1 ? size / previous : 0;
-    if (rate < 1) apply();
+    if (!isfinite(size)) return {Newton::not_finite, done, rate, previous};
+    if (size == 0) return {Newton::converged, done, rate, previous};
+    if (rate < 1) apply(Real(1));
     if (done > 1) {
       Real left = rate < 1 ? size * rate / (1 - rate) : 2 * goal.error;
-      if (left <= goal.error) return {Newton::converged, done, rate};
+      if (left <= goal.error && size <= goal.last) return {Newton::converged, done, rate, previous};
       for (int later = done; later < goal.iterations; ++later) left *= rate;
-      if (left > goal.error) {
-        const bool stalled = size <= goal.noise && rate > Real(0.5);
-        return {stalled ? Newton::stalled : Newton::too_slow, done, rate};
+      if (left > goal.error || done > goal.iterations) {
+        return {size <= goal.noise ? Newton::stalled : Newton::too_slow, done, rate, previous};
       }
     }
     previous = size;
   }
 }
 
-/// For a step that cannot be shortened: renews the matrix as often as it takes.
+/// apply(share) for unknowns in a vector, with `before` as its room.
+template <class Vector, class Real>
+void move_unknowns(Vector& x, Vector& before, const Vector& change, Real share) {
+  for (Index i = 0; i < x.size(); ++i) {
+    if (share == 1) before[i] = x[i];
+    x[i] = before[i] + (share == 1 ? change[i] : share * (x[i] - before[i]));
+  }
+}
+
+/// For a step that cannot be shortened: renews the matrix as often as it takes. A stall is rounding
+/// only if it outlasts that.
 template <class Real, class Propose, class Apply, class Renew>
-Newton converge(const NewtonGoal<Real>& goal, bool fresh, const Propose& propose,
-                const Apply& apply, const Renew& renew) {
+Newton converge(const NewtonGoal<Real>& goal, const Propose& propose, const Apply& apply,
+                const Renew& renew) {
   // Far from the root of a square, each round does little more than halve the error.
-  constexpr int most_rounds = 60;
+  constexpr int most_rounds = 100;
+  constexpr Real wild = 1e9;
+  bool stalled = false;
   for (int round = 0; round < most_rounds; ++round) {
-    const Newton verdict = iterate(goal, propose, apply).verdict;
-    if (verdict == Newton::converged || (verdict == Newton::stalled && fresh)) {
+    const NewtonReport<Real> report = iterate(goal, propose, apply);
+    const bool stalled_before = std::exchange(stalled, report.verdict == Newton::stalled);
+    if (report.verdict == Newton::converged || (stalled && stalled_before))
       return Newton::converged;
+    if (report.verdict == Newton::not_finite && report.iterations == 1) return Newton::not_finite;
+    // A correction can land outside the model's domain, or far up an exponential.
+    Real rate = report.rate;
+    for (int halvings = 0; !(rate < wild) && halvings < most_rounds; ++halvings) {
+      apply(Real(0.5));
+      rate = propose() / report.previous;
     }
-    if (verdict == Newton::not_finite || !renew()) return Newton::not_finite;
-    fresh = true;
+    if (!renew()) return Newton::not_finite;
   }
   return Newton::too_slow;
 }

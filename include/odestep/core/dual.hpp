@@ -143,7 +143,6 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   ODESTEP_DUAL_UNARY(acos, -1 / sqrt((1 - x) * (1 + x)))
   ODESTEP_DUAL_UNARY(asin, 1 / sqrt((1 - x) * (1 + x)))
   ODESTEP_DUAL_UNARY(atan, 1 / (1 + x * x))
-  ODESTEP_DUAL_UNARY(cbrt, 1 / (3 * y * y))
   ODESTEP_DUAL_UNARY(ceil, 0)
   ODESTEP_DUAL_UNARY(cosh, sinh(x))
   ODESTEP_DUAL_UNARY(exp, y)
@@ -152,11 +151,20 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   ODESTEP_DUAL_UNARY(log, 1 / x)
   ODESTEP_DUAL_UNARY(log1p, 1 / (1 + x))
   ODESTEP_DUAL_UNARY(sinh, cosh(x))
-  ODESTEP_DUAL_UNARY(sqrt, Float(0.5) / y)
   ODESTEP_DUAL_UNARY(tan, 1 + y * y)
   ODESTEP_DUAL_UNARY(tanh, (1 - y) * (1 + y))
 #undef ODESTEP_DUAL_UNARY
 
+  friend ODESTEP_INLINE Dual sqrt(const Dual& x) {
+    using math::sqrt;
+    const T root = sqrt(x.value);
+    return {root, x.steeply(Float(0.5) / root)};
+  }
+  friend ODESTEP_INLINE Dual cbrt(const Dual& x) {
+    using math::cbrt;
+    const T root = cbrt(x.value);
+    return {root, x.steeply(1 / (3 * root * root))};
+  }
   friend ODESTEP_INLINE Dual atan2(const Dual& y, const Dual& x) {
     using math::atan2;
     const T inverse = 1 / (x.value * x.value + y.value * y.value);
@@ -166,12 +174,12 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   friend ODESTEP_INLINE Dual hypot(const Dual& a, const Dual& b) {
     using math::hypot;
     const T length = hypot(a.value, b.value);
-    return {length, a.slopes * (a.value / length) + b.slopes * (b.value / length)};
+    return {length, Dual(length, a.slopes * a.value + b.slopes * b.value).steeply(1 / length)};
   }
   friend ODESTEP_INLINE Dual pow(const Dual& x, const detail::ConstantFor<T> auto& exponent) {
     using namespace math;
     const T p = lift(exponent);
-    return {pow(x.value, p), x.slopes * select(p == 0, T(0), T(p * pow(x.value, p - 1)))};
+    return {pow(x.value, p), x.steeply(select(p == 0, T(0), T(p * pow(x.value, p - 1))))};
   }
   friend ODESTEP_INLINE Dual pow(const Dual& x, const Dual& p) {
     using namespace math;
@@ -179,6 +187,17 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
     // Where the base is not positive, only a constant exponent has a meaning.
     const T growth = select(x.value > 0, T(power.value * log(x.value)), T(0));
     return {power.value, power.slopes + p.slopes * growth};
+  }
+
+ private:
+  /// The slopes times a factor that may be infinite, as a root's is at zero. What does not move
+  /// stays still, so that |v| v and max(0, x)^(1/2) have their derivatives there.
+  ODESTEP_INLINE Slopes steeply(const T& factor) const {
+    using namespace math;
+    if (all(isfinite(factor))) [[likely]]
+      return slopes * factor;
+    return Slopes::generate(
+        [&](int i) { return select(slopes[i] == 0, T(0), T(slopes[i] * factor)); });
   }
 };
 

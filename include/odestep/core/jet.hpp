@@ -141,7 +141,6 @@ class Jet : public Differentiable<Jet<T, N>, T> {
   ODESTEP_JET_UNARY(acos)
   ODESTEP_JET_UNARY(asin)
   ODESTEP_JET_UNARY(atan)
-  ODESTEP_JET_UNARY(cbrt)
   ODESTEP_JET_UNARY(ceil)
   ODESTEP_JET_UNARY(cosh)
   ODESTEP_JET_UNARY(exp)
@@ -150,13 +149,14 @@ class Jet : public Differentiable<Jet<T, N>, T> {
   ODESTEP_JET_UNARY(log)
   ODESTEP_JET_UNARY(log1p)
   ODESTEP_JET_UNARY(sinh)
-  ODESTEP_JET_UNARY(sqrt)
   ODESTEP_JET_UNARY(tan)
   ODESTEP_JET_UNARY(tanh)
 #undef ODESTEP_JET_UNARY
 
+  friend ODESTEP_INLINE Jet sqrt(const Jet& x) { return x.chain_steeply(sqrt(x.twice_dual())); }
+  friend ODESTEP_INLINE Jet cbrt(const Jet& x) { return x.chain_steeply(cbrt(x.twice_dual())); }
   friend ODESTEP_INLINE Jet pow(const Jet& x, const ConstantFor<T> auto& exponent) {
-    return x.chain(pow(x.twice_dual(), lift(exponent)));
+    return x.chain_steeply(pow(x.twice_dual(), lift(exponent)));
   }
   friend Jet pow(const Jet& x, const Jet& exponent) { return exp(exponent * log(x)); }
   friend Jet hypot(const Jet& a, const Jet& b) { return sqrt(a * a + b * b); }
@@ -228,6 +228,16 @@ class Jet : public Differentiable<Jet<T, N>, T> {
   }
   ODESTEP_INLINE Jet chain(const TwiceDual& y) const {
     return chain(y.value.value, y.value.slopes[0], y.slopes[0].slopes[0]);
+  }
+
+  /// A root of zero has infinite derivatives, which do not matter if that zero is a constant here.
+  ODESTEP_INLINE Jet chain_steeply(TwiceDual y) const {
+    if (any(value == 0)) [[unlikely]] {
+      MaskOf<T> still = value == 0;
+      for (Index k = 0; k < Index{parts} * width; ++k) still = still && lane(0, k) == 0;
+      y = select(still, TwiceDual(y.value.value), y);
+    }
+    return chain(y);
   }
 
   std::array<Part, parts> parts_;

@@ -17,7 +17,7 @@ class ImplicitStart {
 
  public:
   explicit ImplicitStart(Index size)
-      : g0_(unset_vector<State>(size)), g_(g0_), room_(g0_), slope_(g0_) {}
+      : g0_(unset_vector<State>(size)), g_(g0_), room_(g0_), slope_(g0_), last_g_(g0_), g1_(g0_) {}
 
   /// Only between `start` and the first attempt's `error`.
   const State& slope() const { return slope_; }
@@ -25,6 +25,7 @@ class ImplicitStart {
   template <class F>
   void start(F& f, T t, const State& y) {
     f.right_side_apart(t0_ = t, y, g0_);
+    t1_ = not_a_number<T>();
     copy(g0_, slope_);
     f.divide_by_mass(t, y, slope_);
     jacobian_ = -1;
@@ -32,7 +33,13 @@ class ImplicitStart {
 
   template <class F>
   ODESTEP_INLINE void resume(F& f, T t, const State& y) {
-    f.right_side(t0_ = t, y, g0_);
+    if (t == t1_ && !F::projects) {
+      exchange(g0_, g1_);
+    } else {
+      f.right_side_apart(t, y, g0_);
+    }
+    t0_ = t;
+    t1_ = not_a_number<T>();
     jacobian_ = -1;
   }
 
@@ -59,7 +66,62 @@ class ImplicitStart {
     return f.scale().mean_square(y0, y1, [&](auto at) ODESTEP_INLINE_LAMBDA { return at(change); });
   }
 
-  /// A stiff or algebraic component is right at the end of a step of any length, so the error there
+  /// Corrections and error estimates are divided by the stiffness at the step's start. If that is
+  /// gone by its end, as when a valve or a contact opens, they are tiny however wrong the step is.
+  /// The sign is a residual g - M slope, in some row, that the last correction did not shrink.
+  template <class F>
+  ODESTEP_INLINE T hidden_error(F& f, const StepTimes<T>& step, T shift, const State& y0,
+                                const State& y1, State& slope) {
+    if constexpr (F::linear) return 0;
+    f.right_side(step.last, y1, g1_);
+    t1_ = step.last;
+    const State& inertia = f.times_mass(slope, room_);
+    bool lingers = false;
+    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto after = at(g1_) - at(inertia);
+      auto harmless = abs(at(last_g_) - at(inertia)) / 2;
+      if constexpr (!F::has_mass) harmless = max(harmless, abs(shift) * f.scale()(at, y0, y1));
+      const auto passes = abs(after) <= harmless;
+      using Value = std::remove_const_t<decltype(after)>;
+      at.set(g_, select(passes, Value(0), after));
+      lingers |= !all(passes);
+    });
+    return lingers ? test_residual(f, step.last, shift, y0, y1, slope) : 0;
+  }
+
+  /// Corrects y1 by a whole tolerance for the residual in g_, and sees how much of it that removes.
+  template <class F>
+  ODESTEP_OUTLINE T test_residual(F& f, T t, T shift, const State& y0, const State& y1,
+                                  State& change) {
+    if (!all_finite(g_)) return not_a_number<T>();
+    const auto tolerance = [&](Index i) { return f.scale()(Component{i}, y0, y1); };
+    const auto harmless = [&](Index i) { return abs(shift) * f.mass_of(i) * tolerance(i); };
+    bool matters = false;
+    for (Index i = 0; i < y0.size(); ++i) {
+      if (g_[i] != 0 && abs(g_[i]) <= harmless(i) + f.rounding_in(i, y1, g1_)) g_[i] = 0;
+      matters |= g_[i] != 0;
+    }
+    if (!matters) return 0;
+    copy(g_, change);
+    f.solve(change);
+    T size = std::numeric_limits<T>::min();
+    for (Index i = 0; i < y0.size(); ++i) size = max(size, abs(change[i]) / tolerance(i));
+    for (Index i = 0; i < y0.size(); ++i) {
+      change[i] /= min(size, T(1));
+      slope_[i] = y1[i] + change[i];
+    }
+    f.right_side_apart(t, slope_, last_g_);
+    const State& inertia = f.times_mass(change, room_);
+    T worst = 0;
+    for (Index i = 0; i < y0.size(); ++i) {
+      // Where the model has no value a tolerance away, `max` passes over the NaN.
+      const T removed = abs(last_g_[i] - g1_[i] - shift * inertia[i]);
+      if (g_[i] != 0) worst = max(worst, abs(g_[i]) / max(removed, harmless(i)));
+    }
+    return squared_size(worst / 4);
+  }
+
+  /// A stiff or algebraic component is right at the end of even a long step, so the error there
   /// says nothing of the interpolant. This finds its error from the residual, at two points since
   /// it can vanish at one, and allows it ten tolerances. The real matrix must have been factored.
   template <class F, std::size_t Count>
@@ -93,8 +155,11 @@ class ImplicitStart {
   State g_;
   State room_;
   State slope_;
+  State last_g_;  ///< The right side at the step's end, before the last correction.
 
  private:
+  State g1_;  // the right side at the end of the last attempt, if t1_ is its time
+  T t1_ = not_a_number<T>();
   std::int64_t jacobian_ = -1;
 };
 

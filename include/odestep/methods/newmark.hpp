@@ -88,6 +88,7 @@ class NewmarkStepper : public ImplicitStart<State> {
         a1_(a0_),
         first_(a0_),
         second_(a0_),
+        before_(a0_),
         end_(g_),
         end_force_(g_),
         end_memory_(a0_) {}
@@ -237,8 +238,8 @@ class NewmarkStepper : public ImplicitStart<State> {
       }
       return sqrt(total / static_cast<T>(2 * n));
     };
-    const auto apply = [&] {
-      for (Index i = 0; i < n; ++i) a1_[i] += change[i];
+    const auto apply = [&](T share) {
+      move_unknowns(a1_, before_, change, share);
       evaluated = false;
     };
 
@@ -248,14 +249,14 @@ class NewmarkStepper : public ImplicitStart<State> {
     // An explicit step needs only the damping, and an old value of that mostly serves.
     const bool fresh = !std::exchange(keeps_jacobian_, beta_ == 0);
     if (!(fresh ? renew() : factor(f, h))) return false;
-    const Newton verdict = converge(exact_goal(f.rtol()), fresh, propose, apply, renew);
+    const Newton verdict = converge(exact_goal(f.rtol()), propose, apply, renew);
     if (verdict == Newton::too_slow) f.fail(newton_failed);
     return verdict == Newton::converged;
   }
 
   T beta_, gamma_, am_, af_;
   Half a0_, a1_;
-  Half first_, second_;
+  Half first_, second_, before_;
   State end_, end_force_;  // of the last attempt, by which `start` knows that the run only paused
   Half end_memory_;
   bool keeps_jacobian_ = false;

@@ -35,7 +35,7 @@ class OneStageStepper : public ImplicitStart<State> {
   static constexpr int error_order = 0;
   static constexpr bool samples_end = !midpoint;
 
-  OneStageStepper(const Method&, Index size) : Base(size), w_(g_), change_(g_) {}
+  OneStageStepper(const Method&, Index size) : Base(size), w_(g_), change_(g_), before_(g_) {}
 
   template <class F>
   ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
@@ -59,11 +59,9 @@ class OneStageStepper : public ImplicitStart<State> {
       f.solve(change_);
       return sqrt(Base::mean_square(f, y0, y1, change_));
     };
-    const auto apply = [&] {
-      for_each_place<State>(n, [&](auto at) {
-        at.set(w_, at(w_) + at(change_));
-        at.set(y1, at(y0) + at(w_));
-      });
+    const auto apply = [&](T share) {
+      move_unknowns(w_, before_, change_, share);
+      for_each_place<State>(n, [&](auto at) { at.set(y1, at(y0) + at(w_)); });
       evaluated = false;
     };
 
@@ -72,8 +70,8 @@ class OneStageStepper : public ImplicitStart<State> {
     if (!renew()) return Base::spoil(y1);
     if constexpr (F::linear || std::is_same_v<Method, LinearisedImplicitEuler>) {
       propose();
-      apply();
-    } else if (const Newton verdict = converge(exact_goal(f.rtol()), true, propose, apply, renew);
+      apply(1);
+    } else if (const Newton verdict = converge(exact_goal(f.rtol()), propose, apply, renew);
                verdict != Newton::converged) {
       if (verdict == Newton::too_slow) f.fail(newton_failed);
       return Base::spoil(y1);
@@ -100,6 +98,7 @@ class OneStageStepper : public ImplicitStart<State> {
  private:
   State w_;
   State change_;
+  State before_;
 };
 
 template <class Method, int Order>

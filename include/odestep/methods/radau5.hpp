@@ -124,6 +124,11 @@ class RadauStepper : public ImplicitStart<State> {
       f.right_side_apart(Base::t0_, change_[2], g_);
       at_end = filter(g_);
     }
+    if (!(at_end <= 1)) return at_end;
+    for_each_place<State>(n, [&](auto at) {
+      at.set(change_[0], (at(z_[2]) - at(bends_[0]) - at(bends_[1])) * (1 / h_));
+    });
+    at_end = Base::worse(at_end, Base::hidden_error(f, step, T(K::gamma) / h_, y0, y1, change_[0]));
     if (!(at_end <= 1) || !f.dense_output) return at_end;
     return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, bends_, change_[2]));
   }
@@ -184,20 +189,26 @@ class RadauStepper : public ImplicitStart<State> {
       return f.factor(T(K::gamma) / h_) && f.factor(std::complex<T>(T(K::mu[0]), T(K::mu[1])) / h_);
     };
     const auto propose = [&] { return correct(f, step, y0, y1); };
-    const auto apply = [&] { transform<false>(K::to_z, change_, z_); };
+    // A guess that has gone wild is drawn back towards the step's start.
+    const auto apply = [&](T share) {
+      if (share == 1) return transform<false>(K::to_z, change_, z_);
+      for (State& z : z_) z *= share;
+    };
     if (!factor()) return Newton::not_finite;
     guess_stages();
     if constexpr (F::linear) {
       const bool finite = isfinite(propose());
-      apply();
+      apply(1);
       return finite ? Newton::converged : Newton::not_finite;
     } else {
       const T target = max(10 * epsilon<T> / f.rtol(), min(T(0.03L), sqrt(f.rtol())));
       if (f.error_control) {
-        report_ = iterate<T>({target, max(target, T(0.01L)), 7}, propose, apply);
-        return report_.verdict;
+        report_ = iterate<T>({target, std::numeric_limits<T>::max(), max(target, T(0.01L)), 7},
+                             propose, apply);
+        const bool shrinks = report_.verdict == Newton::stalled && report_.rate < T(0.5);
+        return shrinks ? Newton::too_slow : report_.verdict;
       }
-      return converge(exact_goal(f.rtol()), !keeps_jacobian_, propose, apply, [&] {
+      return converge(exact_goal(f.rtol()), propose, apply, [&] {
         const T t = step.t + T(K::c[1]) * h_;
         y1 = y0 + z_[1];
         f.right_side_apart(t, y1, g_);
@@ -215,6 +226,7 @@ class RadauStepper : public ImplicitStart<State> {
                             [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y1, at(y0) + at(z_[i])); });
       f.right_side(i == 2 ? step.last : step.t + static_cast<T>(nodes[i]) * h_, y1, change_[i]);
     }
+    copy(change_[2], Base::last_g_);
     transform<true>(K::to_w, change_, change_);
     const auto subtract_inertia = [&](State& residual,
                                       const long double(&weights)[3]) ODESTEP_INLINE_LAMBDA {

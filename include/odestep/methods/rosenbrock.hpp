@@ -67,7 +67,16 @@ class RosenbrockStepper : public ImplicitStart<State> {
   template <class F>
   ODESTEP_INLINE T error(F& f, const ErrorScale<State>&, const StepTimes<T>& step, const State& y0,
                          const State& y1) {
-    const T at_end = Base::mean_square(f, y0, y1, u_[stages - 1]);
+    T at_end = Base::mean_square(f, y0, y1, u_[stages - 1]);
+    if (!(at_end <= 1)) return at_end;
+    // The last stage is a Newton step towards this slope at the end.
+    const T inverse = 1 / step.h;
+    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(point_, inverse * (T(1 / tableau.gamma) * at(u_[stages - 1]) -
+                                sum<stages - 1>(tableau.C[stages - 1], at)));
+    });
+    at_end = Base::worse(
+        at_end, Base::hidden_error(f, step, inverse * T(1 / tableau.gamma), y0, y1, point_));
     if (!(at_end <= 1) || !f.dense_output) return at_end;
     fit(f, step, y0, y1, bends_);
     return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, bends_, point_));
@@ -119,6 +128,7 @@ class RosenbrockStepper : public ImplicitStart<State> {
         }
       });
       f.right_side(tableau.c[I] == 1 ? step.last : step.t + T(tableau.c[I]) * step.h, y1, u);
+      if constexpr (I == stages - 1) copy(u, Base::last_g_);
     }
     const State& g = I == 0 ? g0_ : u;
     const auto timed = [&](auto value, [[maybe_unused]] auto at) ODESTEP_INLINE_LAMBDA {

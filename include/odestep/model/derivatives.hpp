@@ -1,12 +1,11 @@
 // The three sources of a Jacobian: the model's own, dual numbers, and finite differences.
 #pragma once
 
-#include <array>
-#include <limits>
 #include <optional>
 #include <type_traits>
 
 #include "../core/dual.hpp"
+#include "differences.hpp"
 #include "right_side.hpp"
 
 namespace odestep::detail {
@@ -130,51 +129,6 @@ class DualRun {
     Scratch<Vector> first, second, out;
   };
   std::optional<Parts> parts_;
-};
-
-/// The share of a number by which a finite difference moves it: about epsilon^0.4.
-template <class T>
-inline constexpr T difference_share = T(1) / T(1LL << (2 * std::numeric_limits<T>::digits / 5));
-
-/// How far to move x. Away from zero, since many models have no value beyond it; and by at least
-/// `negligible`, since rounding would swamp less. With `side` -1, towards zero.
-template <class T>
-ODESTEP_INLINE T increment(T x, T negligible, T side) {
-  const T moved = x + side * copysign(max(difference_share<T> * abs(x), negligible), x);
-  return moved - x;
-}
-
-/// One-sided differences of second order. They are exact for quadratics such as the law of mass
-/// action, however small a component is beside its increment.
-template <class State>
-class Differences {
-  using T = ScalarOf<State>;
-
- public:
-  /// The change in g for one increment, where evaluate(k, out) gives g after k of them.
-  template <class Evaluate>
-  const State& change(const State& g, const Evaluate& evaluate) {
-    make_room(near_, g.size());
-    make_room(far_, g.size());
-    evaluate(T(1), near_);
-    if (near_ == g) {
-      near_.setZero();
-      return near_;
-    }
-    evaluate(T(2), far_);
-    for_each_place<State>(g.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto first = at(near_) - at(g);
-      const auto second = at(far_) - at(near_);
-      // A jump right at the start, as of sign(v) at rest, says nothing of the slope beyond it.
-      const auto smooth = first + (first - second) / 2;
-      at.set(near_, select(4 * abs(second) < abs(first), second, smooth));
-    });
-    return near_;
-  }
-
- private:
-  State near_ = unset_vector<State>(0);
-  State far_ = near_;
 };
 
 }  // namespace odestep::detail

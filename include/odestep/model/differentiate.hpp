@@ -20,6 +20,17 @@ ODESTEP_INLINE decltype(auto) at_time(const Function& function, [[maybe_unused]]
   }
 }
 
+/// The value of such a function as a Number, though it may come as a 1 x 1 matrix.
+template <class Number, class Function, class... Arguments>
+ODESTEP_INLINE Number number_at(const Function& function, const Number& t,
+                                const Arguments&... arguments) {
+  if constexpr (EigenDense<decltype(at_time(function, t, arguments...))>) {
+    return at_time(function, t, arguments...).eval().value();
+  } else {
+    return Number(at_time(function, t, arguments...));
+  }
+}
+
 /// The vector whose component i is value(i).
 template <class Number, int N, class Value>
 ODESTEP_INLINE Vec<Number, N> generate([[maybe_unused]] Index n, const Value& value) {
@@ -99,7 +110,7 @@ ODESTEP_INLINE void expand(const Function& function, const T& t, const Vec<T, N>
     });
     const auto velocities = generate<Number, N>(
         n, [&](Index i) ODESTEP_INLINE_LAMBDA { return Number::velocity(v[i], place_of(i)); });
-    const Number jet(at_time(function, Number::position(t, -1, T(1)), positions, velocities));
+    const Number jet = number_at(function, Number::position(t, -1, T(1)), positions, velocities);
     for_each_index<N>(0, n, [&](Index i) ODESTEP_INLINE_LAMBDA {
       if (place_of(i) < 0) return;
       use(i, jet, place_of(i));

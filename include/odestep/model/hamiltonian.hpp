@@ -26,7 +26,7 @@ struct Hamiltonian {
                                 n, [&](Index i) ODESTEP_INLINE_LAMBDA { return x[begin + i]; });
                           };
     const auto of_state = [&]<class Number>(const Vec<Number, Size>& x) ODESTEP_INLINE_LAMBDA {
-      return Number(at_time(function, Number(t), part(x, 0), part(x, n)));
+      return number_at(function, Number(t), part(x, 0), part(x, n));
     };
     const Vec<T, Size> gradient = linearise(of_state, y).gradients;
     const auto v = part(gradient, n);
@@ -48,7 +48,7 @@ struct Hamiltonian {
 
   template <class Q, class P>
   auto energy(const Q& q, const P& p, const ScalarOf<Q>& t = 0) const {
-    return ScalarOf<Q>(at_time(function, t, VecOf<Q>(q), VecOf<Q>(p)));
+    return number_at(function, t, VecOf<Q>(q), VecOf<Q>(p));
   }
 
   template <class More>

@@ -13,6 +13,7 @@
 #include "../algebra/newton.hpp"
 #include "../core/error_scale.hpp"
 #include "algebraic_equations.hpp"
+#include "projection.hpp"
 #include "small_jacobian.hpp"
 #include "sparse_jacobian.hpp"
 #include "system.hpp"
@@ -31,7 +32,7 @@ inline constexpr Halt no_consistent_start{
 /// must be well below that.
 template <class T>
 constexpr NewtonGoal<T> exact_goal(T rtol) {
-  return {epsilon<T> / rtol / 64, 100, 8};
+  return {epsilon<T> / rtol / 64, 16 * epsilon<T> / rtol, 100, 8};
 }
 
 template <class Model, class State>
@@ -44,6 +45,7 @@ class ImplicitSystem : public System<Model, State> {
   using Base::mechanical;
   static constexpr bool is_dae = Base::form == Form::dae;
   static constexpr bool has_mass = is_dae || Base::constant_mass;
+  static constexpr bool projects = Projects<Model, State>;
   static constexpr bool linear = LinearModel<Model>;
 
   /// Whether the run will look inside its steps.
@@ -143,6 +145,25 @@ class ImplicitSystem : public System<Model, State> {
     } else {
       return x;
     }
+  }
+
+  /// The size of M's diagonal entry for component i of the state.
+  T mass_of([[maybe_unused]] Index i) const {
+    if constexpr (has_mass) {
+      if (i >= offset()) return abs(mass_parts_.matrix(i - offset(), i - offset()));
+    }
+    return 1;
+  }
+
+  /// How much of component i of g may be rounding, to judge by J.
+  T rounding_in(Index i, const State& y, const State& g) const {
+    T terms = abs(g[i]);
+    for (int block = 0; i >= offset() && block * rows() < size_; ++block) {
+      jacobian_.for_each_in_row(block, i - offset(), [&](Index j, T slope) {
+        terms += abs(slope * y[block * rows() + j]);
+      });
+    }
+    return 8 * epsilon<T> * terms;
   }
 
   /// Finds J at (t, y), where the right side is g.
@@ -300,8 +321,8 @@ class ImplicitSystem : public System<Model, State> {
     const T step = (t + copysign(min(size, abs(h) / 8), h)) - t;
     timed_ = true;
     if (step == 0) return time_slope_.fill(0);
-    const State& change =
-        differences_.change(g, [&](T k, State& out) { right_side_apart(t + k * step, y, out); });
+    const State& change = differences_.change(
+        g, false, false, [&](T k, State& out) { right_side_apart(t + k * step, y, out); });
     for (Index i = 0; i < size_; ++i) time_slope_[i] = change[i] / step;
   }
 
@@ -338,15 +359,15 @@ class ImplicitSystem : public System<Model, State> {
       }
       return all_finite(change) ? largest : not_a_number<T>();
     };
-    if (renew() &&
-        converge(
-            exact_goal(rtol_), true, propose, [&] { z += change; }, renew) == Newton::converged) {
+    State before = y;
+    const auto apply = [&](T share) { move_unknowns(z, before, change, share); };
+    if (!renew())
+      return fault_ ? fault_ : Halt{Status::non_finite, "the model gave NaN or infinity"};
+    if (converge(exact_goal(rtol_), propose, apply, renew) == Newton::converged) {
       y = z;
       return {};
     }
-    if (fault_) return fault_;
-    return all_finite(g) ? no_consistent_start
-                         : Halt{Status::non_finite, "the model gave NaN or infinity"};
+    return no_consistent_start;
   }
 
   ErrorScale<State> scale_{unset_vector<State>(0), unset_vector<State>(0)};

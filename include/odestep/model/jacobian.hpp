@@ -6,8 +6,8 @@
 namespace odestep {
 
 /// The derivative of y' in y, for a model of any form. It is exact for a generic model; finite
-/// differences take a component to be of size 1 at least. If the model cannot be evaluated, or its
-/// mass matrix is singular, the entries are NaN.
+/// differences start as if each component were of size 1 at least, and go finer where they must. If
+/// the model cannot be evaluated, or its mass matrix is singular, the entries are NaN.
 template <class Model, detail::EigenVector State>
 auto jacobian(Model model, detail::Arithmetic auto t, const State& state) {
   using namespace detail;

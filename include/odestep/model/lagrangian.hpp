@@ -39,7 +39,7 @@ struct Dissipation {
   template <class T, int N>
   ODESTEP_INLINE Vec<T, N> operator()(const T& t, const Vec<T, N>& q, const Vec<T, N>& v) const {
     const auto of_velocity = [&]<class Number>(const Vec<Number, N>& rates) {
-      return Number(at_time(rayleigh, Number(t), constants<Number>(q), rates));
+      return number_at(rayleigh, Number(t), constants<Number>(q), rates);
     };
     return -linearise(of_velocity, v).gradients;
   }
@@ -82,7 +82,7 @@ struct Lagrangian {
   ODESTEP_INLINE Halt momentum_rate(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
                                     Vec<T, N>& out) const {
     const auto of_position = [&]<class Number>(const Vec<Number, N>& x) ODESTEP_INLINE_LAMBDA {
-      return Number(at_time(function, Number(t), x, constants<Number>(v)));
+      return number_at(function, Number(t), x, constants<Number>(v));
     };
     out = linearise(of_position, q).gradients;
     return forces.add(t, q, v, out) ? Halt{} : wrong_size;
@@ -93,8 +93,8 @@ struct Lagrangian {
   auto energy(const Q& q, const V& v, const ScalarOf<Q>& t = 0) const {
     using Number = Dual<ScalarOf<Q>, 1>;
     const VecOf<Q> rates = v;
-    const Number value(
-        at_time(function, Number(t), constants<Number>(VecOf<Q>(q)), moving(rates, rates)));
+    const Number value =
+        number_at(function, Number(t), constants<Number>(VecOf<Q>(q)), moving(rates, rates));
     return value.slopes[0] - value.value;
   }
 
@@ -116,7 +116,7 @@ struct EnergyDifference {
 
   template <class T, int N>
   ODESTEP_INLINE T operator()(const T& t, const Vec<T, N>& q, const Vec<T, N>& v) const {
-    return T(at_time(kinetic, t, q, v)) - at_time(potential, t, q);
+    return number_at(kinetic, t, q, v) - number_at(potential, t, q);
   }
 };
 

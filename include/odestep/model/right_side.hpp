@@ -35,7 +35,9 @@ ODESTEP_INLINE Halt mass_fault(Halt halt) {
         "the Lagrangian is degenerate: its second derivative in the velocities is not "
         "positive definite, as when a coordinate moves no mass";
   } else if (FromLagrangian<Model> && halt) {
-    halt.reason = "the Lagrangian or a derivative of it is not finite";
+    halt.reason =
+        "the Lagrangian or a derivative of it is not finite; at rest that is so of v.norm(), but "
+        "not of v.squaredNorm()";
   }
   return halt;
 }

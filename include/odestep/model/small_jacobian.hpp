@@ -118,9 +118,10 @@ class SmallJacobian {
   ODESTEP_OUTLINE Halt difference(F& f, T t, const State& y, const State& g) {
     State moved = y;
     for (Index j = 0; j < size; ++j) {
-      for (const T side : {T(1), T(-1)}) {
-        const T step = increment(y[j], f.negligible()[j], side);
-        const State& change = differences_.change(g, [&](T k, State& out) {
+      for (const Stencil stencil : {Stencil::central, Stencil::outward, Stencil::inward}) {
+        const T step = increment(y[j], f.negligible()[j], stencil);
+        const bool central = is_central(y[j], step, stencil);
+        const State& change = differences_.change(g, central, true, [&](T k, State& out) {
           moved[j] = y[j] + k * step;
           f.right_side_apart(t, moved, out);
         });

@@ -59,9 +59,11 @@ class SparseJacobian {
       for (int search = 0;; ++search) {
         if (!coloured_ && !(coloured_ = colouring_.colour(pattern_, n_))) return jacobian_too_large;
         if constexpr (source == Source::duals) timed = differentiate(f, t, y, time_slope);
-        if (!timed && !difference(f, t, y, g, 1) && !difference(f, t, y, g, -1)) {
-          return jacobian_not_finite;
+        bool finite = timed;
+        for (const Stencil stencil : {Stencil::central, Stencil::outward, Stencil::inward}) {
+          finite = finite || difference(f, t, y, g, stencil);
         }
+        if (!finite) return jacobian_not_finite;
         if (is_full() || passes_test(y, g, timed) || --excused_ >= 0) return {};
         if (search == 2) {
           // The model is not smooth here. Searching again at once would not help.
@@ -178,7 +180,7 @@ class SparseJacobian {
     do {
       const T stretch = wide ? T(1e-3L) / difference_share<T> : 1;
       for (Index k = 0; k < y.size(); ++k) {
-        steps[k] = stretch * scatter<T>(k) * increment(y[k], f.negligible()[k], T(1));
+        steps[k] = stretch * scatter<T>(k) * increment(y[k], f.negligible()[k], Stencil::outward);
         base[k] = wide ? y[k] + scatter<T>(k + y.size()) * steps[k] : y[k];
       }
       f.right_side_apart(t, base, before);
@@ -235,32 +237,36 @@ class SparseJacobian {
   }
 
   template <class F>
-  bool difference(F& f, T t, const State& y, const State& g, T side) {
+  bool difference(F& f, T t, const State& y, const State& g, Stencil stencil) {
     const Index offset = y.size() - n_;
     std::vector<T>& steps = test_direction_;
-    prepare_test(y, [&](Index k) { return increment(y[k], f.negligible()[k], side); });
+    prepare_test(y, [&](Index k) { return increment(y[k], f.negligible()[k], stencil); });
     moved_ = y;
     for (int block = 0; block < blocks; ++block) {
-      const int begin = block * n_;
       for (int colour = 0; colour < colouring_.colours(); ++colour) {
-        const auto move = [&](T times) {
-          for (int j = begin; j < begin + n_; ++j) {
-            if (colouring_.of_column[j - begin] == colour) moved_[j] = y[j] + times * steps[j];
+        const int begin = block * n_;
+        for (const bool central : {true, false}) {
+          const auto suits = [&](int k) { return is_central(y[k], steps[k], stencil) == central; };
+          moving_.clear();
+          for (int k = begin; k < begin + n_; ++k) {
+            if (colouring_.of_column[k - begin] == colour && suits(k)) moving_.push_back(k);
           }
-        };
-        const State& change = differences_.change(g, [&](T times, State& out) {
-          move(times);
-          f.right_side_apart(t, moved_, out);
-        });
-        move(0);
-        colouring_.for_each(colour, [&](int i, int k) {
-          slopes_[block][k] = change[offset + i] / steps[begin + pattern_.columns[k]];
-        });
+          if (moving_.empty()) continue;
+          const State& change = differences_.change(g, central, true, [&](T times, State& out) {
+            for (const int k : moving_) moved_[k] = y[k] + times * steps[k];
+            f.right_side_apart(t, moved_, out);
+          });
+          for (const int k : moving_) moved_[k] = y[k];
+          colouring_.for_each(colour, [&](int i, int entry) {
+            const int k = begin + pattern_.columns[entry];
+            if (suits(k)) slopes_[block][entry] = change[offset + i] / steps[k];
+          });
+        }
       }
     }
     if (!is_full()) {
       for (Index k = 0; k < y.size(); ++k) steps[k] *= scatter<T>(k);
-      const State& change = differences_.change(g, [&](T times, State& out) {
+      const State& change = differences_.change(g, false, false, [&](T times, State& out) {
         for (Index k = 0; k < y.size(); ++k) moved_[k] = y[k] + times * steps[k];
         f.right_side_apart(t, moved_, out);
       });
@@ -312,6 +318,7 @@ class SparseJacobian {
   std::conditional_t<source == Source::duals, Duals, NoDuals> duals_;
   Differences<State> differences_;
   State moved_ = unset_vector<State>(0);
+  std::vector<int> moving_;
 
   std::vector<T> test_direction_;
   std::vector<T> test_change_;

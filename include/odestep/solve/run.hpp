@@ -14,7 +14,8 @@
 namespace odestep::detail {
 
 inline constexpr Halt out_of_steps{Status::step_limit,
-                                   "max_steps were attempted before the end; raise it"};
+                                   "max_steps were attempted before the end; raise it, or check "
+                                   "that atol is above the model's rounding"};
 inline constexpr Halt step_below_resolution{
     Status::step_too_small, "the step asked for is too short to move the clock at this time"};
 inline constexpr Halt step_collapsed{
