@@ -25,6 +25,7 @@ void check_derivatives() {
     check(x / y, a / b, 1 / b, -a / (b * b));
     check(2 / -y, -2 / b, 0, 2 / (b * b));
     check(sin(x) + cos(y), std::sin(a) + std::cos(b), std::cos(a), -std::sin(b));
+    check(ode::math::sincos(x).sin, std::sin(a), std::cos(a));
     check(tan(x), std::tan(a), std::pow(std::cos(a), -2));
     check(asin(x), std::asin(a), 1 / std::cos(std::asin(a)));
     check(acos(x), std::acos(a), -1 / std::sin(std::acos(a)));

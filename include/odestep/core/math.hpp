@@ -23,6 +23,10 @@ requires(detail::Arithmetic<T> || detail::is_complex<T>) ODESTEP_INLINE auto sin
   }
 }
 
+/// The library's own numbers bring theirs, which a qualified call would not find.
+template <class T>
+requires detail::OwnNumber<T> ODESTEP_INLINE SinCos<T> sincos(const T& x) { return sincos(x); }
+
 /// Fills `sines` and `cosines`, resizing them if they are dynamic. Either may be `angles` itself.
 template <class T, int Size>
 ODESTEP_INLINE void sincos(const Vec<T, Size>& angles, Vec<T, Size>& sines, Vec<T, Size>& cosines) {

@@ -120,6 +120,13 @@ ODESTEP_INLINE bool all(bool condition) { return condition; }
 namespace detail {
 using namespace math;
 
+/// A pack, or a number with derivatives.
+template <class T>
+concept OwnNumber = requires(const T& x) {
+  typename T::value_type;
+  { isfinite(x) } -> std::same_as<decltype(x < x)>;
+};
+
 template <class T>
 ODESTEP_INLINE MaskOf<T> is_finite(const T& x) {
   if constexpr (is_complex<T>) {

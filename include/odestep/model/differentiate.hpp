@@ -100,7 +100,7 @@ template <class Function, class T, int N, class Use>
 ODESTEP_INLINE void expand(const Function& function, const T& t, const Vec<T, N>& q,
                            const Vec<T, N>& v, Mat<T, N>& second, const Use& use) {
   constexpr bool one_pass = N != Dynamic && N <= 8;
-  constexpr int places = one_pass ? N : 6;
+  constexpr int places = one_pass ? N : 6;  // NOLINT(bugprone-branch-clone): N may be 6
   using Number = Jet<T, places>;
   const Index n = q.size();
   // `place_of` is -1 for a coordinate that this pass leaves out.
