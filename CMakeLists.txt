@@ -5,7 +5,6 @@ include(GNUInstallDirs)
 
 option(ODESTEP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ODESTEP_BUILD_EXAMPLES "Build the examples and the command line" ${PROJECT_IS_TOP_LEVEL})
-option(ODESTEP_BUILD_SAMPLES "Among those, build the short examples and the manual's snippets" ON)
 option(ODESTEP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(ODESTEP_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ODESTEP_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)

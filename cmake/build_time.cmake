@@ -10,13 +10,11 @@ set(unsanitized $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-fno-sanitize=all>)
 set(unforced_inlining
   "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-U__OPTIMIZE__;-U_FORTIFY_SOURCE;$<$<NOT:$<CONFIG:Debug>>:-O1>>")
 
-# A short example or a page's snippets, which a second build of the tests can do without.
+# A short example or a page's snippets, which is a test as well.
 function(add_sample name source)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE odestep_program)
-  if(NOT ODESTEP_BUILD_SAMPLES)
-    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
-  elseif(ODESTEP_BUILD_TESTS)
+  if(ODESTEP_BUILD_TESTS)
     add_test(NAME ${name} COMMAND ${name})
   endif()
 endfunction()

@@ -22,7 +22,7 @@ add_library(odestep_test_steppers STATIC
   support/steppers.cpp support/fixed_steppers.cpp support/adaptive_steppers.cpp
   support/implicit_steppers.cpp)
 target_link_libraries(odestep_test_steppers PUBLIC odestep_test_main)
-add_test_program(contract
+add_executable(contract_test
   methods/theory_test.cpp
   solve/event_pitfalls_test.cpp
   solve/failure_pitfalls_test.cpp
@@ -32,6 +32,10 @@ add_test_program(contract
   solve/stiff_test.cpp
   systems/reference_test.cpp)
 target_link_libraries(contract_test PRIVATE odestep_test_steppers)
+add_test(NAME accuracy COMMAND contract_test "-#"
+  "[#theory_test],[#reference_test],[#published_problems_test]")
+add_test(NAME contract COMMAND contract_test "-#"
+  "~[#theory_test]~[#reference_test]~[#published_problems_test]")
 # Those programs that do not take these options test the library with its inlining.
 foreach(program IN ITEMS odestep_test_steppers contract_test)
   target_compile_options(${program} PRIVATE ${unforced_inlining})
@@ -95,6 +99,7 @@ add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER})
 
+set_tests_properties(accuracy contract PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 # The slowest start first, so that none is left to run alone at the end.
 set_tests_properties(contract trebuchet compile_errors packaging PROPERTIES COST 10)
 

@@ -23,10 +23,6 @@ add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp pro
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_solvers ${libraries})
-if(ODESTEP_QUICK_BUILD)
-  # A test writes a million rows, which takes a debug build longer than optimising does.
-  target_compile_options(odestep_cli PRIVATE $<$<CONFIG:Debug>:-O1>)
-endif()
 
 # Small files spend their time on the same headers.
 set_target_properties(odestep_cli odestep_cli_once

@@ -16,12 +16,8 @@ target_include_directories(odestep_scenario PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.
 target_link_libraries(odestep_scenario PRIVATE odestep_program odestep_scenario_setup fmt::fmt)
 
 if(ODESTEP_QUICK_BUILD)
-  # These two are nearly all steppers, which the library's own tests run under the sanitizers.
-  set_source_files_properties(methods.cpp shot_methods.cpp
-    PROPERTIES COMPILE_OPTIONS "${unforced_inlining};${unsanitized}")
-  # A debug build would spend most of its tests' time in the models.
-  set_source_files_properties(models.cpp
-    PROPERTIES COMPILE_OPTIONS "${unforced_inlining};$<$<CONFIG:Debug>:-O1>")
+  set_source_files_properties(methods.cpp models.cpp shot_methods.cpp
+    PROPERTIES COMPILE_OPTIONS "${unforced_inlining}")
   # This one is nearly all the library's analysis and Eigen's eigenvalue solver.
-  set_source_files_properties(stability.cpp PROPERTIES COMPILE_OPTIONS "${unoptimised};${unsanitized}")
+  set_source_files_properties(stability.cpp PROPERTIES COMPILE_OPTIONS "${unoptimised}")
 endif()

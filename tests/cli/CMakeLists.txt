@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 add_executable(cli_tests
   bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp stability_test.cpp trebuchet_test.cpp
-  formats_test.cpp structure_test.cpp)
+  structure_test.cpp)
 set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON)
 add_dependencies(cli_tests odestep_cli)
 target_link_libraries(cli_tests PRIVATE
@@ -11,10 +11,14 @@ target_compile_definitions(cli_tests PRIVATE
   ODESTEP_CLI_DIR="$<TARGET_FILE_DIR:odestep_cli>" ODESTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(cli_tests PRIVATE -O0)  # the time goes to the program under test
 
-foreach(topic IN ITEMS run converge docs output bad_input plot stability trebuchet formats structure)
+foreach(topic IN ITEMS run converge docs output bad_input plot stability trebuchet structure)
   add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]" --warn NoAssertions)
   set_tests_properties(cli_${topic} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 endforeach()
 set_tests_properties(cli_output cli_trebuchet cli_converge PROPERTIES COST 10)  # slow, so first
 
 add_data_test(cli_data cli_tests "[data]")
+
+add_test_program(formats formats_test.cpp)
+target_link_libraries(formats_test PRIVATE odestep_formats)
+target_compile_options(formats_test PRIVATE ${unoptimised})

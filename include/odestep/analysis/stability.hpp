@@ -100,7 +100,7 @@ class Stability : public Finding {
     if (method_.separable_only && depends_on_velocity(J, accuracy)) {
       return detail::refuse(needs_no_damping);
     }
-    Spectrum spectrum;
+    TrustedEigenvalues spectrum;
     for (const Mode& mode : mechanical ? uncoupled_modes(J, accuracy) : std::vector<Mode>{}) {
       for (const Complex root : mode.roots()) spectrum.values.push_back(root);
       if (method_.mechanical_only) blocks_.push_back(mode.block());

@@ -18,7 +18,7 @@ struct Block {
   Matrix J;           ///< With 1 / rate as the unit of time.
   Real rate = 0;      ///< The largest modulus of an eigenvalue.
   Index growing = 0;  ///< How many eigenvalues have a positive real part.
-  Real doubt = 0;     ///< As a Spectrum's, in units of the rate.
+  Real doubt = 0;     ///< As in TrustedEigenvalues, in units of the rate.
 };
 
 inline Real time_unit(Real rate) { return rate > 0 ? 1 / rate : 1; }
@@ -116,7 +116,7 @@ inline std::vector<Mode> uncoupled_modes(const Matrix& J, Real accuracy) {
 }
 
 /// A mechanical J as one block.
-inline Block whole(Matrix J, const Spectrum& spectrum) {
+inline Block whole(Matrix J, const TrustedEigenvalues& spectrum) {
   Block block{std::move(J)};
   for (const Complex value : spectrum.values) {
     block.rate = std::max(block.rate, std::abs(value));

@@ -81,7 +81,7 @@ inline Real radius(const Matrix& A, Index skipped = 0) {
   return moduli[static_cast<std::size_t>(skipped)];
 }
 
-struct Spectrum {
+struct TrustedEigenvalues {
   std::vector<Complex> values;
   Real doubt = 0;  ///< How large a real part that was taken for zero may be.
 };
@@ -89,13 +89,13 @@ struct Spectrum {
 /// The eigenvalues of a matrix whose entries have this relative accuracy, with the parts that are
 /// only noise set to zero. The noise is measured by shaking the entries, since that of a defective
 /// eigenvalue, such as a rigid body's, is a root of the accuracy.
-inline Spectrum trusted_eigenvalues(const Matrix& A, Real accuracy) {
+inline TrustedEigenvalues trusted_eigenvalues(const Matrix& A, Real accuracy) {
   Matrix shaken = A;
   for (Index k = 0; k < A.size(); ++k) shaken(k) *= 1 + accuracy * (2 * scatter<Real>(k) - 3);
   const std::vector<Complex> others = eigenvalues(shaken);
   if (others.empty()) return {};
   const Real rounding = 64 * epsilon<Real> * largest_row_sum(balanced(A));
-  Spectrum spectrum{eigenvalues(A)};
+  TrustedEigenvalues spectrum{eigenvalues(A)};
   for (Complex& value : spectrum.values) {
     Real shift = unbounded;
     for (const Complex other : others) shift = std::min(shift, std::abs(other - value));
