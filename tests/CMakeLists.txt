@@ -60,6 +60,7 @@ add_subdirectory(separable)
 add_subdirectory(stability)
 
 add_test_program(trebuchet systems/trebuchet_test.cpp)
+target_compile_options(trebuchet_test PRIVATE $<$<CONFIG:Release>:-O1>)  # for a shorter build
 add_test_program(ensemble ensemble/ensemble_test.cpp)
 add_test_program(allocation solve/allocation_test.cpp)
 

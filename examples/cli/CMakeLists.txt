@@ -16,6 +16,9 @@ target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 add_library(odestep_solvers OBJECT structure_solvers.cpp)
 target_include_directories(odestep_solvers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(odestep_solvers PRIVATE odestep_program)
+if(ODESTEP_QUICK_BUILD)
+  target_compile_options(odestep_solvers PRIVATE -O1)
+endif()
 
 add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp progress_bar.cpp
   temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp

@@ -39,7 +39,7 @@ void check_derivatives() {
           std::pow(b, -2.0 / 3) / 3);
     check(hypot(x, y), std::hypot(a, b), a / std::hypot(a, b), b / std::hypot(a, b));
     check(pow(-x, 3), -a * a * a, -3 * a * a);
-    check(pow(x - x, 0), 1, 0);
+    check(pow(0 * x, 0), 1, 0);
     check(pow(2, x), std::exp2(a), std::exp2(a) * std::numbers::ln2);
     check(pow(x, y), std::pow(a, b), b * std::pow(a, b - 1), std::pow(a, b) * std::log(a));
     check(abs(-x) + copysign(y, -x), a - b, 1, -1);

@@ -70,6 +70,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   Slopes slopes;  ///< slopes[i] is the derivative in direction i.
 
   Dual() = default;
+  // NOLINTNEXTLINE(modernize-pass-by-value): a number has nothing to move
   ODESTEP_INLINE Dual(const T& x, const Slopes& dx) : value(x), slopes(dx) {}
 
   /// A constant.
