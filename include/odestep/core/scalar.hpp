@@ -124,7 +124,7 @@ using namespace math;
 template <class T>
 concept OwnNumber = requires(const T& x) {
   typename T::value_type;
-  { isfinite(x) } -> std::same_as<decltype(x < x)>;
+  { isfinite(x) } -> std::same_as<decltype(x < 0)>;
 };
 
 template <class T>
