@@ -1,7 +1,7 @@
 # Sourced by the other scripts: installs Debian packages, or names them where it cannot.
 
 build_packages=(g++ cmake ninja-build libeigen3-dev)
-example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libfast-float-dev)
+example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libfast-float-dev libstb-dev)
 test_packages=(catch2 git)
 benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
 peer_packages=(libboost-dev libgsl-dev)
@@ -17,6 +17,7 @@ evidence_of() {
     nlohmann-json3-dev) echo nlohmann/json.hpp ;;
     libfmt-dev) echo fmt/format.h ;;
     libfast-float-dev) echo fast_float/fast_float.h ;;
+    libstb-dev) echo stb/stb_image_write.h ;;
     catch2) echo catch2/ ;;
     libbenchmark-dev) echo benchmark/benchmark.h ;;
     libboost-dev) echo boost/numeric/odeint.hpp ;;

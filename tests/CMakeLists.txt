@@ -55,13 +55,15 @@ target_compile_options(jacobian_test PRIVATE ${unforced_inlining})
 set_target_properties(odestep_test_steppers contract_test implicit_test jacobian_test library_test
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
+add_subdirectory(chaos)
+add_subdirectory(ensemble)
 add_subdirectory(mechanics)
+add_subdirectory(sensitivity)
 add_subdirectory(separable)
 add_subdirectory(stability)
 
 add_test_program(trebuchet systems/trebuchet_test.cpp)
 target_compile_options(trebuchet_test PRIVATE $<$<CONFIG:Release>:-O1>)  # for a shorter build
-add_test_program(ensemble ensemble/ensemble_test.cpp)
 add_test_program(allocation solve/allocation_test.cpp)
 
 # These run for less time than the optimiser would take.

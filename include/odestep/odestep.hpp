@@ -29,6 +29,7 @@
 #include "model/jacobian.hpp"
 #include "model/lagrangian.hpp"
 #include "model/linear.hpp"
+#include "model/parametric.hpp"
 #include "model/separable.hpp"
 #include "solve/energy_monitor.hpp"
 #include "solve/integrator.hpp"

@@ -1,0 +1,1 @@
+add_test_program(ensemble ensemble_test.cpp)
