@@ -19,21 +19,25 @@
 
 namespace odestep::detail {
 
-/// The values of a function at the nine extrema of T_8 on an interval, and what they prove.
+/// The values of a function at the nine extrema of T_8 on an interval, and what they prove. A pack
+/// holds one function in each lane.
 template <class Real>
 class ChebyshevFit {
+  using Float = FloatOf<Real>;
+
  public:
   static constexpr int degree = 8;
   using Values = std::array<Real, degree + 1>;
 
   /// Where sample j lies, from 0 to 1.
-  static constexpr Real node(int j) { return (1 - cosine(j)) / 2; }
+  static constexpr Float node(int j) { return (1 - cosine(j)) / 2; }
 
   /// Whether the samples are far from zero for their spread, or else their fit has no root.
-  static ODESTEP_INLINE bool rules_out_roots(const Values& values) {
+  static ODESTEP_INLINE MaskOf<Real> rules_out_roots(const Values& values) {
     Real spread = 0;
     ODESTEP_UNROLL for (int j = 1; j <= degree; ++j) spread += abs(values[j] - values[0]);
-    return spread < abs(values[0]) / 2 || ChebyshevFit(values).has_no_root();
+    const MaskOf<Real> distant = spread < abs(values[0]) / 2;
+    return all(distant) ? distant : distant || ChebyshevFit(values).has_no_root();
   }
 
   ODESTEP_INLINE explicit ChebyshevFit(const Values& values) {
@@ -42,7 +46,7 @@ class ChebyshevFit {
     std::array<Real, half + 1> even{};
     std::array<Real, half + 1> odd{};
     ODESTEP_UNROLL for (int j = 0; j <= half; ++j) {
-      const Real share = j == 0 || j == half ? Real(0.5) : Real(1);
+      const Float share = j == 0 || j == half ? Float(0.5) : Float(1);
       even[j] = share * (values[j] + values[degree - j]);
       odd[j] = share * (values[j] - values[degree - j]);
     }
@@ -52,7 +56,7 @@ class ChebyshevFit {
       ODESTEP_UNROLL for (int j = 1; j <= half; ++j) {
         if (cosine(j * k) != 0) sum += cosine(j * k) * part[j];
       }
-      sizes_[k] = abs(sum) * (k == 0 || k == degree ? Real(1) / degree : Real(2) / degree);
+      sizes_[k] = abs(sum) * (k == 0 || k == degree ? Float(1) / degree : Float(2) / degree);
     }
   }
 
@@ -61,7 +65,7 @@ class ChebyshevFit {
     return ((c[1] + c[2]) + (c[3] + c[4])) + ((c[5] + c[6]) + (c[7] + c[8]));
   }
 
-  ODESTEP_INLINE bool has_no_root() const { return sizes_[0] > variation() + misfit(); }
+  ODESTEP_INLINE MaskOf<Real> has_no_root() const { return sizes_[0] > variation() + misfit(); }
 
   bool is_monotone() const {
     Real bound = misfit();
@@ -73,11 +77,12 @@ class ChebyshevFit {
   ODESTEP_INLINE Real misfit() const { return 256 * (sizes_[degree - 1] + sizes_[degree]); }
 
   /// cos(j pi / 8).
-  static constexpr Real cosine(int j) {
-    constexpr std::array<long double, 5> quadrant{
-        1, 0.923879532511286756128L, 0.707106781186547524401L, 0.382683432365089771728L, 0};
+  static constexpr Float cosine(int j) {
+    constexpr std::array<Float, 5> quadrant{1, Float(0.923879532511286756128L),
+                                            Float(0.707106781186547524401L),
+                                            Float(0.382683432365089771728L), 0};
     const int folded = j % 16 > 8 ? 16 - j % 16 : j % 16;
-    return static_cast<Real>(folded > 4 ? -quadrant[8 - folded] : quadrant[folded]);
+    return folded > 4 ? -quadrant[8 - folded] : quadrant[folded];
   }
 
   Values sizes_;

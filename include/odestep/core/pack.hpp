@@ -128,6 +128,14 @@ class Pack {
     return R::lane(values_[lane / width], lane % width);
   }
 
+  ODESTEP_INLINE void set(int lane, T value) {
+    if constexpr (width == 1) {
+      values_[lane] = value;
+    } else {
+      values_[lane / width][lane % width] = value;
+    }
+  }
+
 #define ODESTEP_PACK_ARITHMETIC(op)                                                                \
   friend ODESTEP_INLINE Pack operator op(const Pack& a, const Pack& b) {                           \
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return a.values_[r] op b.values_[r]; }); \
@@ -161,6 +169,12 @@ class Pack {
   }
   friend ODESTEP_INLINE Pack sqrt(const Pack& x) {
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::sqrt(x.values_[r]); });
+  }
+  friend ODESTEP_INLINE Pack rough_log2(const Pack& x) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::rough_log2(x.values_[r]); });
+  }
+  friend ODESTEP_INLINE Pack rough_exp2(const Pack& x) {
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::rough_exp2(x.values_[r]); });
   }
   friend ODESTEP_INLINE Pack min(const Pack& a, const Pack& b) {
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -98,6 +99,22 @@ struct Register {
 
   static ODESTEP_INLINE Values abs(Values x) {
     return bit_cast<Values>(bit_cast<Bits>(x) & ~sign_bit);
+  }
+
+  // A number's bits, read as an integer, are nearly its logarithm (see step_size.hpp). Few
+  // processors convert wide integers in registers, so they pass through the digits of 2^digits.
+  static constexpr int digits = std::numeric_limits<T>::digits - 1;
+  static constexpr int dropped = 8 * sizeof(T) - digits;
+  static constexpr auto carrier = static_cast<T>(Word{1} << digits);
+  static constexpr auto octave = static_cast<T>(Word{1} << (digits - dropped));
+  static constexpr T carried_one = carrier + (std::numeric_limits<T>::max_exponent - 1) * octave;
+
+  static ODESTEP_INLINE Values rough_log2(Values x) {
+    const Bits carried = ((bit_cast<Bits>(x) & ~sign_bit) >> dropped) | bit_cast<Word>(T{carrier});
+    return (bit_cast<Values>(carried) - carried_one) * (1 / octave);
+  }
+  static ODESTEP_INLINE Values rough_exp2(Values x) {
+    return bit_cast<Values>(bit_cast<Bits>(Values(x * octave + carried_one)) << dropped);
   }
 
   // The vector extension has neither a test of all lanes nor a square root.

@@ -22,6 +22,8 @@ enum class Status {
   not_converged,          ///< Newton's iteration found no solution of an implicit step.
   singular,               ///< An implicit step's matrix has no inverse.
   too_large,              ///< A matrix would be too large to hold.
+  cancelled,              ///< The ensemble was cancelled before this run had ended.
+  device_error,           ///< There is no GPU, or it reported a fault.
 };
 
 /// The status as it is spelt in code.
@@ -51,6 +53,10 @@ constexpr const char* name(Status status) {
       return "singular";
     case Status::too_large:
       return "too_large";
+    case Status::cancelled:
+      return "cancelled";
+    case Status::device_error:
+      return "device_error";
   }
   return "unknown";
 }

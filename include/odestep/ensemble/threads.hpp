@@ -1,36 +1,179 @@
-// Work shared among threads.
+// Runs a job on threads. A job has a type `Value`, a `count()` of members, and `work(feed)`, which
+// each thread calls once: it takes members from the feed and delivers their values.
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
+#include <exception>
 #include <future>
+#include <optional>
 #include <thread>
+#include <type_traits>
+#include <utility>
 #include <vector>
+
+#include "conveyor.hpp"
+#include "ensemble_options.hpp"
 
 namespace odestep::detail {
 
-/// Calls job(i) for every i below `count`, on `threads` threads (0: one per core), the caller's
-/// among them. If a job throws, no more are started and the exception passes to the caller.
-template <class Job>
-void for_each_in_parallel(std::size_t count, int threads, const Job& job) {
-  const std::size_t asked =
-      threads > 0 ? static_cast<std::size_t>(threads) : std::thread::hardware_concurrency();
-  std::atomic<std::size_t> next{0};
-  const auto work = [&] {
-    struct CancelOnExit {
-      std::atomic<std::size_t>& next;
-      std::size_t count;
-      ~CancelOnExit() { next = count; }
-    } const cancel{next, count};
-    for (std::size_t i = next++; i < count; i = next++) job(i);
-  };
-  std::vector<std::future<void>> others;
-  while (others.size() + 1 < std::min(asked, count)) {
-    others.push_back(std::async(std::launch::async, work));
+inline constexpr Halt ensemble_cancelled{Status::cancelled, "the ensemble was cancelled"};
+inline constexpr Halt stopped_by_fold{Status::stopped, "the fold stopped the ensemble"};
+inline constexpr Halt threads_out_of_range = refuse("threads must be from 0 to 1024");
+
+inline Halt check_threads(const EnsembleOptions& options) {
+  return options.threads < 0 || options.threads > 1024 ? threads_out_of_range : Halt{};
+}
+
+inline std::size_t count_threads(const EnsembleOptions& options) {
+  if (options.threads > 0) return static_cast<std::size_t>(options.threads);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+/// A conveyor with the values on it, and the account of what has been folded.
+template <class Value>
+class Gathering {
+ public:
+  template <class Fold>
+  Gathering(Portion all, std::size_t workers, std::size_t window, const EnsembleOptions& options,
+            Fold& fold)
+      : all_(all),
+        slots_(std::clamp<std::size_t>(all.size(), 1, window)),
+        conveyor_(all, workers, slots_.size(), options.cancel,
+                  [this, &options, &fold](Portion members) {
+                    for (std::size_t i = members.begin; i < members.end && !stopped_; ++i)
+                      take(i, fold);
+                    if (options.progress) options.progress(outcome_.done, all_.size());
+                    return !stopped_;
+                  }) {}
+
+  Conveyor& conveyor() { return conveyor_; }
+  void put(std::size_t i, Value&& value) { slots_[i % slots_.size()].emplace(std::move(value)); }
+
+  /// Once all workers have ended.
+  EnsembleOutcome outcome() const {
+    if (!stopped_ && outcome_.done == all_.size()) return outcome_;
+    const Halt halt = stopped_ ? stopped_by_fold : ensemble_cancelled;
+    return {halt.status, halt.reason, outcome_.done, outcome_.failed};
   }
-  work();
+
+ private:
+  template <class Fold>
+  void take(std::size_t i, Fold& fold) {
+    using Answer = std::invoke_result_t<Fold&, std::size_t, Value>;
+    static_assert(std::is_void_v<Answer> || std::is_same_v<Answer, Action>,
+                  "odestep: a fold returns nothing, or Action::stop or Action::resume");
+    std::optional<Value>& slot = slots_[i % slots_.size()];
+    ++outcome_.done;
+    if constexpr (requires { !slot->ok(); }) outcome_.failed += slot->ok() ? 0 : 1;
+    if constexpr (std::is_void_v<Answer>) {
+      fold(i, std::move(*slot));
+    } else {
+      stopped_ = fold(i, std::move(*slot)) == Action::stop;
+    }
+    slot.reset();
+  }
+
+  Portion all_;
+  std::vector<std::optional<Value>> slots_;
+  EnsembleOutcome outcome_;
+  bool stopped_ = false;
+  Conveyor conveyor_;
+};
+
+/// One thread's end of the conveyor.
+template <class Value>
+class Feed {
+ public:
+  explicit Feed(Gathering<Value>& gathering) : gathering_(gathering) {}
+
+  /// Another member. A worker that still holds some may get none now, and more later.
+  std::optional<std::size_t> next() {
+    if (portion_.size() == 0) {
+      hand_in();
+      portion_ = gathering_.conveyor().claim(appetite_.next(), held_ == 0);
+    }
+    if (portion_.size() == 0 || is_stopped()) return {};
+    ++held_;
+    return portion_.begin++;
+  }
+
+  /// Once the ensemble has stopped, the value may be of a run that was cut short, and is dropped.
+  void deliver(std::size_t i, Value&& value) {
+    --held_;
+    if (is_stopped()) return;
+    gathering_.put(i, std::move(value));
+    finished_.push_back(i);
+  }
+
+  bool is_stopped() { return gathering_.conveyor().is_stopped(); }
+
+  void hand_in() {
+    gathering_.conveyor().hand_in(finished_);
+    finished_.clear();
+  }
+
+ private:
+  Gathering<Value>& gathering_;
+  Appetite appetite_{std::chrono::milliseconds(1), 1, 256};
+  Portion portion_;
+  std::size_t held_ = 0;
+  std::vector<std::size_t> finished_;
+};
+
+/// Stops the conveyor if an exception passes, so that no thread waits for a member that is lost.
+class StopOnThrow {
+ public:
+  explicit StopOnThrow(Conveyor& conveyor) : conveyor_(conveyor) {}
+  ~StopOnThrow() {
+    if (std::uncaught_exceptions() > exceptions_) conveyor_.stop();
+  }
+
+ private:
+  Conveyor& conveyor_;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+template <class Job>
+void work_on(const Job& job, Gathering<typename Job::Value>& gathering) {
+  const StopOnThrow guard(gathering.conveyor());
+  Feed<typename Job::Value> feed(gathering);
+  job.work(feed);
+  feed.hand_in();
+}
+
+/// Starts this many threads on the job, and runs `meanwhile`. Any exception passes to the caller.
+template <class Job, class Meanwhile>
+void work_beside(const Job& job, Gathering<typename Job::Value>& gathering, std::size_t threads,
+                 const Meanwhile& meanwhile) {
+  std::vector<std::future<void>> others;
+  const StopOnThrow guard(gathering.conveyor());
+  while (others.size() < threads)
+    others.push_back(std::async(std::launch::async, [&] { work_on(job, gathering); }));
+  meanwhile();
   for (auto& other : others) other.get();
+}
+
+template <class Job, class Fold>
+EnsembleOutcome run_on_threads(const Job& job, Portion members, const EnsembleOptions& options,
+                               Fold& fold) {
+  if (const Halt halt = check_threads(options)) return {halt.status, halt.reason};
+  const std::size_t threads = std::clamp<std::size_t>(members.size(), 1, count_threads(options));
+  Gathering<typename Job::Value> gathering(members, threads, 4096 * threads, options, fold);
+  work_beside(job, gathering, threads - 1, [&] { work_on(job, gathering); });
+  return gathering.outcome();
+}
+
+/// Whether this process is the one that folds.
+template <class Where>
+bool receives_results(const Where&) {
+  return true;
+}
+
+/// Each kind of place where an ensemble can run has an overload of this.
+template <class Job, class Fold>
+EnsembleOutcome run_job(const EnsembleOptions& options, const Job& job, Fold& fold) {
+  return run_on_threads(job, {0, job.count()}, options, fold);
 }
 
 }  // namespace odestep::detail

@@ -54,7 +54,8 @@ struct Rows {
   static constexpr auto e_low = nonzero_terms(tableau.e_low);
 };
 
-template <class Method, class State>
+/// Time is a Pack where each lane has a clock of its own.
+template <class Method, class State, class Time = FloatOf<ScalarOf<State>>>
 class ExplicitStepper {
   using Row = Rows<Method>;
   using Float = FloatOf<ScalarOf<State>>;
@@ -85,14 +86,15 @@ class ExplicitStepper {
       : k_(unset_vectors<State, slopes>(size)), argument_(size) {}
 
   ODESTEP_INLINE const State& slope() const { return k_[0]; }
+  ODESTEP_INLINE State& slope() { return k_[0]; }
 
   template <class F>
-  ODESTEP_INLINE void start(F& f, Float t, const State& y) {
+  ODESTEP_INLINE void start(F& f, Time t, const State& y) {
     evaluate(f, t, y, k_[0]);
   }
 
   template <class F>
-  ODESTEP_INLINE void resume(F& f, Float t, const State& y) {
+  ODESTEP_INLINE void resume(F& f, Time t, const State& y) {
     if (step_gives_end_slope || knows_end_slope_) {
       copy(k_[end_stage], k_[0]);
     } else {
@@ -101,7 +103,7 @@ class ExplicitStepper {
   }
 
   template <class F>
-  ODESTEP_INLINE void attempt(F& f, const StepTimes<Float>& step, const State& y0, State& y1) {
+  ODESTEP_INLINE void attempt(F& f, const StepTimes<Time>& step, const State& y0, State& y1) {
     knows_end_slope_ = false;
     constexpr int inner_stages = step_gives_end_slope ? end_stage : stages;
     run_stages<1>(f, step, y0, std::make_integer_sequence<int, inner_stages - 1>{});
@@ -122,7 +124,7 @@ class ExplicitStepper {
   }
 
   ODESTEP_INLINE Real error(const auto&, const ErrorScale<State>& scale,
-                            const StepTimes<Float>& step, const State& y0, const State& y1) const {
+                            const StepTimes<Time>& step, const State& y0, const State& y1) const {
     Total<Real> high;
     Total<Real> low;
     if constexpr (nystrom) {
@@ -150,18 +152,18 @@ class ExplicitStepper {
 
   /// f at the end of the last attempt. Evaluating it here saves the next step from doing so.
   template <class F>
-  ODESTEP_INLINE const State& end_slope(F& f, const StepTimes<Float>& step, const State& y1) {
+  ODESTEP_INLINE const State& end_slope(F& f, const StepTimes<Time>& step, const State& y1) {
     if (!step_gives_end_slope && !knows_end_slope_) evaluate(f, step.last, y1, k_[end_stage]);
     knows_end_slope_ = true;
     return k_[end_stage];
   }
 
-  ODESTEP_INLINE auto surplus(Float h, const State&, auto, auto v) const {
+  ODESTEP_INLINE auto surplus(Time h, const State&, auto, auto v) const {
     return h * sum<Row::bq>(v);
   }
 
   template <class F>
-  ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Float>& step, const State& y0, const State& y1,
+  ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Time>& step, const State& y0, const State& y1,
                                std::array<State, bends>& out) {
     if constexpr (has_interpolant) {
       if constexpr (end_stage < all_stages) end_slope(f, step, y1);
@@ -183,7 +185,7 @@ class ExplicitStepper {
   static constexpr int slopes = std::max(all_stages, end_stage + 1);
 
   template <class F>
-  ODESTEP_INLINE void evaluate(F& f, Float t, const State& y, State& slope) {
+  ODESTEP_INLINE void evaluate(F& f, Time t, const State& y, State& slope) {
     if constexpr (separable) {
       auto&& blind = argument_.get();
       separable_slope(f, t, y, blind, slope);
@@ -194,14 +196,14 @@ class ExplicitStepper {
 
   template <int First, class F, int... I>
   ODESTEP_INLINE void run_stages([[maybe_unused]] F& f,
-                                 [[maybe_unused]] const StepTimes<Float>& step,
+                                 [[maybe_unused]] const StepTimes<Time>& step,
                                  [[maybe_unused]] const State& y0,
                                  std::integer_sequence<int, I...>) {
     (run_stage<First + I>(f, step, y0), ...);
   }
 
   template <int I, class F>
-  ODESTEP_INLINE void run_stage(F& f, const StepTimes<Float>& step, const State& y0) {
+  ODESTEP_INLINE void run_stage(F& f, const StepTimes<Time>& step, const State& y0) {
     if constexpr (I != end_stage) {
       constexpr auto c = static_cast<Float>(tableau.c[I]);
       auto&& y = argument_.get();
@@ -212,7 +214,7 @@ class ExplicitStepper {
 
   /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions.
   template <const auto& terms, const auto& position_terms, bool WithVelocities>
-  ODESTEP_INLINE void advance([[maybe_unused]] Float c, Float h, const State& y0, State& y) const {
+  ODESTEP_INLINE void advance([[maybe_unused]] Float c, Time h, const State& y0, State& y) const {
     if constexpr (nystrom) {
       for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
         q.set(y, add<position_terms>(q(y0) + (c * h) * v(y0), h * h, v));
@@ -226,7 +228,7 @@ class ExplicitStepper {
 
   /// The newest stage comes last, so that only one multiply-add has to wait for the model.
   template <const auto& terms, class Value, class Place>
-  ODESTEP_INLINE Value add(Value start, [[maybe_unused]] Float h, [[maybe_unused]] Place at) const {
+  ODESTEP_INLINE Value add(Value start, [[maybe_unused]] Time h, [[maybe_unused]] Place at) const {
     if constexpr (terms.count > 2) {
       start += h * sum<terms>(at, std::make_integer_sequence<int, terms.count - 1>{});
     } else if constexpr (terms.count == 2) {
@@ -259,7 +261,7 @@ class ExplicitStepper {
   }
 
   template <int... M>
-  ODESTEP_INLINE void sum_bends(Float h, std::array<State, bends>& out,
+  ODESTEP_INLINE void sum_bends(Time h, std::array<State, bends>& out,
                                 std::integer_sequence<int, M...>) const {
     const auto set = [&](auto at) ODESTEP_INLINE_LAMBDA {
       (at.set(out[M], h * sum<Row::template bend<M>>(at)), ...);

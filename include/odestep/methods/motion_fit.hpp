@@ -99,9 +99,10 @@ inline constexpr FitRound<Float> fit_rounds[most_fit_rounds] = {
 
 /// Adds the b_m beyond the quintic's to the q halves of `bends`. It needs no room of its own:
 /// the v halves are free, and so are the last two bends until the last round has its values.
-template <class F, class Float, class State, std::size_t Count>
-ODESTEP_HOST_DEVICE void refine_motion(F& f, const StepTimes<Float>& step, const State& y0,
+template <class F, class Time, class State, std::size_t Count>
+ODESTEP_HOST_DEVICE void refine_motion(F& f, const StepTimes<Time>& step, const State& y0,
                                        const State& y1, std::array<State, Count>& bends) {
+  using Float = FloatOf<Time>;
   State& blind = bends[Count - 1];
   State& slope = bends[Count - 2];
   blind.fill(not_a_number<ScalarOf<State>>());
@@ -132,11 +133,12 @@ ODESTEP_HOST_DEVICE void refine_motion(F& f, const StepTimes<Float>& step, const
 /// The bends of a step with the slopes f0 and f1 at its ends. More than the quintic's need a
 /// separable model. surplus(q, v) is (q1 - q0) / h - v0 at those places, as the stepper knows it:
 /// taken from the rounded positions, it would spoil v in a short step or far from the origin.
-template <class F, class Float, class State, class Surplus, std::size_t Count>
-ODESTEP_HOST_DEVICE void fit_motion([[maybe_unused]] F& f, const StepTimes<Float>& step,
+template <class F, class Time, class State, class Surplus, std::size_t Count>
+ODESTEP_HOST_DEVICE void fit_motion([[maybe_unused]] F& f, const StepTimes<Time>& step,
                                     const State& y0, const State& f0, const State& y1,
                                     const State& f1, const Surplus& surplus,
                                     std::array<State, Count>& bends) {
+  using Float = FloatOf<Time>;
   for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
     const auto gain = v(y1) - v(y0);
     const auto b0 = -surplus(q, v);
@@ -164,9 +166,10 @@ ODESTEP_HOST_DEVICE void fit_motion([[maybe_unused]] F& f, const StepTimes<Float
 }
 
 /// Gives q the bends of v's integral. The last of v's bends must be zero.
-template <class Float, class State, std::size_t Count>
-ODESTEP_INLINE void integrate_velocity(Float h, const State& y0, const State& y1,
+template <class Time, class State, std::size_t Count>
+ODESTEP_INLINE void integrate_velocity(Time h, const State& y0, const State& y1,
                                        std::array<State, Count>& bends) {
+  using Float = FloatOf<Time>;
   for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
     auto b = v(bends[Count - 1]);
     ODESTEP_UNROLL for (std::size_t m = Count - 1; m > 0; --m) {

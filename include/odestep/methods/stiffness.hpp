@@ -11,7 +11,7 @@ class StiffnessProbe {
   using Real = RealOf<ScalarOf<State>>;
 
  public:
-  explicit StiffnessProbe(Index size)
+  ODESTEP_HOST_DEVICE explicit StiffnessProbe(Index size)
       : slope_(unset_vector<State>(size)), moved_(slope_), direction_(slope_) {}
 
   /// The Jacobian's spectral radius, roughly, by a few rounds of the power method on differences.

@@ -31,7 +31,7 @@ class AdaptiveControl {
   using Time = FloatOf<ScalarOf<State>>;
 
  public:
-  explicit AdaptiveControl(Index) {}
+  ODESTEP_HOST_DEVICE explicit AdaptiveControl(Index) {}
 
   void forget() {
     size_ = 0;
@@ -41,13 +41,17 @@ class AdaptiveControl {
   /// The size of the last few steps, not counting the dips after rejections.
   Time recent_step() const { return recent_; }
 
+  /// The step that it would try next; zero if it has yet to choose one.
+  ODESTEP_INLINE Time& next_size() { return size_; }
+
   template <class Run>
-  void begin(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+  ODESTEP_HOST_DEVICE void begin(Run& run, const StepLimits<State>& settings,
+                                 const Leg<Time>& leg) {
     if (size_ == 0) size_ = settings.step > 0 ? settings.step : first_step(run, settings, leg);
   }
 
   template <class Run>
-  ODESTEP_INLINE Halt take_step(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+  ODESTEP_INLINE Halt take_step(Run& run, const StepLimits<State>& settings, const Leg<Time>& leg) {
     const Time shortest = shortest_step(run.t);
     if (settings.max_step < shortest) [[unlikely]]
       return step_below_resolution;
@@ -86,7 +90,8 @@ class AdaptiveControl {
  private:
   /// Hairer, Norsett and Wanner's rule (II.4): estimate y'' from one small Euler step.
   template <class Run>
-  static Time first_step(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+  static ODESTEP_HOST_DEVICE Time first_step(Run& run, const StepLimits<State>& settings,
+                                             const Leg<Time>& leg) {
     const State& y = run.y;
     const State& slope = run.stepper.slope();
     const auto norm = [&](const auto& value) {

@@ -99,6 +99,16 @@ inline constexpr bool is_generic_event<Event<Function, Reaction>> = Generic<Func
 template <class T>
 inline constexpr bool is_generic_event<std::vector<T>> = is_generic_event<T>;
 
+/// Whether its action is handed the model, and so may change it.
+template <class T, class State>
+inline constexpr bool reaches_model = false;
+template <class Function, class Reaction, class State>
+inline constexpr bool reaches_model<Event<Function, Reaction>, State> =
+    Event<Function, Reaction>::acts && !std::is_same_v<Reaction, Action> &&
+    !std::is_invocable_v<Reaction&, FloatOf<ScalarOf<State>>, State&>;
+template <class T, class State>
+inline constexpr bool reaches_model<std::vector<T>, State> = reaches_model<T, State>;
+
 /// An event, or a std::vector of them.
 template <class T>
 concept IsEvent = is_event<std::remove_cvref_t<T>>;

@@ -33,6 +33,16 @@ class EventWatch : public EventSearch<Run, Events...> {
     for (auto& state : states_) state.crowded = 0;
   }
 
+  /// The run has moved on by steps that were known to hold no root.
+  void catch_up(const Run& run) {
+    for (std::size_t i = 0; i < states_.size(); ++i) {
+      auto& state = states_[i];
+      state.value = probe_.value(i, run.t, run.y);
+      state.just_started = false;
+      if (state.side == 0 && abs(state.value) > state.band) state.departs_to(state.value);
+    }
+  }
+
   /// Once the observers have seen the step. Sets `jumped` if the state has changed.
   ODESTEP_INLINE Halt conclude(Run& run, bool& jumped) {
     for (auto& state : states_) {

@@ -20,12 +20,12 @@ class FixedControl {
   using Wide = std::common_type_t<Time, double>;
 
  public:
-  explicit FixedControl(Index) {}
+  ODESTEP_HOST_DEVICE explicit FixedControl(Index) {}
 
   void forget() {}
 
   template <class Run>
-  ODESTEP_INLINE void begin(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& settings, const Leg<Time>& leg) {
     Time size = min(settings.step, settings.max_step);
     if (leg.to_knot) {
       // Even steps from knot to knot, which can share one factorisation.
@@ -44,7 +44,7 @@ class FixedControl {
   }
 
   template <class Run>
-  ODESTEP_INLINE Halt take_step(Run& run, const Settings<State>&, const Leg<Time>& leg) {
+  ODESTEP_INLINE Halt take_step(Run& run, const StepLimits<State>&, const Leg<Time>& leg) {
     if (!run.may_attempt()) [[unlikely]]
       return out_of_steps;
     if (abs(run.t) > unresolved_from_) [[unlikely]]

@@ -37,6 +37,9 @@ using ControlOf = std::conditional_t<
                        AdaptiveControl<State, StepperOf<Method, State>::error_order>,
                        FixedControl<State>>>;
 
+template <class Model, class State, class Method, class... Events>
+class Relay;
+
 }  // namespace detail
 
 /// Allocates in its constructor, and after that only to record more than 16 events in one call,
@@ -54,6 +57,7 @@ class Integrator {
   using Halt = detail::Halt;
   static constexpr bool projects = detail::Projects<Model, State>;
   static constexpr bool has_knots = requires(const Model& equations) { equations.knots(); };
+  static constexpr bool switches = requires(const Run& run) { run.stepper.is_stiff(); };
 
  public:
   using Time = typename Run::Time;
@@ -133,6 +137,8 @@ class Integrator {
   }
 
  private:
+  friend class detail::Relay<Model, State, Method, Events...>;
+
   Halt check_input(Time end) {
     using namespace detail;
     if (const Halt halt = run_.f.prepare()) return halt;
@@ -146,6 +152,13 @@ class Integrator {
 
   template <class... Observers>
   Halt advance(Time end, bool one_step, Observers&... observers) {
+    if (const Halt halt = open(end, observers...)) return halt;
+    return proceed(end, one_step, observers...);
+  }
+
+  /// What a call does once, before its first step.
+  template <class... Observers>
+  ODESTEP_INLINE Halt open(Time end, Observers&... observers) {
     using namespace detail;
     static_assert(!(IsEvent<Observers> || ...),
                   "odestep: an Integrator takes its events in its constructor, after the options");
@@ -166,12 +179,18 @@ class Integrator {
       if (const Halt halt = observe_point(run_, observers...)) return halt;
     }
     run_.attempt_limit = run_.steps + run_.rejected + settings_.max_steps;
+    return {};
+  }
+
+  template <class... Observers>
+  Halt proceed(Time end, bool one_step, Observers&... observers) {
+    using namespace detail;
     for (bool smooth = false; run_.t != end;) {
       const Leg<Time> leg = next_leg(end);
       if (const Halt halt = begin(leg, smooth)) return halt;
       for (bool first = true;; first = false) {
         if (const Halt halt = control_.take_step(run_, settings_, leg)) return halt;
-        if (const Halt halt = review(first, observers...)) return halt;
+        if (const Halt halt = review(first, false, observers...)) return halt;
         if (one_step) return {};
         if (run_.t == leg.end || interrupted()) break;
         run_.stepper.resume(run_.f, run_.t, run_.y);
@@ -224,7 +243,8 @@ class Integrator {
 
   /// Puts the step just accepted before the events and the observers.
   template <class... Observers>
-  ODESTEP_INLINE Halt review([[maybe_unused]] bool first, Observers&... observers) {
+  ODESTEP_INLINE Halt review([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
+                             Observers&... observers) {
     using namespace detail;
     Halt halt;
     if constexpr (projects) {
@@ -234,7 +254,7 @@ class Integrator {
         return halt;
       }
     }
-    if constexpr (has_events) halt = watch_.locate(run_, Step<Run>(run_, first));
+    if constexpr (has_events) halt = watch_.locate(run_, Step<Run>(run_, first, fitted));
     if constexpr (sizeof...(Observers) > 0) {
       if (!halt) halt = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
     }
@@ -260,7 +280,6 @@ class Integrator {
   /// Whether stability is what has kept an explicit method's steps so short.
   ODESTEP_COLD Halt explain_step_limit() {
     using namespace detail;
-    constexpr bool switches = requires { run_.stepper.is_stiff(); };
     if constexpr (is_adaptive<Method> && (switches || !Run::implicit)) {
       if constexpr (switches) {
         if (run_.stepper.is_stiff()) return out_of_steps;

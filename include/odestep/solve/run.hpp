@@ -25,7 +25,7 @@ inline constexpr Halt step_collapsed{
 /// Below this, rounding t + h would change h by more than a few percent.
 template <class Time>
 ODESTEP_INLINE Time shortest_step(Time t) {
-  return max(8 * epsilon<Time> * abs(t), std::numeric_limits<Time>::min());
+  return max(8 * epsilon<Time> * abs(t), Time(std::numeric_limits<FloatOf<Time>>::min()));
 }
 
 /// How far apart two times can be and still mean the same. Users write times as `double`s, whatever

@@ -42,18 +42,30 @@ void stop_at_knot(Leg<Time>& leg, Time t, const std::vector<double>& knots) {
   leg.last = leg.kink ? nearer : std::nextafter(nearer, t);
 }
 
+/// As much of the settings as step control needs. At a fixed size it holds no pointer.
 template <class State>
-class Settings {
+struct StepLimits {
+  ErrorScale<State> scale;
+  FloatOf<ScalarOf<State>> step;  ///< Zero if none was given.
+  FloatOf<ScalarOf<State>> max_step;
+  std::int64_t max_steps;
+};
+
+template <class State>
+class Settings : public StepLimits<State> {
   using Time = FloatOf<ScalarOf<State>>;
+  using Limits = StepLimits<State>;
   using Weights = typename ErrorScale<State>::Weights;
 
  public:
+  using Limits::max_step, Limits::max_steps, Limits::scale, Limits::step;
+
   template <class Method>
   Settings(const Options& options, Index size, const Method& method)
-      : step(static_cast<Time>(options.step.value_or(0))),
-        max_step(options.max_step ? static_cast<Time>(*options.max_step)
-                                  : std::numeric_limits<Time>::infinity()),
-        jumps_(options.discontinuities.values.begin(), options.discontinuities.values.end()) {
+      : jumps_(options.discontinuities.values.begin(), options.discontinuities.values.end()) {
+    step = static_cast<Time>(options.step.value_or(0));
+    max_step = options.max_step ? static_cast<Time>(*options.max_step)
+                                : std::numeric_limits<Time>::infinity();
     constexpr bool adaptive = is_adaptive<Method>;
     refusal = refuse(check_method(method));
     read_tolerances(options, size, adaptive);
@@ -90,10 +102,6 @@ class Settings {
   }
 
   Halt refusal;
-  ErrorScale<State> scale;
-  Time step;  ///< Zero if none was given.
-  Time max_step;
-  std::int64_t max_steps;
 
  private:
   void require(bool condition, const char* reason) {

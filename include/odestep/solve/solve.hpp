@@ -41,6 +41,13 @@ auto pick(Extras&... extras) {
   return std::tuple_cat(keep(extras)...);
 }
 
+template <class State, class Integrator>
+Result<State> result_of(const Integrator& integrator,
+                        const Outcome<typename Integrator::Time>& outcome) {
+  const auto events = integrator.events();
+  return {outcome, integrator.y(), integrator.stats(), {events.begin(), events.end()}};
+}
+
 template <class State, class Integrator, class... Observers>
 Result<State> run_to_end(Integrator& integrator, long double end, Observers&... observers) {
   using Time = typename Integrator::Time;
@@ -50,8 +57,7 @@ Result<State> run_to_end(Integrator& integrator, long double end, Observers&... 
   static_cast<void>((... || static_cast<bool>(halt = prepare(observers, t0, t1))));
   const auto outcome =
       halt ? Outcome<Time>{halt.status, halt.reason, t0} : integrator.advance_to(t1, observers...);
-  const auto events = integrator.events();
-  return {outcome, integrator.y(), integrator.stats(), {events.begin(), events.end()}};
+  return result_of<State>(integrator, outcome);
 }
 
 }  // namespace detail

@@ -26,23 +26,29 @@ ODESTEP_INLINE double rough_exp2(double x) {
 /// Works on base-2 logarithms, for an error estimate that is O(h^ErrorOrder). Each step shows what
 /// size would have been ideal. Where that size is falling, as before a close encounter, the fall is
 /// taken to go on (Gustafsson's prediction), which spares most rejections.
-template <int ErrorOrder>
+template <int ErrorOrder, class Real = double>
 class StepSizeRule {
  public:
   /// The factor for the next step, after a step whose squared error passed.
-  ODESTEP_INLINE double after_success(double squared_error, double size) {
-    const double wanted = log_factor(squared_error);
-    const double ideal = rough_log2(size) + wanted;
-    const double trend = min(0.0, ideal - last_ideal_);
-    const double log = min(wanted + trend, most_growth_);
-    last_ideal_ = wanted < largest_growth ? ideal : unknown;
+  ODESTEP_INLINE Real after_success(const Real& squared_error, const Real& size) {
+    const Real wanted = log_factor(squared_error);
+    const Real ideal = rough_log2(size) + wanted;
+    const Real trend = min(Real(0), ideal - last_ideal_);
+    const Real log = min(wanted + trend, most_growth_);
+    last_ideal_ = select(wanted < largest_growth, ideal, Real(unknown));
     most_growth_ = largest_growth;
-    return rough_exp2(max(log, -largest_cut));
+    return rough_exp2(max(log, Real(-largest_cut)));
   }
 
-  ODESTEP_INLINE double after_failure(double squared_error) {
+  ODESTEP_INLINE Real after_failure(const Real& squared_error) {
     most_growth_ = 0;
-    return rough_exp2(max(min(log_factor(squared_error), safety), -largest_cut));
+    return rough_exp2(max(min(log_factor(squared_error), Real(safety)), Real(-largest_cut)));
+  }
+
+  /// Takes the other's memory in these lanes.
+  ODESTEP_INLINE void blend(const MaskOf<Real>& lanes, const StepSizeRule& other) {
+    last_ideal_ = select(lanes, other.last_ideal_, last_ideal_);
+    most_growth_ = select(lanes, other.most_growth_, most_growth_);
   }
 
  private:
@@ -52,12 +58,12 @@ class StepSizeRule {
   static constexpr double largest_cut = 2.3;
   static constexpr double unknown = -1e9;
 
-  static ODESTEP_INLINE double log_factor(double squared_error) {
+  static ODESTEP_INLINE Real log_factor(const Real& squared_error) {
     return safety - rough_log2(squared_error) * (0.5 / ErrorOrder);
   }
 
-  double last_ideal_ = unknown;
-  double most_growth_ = largest_growth;
+  Real last_ideal_ = unknown;
+  Real most_growth_ = largest_growth;
 };
 
 }  // namespace odestep::detail

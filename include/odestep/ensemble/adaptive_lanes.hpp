@@ -1,0 +1,173 @@
+// Keeps SIMD lanes full of members under step control. A lane whose member needs anything but an
+// ordinary step calls for attention; one that has finished takes the next member at once.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <tuple>
+
+#include "../model/parametric.hpp"
+#include "lane_stepper.hpp"
+#include "relay.hpp"
+#include "threads.hpp"
+
+namespace odestep::detail {
+
+template <class Ensemble, class Model, class... Events>
+class AdaptiveLanes {
+  using State = typename Ensemble::State;
+  using Item = typename Ensemble::Item;
+  using Own = typename Ensemble::Own;
+  using Source = Feed<Result<State>>;
+  using Float = ScalarOf<State>;
+  using Lanes = EnsemblePack<Float>;
+  using Parameters = InLanes<Lanes, decltype(Item::parameters)>;
+
+  static constexpr bool has_events = sizeof...(Events) > 0;
+  static constexpr bool screened = Ensemble::has_generic_events;
+  /// The parameters with which the lanes' events are made, though without a screen none is called.
+  using EventParameters = std::conditional_t<screened, Parameters, decltype(Item::parameters)>;
+  using Stepper = LaneStepper<Made<Model, Parameters>, InLanes<Lanes, State>,
+                              typename Ensemble::Pair, screened, Made<Events, EventParameters>...>;
+
+ public:
+  AdaptiveLanes(const Ensemble& ensemble, Queue<Ensemble, Source>& queue, Source& feed)
+      : ensemble_(ensemble), queue_(queue), feed_(feed), like_(*queue.front()) {}
+
+  /// Until the queue has no more members with the sizes of its first.
+  void run() {
+    fill();
+    for (int round = 1; any(busy_ > 0) && !feed_.is_stopped(); ++round) {
+      Stepper& lanes = *lanes_;
+      lanes.attempt();
+      steps_ += select(lanes.passed, Lanes(1), Lanes(0));
+      attempts_ += 1;
+      const auto calls = busy_ > 0 && (lanes.control.has_landed() || lanes.control.is_stuck() ||
+                                       lanes.unclear || attempts_ == allowance_);
+      // Now and then, in case the window of members has moved on for a lane that found none.
+      if (!any(calls) && round < checkpoint) continue;
+      round = 0;
+      for (int lane = 0; lane < Lanes::lanes; ++lane) {
+        if (calls[lane]) attend(lane);
+      }
+      fill();
+    }
+  }
+
+ private:
+  static constexpr int checkpoint = 256;  // attempts, after which a member is looked at
+
+  struct Seat {
+    std::optional<Own> own;
+    std::size_t index = 0;
+    std::int64_t evaluations = 0;  ///< The lanes' count when the member last caught up.
+  };
+
+  void fill() {
+    for (int lane = 0; lane < Lanes::lanes; ++lane) {
+      while (!seats_[lane].own) {
+        const Item* member = queue_.front_like(like_);
+        if (member == nullptr) return;
+        seats_[lane].index = queue_.pop();
+        board(lane, *member);
+      }
+    }
+  }
+
+  ODESTEP_OUTLINE void board(int lane, const Item& member) {
+    ensemble_.open(seats_[lane].own, member);
+    Own& own = *seats_[lane].own;
+    if (!own.begin_leg() || own.allowance() <= 0) return leave(lane);
+    const bool is_first = !lanes_;
+    if (is_first) {
+      lanes_.emplace(own.y(), own.t(), own.leg().direction, own.limits());
+      parameters_ = in_all_lanes<Lanes>(member.parameters);
+    }
+    write_lane(parameters_, lane, member.parameters);
+    if (is_first || is_parametric<Model>) lanes_->set_model(made(ensemble_.model, parameters_));
+    if constexpr (screened) {
+      const auto set = [&](const auto&... each) { lanes_->set_events(made(each, parameters_)...); };
+      if (is_first || (is_parametric<Events> || ...)) std::apply(set, ensemble_.events);
+    }
+    load(lane);
+  }
+
+  /// Puts the first step of the member's leg into the lane.
+  void load(int lane) {
+    Own& own = *seats_[lane].own;
+    lanes_->control.begin(lane, own.t(), own.next_size(), own.leg());
+    write_lane(lanes_->y, lane, own.y());
+    write_lane(lanes_->slope(), lane, own.slope());
+    busy_.set(lane, 1);
+    grant(lane);
+  }
+
+  void grant(int lane) {
+    Seat& seat = seats_[lane];
+    const auto allowance = std::min<std::int64_t>(seat.own->allowance(), checkpoint);
+    if (allowance <= 0) return leave(lane);
+    allowance_.set(lane, static_cast<Float>(allowance));
+    attempts_.set(lane, 0);
+    steps_.set(lane, 0);
+    seat.evaluations = lanes_->evaluations;
+  }
+
+  ODESTEP_OUTLINE void attend(int lane) {
+    using Verdict = typename Own::Verdict;
+    Own& own = *seats_[lane].own;
+    const Verdict verdict = catch_up(lane);
+    if (verdict == Verdict::leaves || lanes_->control.is_stuck()[lane]) return leave(lane);
+    if (verdict == Verdict::starts_afresh || own.t() == own.leg().end)
+      return own.begin_leg() ? load(lane) : leave(lane);
+    return own.should_switch() ? leave(lane) : grant(lane);
+  }
+
+  /// Brings the member's own run up to the lane, and shows it the last step if that is unclear.
+  typename Own::Verdict catch_up(int lane) {
+    const Stepper& lanes = *lanes_;
+    Own& own = *seats_[lane].own;
+    const bool unclear = lanes.unclear[lane];
+    const Stats work{static_cast<std::int64_t>(steps_[lane]) - (unclear ? 1 : 0),
+                     static_cast<std::int64_t>(attempts_[lane] - steps_[lane]),
+                     lanes.evaluations - seats_[lane].evaluations};
+    own.catch_up(
+        unclear ? lanes.step.t[lane] : lanes.control.t()[lane],
+        [&](State& y) { read_lane(unclear ? lanes.other : lanes.y, lane, y); }, work);
+    own.next_size() = lanes.control.next_size()[lane];
+    if constexpr (has_events) {
+      const auto read = [&](State& y1, auto& bends) {
+        read_lane(lanes.y, lane, y1);
+        for (std::size_t m = 0; m < bends.size(); ++m) read_lane(lanes.bends[m], lane, bends[m]);
+      };
+      if (unclear) return own.review(lanes.control.t()[lane], read);
+    }
+    return Own::Verdict::goes_on;
+  }
+
+  /// The member takes by itself whatever steps it has left.
+  ODESTEP_OUTLINE void leave(int lane) {
+    Seat& seat = seats_[lane];
+    feed_.deliver(seat.index, seat.own->finish(ensemble_.stopper(feed_)));
+    seat.own.reset();
+    busy_.set(lane, 0);
+    if (lanes_) lanes_->control.park(lane);
+  }
+
+  const Ensemble& ensemble_;
+  Queue<Ensemble, Source>& queue_;
+  Source& feed_;
+  const Item like_;
+  std::array<Seat, Lanes::lanes> seats_;
+  std::optional<Stepper> lanes_;
+  Parameters parameters_;
+  Lanes busy_ = 0;
+  // Since each member last caught up.
+  Lanes steps_ = 0;
+  Lanes attempts_ = 0;
+  Lanes allowance_ = 0;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,84 @@
+// An ensemble of runs as a job for threads, which picks the fastest way that suits it.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+
+#include "adaptive_lanes.hpp"
+#include "fixed_lanes.hpp"
+#include "members.hpp"
+
+namespace odestep::detail {
+
+template <class Model, class Members, class Method, class... Events>
+struct EnsembleJob {
+  using Item = MemberOf<Members>;
+  using State = decltype(Item::start);
+  using Parameters = decltype(Item::parameters);
+  using Value = Result<State>;
+  using OwnModel = std::decay_t<Made<Model, Parameters>>;
+  using Own = Relay<OwnModel, State, Method, Made<Events, Parameters>...>;
+  using Pair = ExplicitPart<Method>;
+
+  static constexpr bool has_parametric_model = is_parametric<Model>;
+  static constexpr bool has_generic_events =
+      ((is_generic_event<Made<Events, Parameters>> && takes_any_parameters<Events>)&&...);
+  /// Whether a step needs nothing but the model's values.
+  static constexpr bool steps_plainly = !is_implicit<Pair> && !SparseMass<OwnModel> &&
+                                        !Projects<OwnModel, State> &&
+                                        form_of<OwnModel, State> != Form::dae;
+  static constexpr bool has_knots = requires(const OwnModel& equations) { equations.knots(); };
+
+  const Model& model;
+  Span span;
+  const Members& members;
+  const Method& method;
+  const Options& options;
+  std::tuple<const Events&...> events;
+
+  std::size_t count() const { return static_cast<std::size_t>(members.size()); }
+  Item member(std::size_t i) const { return as_member(members[i]); }
+
+  void work(Feed<Value>& feed) const {
+    constexpr bool packs = Generic<OwnModel> && takes_any_parameters<Model> &&
+                           Packable<ScalarOf<State>> && steps_plainly;
+    Queue queue(*this, feed);
+    while (!feed.is_stopped() && queue.front() != nullptr) {
+      if constexpr (packs && is_adaptive<Pair> && HasTableau<Pair> && !has_knots) {
+        // Too large for the stack of every thread.
+        std::make_unique<AdaptiveLanes<EnsembleJob, Model, Events...>>(*this, queue, feed)->run();
+      } else if constexpr (packs && !is_adaptive<Pair> && sizeof...(Events) == 0) {
+        run_fixed_batch(*this, queue, feed);
+      } else {
+        Value result = run_alone(*queue.front(), feed);
+        feed.deliver(queue.pop(), std::move(result));
+      }
+    }
+  }
+
+  void open(std::optional<Own>& own, const Item& item) const {
+    const auto with = [&](const auto&... each) {
+      own.emplace(made(model, item.parameters), span, item.start, method, options,
+                  made(each, item.parameters)...);
+    };
+    std::apply(with, events);
+  }
+
+  Value run_alone(const Item& item, Feed<Value>& feed) const {
+    std::optional<Own> own;
+    open(own, item);
+    return own->finish(stopper(feed));
+  }
+
+  /// An observer that ends a run once the ensemble has stopped.
+  static auto stopper(Feed<Value>& feed) {
+    return [&feed](const auto&, const auto&) {
+      return feed.is_stopped() ? Action::stop : Action::resume;
+    };
+  }
+};
+
+}  // namespace odestep::detail

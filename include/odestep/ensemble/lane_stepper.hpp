@@ -1,0 +1,104 @@
+// One attempt of an explicit pair in every lane, each with its own model, clock and step size.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <utility>
+
+#include "../methods/explicit_stepper.hpp"
+#include "../solve/event.hpp"
+#include "../solve/settings.hpp"
+#include "event_screen.hpp"
+#include "lane_control.hpp"
+#include "lanes.hpp"
+
+namespace odestep::detail {
+
+/// The model and the events are those made for packs. Without `Screened`, no step is clear.
+template <class Model, class Packed, class Pair, bool Screened, class... Events>
+class LaneStepper {
+  using Lanes = ScalarOf<Packed>;
+  using Float = FloatOf<Lanes>;
+  using Stepper = ExplicitStepper<Pair, Packed, Lanes>;
+  static constexpr bool has_events = sizeof...(Events) > 0;
+
+ public:
+  template <class State>
+  LaneStepper(const State& start, Float t, Float direction, const StepLimits<State>& limits)
+      : control(t, direction, limits.max_step),
+        y(in_all_lanes<Lanes>(start)),
+        other(y),
+        bends(unset_vectors < Packed, has_events ? Stepper::bends : 0 > (y.size())),
+        scale_{limits.scale.rtol, limits.scale.atol},
+        stepper_(Pair{}, y.size()),
+        screen_(y.size()) {}
+
+  void set_model(Model model) { f_.emplace(std::move(model), y); }
+  void set_events(Events... events) { events_.emplace(std::move(events)...); }
+  Packed& slope() { return stepper_.slope(); }
+
+  /// Afterwards y is each lane's last good state. With events, `other` is the one before.
+  ODESTEP_INLINE void attempt() {
+    Equations& f = *f_;
+    const std::int64_t evaluated = f.evaluations();
+    step = control.propose();
+    stepper_.attempt(f, step, y, other);
+    const Lanes error = stepper_.error(f, scale_, step, y, other);
+    const Packed& end_slope = stepper_.end_slope(f, step, other);
+    passed = control.judge(step, error, all_finite(other));
+    if constexpr (has_events) {
+      stepper_.fit(f, step, y, other, bends);
+      unclear = passed && !is_clear();
+    }
+    for_each_index<size_of<Packed>>(0, y.size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
+      const Lanes before = y[i];
+      y[i] = select(passed, other[i], before);
+      if constexpr (has_events) other[i] = before;
+      slope()[i] = select(passed, end_slope[i], slope()[i]);
+    });
+    evaluations += f.evaluations() - evaluated;
+  }
+
+  LaneControl<Lanes, Stepper::error_order> control;
+  Packed y;
+  Packed other;
+  std::array<Packed, has_events ? Stepper::bends : 0> bends;
+  std::int64_t evaluations = 0;  ///< In each lane.
+
+  // Of the last attempt.
+  StepTimes<Lanes> step{};
+  MaskOf<Lanes> passed = false;
+  MaskOf<Lanes> unclear = false;  ///< It passed, and may hold an event.
+
+ private:
+  /// One copy of the model for all stages, so that a step stays in the instruction cache.
+  struct Equations : System<Model, Packed> {
+    using System<Model, Packed>::System;
+#ifndef ODESTEP_EXP_INLINE
+    ODESTEP_OUTLINE void operator()(const Lanes& t, const Packed& at, Packed& dydt) {
+      System<Model, Packed>::operator()(t, at, dydt);
+    }
+#endif
+  };
+
+  ODESTEP_INLINE MaskOf<Lanes> is_clear() {
+    MaskOf<Lanes> clear = Screened;
+    if constexpr (Screened) {
+      screen_.sample(y, other, bends);
+      events_->for_each([&](auto& event, std::size_t) {
+        clear = clear && screen_.clears(event.function, step.t, control.t(), y, other);
+      });
+    }
+    return clear;
+  }
+
+  ErrorScale<Packed> scale_;
+  Stepper stepper_;
+  std::optional<Equations> f_;
+  std::optional<EventList<Events...>> events_;
+  std::conditional_t<has_events && Screened, EventScreen<Packed>, Unused> screen_;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,69 @@
+// Vectors of packs, with one member in each lane.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "../core/loops.hpp"
+
+namespace odestep::detail {
+
+#ifndef ODESTEP_EXP_REGS
+#define ODESTEP_EXP_REGS 2
+#endif
+/// Two registers per pack: while one waits for a result, the other has work to do.
+template <class T>
+using EnsemblePack = Pack<T, ODESTEP_EXP_REGS * native_lanes<T>>;
+
+template <class Lanes, class Vector>
+using InLanes = Vec<Lanes, size_of<Vector>>;
+
+template <class Lanes, class Vector>
+InLanes<Lanes, Vector> in_all_lanes(const Vector& x) {
+  auto packed = unset_vector<InLanes<Lanes, Vector>>(x.size());
+  for (Index i = 0; i < x.size(); ++i) packed.data()[i] = Lanes(x.data()[i]);
+  return packed;
+}
+
+template <class Packed, class Vector>
+ODESTEP_INLINE void write_lane(Packed& packed, int lane, const Vector& x) {
+  for (Index i = 0; i < x.size(); ++i)
+    packed.data()[i].set(lane, static_cast<FloatOf<ScalarOf<Packed>>>(x.data()[i]));
+}
+
+template <class Packed, class Vector>
+ODESTEP_INLINE void read_lane(const Packed& packed, int lane, Vector& x) {
+  for (Index i = 0; i < x.size(); ++i) x[i] = packed[i][lane];
+}
+
+/// The next member of a feed, which waits here while it does not fit the lanes' sizes.
+template <class Ensemble, class Source>
+class Queue {
+ public:
+  using Item = typename Ensemble::Item;
+
+  Queue(const Ensemble& ensemble, Source& feed) : ensemble_(ensemble), feed_(feed) {}
+
+  /// Null if there is none for now.
+  const Item* front() {
+    if (!index_ && (index_ = feed_.next())) item_ = ensemble_.member(*index_);
+    return index_ ? &item_ : nullptr;
+  }
+
+  const Item* front_like(const Item& other) {
+    const bool fits = front() != nullptr && item_.start.size() == other.start.size() &&
+                      item_.parameters.size() == other.parameters.size();
+    return fits ? &item_ : nullptr;
+  }
+
+  /// Returns the front's index. The item stays valid until the next is asked for.
+  std::size_t pop() { return *std::exchange(index_, std::nullopt); }
+
+ private:
+  const Ensemble& ensemble_;
+  Source& feed_;
+  std::optional<std::size_t> index_;
+  Item item_{};
+};
+
+}  // namespace odestep::detail

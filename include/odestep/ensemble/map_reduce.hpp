@@ -1,0 +1,36 @@
+// An ensemble of any work, such as a trebuchet's shots.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+#include "threads.hpp"
+
+namespace odestep {
+namespace detail {
+
+template <class Map>
+struct MapJob {
+  using Value = std::remove_cvref_t<std::invoke_result_t<const Map&, std::size_t>>;
+
+  std::size_t members;
+  const Map& map;
+
+  std::size_t count() const { return members; }
+
+  void work(Feed<Value>& feed) const {
+    while (const auto i = feed.next()) feed.deliver(*i, Value(map(*i)));
+  }
+};
+
+}  // namespace detail
+
+/// Calls map(i) for each i below `count`, on all cores, and fold(i, value) with what it returned.
+/// The fold is called in the order of i, never twice at once, and may return `Action::stop`.
+template <class Map, class Fold, class Where = EnsembleOptions>
+EnsembleOutcome map_reduce(std::size_t count, const Map& map, Fold&& fold,
+                           const Where& where = {}) {
+  return run_job(where, detail::MapJob<Map>{count, map}, fold);
+}
+
+}  // namespace odestep

@@ -1,0 +1,67 @@
+// What tells an ensemble's members apart: a start, and perhaps parameters.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+#include "../core/vector.hpp"
+
+namespace odestep {
+
+/// A start, with the vector from which the `parametric` model and events are made.
+template <class State, class Parameters>
+struct Member {
+  static_assert(detail::EigenVector<State> && detail::EigenVector<Parameters>,
+                "odestep: a Member's start and parameters are Eigen vectors, such as vec(0.5)");
+  State start;
+  Parameters parameters;
+};
+
+template <class State, class Parameters>
+Member(State, Parameters) -> Member<State, Parameters>;
+
+namespace detail {
+
+template <class Generator>
+struct Generated {
+  std::size_t count;
+  Generator generator;
+
+  std::size_t size() const { return count; }
+  auto operator[](std::size_t i) const { return generator(i); }
+};
+
+template <class T>
+using NoParameters = Vec<T, 0>;
+
+/// A member that depends on nothing else, whatever expressions it was given as.
+template <EigenVector Start>
+Member<VecOf<Start>, NoParameters<ScalarOf<Start>>> as_member(const Start& start) {
+  return {start.matrix(), {}};
+}
+
+template <class Start, class Parameters>
+Member<VecOf<Start>, VecOf<Parameters>> as_member(const Member<Start, Parameters>& member) {
+  return {member.start.matrix(), member.parameters.matrix()};
+}
+
+template <class Members>
+concept MemberList = requires(const Members& list) {
+  list.size();
+  as_member(list[0]);
+};
+
+template <class Members>
+using MemberOf = decltype(as_member(std::declval<const Members&>()[0]));
+
+}  // namespace detail
+
+/// `count` members that take no memory: generator(i) gives a start or a `Member` when it is needed.
+/// It is called from several threads, and must give the same for the same i.
+template <class Generator>
+detail::Generated<Generator> members(std::size_t count, Generator generator) {
+  return {count, std::move(generator)};
+}
+
+}  // namespace odestep

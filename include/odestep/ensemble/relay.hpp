@@ -1,0 +1,113 @@
+// One member's run, whose ordinary steps are taken elsewhere: in a SIMD lane, or on a GPU.
+//
+// Whatever is rare stays with the member's own Integrator: the start, a step that may hold an
+// event, a declared jump, and every kind of trouble. So members have all of `solve`'s rules and
+// messages.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "../solve/solve.hpp"
+#include "stiffness_watch.hpp"
+
+namespace odestep::detail {
+
+/// A member makes its last attempts before `max_steps` itself, to see whether stiffness is the
+/// cause.
+inline constexpr int own_attempts = 16;
+
+template <class Model, class State, class Method, class... Events>
+class Relay {
+  using Own = Integrator<Model, State, Method, Events...>;
+  using Time = typename Own::Time;
+  static constexpr bool has_events = sizeof...(Events) > 0;
+
+ public:
+  Relay(Model model, Span span, const State& start, const Method& method, const Options& options,
+        Events... events)
+      : own_(std::move(model), span.t0, start, method, options, std::move(events)...),
+        end_(static_cast<Time>(span.t1)),
+        halt_(own_.open(end_)) {}
+
+  /// Readies a leg's first step. Returns whether there is one, and an explicit method can take it.
+  bool begin_leg() {
+    if (halt_ || t() == end_) return false;
+    leg_ = own_.next_leg(end_);
+    halt_ = own_.begin(leg_, false);
+    if constexpr (switches) return !halt_ && !own_.run_.stepper.is_stiff();
+    return !halt_;
+  }
+
+  Time t() const { return own_.run_.t; }
+  const State& y() const { return own_.run_.y; }
+  const State& slope() const { return own_.run_.stepper.slope(); }
+  const Leg<Time>& leg() const { return leg_; }
+  const StepLimits<State>& limits() const { return own_.settings_; }
+  Time& next_size() { return own_.control_.next_size(); }
+
+  /// Moves on by steps that held no event. read(y) fills in the state.
+  template <class Read>
+  void catch_up(Time time, const Read& read, const Stats& work) {
+    auto& run = own_.run_;
+    run.steps += work.steps;
+    run.rejected += work.rejected;
+    evaluations_ += work.evaluations;
+    if (work.steps == 0) return;
+    run.t = time;
+    read(run.y);
+    if constexpr (has_events) own_.watch_.catch_up(run);
+  }
+
+  enum class Verdict { goes_on, starts_afresh, leaves };
+
+  /// Looks for events in a step from t() to `to`. read(y1, bends) fills in its end and interpolant.
+  template <class Read>
+  Verdict review(Time to, const Read& read) {
+    auto& run = own_.run_;
+    read(run.other, run.bends);
+    const auto finite = [](const State& bend) { return all_finite(bend); };
+    if (!std::all_of(run.bends.begin(), run.bends.end(), finite)) return Verdict::leaves;
+    run.step = {run.t, to - run.t, to};
+    run.accept(to);
+    halt_ = own_.review(false, true);
+    if (!halt_ && !own_.interrupted()) return Verdict::goes_on;
+    // The lanes share one model, which would not see the change.
+    return halt_ || (reaches_model<Events, State> || ...) ? Verdict::leaves
+                                                          : Verdict::starts_afresh;
+  }
+
+  /// How many attempts may be made elsewhere.
+  std::int64_t allowance() const {
+    const auto& run = own_.run_;
+    return run.attempt_limit - run.steps - run.rejected - own_attempts;
+  }
+
+  /// Whether the method could now do better by turning implicit.
+  bool should_switch() {
+    if constexpr (switches) return stiffness_.finds_stiff(own_.run_, limits().scale, next_size());
+    return false;
+  }
+
+  /// Takes whatever steps are left.
+  template <class Observer>
+  Result<State> finish(Observer observer) {
+    if (!halt_ && t() != end_) halt_ = own_.proceed(end_, false, observer);
+    Result<State> result = result_of<State>(own_, own_.finish(halt_));
+    result.stats.evaluations += evaluations_;
+    return result;
+  }
+
+ private:
+  static constexpr bool switches = Own::switches;
+
+  Own own_;
+  Time end_;
+  Halt halt_;
+  Leg<Time> leg_{};
+  std::int64_t evaluations_ = 0;
+  StiffnessWatch stiffness_;
+};
+
+}  // namespace odestep::detail
