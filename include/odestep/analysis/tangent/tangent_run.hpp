@@ -1,0 +1,159 @@
+// Integrates a Flow's state and tangents as one system, under one error control.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <type_traits>
+#include <vector>
+
+#include "../../solve/integrator.hpp"
+#include "jump.hpp"
+#include "jump_detector.hpp"
+
+namespace odestep::detail {
+
+inline constexpr Index most_tangent_entries = Index{1} << 24;
+inline constexpr Halt tangents_too_large{
+    Status::too_large, "the state's size times the number of directions is over 16 million"};
+
+template <class Method>
+constexpr bool check_tangent_method() {
+  static_assert(!needs_second_order<Method>,
+                "odestep: tangents are integrated as a first-order system, so this needs a general "
+                "method such as Dop853 or Radau5");
+  return !needs_second_order<Method>;
+}
+
+/// What the integrator's model, events and observer share.
+template <class T>
+struct TangentParts {
+  TangentParts(Flow<T>& equations, const ErrorScale<Vec<T>>& scale)
+      : flow(equations), jump(equations, scale), detector(equations) {}
+
+  Flow<T>& flow;
+  Jump<T> jump;
+  JumpDetector<T> detector;
+  /// May change the tangents each time that the run starts afresh.
+  std::function<void(Vec<T>& z)> at_restart{};
+};
+
+template <class T>
+struct TangentModel {
+  TangentParts<T>* parts;
+
+  void operator()(T t, const Vec<T>& z, Vec<T>& dzdt) const { parts->flow.rates(t, z, dzdt); }
+  const std::vector<double>& knots() const { return parts->flow.knots(); }
+
+  /// The integrator calls this after each step, and before it starts afresh. Changing the tangents
+  /// there, rather than by `set_state`, keeps its step size and its memory of the events.
+  Halt project(const Anchor<Vec<T>>& anchor, T t, Vec<T>& z, Projection what) const {
+    if (what == Projection::whole) return parts->flow.project(anchor, t, z, what);
+    parts->jump.finish(t, z, false);
+    if (const Halt halt = parts->flow.project(anchor, t, z, what)) return halt;
+    if (parts->at_restart) parts->at_restart(z);
+    return {};
+  }
+};
+
+template <class T>
+struct TangentSignal {
+  TangentParts<T>* parts;
+  std::size_t index;
+
+  T operator()(T t, const Vec<T>& z) const { return parts->flow.value(index, t, z); }
+};
+
+/// Even one that is only recorded interrupts the run, since the model may jump there.
+template <class T>
+struct TangentEvent : Event<TangentSignal<T>, Action> {
+  Reply act(T t, Vec<T>& z, TangentModel<T>&) {
+    return this->function.parts->jump.act(this->function.index, t, z);
+  }
+};
+
+template <class T>
+inline constexpr bool is_event<TangentEvent<T>> = true;
+
+template <class T, class Method, bool HasEvents>
+class TangentRun {
+  using Vector = Vec<T>;
+  using Events = std::vector<TangentEvent<T>>;
+  using Driver = std::conditional_t<HasEvents, Integrator<TangentModel<T>, Vector, Method, Events>,
+                                    Integrator<TangentModel<T>, Vector, Method>>;
+
+ public:
+  /// `scale` has the tolerances of all of z.
+  TangentRun(Flow<T>& flow, T t0, const Vector& z0, const Method& method, const Options& options,
+             const ErrorScale<Vector>& scale)
+      : parts(flow, {scale.rtol.head(flow.size), scale.atol.head(flow.size)}),
+        driver_(make_driver(t0, z0, method, options, scale)) {}
+  TangentRun(const TangentRun&) = delete;
+  TangentRun& operator=(const TangentRun&) = delete;
+  ~TangentRun() = default;
+
+  /// After it, `z` is the state with its tangents, and `delay` the tangents of the time.
+  template <class... Observers>
+  Outcome<T> advance_to(T end, Observers&... observers) {
+    Guard guard{parts};
+    Outcome<T> outcome = driver_.advance_to(end, guard, observers...);
+    z = driver_.y();
+    if (guard.suspects() && outcome.ok())
+      outcome = {undeclared_jump.status, undeclared_jump.reason, outcome.t};
+    if (outcome.status == Status::non_finite && parts.flow.fault)
+      outcome = {parts.flow.fault.status, parts.flow.fault.reason, outcome.t};
+
+    delay = Vector::Zero(parts.flow.directions);
+    if (outcome.ok() && parts.jump.has_fired()) {
+      // The integrator has yet to start afresh, and if it does will need the jump too.
+      Jump<T> jump = parts.jump;
+      const bool ended = outcome.reason == stopped_by_event.reason;
+      if (jump.finish(outcome.t, z, ended) && ended) delay = jump.delay();
+    }
+    return outcome;
+  }
+
+  Stats stats() const { return driver_.stats(); }
+  auto events() const { return driver_.events(); }
+
+  TangentParts<T> parts;
+  Vector z;
+  Vector delay;
+
+ private:
+  /// A step that ends on an event ends past its zero, so a jump in it is judged after the actions.
+  struct Guard {
+    TangentParts<T>& parts;
+    bool found = false;
+    T end = 0;
+
+    template <class Step>
+    Halt vet(const Step& step) {
+      if (suspects()) return undeclared_jump;
+      parts.flow.fault = {};
+      if constexpr (HasEvents) parts.jump.follow(step);
+      found = parts.detector.finds_jump(step);
+      end = step.t1;
+      return found && !HasEvents ? undeclared_jump : Halt{};
+    }
+
+    bool suspects() const { return found && !parts.jump.fired_at(end); }
+  };
+
+  Driver make_driver(T t0, const Vector& z0, const Method& method, Options options,
+                     const ErrorScale<Vector>& scale) {
+    options.rtol = scale.rtol;
+    options.atol = scale.atol;
+    if constexpr (HasEvents) {
+      Events events;
+      for (const auto& trigger : parts.flow.triggers)
+        events.push_back({{{&parts, events.size()}, trigger.crossing, Action::resume}});
+      return Driver({&parts}, t0, z0, method, options, events);
+    } else {
+      return Driver({&parts}, t0, z0, method, options);
+    }
+  }
+
+  Driver driver_;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,5 @@
+// odestep.hpp, with sensitivities and Lyapunov exponents.
+#pragma once
+
+#include "analysis/lyapunov.hpp"
+#include "odestep.hpp"
