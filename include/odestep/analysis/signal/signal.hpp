@@ -1,0 +1,142 @@
+// One number that varies along a kept solution, sampled finely enough to show all its swings.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <limits>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../../core/options.hpp"
+#include "../../solve/solution.hpp"
+
+namespace odestep {
+
+enum class PeriodStatus {
+  ok,
+  invalid_input,  ///< A bad span, signal or tolerance.
+  too_short,      ///< The span holds too few cycles to tell.
+  too_long,       ///< It holds more swings than can be sampled.
+  at_rest,        ///< The signal is constant.
+  unsteady,       ///< The motion dies away, grows, or has not settled.
+  irregular,      ///< It does not repeat: it is chaotic, or has unrelated frequencies.
+  no_beats,       ///< Its amplitude does not wax and wane.
+};
+
+/// How long a motion, or its amplitude, takes to repeat. The numbers are NaN unless `ok()`.
+struct [[nodiscard]] Period {
+  PeriodStatus status = PeriodStatus::ok;
+  const char* reason = "the analysis succeeded";  ///< The cause in words; a string literal.
+  double period = std::numeric_limits<double>::quiet_NaN();
+  /// How far parts of the span disagree about it. The run's own error comes on top.
+  double spread = std::numeric_limits<double>::quiet_NaN();
+
+  bool ok() const { return status == PeriodStatus::ok; }
+  std::string message() const { return reason; }
+};
+
+namespace detail {
+
+/// Time runs from 0 to 1 over the span, and values are scaled to run from -1/2 to 1/2.
+class Signal {
+ public:
+  static constexpr std::size_t most_intervals = std::size_t{1} << 21;
+
+  /// `which` is a component's index, or a function (t, y).
+  template <class T, class Which>
+  Signal(const Solution<T>& solution, Span span, const Which& which)
+      : duration_(static_cast<double>(std::abs(span.t1 - span.t0))) {
+    const auto first = solution.at(span.t0);
+    if (!first || !solution.at(span.t1)) {
+      verdict_ = {PeriodStatus::invalid_input, "the solution does not cover the span"};
+      return;
+    }
+    if constexpr (std::is_integral_v<Which>) {
+      if (std::cmp_less(which, 0) || std::cmp_greater_equal(which, first->size())) {
+        verdict_ = {PeriodStatus::invalid_input, "the state has no component of this index"};
+        return;
+      }
+    }
+    raw_ = [&solution, span, &which](double u) {
+      const auto t = static_cast<FloatOf<T>>(std::lerp(span.t0, span.t1, 0.0L + u));
+      const auto y = solution.at(t);
+      if (!y) return not_a_number<double>();
+      if constexpr (std::is_integral_v<Which>) {
+        return static_cast<double>((*y)[static_cast<Index>(which)]);
+      } else {
+        return static_cast<double>(which(t, *y));
+      }
+    };
+    verdict_ = duration_ > 0 ? sample() : Period{PeriodStatus::too_short, "the span has no length"};
+  }
+
+  /// Whether there is anything to analyse, and if not, why.
+  const Period& verdict() const { return verdict_; }
+
+  double duration() const { return duration_; }
+  double operator()(double u) const { return (raw_(std::clamp(u, 0.0, 1.0)) - middle_) / range_; }
+
+  /// At equal intervals, whose number is a power of two, with both ends.
+  const std::vector<double>& samples() const { return samples_; }
+
+ private:
+  Period sample() {
+    for (std::size_t n = 1024; n <= most_intervals; n *= 2) {
+      std::vector<double> finer(n + 1);
+      for (std::size_t i = 0; i <= n; ++i) {
+        const bool known = i % 2 == 0 && !samples_.empty();
+        finer[i] = known ? samples_[i / 2] : raw_(static_cast<double>(i) / static_cast<double>(n));
+        if (!std::isfinite(finer[i]))
+          return {PeriodStatus::invalid_input, "the signal is NaN or infinite within the span"};
+      }
+      samples_ = std::move(finer);
+      if (is_resolved()) return normalise();
+    }
+    return {PeriodStatus::too_long, "the span holds too many swings or jumps; take a shorter one"};
+  }
+
+  /// Whether cubics through the samples foretell the signal between them. The places tried follow
+  /// no pattern, so that a frequency which the grid aliases cannot pass.
+  bool is_resolved() const {
+    const std::size_t n = samples_.size() - 1;
+    double error = 0;
+    double variation = 0;
+    double size = 0;
+    for (std::size_t i = 1; i + 2 <= n; ++i) {
+      const double* x = &samples_[i];
+      const double s = scatter<double>(static_cast<Index>(i)) - 1;
+      const double bend = (2 - s) * (x[-1] - 2 * x[0] + x[1]) + (1 + s) * (x[0] - 2 * x[1] + x[2]);
+      const double cubic = x[0] + s * (x[1] - x[0]) - s * (1 - s) * bend / 6;
+      error += std::abs(raw_((static_cast<double>(i) + s) / static_cast<double>(n)) - cubic);
+      variation += std::abs(x[0] - samples_[n - i / 2]);
+      size += std::abs(x[0]);
+    }
+    return error <= 1e-3 * variation + rounding * size;
+  }
+
+  Period normalise() {
+    const auto [low, high] = std::minmax_element(samples_.begin(), samples_.end());
+    middle_ = (*low + *high) / 2;
+    range_ = *high - *low;
+    if (range_ <= 1000 * rounding * std::abs(middle_))
+      return {PeriodStatus::at_rest, "the signal is constant, to within rounding"};
+    for (double& x : samples_) x = (x - middle_) / range_;
+    return {};
+  }
+
+  static constexpr double rounding = 4 * epsilon<double>;
+
+  double duration_;
+  std::function<double(double)> raw_;
+  std::vector<double> samples_;
+  double middle_ = 0;
+  double range_ = 1;
+  Period verdict_;
+};
+
+}  // namespace detail
+}  // namespace odestep
