@@ -1,1 +1,52 @@
 add_test_program(ensemble ensemble_test.cpp)
+add_test_program(ensemble_adaptive adaptive_test.cpp stint_test.cpp)
+add_test_program(ensemble_threads threads_test.cpp)
+foreach(program IN ITEMS ensemble_adaptive_test ensemble_threads_test)
+  target_compile_options(${program} PRIVATE ${unoptimised})
+endforeach()
+set_target_properties(ensemble_adaptive_test PROPERTIES UNITY_BUILD ON)
+
+# The default instruction set, which on x86-64 is SSE2, and each wider one that this machine has.
+# The wider ones are optimised and fuse their products, which is where lanes could come to differ.
+add_test_program(lanes lanes_test.cpp)
+target_compile_options(lanes_test PRIVATE ${unoptimised})
+include(CheckCXXSourceRuns)
+foreach(set IN ITEMS avx2 avx512f)
+  check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"${set}\"); }" ODESTEP_RUNS_${set})
+  if(ODESTEP_RUNS_${set})
+    add_test_program(lanes_${set} lanes_test.cpp)
+    target_compile_options(lanes_${set}_test PRIVATE -m${set} -mfma -ffp-contract=fast)
+  endif()
+endforeach()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  add_executable(mpi_test mpi_test.cpp)
+  target_link_libraries(mpi_test PRIVATE odestep_test_main MPI::MPI_CXX)
+  target_compile_options(mpi_test PRIVATE ${unoptimised})
+  # Open MPI's settings for more ranks than cores, for containers, and for staying on one machine.
+  set(open_mpi OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=^tcp,openib,ofi
+    OMPI_MCA_pml=ob1 OMPI_MCA_btl_vader_single_copy_mechanism=none)
+  foreach(ranks IN ITEMS 1 2 3)
+    add_test(NAME mpi_${ranks}
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:mpi_test>)
+    set_tests_properties(mpi_${ranks} PROPERTIES ENVIRONMENT "${open_mpi}" TIMEOUT 200)
+  endforeach()
+endif()
+
+# A plain command rather than CMake's CUDA language, which knows C++20 only from CMake 3.25.2.
+find_program(ODESTEP_NVCC nvcc HINTS /usr/local/cuda/bin)
+if(ODESTEP_NVCC)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/cuda_test)
+  add_custom_command(OUTPUT ${program} DEPENDS cuda_test.cu DEPFILE ${program}.d
+    COMMAND ${ODESTEP_NVCC} -std=c++20 --expt-relaxed-constexpr -diag-suppress 20012
+      $<$<BOOL:${ODESTEP_WARNINGS_AS_ERRORS}>:--Werror=all-warnings> -MD -MF ${program}.d
+      "-I$<JOIN:$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
+      ${CMAKE_CURRENT_SOURCE_DIR}/cuda_test.cu -o ${program}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(cuda_program ALL DEPENDS ${program})
+  add_test(NAME cuda COMMAND ${program})
+  set_tests_properties(cuda PROPERTIES SKIP_RETURN_CODE 77)
+endif()

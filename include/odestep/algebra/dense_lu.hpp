@@ -55,7 +55,7 @@ class DenseLu {
     }
   }
 
-  static ODESTEP_INLINE void subtract(S* x, const S* from, S multiple, Index length) {
+  static ODESTEP_HOST_INLINE void subtract(S* x, const S* from, S multiple, Index length) {
     Index i = 0;
     if constexpr (1 < native_lanes<S>) {
       for (; i + native_lanes<S> <= length; i += native_lanes<S>) {

@@ -9,7 +9,7 @@
 namespace odestep::detail {
 
 template <class A, class B>
-ODESTEP_INLINE auto times(const A& a, const B& b) {
+ODESTEP_HOST_INLINE auto times(const A& a, const B& b) {
   if constexpr (is_complex<A> && is_complex<B>) {
     return A(a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real());
   } else {
@@ -19,7 +19,7 @@ ODESTEP_INLINE auto times(const A& a, const B& b) {
 
 /// Within a factor of 1.5 of the absolute value.
 template <class S>
-ODESTEP_INLINE RealOf<S> magnitude(const S& x) {
+ODESTEP_HOST_INLINE RealOf<S> magnitude(const S& x) {
   if constexpr (is_complex<S>) {
     return abs(x.real()) + abs(x.imag());
   } else {
@@ -28,7 +28,7 @@ ODESTEP_INLINE RealOf<S> magnitude(const S& x) {
 }
 
 template <class S>
-ODESTEP_INLINE S reciprocal(const S& x) {
+ODESTEP_HOST_INLINE S reciprocal(const S& x) {
   if constexpr (is_complex<S>) {
     const RealOf<S> shrink = 1 / magnitude(x);  // keeps the square from overflowing
     const S unit = x * shrink;

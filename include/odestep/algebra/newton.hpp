@@ -38,8 +38,8 @@ struct NewtonReport {
 /// Iterates with the matrix as it is. One correction is never trusted, however small: a matrix that
 /// is far too large makes any correction small.
 template <class Real, class Propose, class Apply>
-ODESTEP_INLINE NewtonReport<Real> iterate(const NewtonGoal<Real>& goal, const Propose& propose,
-                                          const Apply& apply) {
+ODESTEP_HOST_INLINE NewtonReport<Real> iterate(const NewtonGoal<Real>& goal, const Propose& propose,
+                                               const Apply& apply) {
   Real previous = 0;
   for (int done = 1;; ++done) {
     const Real size = propose();

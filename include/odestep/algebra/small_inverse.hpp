@@ -22,7 +22,7 @@ class SmallInverse {
   /// entry(at, j) gives the matrix at the place `at` of column j. A singular matrix gives an
   /// inverse that is not finite.
   template <class Entry>
-  ODESTEP_INLINE void factor(const Entry& entry) {
+  ODESTEP_HOST_INLINE void factor(const Entry& entry) {
     std::array<Column, N> a;
     each([&](Index j) ODESTEP_INLINE_LAMBDA {
       for_each_wide<Column>(N, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(a[j], entry(at, j)); });
@@ -54,7 +54,7 @@ class SmallInverse {
     }
   }
 
-  ODESTEP_INLINE void solve(S* x) const {
+  ODESTEP_HOST_INLINE void solve(S* x) const {
     std::array<S, N> given;
     each([&](Index j) ODESTEP_INLINE_LAMBDA { given[j] = x[j]; });
     Eigen::Map<Column> out(x);
@@ -79,12 +79,12 @@ class SmallInverse {
   static constexpr int unrolled = N <= 3 || (Packable<S> && N <= 8) ? N : Dynamic;
 
   template <class Body>
-  static ODESTEP_INLINE void each(const Body& body) {
+  static ODESTEP_HOST_INLINE void each(const Body& body) {
     for_each_index<unrolled>(0, N, body);
   }
 
   /// Swaps column k with a later one if its own pivot is too small, and returns that one.
-  static ODESTEP_INLINE Index bring_pivot(std::array<Column, N>& a, Index k) {
+  static ODESTEP_HOST_INLINE Index bring_pivot(std::array<Column, N>& a, Index k) {
     RealOf<S> largest = 0;
     for_each_index<unrolled>(k + 1, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
       largest = max(largest, magnitude(a[j][k]));
@@ -106,7 +106,7 @@ class SmallInverse {
   }
 
   /// Row k, which the elimination would make trivial, takes up that row of the inverse instead.
-  static ODESTEP_INLINE void eliminate(std::array<Column, N>& a, Index k) {
+  static ODESTEP_HOST_INLINE void eliminate(std::array<Column, N>& a, Index k) {
     const S inverse = reciprocal(a[k][k]);
     for_each_wide<Column>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
       at.set(a[k], times(at.replaced(a[k], k, S(1)), inverse));

@@ -126,7 +126,7 @@ struct SparseMatrix {
 
   /// Row i times the vector x.
   template <class S>
-  ODESTEP_INLINE S row_times(Index i, const S* x) const {
+  ODESTEP_HOST_INLINE S row_times(Index i, const S* x) const {
     S sum(0);
     for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k) {
       sum += as<S>(values[k]) * x[pattern.columns[k]];

@@ -62,7 +62,7 @@ class SparseLu {
     }
 
     /// Two sums, so that neither waits for the other.
-    ODESTEP_INLINE S times(int row, const S* x) const {
+    ODESTEP_HOST_INLINE S times(int row, const S* x) const {
       S even(0);
       S odd(0);
       int k = starts[row];
@@ -79,7 +79,7 @@ class SparseLu {
   Real merit(int column) const { return magnitude(row_[column]) * weights_[column]; }
 
   /// Takes a multiple of an earlier row off the present one, and returns the multiplier.
-  ODESTEP_INLINE S eliminate(int step) {
+  ODESTEP_HOST_INLINE S eliminate(int step) {
     S* const row = row_.data();
     const S multiplier = times(std::exchange(row[pivots_[step]], S(0)), inverse_pivots_[step]);
     for (int k = upper_.starts[step]; k < upper_.starts[step + 1]; ++k) {

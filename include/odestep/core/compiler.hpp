@@ -19,16 +19,37 @@ Use -O3 -ffp-contract=fast -fno-math-errno instead."
 #else
 #define ODESTEP_INLINE_LAMBDA
 #endif
-#define ODESTEP_INLINE ODESTEP_HOST_DEVICE ODESTEP_INLINE_LAMBDA inline
+// Only what an explicit step needs is compiled for GPUs. The rest says HOST.
+#define ODESTEP_HOST_INLINE ODESTEP_INLINE_LAMBDA inline
+#define ODESTEP_INLINE ODESTEP_HOST_DEVICE ODESTEP_HOST_INLINE
 
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #define ODESTEP_COLD __attribute__((cold, noinline))
 #define ODESTEP_OUTLINE __attribute__((noinline))
 #define ODESTEP_UNROLL _Pragma("GCC unroll 16")
+#define ODESTEP_UNROLL_24 _Pragma("GCC unroll 24")
 #else
 #define ODESTEP_COLD
-#define ODESTEP_OUTLINE ODESTEP_HOST_DEVICE
+#define ODESTEP_OUTLINE
 #define ODESTEP_UNROLL
+#define ODESTEP_UNROLL_24
+#endif
+
+// A constant that is more than a number. Device code can read only a copy of its own.
+#ifdef __CUDA_ARCH__
+#define ODESTEP_CONSTANT static constexpr __device__
+#else
+#define ODESTEP_CONSTANT inline constexpr
+#endif
+
+// Around code for GPUs that also serves steppers and equations which stay on the host. With those
+// out of the way, nvcc's warnings of calls to host functions are about the user's model.
+#ifdef __NVCC__
+#define ODESTEP_BEGIN_SHARED _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20011, 20014")
+#define ODESTEP_END_SHARED _Pragma("nv_diagnostic pop")
+#else
+#define ODESTEP_BEGIN_SHARED
+#define ODESTEP_END_SHARED
 #endif
 
 // Define this as 0 to run packs on plain arrays.
@@ -38,4 +59,11 @@ Use -O3 -ffp-contract=fast -fno-math-errno instead."
 #else
 #define ODESTEP_VECTOR_EXTENSION 0
 #endif
+#endif
+
+// Newer clangs have this in place of the square roots of each instruction set.
+#if ODESTEP_VECTOR_EXTENSION
+#define ODESTEP_ELEMENTWISE_SQRT __has_builtin(__builtin_elementwise_sqrt)
+#else
+#define ODESTEP_ELEMENTWISE_SQRT 0
 #endif

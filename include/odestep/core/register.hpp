@@ -136,6 +136,9 @@ struct Register {
   }
 
   static ODESTEP_INLINE Values sqrt(Values x) {
+#if ODESTEP_ELEMENTWISE_SQRT
+    return __builtin_elementwise_sqrt(x);
+#else
 #if defined(__AVX__) && ODESTEP_VECTOR_EXTENSION
     if constexpr (sizeof(T) == 8 && Width == 4) return __builtin_ia32_sqrtpd256(x);
     if constexpr (sizeof(T) == 4 && Width == 8) return __builtin_ia32_sqrtps256(x);
@@ -145,6 +148,7 @@ struct Register {
     if constexpr (sizeof(T) == 4 && Width == 4) return __builtin_ia32_sqrtps(x);
 #endif
     return generate([&](int i) ODESTEP_INLINE_LAMBDA { return std::sqrt(lane(x, i)); });
+#endif
   }
 
  private:

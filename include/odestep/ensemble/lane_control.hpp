@@ -27,13 +27,13 @@ class LaneControl {
 
   void park(int lane) { end_.set(lane, t_[lane]); }
 
-  ODESTEP_INLINE const Lanes& t() const { return t_; }
-  ODESTEP_INLINE const Lanes& next_size() const { return size_; }
-  ODESTEP_INLINE Truth has_landed() const { return t_ == end_; }
+  ODESTEP_HOST_INLINE const Lanes& t() const { return t_; }
+  ODESTEP_HOST_INLINE const Lanes& next_size() const { return size_; }
+  ODESTEP_HOST_INLINE Truth has_landed() const { return t_ == end_; }
   /// Where no shorter step is left to try.
-  ODESTEP_INLINE const Truth& is_stuck() const { return stuck_; }
+  ODESTEP_HOST_INLINE const Truth& is_stuck() const { return stuck_; }
 
-  ODESTEP_INLINE StepTimes<Lanes> propose() {
+  ODESTEP_HOST_INLINE StepTimes<Lanes> propose() {
     shortest_ = shortest_step(t_);
     // Rounding the clock must not carry a step past max_step.
     wanted_ = max(min(size_, max_step_ - shortest_), shortest_);
@@ -44,8 +44,8 @@ class LaneControl {
   }
 
   /// Moves the clocks of the lanes whose step passed, and returns which those are.
-  ODESTEP_INLINE Truth judge(const StepTimes<Lanes>& step, const Lanes& squared_error,
-                             const Truth& finite) {
+  ODESTEP_HOST_INLINE Truth judge(const StepTimes<Lanes>& step, const Lanes& squared_error,
+                                  const Truth& finite) {
     const Truth resolved = wanted_ <= max_step_;
     const Truth passed = squared_error <= 1 && finite && resolved;
     const Lanes size = abs(step.h);

@@ -40,7 +40,7 @@ class LaneStepper {
   Packed& slope() { return stepper_.slope(); }
 
   /// Afterwards y is each lane's last good state. With events, `other` is the one before.
-  ODESTEP_INLINE void attempt() {
+  ODESTEP_HOST_INLINE void attempt() {
     Equations& f = *f_;
     const std::int64_t evaluated = f.evaluations();
     step = control.propose();
@@ -83,7 +83,7 @@ class LaneStepper {
 #endif
   };
 
-  ODESTEP_INLINE MaskOf<Lanes> is_clear() {
+  ODESTEP_HOST_INLINE MaskOf<Lanes> is_clear() {
     MaskOf<Lanes> clear = Screened;
     if constexpr (Screened) {
       screen_.sample(y, other, bends);

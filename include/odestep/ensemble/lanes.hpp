@@ -19,20 +19,20 @@ template <class Lanes, class Vector>
 using InLanes = Vec<Lanes, size_of<Vector>>;
 
 template <class Lanes, class Vector>
-InLanes<Lanes, Vector> in_all_lanes(const Vector& x) {
+auto in_all_lanes(const Vector& x) {
   auto packed = unset_vector<InLanes<Lanes, Vector>>(x.size());
   for (Index i = 0; i < x.size(); ++i) packed.data()[i] = Lanes(x.data()[i]);
   return packed;
 }
 
 template <class Packed, class Vector>
-ODESTEP_INLINE void write_lane(Packed& packed, int lane, const Vector& x) {
+ODESTEP_HOST_INLINE void write_lane(Packed& packed, int lane, const Vector& x) {
   for (Index i = 0; i < x.size(); ++i)
     packed.data()[i].set(lane, static_cast<FloatOf<ScalarOf<Packed>>>(x.data()[i]));
 }
 
 template <class Packed, class Vector>
-ODESTEP_INLINE void read_lane(const Packed& packed, int lane, Vector& x) {
+ODESTEP_HOST_INLINE void read_lane(const Packed& packed, int lane, Vector& x) {
   for (Index i = 0; i < x.size(); ++i) x[i] = packed[i][lane];
 }
 

@@ -92,7 +92,8 @@ Halt dispatch(const Ranks& ranks, Gathering<Value>& gathering, std::exception_pt
   std::vector<Request> requests;
   std::vector<std::size_t> arrived;
   Halt trouble;
-  for (int working = ranks.size - 1; working > 0;) {
+  int working = ranks.size - 1;
+  while (working > 0) {
     const int caller = ranks.caller();
     if (caller != 0) {
       Report report;

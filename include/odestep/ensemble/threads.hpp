@@ -48,7 +48,9 @@ class Gathering {
                   }) {}
 
   Conveyor& conveyor() { return conveyor_; }
-  void put(std::size_t i, Value&& value) { slots_[i % slots_.size()].emplace(std::move(value)); }
+  void put(std::size_t i, Value&& value) {
+    static_cast<void>(slots_[i % slots_.size()].emplace(std::move(value)));
+  }
 
   /// Once all workers have ended.
   EnsembleOutcome outcome() const {
@@ -76,7 +78,7 @@ class Gathering {
 
   Portion all_;
   std::vector<std::optional<Value>> slots_;
-  EnsembleOutcome outcome_;
+  EnsembleOutcome outcome_{};
   bool stopped_ = false;
   Conveyor conveyor_;
 };

@@ -44,7 +44,7 @@ class SwitchingStepper {
   }
 
   template <class F>
-  ODESTEP_INLINE void resume(F& f, T t, const State& y) {
+  ODESTEP_HOST_INLINE void resume(F& f, T t, const State& y) {
     if (attempts_ >= interval && !must_be_implicit(f) && review(f, t, y)) [[unlikely]]
       return start(f, t, y);
     if (stiff_) return implicit_->resume(f, t, y);
@@ -52,7 +52,7 @@ class SwitchingStepper {
   }
 
   template <class F>
-  ODESTEP_INLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+  ODESTEP_HOST_INLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
     ++attempts_;
     longest_ = max(longest_, abs(step.h));
     if (stiff_) [[unlikely]] {
@@ -65,15 +65,17 @@ class SwitchingStepper {
   }
 
   template <class F>
-  ODESTEP_INLINE T error(F& f, const ErrorScale<State>& scale, const StepTimes<T>& step,
-                         const State& y0, const State& y1) {
+  ODESTEP_HOST_INLINE T error(F& f, const ErrorScale<State>& scale, const StepTimes<T>& step,
+                              const State& y0, const State& y1) {
     // Squared, an error of order 4 behaves as the controller expects of order 8.
     if (stiff_) [[unlikely]]
       return squared_size(implicit_->error(f, scale, step, y0, y1));
     return explicit_.error(f, scale, step, y0, y1);
   }
 
-  ODESTEP_INLINE T temper(T growth) const { return stiff_ ? implicit_->temper(growth) : growth; }
+  ODESTEP_HOST_INLINE T temper(T growth) const {
+    return stiff_ ? implicit_->temper(growth) : growth;
+  }
 
   template <class F>
   void fit(F& f, const StepTimes<T>& step, const State& y0, const State& y1,
@@ -86,7 +88,7 @@ class SwitchingStepper {
   static constexpr int interval = 32;  // attempts between reviews
 
   template <class F>
-  static ODESTEP_INLINE bool must_be_implicit(const F& f) {
+  static ODESTEP_HOST_INLINE bool must_be_implicit(const F& f) {
     return F::is_dae || f.is_singular();
   }
 

@@ -6,6 +6,7 @@
 #include "../core/loops.hpp"
 #include "../model/separable.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 /// Calls body(q, v) with the places of the same coordinates in the two halves of a state.
@@ -29,3 +30,4 @@ ODESTEP_INLINE void separable_slope(F& f, Time t, const State& y, State& blind, 
 }
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED

@@ -11,6 +11,7 @@
 #include "stepper.hpp"
 #include "tableau.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 /// A function, because clang gives up on a class whose assertion fails and then reports every use.
@@ -64,6 +65,7 @@ class ExplicitStepper {
   static constexpr const auto& tableau = Method::tableau;
   static constexpr int stages = tableau.stages;
   static constexpr int all_stages = tableau.all_stages;
+  static constexpr int degree = tableau.degree;
   static constexpr int end_stage = find_end_stage(tableau);
   static constexpr bool step_gives_end_slope = end_stage < stages;
   static constexpr bool has_interpolant = is_given(tableau.dense) || is_given(tableau.bends);
@@ -168,7 +170,7 @@ class ExplicitStepper {
     if constexpr (has_interpolant) {
       if constexpr (end_stage < all_stages) end_slope(f, step, y1);
       run_stages<stages>(f, step, y0, std::make_integer_sequence<int, all_stages - stages>{});
-      sum_bends(step.h, out, std::make_integer_sequence<int, tableau.degree - 1>{});
+      sum_bends(step.h, out, std::make_integer_sequence<int, degree - 1>{});
       if constexpr (nystrom) {
         out.back().fill(ScalarOf<State>(0));
         integrate_velocity(step.h, y0, y1, out);
@@ -205,7 +207,7 @@ class ExplicitStepper {
   template <int I, class F>
   ODESTEP_INLINE void run_stage(F& f, const StepTimes<Time>& step, const State& y0) {
     if constexpr (I != end_stage) {
-      constexpr auto c = static_cast<Float>(tableau.c[I]);
+      constexpr auto c = node<I>;
       auto&& y = argument_.get();
       advance<Row::template a<I>, Row::template aq<I>, !separable>(c, step.h, y0, y);
       f(c == 1 ? step.last : step.t + c * step.h, y, k_[I]);
@@ -241,6 +243,8 @@ class ExplicitStepper {
     return start;
   }
 
+  template <int I>
+  static constexpr auto node = static_cast<Float>(tableau.c[I]);
   template <const auto& terms, int J>
   static constexpr auto weight = static_cast<Float>(terms.weight[J]);
   template <const auto& terms, int J>
@@ -289,3 +293,4 @@ struct MethodTraits<Method> {
 };
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED

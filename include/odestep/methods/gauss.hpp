@@ -75,7 +75,7 @@ class GaussStepper {
   }
 
   template <class F>
-  ODESTEP_INLINE void resume(F& f, T t, const State& y) {
+  ODESTEP_HOST_INLINE void resume(F& f, T t, const State& y) {
     if (y == end_) [[likely]] {
       carry_on();
     } else {
@@ -136,25 +136,27 @@ class GaussStepper {
   /// One component at all stages.
   struct Span {
     T* begin;
-    ODESTEP_INLINE T* data() const { return begin; }
+    ODESTEP_HOST_INLINE T* data() const { return begin; }
   };
-  static ODESTEP_INLINE Span column(Table& table, Index k) { return {table.data() + k * lanes}; }
+  static ODESTEP_HOST_INLINE Span column(Table& table, Index k) {
+    return {table.data() + k * lanes};
+  }
 
-  ODESTEP_INLINE Index size() const { return z0_.size(); }
+  ODESTEP_HOST_INLINE Index size() const { return z0_.size(); }
 
   template <class Body>
-  static ODESTEP_INLINE void each(Index begin, Index end, const Body& body) {
+  static ODESTEP_HOST_INLINE void each(Index begin, Index end, const Body& body) {
     for_each_index<size_of<State>>(begin, end, body);
   }
 
   template <class Body>
-  static ODESTEP_INLINE void across(const Body& body) {
+  static ODESTEP_HOST_INLINE void across(const Body& body) {
     for_each_chunk<Column>(lanes, body);
   }
 
   /// sum_j weights[j] x_j, as two sums that do not wait for each other.
   template <class Place>
-  static ODESTEP_INLINE auto mix(const Weights& weights, const T* x, Place at) {
+  static ODESTEP_HOST_INLINE auto mix(const Weights& weights, const T* x, Place at) {
     auto even = at(weights[0]) * x[0];
     if constexpr (Stages > 1) {
       auto odd = at(weights[1]) * x[1];
@@ -165,7 +167,7 @@ class GaussStepper {
     return even;
   }
 
-  ODESTEP_INLINE void carry_on() {
+  ODESTEP_HOST_INLINE void carry_on() {
     exchange(z0_, z1_);
     exchange(e0_, e1_);
     last_rates_ = rates_;
@@ -185,7 +187,7 @@ class GaussStepper {
   }
 
   template <class F>
-  ODESTEP_INLINE void guess(bool extrapolates, const State& y0) {
+  ODESTEP_HOST_INLINE void guess(bool extrapolates, const State& y0) {
     each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
       const Span rate = column(rates_, k);
       const T steady = F::mechanical && k < size() / 2 ? y0[size() / 2 + k] : 0;
@@ -199,7 +201,7 @@ class GaussStepper {
 
   /// Brings the stages of one component in line with its rates.
   template <class Largest>
-  ODESTEP_INLINE void update(Index k, Span rate, const Column& shares, Largest& largest) {
+  ODESTEP_HOST_INLINE void update(Index k, Span rate, const Column& shares, Largest& largest) {
     const Span term = column(terms_, k);
     const Span stage = column(stages_, k);
     across([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(term, at(shares) * at(rate)); });
@@ -212,7 +214,7 @@ class GaussStepper {
 
   /// Returns the largest relative change.
   template <class F>
-  ODESTEP_INLINE T update(const Column& shares) {
+  ODESTEP_HOST_INLINE T update(const Column& shares) {
     Column largest;
     across([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(largest, T(0) * at(shares)); });
     if constexpr (F::mechanical && !F::canonical) {
@@ -234,7 +236,7 @@ class GaussStepper {
   }
 
   /// A component that is nothing but rounding must not hide how the others converge.
-  ODESTEP_INLINE void find_units() {
+  ODESTEP_HOST_INLINE void find_units() {
     T largest = std::numeric_limits<T>::min() / epsilon<T>;
     each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
       unit_[k] = abs(z0_[k]) + abs(h_) * (abs(rates_(0, k)) + abs(rates_(Stages - 1, k)));
@@ -246,7 +248,7 @@ class GaussStepper {
 
   /// Returns the last change, or NaN if the model fails at the first guess.
   template <class F>
-  ODESTEP_INLINE T iterate(F& f, const StepTimes<T>& step) {
+  ODESTEP_HOST_INLINE T iterate(F& f, const StepTimes<T>& step) {
     Column shares;
     Column times;
     across([&](auto at) ODESTEP_INLINE_LAMBDA {

@@ -32,7 +32,7 @@ class ImplicitStart {
   }
 
   template <class F>
-  ODESTEP_INLINE void resume(F& f, T t, const State& y) {
+  ODESTEP_HOST_INLINE void resume(F& f, T t, const State& y) {
     if (t == t1_ && !F::projects) {
       exchange(g0_, g1_);
     } else {
@@ -52,7 +52,7 @@ class ImplicitStart {
  protected:
   /// Makes f hold the Jacobian at the start of the step.
   template <class F>
-  ODESTEP_INLINE bool linearise_at_start(F& f, const State& y0) {
+  ODESTEP_HOST_INLINE bool linearise_at_start(F& f, const State& y0) {
     if (jacobian_ != f.jacobians && !f.linearise(t0_, y0, g0_)) return false;
     jacobian_ = f.jacobians;
     return true;
@@ -62,7 +62,8 @@ class ImplicitStart {
 
   /// The size of a change, in tolerances.
   template <class F>
-  static ODESTEP_INLINE T mean_square(F& f, const State& y0, const State& y1, const State& change) {
+  static ODESTEP_HOST_INLINE T mean_square(F& f, const State& y0, const State& y1,
+                                           const State& change) {
     return f.scale().mean_square(y0, y1, [&](auto at) ODESTEP_INLINE_LAMBDA { return at(change); });
   }
 
@@ -70,8 +71,8 @@ class ImplicitStart {
   /// gone by its end, as when a valve or a contact opens, they are tiny however wrong the step is.
   /// The sign is a residual g - M slope, in some row, that the last correction did not shrink.
   template <class F>
-  ODESTEP_INLINE T hidden_error(F& f, const StepTimes<T>& step, T shift, const State& y0,
-                                const State& y1, State& slope) {
+  ODESTEP_HOST_INLINE T hidden_error(F& f, const StepTimes<T>& step, T shift, const State& y0,
+                                     const State& y1, State& slope) {
     if constexpr (F::linear) return 0;
     f.right_side(step.last, y1, g1_);
     t1_ = step.last;

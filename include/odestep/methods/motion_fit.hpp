@@ -22,6 +22,7 @@
 #include "interpolant.hpp"
 #include "stepper.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 inline constexpr int quintic_bends = 4;
@@ -93,7 +94,7 @@ constexpr FitRound<Float> make_fit_round(int round) {
 }
 
 template <class Float>
-inline constexpr FitRound<Float> fit_rounds[most_fit_rounds] = {
+ODESTEP_CONSTANT FitRound<Float> fit_rounds[most_fit_rounds] = {
     make_fit_round<Float>(1), make_fit_round<Float>(2), make_fit_round<Float>(3),
     make_fit_round<Float>(4)};
 
@@ -183,3 +184,4 @@ ODESTEP_INLINE void integrate_velocity(Time h, const State& y0, const State& y1,
 }
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED

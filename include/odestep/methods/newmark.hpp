@@ -116,7 +116,7 @@ class NewmarkStepper : public ImplicitStart<State> {
   }
 
   template <class F>
-  ODESTEP_INLINE void resume(F&, T, const State&) {
+  ODESTEP_HOST_INLINE void resume(F&, T, const State&) {
     exchange(a0_, a1_);
   }
 
@@ -171,7 +171,7 @@ class NewmarkStepper : public ImplicitStart<State> {
   }
 
   /// y0 plus this share of the step that a1 makes.
-  ODESTEP_INLINE void advance(T share, T h, const State& y0, State& y) const {
+  ODESTEP_HOST_INLINE void advance(T share, T h, const State& y0, State& y) const {
     const Index n = a0_.size();
     const T move = share * h;
     const T q0 = h * (T(0.5) - beta_);
@@ -191,7 +191,7 @@ class NewmarkStepper : public ImplicitStart<State> {
 
   /// One Newton step from a1 = 0.
   template <class F>
-  ODESTEP_INLINE bool solve_linear(F& f, T t, T h, const State& y0) {
+  ODESTEP_HOST_INLINE bool solve_linear(F& f, T t, T h, const State& y0) {
     if (!f.linearise(t, y0, g0_) || !factor(f, h)) return false;
     const Index n = a0_.size();
     const T move = (1 - af_) * h;

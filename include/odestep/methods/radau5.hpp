@@ -150,14 +150,14 @@ class RadauStepper : public ImplicitStart<State> {
   using Pair = Vec<std::complex<T>, size_of<State>>;
 
   template <class Place>
-  static ODESTEP_INLINE auto mix(const long double (&weights)[3], const Three& x, Place at) {
+  static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const Three& x, Place at) {
     return T(weights[0]) * at(x[0]) + T(weights[1]) * at(x[1]) + T(weights[2]) * at(x[2]);
   }
 
   /// Adds matrix * x to `to`, or with `Replace` stores it there. The two may be the same.
   template <bool Replace>
-  static ODESTEP_INLINE void transform(const long double (&matrix)[3][3], const Three& x,
-                                       Three& to) {
+  static ODESTEP_HOST_INLINE void transform(const long double (&matrix)[3][3], const Three& x,
+                                            Three& to) {
     for_each_place<State>(x[0].size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const std::array rows{mix(matrix[0], x, at), mix(matrix[1], x, at), mix(matrix[2], x, at)};
       ODESTEP_UNROLL for (int i = 0; i < 3; ++i)

@@ -65,8 +65,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
   }
 
   template <class F>
-  ODESTEP_INLINE T error(F& f, const ErrorScale<State>&, const StepTimes<T>& step, const State& y0,
-                         const State& y1) {
+  ODESTEP_HOST_INLINE T error(F& f, const ErrorScale<State>&, const StepTimes<T>& step,
+                              const State& y0, const State& y1) {
     T at_end = Base::mean_square(f, y0, y1, u_[stages - 1]);
     if (!(at_end <= 1)) return at_end;
     // The last stage is a Newton step towards this slope at the end.
@@ -99,7 +99,7 @@ class RosenbrockStepper : public ImplicitStart<State> {
 
  private:
   template <int Count, class Place>
-  ODESTEP_INLINE auto sum(const double (&weights)[stages], Place at) const {
+  ODESTEP_HOST_INLINE auto sum(const double (&weights)[stages], Place at) const {
     auto total = T(weights[0]) * at(u_[0]);
     ODESTEP_UNROLL for (int j = 1; j < Count; ++j) total += T(weights[j]) * at(u_[j]);
     return total;
@@ -107,7 +107,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
 
   /// start + scale * sum, with the newest stage last, so that only one multiply-add waits for it.
   template <int Count, class Value, class Place>
-  ODESTEP_INLINE Value add(Value start, T scale, const double (&weights)[stages], Place at) const {
+  ODESTEP_HOST_INLINE Value add(Value start, T scale, const double (&weights)[stages],
+                                Place at) const {
     if constexpr (Count > 1) start += scale * sum<Count - 1>(weights, at);
     if constexpr (Count > 0) start += (scale * T(weights[Count - 1])) * at(u_[Count - 1]);
     return start;
@@ -115,8 +116,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
 
   /// y1 holds the stage's argument.
   template <int I, class F>
-  ODESTEP_INLINE void run_stage(F& f, const StepTimes<T>& step, T inverse, const State& time_slope,
-                                const State& y0, State& y1) {
+  ODESTEP_HOST_INLINE void run_stage(F& f, const StepTimes<T>& step, T inverse,
+                                     const State& time_slope, const State& y0, State& y1) {
     const Index n = y0.size();
     State& u = u_[I];
     if constexpr (I > 0) {

@@ -4,6 +4,7 @@
 
 #include "../core/error_scale.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 template <class State>
@@ -16,7 +17,8 @@ class StiffnessProbe {
 
   /// The Jacobian's spectral radius, roughly, by a few rounds of the power method on differences.
   template <class F>
-  ODESTEP_OUTLINE Real fastest_rate(F& f, const ErrorScale<State>& scale, Real t, const State& y) {
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Real fastest_rate(F& f, const ErrorScale<State>& scale,
+                                                        Real t, const State& y) {
     const auto unit = [&](Index i) { return scale.atol[i] + sqrt(epsilon<Real>) * abs(y[i]); };
     // Round 0 evaluates y itself, so that the model is compiled in only once.
     Real size = 1;
@@ -51,3 +53,4 @@ class StiffnessProbe {
 constexpr double stiff_product(int order) { return order > 4 ? order / 4.0 : 1; }
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED

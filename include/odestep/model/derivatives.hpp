@@ -95,8 +95,8 @@ class DualRun {
 
   /// seed(k) is component k of the state. The result is bound to `auto&&`.
   template <class Seed>
-  ODESTEP_INLINE decltype(auto) operator()(Model& model, Index size, const Number& t,
-                                           const Seed& seed) {
+  ODESTEP_HOST_INLINE decltype(auto) operator()(Model& model, Index size, const Number& t,
+                                                const Seed& seed) {
     const Index n = mechanical ? size / 2 : size;
     if (!parts_) [[unlikely]]
       parts_.emplace(model, size, n);
@@ -118,7 +118,7 @@ class DualRun {
   static constexpr bool mechanical = is_mechanical(form_of<Model, State>);
 
   template <class Body>
-  static ODESTEP_INLINE void each(Index n, const Body& body) {
+  static ODESTEP_HOST_INLINE void each(Index n, const Body& body) {
     for_each_index<size_of<Vector>>(0, n, body);
   }
 

@@ -20,13 +20,13 @@ enum class Stencil { central, outward, inward };
 
 /// How far to move x: by at least `negligible`, since rounding would swamp less.
 template <class T>
-ODESTEP_INLINE T increment(T x, T negligible, Stencil stencil) {
+ODESTEP_HOST_INLINE T increment(T x, T negligible, Stencil stencil) {
   const T outward = copysign(max(difference_share<T> * abs(x), negligible), x);
   return (stencil == Stencil::inward ? x - outward : x + outward) - x;
 }
 
 template <class T>
-ODESTEP_INLINE bool is_central(T x, T step, Stencil stencil) {
+ODESTEP_HOST_INLINE bool is_central(T x, T step, Stencil stencil) {
   return stencil == Stencil::central && abs(x) > 4 * abs(step);
 }
 

@@ -90,7 +90,7 @@ class ImplicitSystem : public System<Model, State> {
   }
 
   /// y' itself.
-  ODESTEP_INLINE void operator()(T t, const State& y, State& dydt) {
+  ODESTEP_HOST_INLINE void operator()(T t, const State& y, State& dydt) {
     if constexpr (has_mass) {
       right_side(t, y, dydt);
       divide_by_mass(t, y, dydt);
@@ -99,14 +99,14 @@ class ImplicitSystem : public System<Model, State> {
     }
   }
 
-  ODESTEP_INLINE void right_side(T t, const State& y, State& g) {
+  ODESTEP_HOST_INLINE void right_side(T t, const State& y, State& g) {
     this->template call<false>(t, y, g);
   }
   ODESTEP_OUTLINE void right_side_apart(T t, const State& y, State& g) { right_side(t, y, g); }
 
   /// The second half of a mechanical model's g.
   template <class Half>
-  ODESTEP_INLINE void force(T t, const Half& q, const Half& v, Half& out) {
+  ODESTEP_HOST_INLINE void force(T t, const Half& q, const Half& v, Half& out) {
     count_evaluation();
     this->side_(model_, fault_, out, t, q, v);
   }
@@ -135,7 +135,8 @@ class ImplicitSystem : public System<Model, State> {
 
   /// M x, which is left in `room` unless M is the identity. x is a state, or a mechanical half.
   template <class Vector>
-  ODESTEP_INLINE const Vector& times_mass(const Vector& x, [[maybe_unused]] Vector& room) const {
+  ODESTEP_HOST_INLINE const Vector& times_mass(const Vector& x,
+                                               [[maybe_unused]] Vector& room) const {
     if constexpr (has_mass) {
       const Index first = x.size() - rows();
       for (Index i = 0; i < first; ++i) room[i] = x[i];
@@ -177,7 +178,7 @@ class ImplicitSystem : public System<Model, State> {
   }
 
   /// dg/dt where J was last found. The model is evaluated no further away than h / 2.
-  ODESTEP_INLINE const State& time_slope(T t, T h, const State& y, const State& g) {
+  ODESTEP_HOST_INLINE const State& time_slope(T t, T h, const State& y, const State& g) {
     if (!timed_) [[unlikely]]
       difference_in_time(t, h, y, g);
     return time_slope_;
@@ -185,7 +186,7 @@ class ImplicitSystem : public System<Model, State> {
 
   /// Factors cm M - cv dF/dv - cq dF/dq, or cm M - cv J, unless that has been done.
   template <class S>
-  ODESTEP_INLINE bool factor(S cm, T cv, S cq) {
+  ODESTEP_HOST_INLINE bool factor(S cm, T cv, S cq) {
     auto& held = factors<S>();
     if (held.jacobian == jacobians && agree(held.cm, cm) && agree(held.cv, cv) &&
         agree(held.cq, cq))
@@ -201,19 +202,19 @@ class ImplicitSystem : public System<Model, State> {
   }
 
   template <class S>
-  ODESTEP_INLINE void solve_factored(S* x) {
+  ODESTEP_HOST_INLINE void solve_factored(S* x) {
     factors<S>().factors.solve(x);
   }
 
   /// Factors shift M - J.
   template <class S>
-  ODESTEP_INLINE bool factor(S shift) {
+  ODESTEP_HOST_INLINE bool factor(S shift) {
     return factor(shift, 1, mechanical ? reciprocal(shift) : S(0));
   }
 
   /// Replaces r by (shift M - J)^-1 r.
   template <class S, int Size>
-  ODESTEP_INLINE void solve(Vec<S, Size>& r) {
+  ODESTEP_HOST_INLINE void solve(Vec<S, Size>& r) {
     if constexpr (mechanical) {
       const S inverse = factors<S>().cq;
       const Index n = r.size() / 2;
@@ -261,7 +262,7 @@ class ImplicitSystem : public System<Model, State> {
   struct NoMass {};
 
   template <class S>
-  ODESTEP_INLINE Held<S>& factors() {
+  ODESTEP_HOST_INLINE Held<S>& factors() {
     if constexpr (is_complex<S>) {
       return complex_;
     } else {
@@ -271,7 +272,7 @@ class ImplicitSystem : public System<Model, State> {
 
   /// Equal steps differ by the rounding of the clock.
   template <class S>
-  static ODESTEP_INLINE bool agree(const S& a, const S& b) {
+  static ODESTEP_HOST_INLINE bool agree(const S& a, const S& b) {
     return magnitude(a - b) <= min(T(0x1p22L) * epsilon<T>, T(1e-5L)) * magnitude(a);
   }
 

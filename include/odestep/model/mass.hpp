@@ -10,15 +10,15 @@
 
 namespace odestep::detail {
 
-inline constexpr Halt mass_not_finite{
+ODESTEP_CONSTANT Halt mass_not_finite{
     Status::non_finite, "the mass matrix has an entry that is not finite or was not set"};
-inline constexpr Halt mass_not_symmetric{Status::not_positive_definite,
+ODESTEP_CONSTANT Halt mass_not_symmetric{Status::not_positive_definite,
                                          "the mass matrix is not symmetric"};
-inline constexpr Halt mass_not_definite{Status::not_positive_definite,
+ODESTEP_CONSTANT Halt mass_not_definite{Status::not_positive_definite,
                                         "the mass matrix is not positive definite"};
-inline constexpr Halt mass_of_wrong_size{Status::invalid_input,
+ODESTEP_CONSTANT Halt mass_of_wrong_size{Status::invalid_input,
                                          "the mass matrix's size does not match the state's"};
-inline constexpr Halt factors_too_large{
+ODESTEP_CONSTANT Halt factors_too_large{
     Status::too_large, "the sparse matrix's factors would have over 134 million entries"};
 
 /// Returns whether M(q) had the size of `out`.
@@ -75,7 +75,8 @@ class MassSolver {
     for_each_index<Size>(1, mass_.rows(), [&](Index j) ODESTEP_INLINE_LAMBDA {
       for_each_index<Size>(0, j, [&](Index i) ODESTEP_INLINE_LAMBDA {
         const auto gap = abs(mass_(i, j) - conjugate(mass_(j, i)));
-        symmetric = symmetric && gap * gap <= epsilon<T> * abs(mass_(i, i) * mass_(j, j));
+        symmetric =
+            symmetric && gap * gap <= FloatOf<T>{epsilon<T>} * abs(mass_(i, i) * mass_(j, j));
       });
     });
     return symmetric;

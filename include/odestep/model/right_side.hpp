@@ -9,7 +9,7 @@
 
 namespace odestep::detail {
 
-inline constexpr Halt wrong_size{Status::invalid_input,
+ODESTEP_CONSTANT Halt wrong_size{Status::invalid_input,
                                  "the model gave a result whose size does not fit the state"};
 
 /// Stands in for a part that this form of model does not need.

@@ -37,8 +37,8 @@ class SmallJacobian {
 
   /// g is the right side at (t, y). Dual numbers also give its derivative in t, and then `timed`.
   template <class F>
-  ODESTEP_INLINE Halt update(F& f, T t, const State& y, const State& g, State& time_slope,
-                             bool& timed) {
+  ODESTEP_HOST_INLINE Halt update(F& f, T t, const State& y, const State& g, State& time_slope,
+                                  bool& timed) {
     timed = false;
     if constexpr (source == Source::own) {
       for (Column& column : columns_) column.setZero();
@@ -58,7 +58,8 @@ class SmallJacobian {
   }
 
   template <class S>
-  ODESTEP_INLINE Factored factor(Factors<S>& factors, S cm, T cv, [[maybe_unused]] S cq) const {
+  ODESTEP_HOST_INLINE Factored factor(Factors<S>& factors, S cm, T cv,
+                                      [[maybe_unused]] S cq) const {
     factors.factor([&](auto at, Index j) ODESTEP_INLINE_LAMBDA {
       auto entry = cm * at(mass_[j]) - cv * at(columns_[size - n + j]);
       if constexpr (size > n) entry -= cq * at(columns_[j]);
@@ -69,7 +70,7 @@ class SmallJacobian {
 
   /// out += scale (block for q) x.
   template <class S>
-  ODESTEP_INLINE void add_position_term(S scale, const S* x, S* out) const {
+  ODESTEP_HOST_INLINE void add_position_term(S scale, const S* x, S* out) const {
     for_each_index<n>(0, n, [&](Index i) ODESTEP_INLINE_LAMBDA {
       S sum = columns_[0][i] * x[0];
       for_each_index<n>(1, n, [&](Index j) ODESTEP_INLINE_LAMBDA { sum += columns_[j][i] * x[j]; });
@@ -94,7 +95,7 @@ class SmallJacobian {
   }
 
   template <class F>
-  ODESTEP_INLINE bool differentiate(F& f, T t, const State& y, State& time_slope) {
+  ODESTEP_HOST_INLINE bool differentiate(F& f, T t, const State& y, State& time_slope) {
     using Number = typename Duals::Number;
     f.count_evaluation();
     auto&& out = duals_(

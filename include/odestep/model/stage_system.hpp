@@ -104,7 +104,7 @@ class StageSystem : public System<Model, State> {
   void fail(Halt halt) { note(fault_, halt); }
 
   /// The rates at all stages. For a canonical model, the rates of q come in as a guess.
-  ODESTEP_INLINE void stages(const Vec<T, lanes>& times, const Table& z, Table& rates) {
+  ODESTEP_HOST_INLINE void stages(const Vec<T, lanes>& times, const Table& z, Table& rates) {
     if constexpr (in_lanes) {
       using Lanes = Pack<T, lanes>;
       this->evaluations_ += Stages;
@@ -188,8 +188,8 @@ class StageSystem : public System<Model, State> {
   };
 
   template <class S, class Read, class Write>
-  ODESTEP_INLINE void evaluate(Parts<S>& parts, const S& t, Index size, const Read& read,
-                               const Write& write, const Table& z, const Table& rates) {
+  ODESTEP_HOST_INLINE void evaluate(Parts<S>& parts, const S& t, Index size, const Read& read,
+                                    const Write& write, const Table& z, const Table& rates) {
     const Index n = Parts<S>::rows(size);
     const auto each = [&](const auto& body) ODESTEP_INLINE_LAMBDA {
       for_each_index<rows_of<Model, State>>(0, n, body);

@@ -107,7 +107,8 @@ class System {
 
   /// Where a call is much work, a copy in every stage would cost compile time and gain nothing.
   template <bool Divide>
-  ODESTEP_OUTLINE void evaluate_apart(const Time& t, const State& y, State& out) {
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void evaluate_apart(const Time& t, const State& y,
+                                                          State& out) {
     evaluate<Divide>(t, y, out);
   }
 

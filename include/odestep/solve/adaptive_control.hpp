@@ -7,6 +7,7 @@
 #include "settings.hpp"
 #include "step_size.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 inline constexpr const char* model_fails_ahead =
@@ -127,3 +128,4 @@ class AdaptiveControl {
 };
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED

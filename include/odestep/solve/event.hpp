@@ -46,7 +46,7 @@ struct Event {
   Reaction reaction;
 
   template <class Time, class State>
-  ODESTEP_INLINE Time value(Time t, const State& y) {
+  ODESTEP_HOST_INLINE Time value(Time t, const State& y) {
     return static_cast<Time>(function(t, y));
   }
 
@@ -121,7 +121,7 @@ class EventList {
 
   /// Calls body(event, index) for each.
   template <class Body>
-  ODESTEP_INLINE void for_each(const Body& body) {
+  ODESTEP_HOST_INLINE void for_each(const Body& body) {
     std::size_t index = 0;
     for_each_group([&](auto* first, std::size_t count) ODESTEP_INLINE_LAMBDA {
       for (std::size_t i = 0; i < count; ++i) body(first[i], index++);
@@ -130,7 +130,7 @@ class EventList {
 
   /// Calls body(event) for one.
   template <class Body>
-  ODESTEP_INLINE void visit(std::size_t index, const Body& body) {
+  ODESTEP_HOST_INLINE void visit(std::size_t index, const Body& body) {
     // An index that has been passed wraps round, and then fits no group.
     for_each_group([&](auto* first, std::size_t count) ODESTEP_INLINE_LAMBDA {
       if (index < count) body(first[index]);
@@ -140,7 +140,7 @@ class EventList {
 
  private:
   template <class Body>
-  ODESTEP_INLINE void for_each_group(const Body& body) {
+  ODESTEP_HOST_INLINE void for_each_group(const Body& body) {
     const auto as_array = [&](auto& group) ODESTEP_INLINE_LAMBDA {
       if constexpr (requires { group.data(); }) {
         body(group.data(), group.size());

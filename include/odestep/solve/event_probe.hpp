@@ -47,7 +47,7 @@ class EventProbe {
 
   /// Interpolates the step once for all events, and returns sample(event, values), which fills in
   /// an event's values at the inner nodes of a fit. Generic functions take all nodes in one pack.
-  ODESTEP_INLINE auto sampler(const Step<Run>& step) {
+  ODESTEP_HOST_INLINE auto sampler(const Step<Run>& step) {
     if constexpr (in_lanes) {
       using Lanes = Pack<Time, Fit::degree>;
       const Lanes s = Lanes::generate([](int j) ODESTEP_INLINE_LAMBDA { return Fit::node(j); });

@@ -65,7 +65,7 @@ class EventSearch {
 
   /// Records the events of the step just accepted, and cuts it short if one of them must interrupt
   /// the run. After a halt the step has to be taken back, with `undo`.
-  ODESTEP_INLINE Halt locate(Run& run, const Step<Run>& step) {
+  ODESTEP_HOST_INLINE Halt locate(Run& run, const Step<Run>& step) {
     first_record_ = log_.size();
     interrupted_ = false;
     const auto sample = probe_.sampler(step);

@@ -44,7 +44,7 @@ class EventWatch : public EventSearch<Run, Events...> {
   }
 
   /// Once the observers have seen the step. Sets `jumped` if the state has changed.
-  ODESTEP_INLINE Halt conclude(Run& run, bool& jumped) {
+  ODESTEP_HOST_INLINE Halt conclude(Run& run, bool& jumped) {
     for (auto& state : states_) {
       state.value = state.end_value;
       state.just_started = false;

@@ -12,6 +12,7 @@
 #include "run.hpp"
 #include "settings.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 template <class State>
@@ -79,3 +80,4 @@ class FixedControl {
 };
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED

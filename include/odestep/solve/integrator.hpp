@@ -158,7 +158,7 @@ class Integrator {
 
   /// What a call does once, before its first step.
   template <class... Observers>
-  ODESTEP_INLINE Halt open(Time end, Observers&... observers) {
+  ODESTEP_HOST_INLINE Halt open(Time end, Observers&... observers) {
     using namespace detail;
     static_assert(!(IsEvent<Observers> || ...),
                   "odestep: an Integrator takes its events in its constructor, after the options");
@@ -207,7 +207,7 @@ class Integrator {
   }
 
   /// For a model that projects, takes the present state as its reference.
-  ODESTEP_INLINE Halt anchor([[maybe_unused]] detail::Projection what) {
+  ODESTEP_HOST_INLINE Halt anchor([[maybe_unused]] detail::Projection what) {
     if constexpr (projects) {
       anchor_.t = run_.t;
       anchor_.y = run_.y;
@@ -219,7 +219,7 @@ class Integrator {
 
   /// Starts afresh, trusting nothing that was computed before, unless the last leg runs on
   /// smoothly.
-  ODESTEP_INLINE Halt begin(const detail::Leg<Time>& leg, [[maybe_unused]] bool smooth) {
+  ODESTEP_HOST_INLINE Halt begin(const detail::Leg<Time>& leg, [[maybe_unused]] bool smooth) {
     using namespace detail;
     if constexpr (has_knots) {
       if (smooth) {
@@ -243,8 +243,8 @@ class Integrator {
 
   /// Puts the step just accepted before the events and the observers.
   template <class... Observers>
-  ODESTEP_INLINE Halt review([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
-                             Observers&... observers) {
+  ODESTEP_HOST_INLINE Halt review([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
+                                  Observers&... observers) {
     using namespace detail;
     Halt halt;
     if constexpr (projects) {
@@ -272,7 +272,7 @@ class Integrator {
     return halt;
   }
 
-  ODESTEP_INLINE bool interrupted() const {
+  ODESTEP_HOST_INLINE bool interrupted() const {
     if constexpr (has_events) return watch_.interrupted();
     return false;
   }

@@ -28,8 +28,8 @@ inline constexpr bool looks_inside = std::is_invocable_v<Observer&, const Step<R
 
 /// Calls the observer if it takes these arguments. Returns whether it asks to stop.
 template <class Observer, class... Arguments>
-ODESTEP_INLINE bool notify([[maybe_unused]] Observer& observer,
-                           [[maybe_unused]] const Arguments&... arguments) {
+ODESTEP_HOST_INLINE bool notify([[maybe_unused]] Observer& observer,
+                                [[maybe_unused]] const Arguments&... arguments) {
   if constexpr (std::is_invocable_v<Observer&, const Arguments&...>) {
     using Answer = std::invoke_result_t<Observer&, const Arguments&...>;
     static_assert(std::is_void_v<Answer> || std::is_same_v<Answer, Action>,
@@ -56,8 +56,8 @@ Halt prepare([[maybe_unused]] Observer& observer, [[maybe_unused]] Time t0,
 }
 
 template <class Observer, class Run>
-ODESTEP_INLINE Halt vet([[maybe_unused]] Observer& observer,
-                        [[maybe_unused]] const Step<Run>& step) {
+ODESTEP_HOST_INLINE Halt vet([[maybe_unused]] Observer& observer,
+                             [[maybe_unused]] const Step<Run>& step) {
   if constexpr (requires { observer.vet(step); }) {
     if (const Halt halt = observer.vet(step)) return halt;
   }
@@ -66,7 +66,7 @@ ODESTEP_INLINE Halt vet([[maybe_unused]] Observer& observer,
 
 /// Shows every observer the current point, even after one has asked to stop.
 template <class Run, class... Observers>
-ODESTEP_INLINE Halt observe_point([[maybe_unused]] const Run& run, Observers&... observers) {
+ODESTEP_HOST_INLINE Halt observe_point([[maybe_unused]] const Run& run, Observers&... observers) {
   bool stop = false;
   ((stop = notify(observers, run.t, run.y) || stop), ...);
   return stop ? stopped_by_observer : Halt{};
@@ -74,7 +74,8 @@ ODESTEP_INLINE Halt observe_point([[maybe_unused]] const Run& run, Observers&...
 
 /// Shows every observer the step just accepted. After a failure the step has to be taken back.
 template <class Run, class... Observers>
-ODESTEP_INLINE Halt observe_step(const Run& run, const Step<Run>& step, Observers&... observers) {
+ODESTEP_HOST_INLINE Halt observe_step(const Run& run, const Step<Run>& step,
+                                      Observers&... observers) {
   bool stop = false;
   // An event can cut a step to less than the clock resolves.
   if (step.t0 != step.t1) {

@@ -11,14 +11,15 @@
 #include "../methods/stepper.hpp"
 #include "../model/implicit_system.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
-inline constexpr Halt out_of_steps{Status::step_limit,
+ODESTEP_CONSTANT Halt out_of_steps{Status::step_limit,
                                    "max_steps were attempted before the end; raise it, or check "
                                    "that atol is above the model's rounding"};
-inline constexpr Halt step_below_resolution{
+ODESTEP_CONSTANT Halt step_below_resolution{
     Status::step_too_small, "the step asked for is too short to move the clock at this time"};
-inline constexpr Halt step_collapsed{
+ODESTEP_CONSTANT Halt step_collapsed{
     Status::step_too_small,
     "no step that moves the clock meets the tolerance; the solution may blow up here"};
 
@@ -116,3 +117,4 @@ struct Run {
 };
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED

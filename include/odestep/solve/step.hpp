@@ -13,7 +13,7 @@ class Step {
   using State = typename Run::State;
   using Time = typename Run::Time;
 
-  ODESTEP_INLINE Step(Run& run, bool after_pause, bool fitted = false)
+  ODESTEP_HOST_INLINE Step(Run& run, bool after_pause, bool fitted = false)
       : t0(run.step.t),
         t1(run.t),
         y0(run.other),
@@ -50,9 +50,9 @@ class Step {
   // The rest is for the library's own observers and events.
 
   /// The time at the share s of the step.
-  ODESTEP_INLINE Time time_at(Time s) const { return s >= 1 ? t1 : t0 + s * run_.step.h; }
+  ODESTEP_HOST_INLINE Time time_at(Time s) const { return s >= 1 ? t1 : t0 + s * run_.step.h; }
 
-  ODESTEP_INLINE void state_at(Time s, State& y) const {
+  ODESTEP_HOST_INLINE void state_at(Time s, State& y) const {
     const auto& terms = bends();
     if (s == 1) return copy(y1, y);
     for_each_chunk<State>(y.size(), [&](auto place) ODESTEP_INLINE_LAMBDA {
@@ -63,7 +63,7 @@ class Step {
 
   /// The states at several shares of the step, one in each lane.
   template <class Lanes>
-  ODESTEP_INLINE Vec<Lanes, size_of<State>> states_at(const Lanes& s) const {
+  ODESTEP_HOST_INLINE Vec<Lanes, size_of<State>> states_at(const Lanes& s) const {
     const auto& terms = bends();
     Vec<Lanes, size_of<State>> y;
     for_each_index<size_of<State>>(0, y0.size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
@@ -79,13 +79,13 @@ class Step {
   bool after_pause() const { return after_pause_; }
 
   /// The interpolant. Any extra stages are evaluated on the first call.
-  ODESTEP_INLINE const auto& bends() const {
+  ODESTEP_HOST_INLINE const auto& bends() const {
     if (!fitted_) fit();
     return run_.bends;
   }
 
   /// Why the step must be taken back, if it must.
-  ODESTEP_INLINE Halt halt() const { return halt_; }
+  ODESTEP_HOST_INLINE Halt halt() const { return halt_; }
 
  private:
   ODESTEP_OUTLINE void fit() const {

@@ -1,0 +1,60 @@
+// The code of a GPU's threads, and of the hand-over after it, run on the processor.
+#include <odestep/ensemble/stint.hpp>
+
+#include "ensemble/members.hpp"
+
+namespace test {
+namespace {
+
+/// Stands where OnGpu would, and counts the members that needed nothing more.
+struct PretendGpu {
+  std::size_t* finished;
+};
+
+template <class Model, class Members, class Method, class... Events, class Fold>
+ode::EnsembleOutcome run_job(const PretendGpu& gpu,
+                             const ode::detail::EnsembleJob<Model, Members, Method, Events...>& job,
+                             Fold& fold) {
+  using namespace ode::detail;
+  using Job = EnsembleJob<Model, Members, Method, Events...>;
+  using State = typename Job::State;
+  const Settings<State> settings(job.options, size_of<State>, job.method);
+  const auto legs = legs_of(settings, job.span);
+  const Course<State, Method> course{{}, settings, double(job.span.t0), legs.data(), legs.size()};
+  std::vector<Stint<State>> stints;
+  for (std::size_t i = 0; i < job.count(); ++i) {
+    stints.push_back({job.member(i).start});
+    run_stint(course, equipment_of(job, job.member(i).parameters), stints.back());
+    *gpu.finished += stints.back().finished ? 1 : 0;
+  }
+  return run_on_threads(StintsToResults<Job>{job, stints, 0}, {0, job.count()}, {}, fold);
+}
+
+template <class Method>
+void check_stints(const Method& method, const ode::Options& options) {
+  const auto members = swing_members(40);
+  const auto wall = ode::event([](double, const Eigen::Vector2d& y) { return y[0] + 0.2; },
+                               ode::Crossing::falling, ode::Action::stop);
+  std::size_t finished = 0;
+  const auto runs = ode::solve_ensemble(ode::parametric(DrivenSwing{}), {0, 2}, members, method,
+                                        options, PretendGpu{&finished}, wall);
+  std::size_t stopped = 0;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    const auto alone = ode::solve(DrivenSwing{}(members[i].parameters), {0, 2}, members[i].start,
+                                  method, options, wall);
+    CHECK(runs[i].status == alone.status);
+    CHECK(std::abs(runs[i].t - alone.t) < 1e-7);
+    if (alone.ok()) CHECK(distance(runs[i].y, alone.y) < 1e-7);
+    stopped += runs[i].stopped_by(0) ? 1 : 0;
+  }
+  CHECK(finished > 5);
+  CHECK(stopped > 5);
+}
+
+TEST_CASE("a member that a GPU's thread hands back ends as its own run does") {
+  check_stints(ode::Tsit5{}, {.discontinuities = {0.5}});
+  check_stints(ode::Rk4{}, {.step = 0.01});
+}
+
+}  // namespace
+}  // namespace test
