@@ -7,7 +7,8 @@ set(libraries odestep_program odestep_formats odestep_scenario odestep_plot
 # These run once, so optimising them would only lengthen the build.
 add_library(odestep_cli_once OBJECT json_report.cpp load.cpp main.cpp outputs.cpp text_report.cpp
   shot_json.cpp shot_picture.cpp shot_text.cpp stability_command.cpp stability_reports.cpp
-  input_file.cpp structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp)
+  input_file.cpp structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp
+  lyapunov_command.cpp run_fields.cpp sweep_reports.cpp)
 target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
@@ -20,12 +21,19 @@ if(ODESTEP_QUICK_BUILD)
   target_compile_options(odestep_solvers PRIVATE -O1)
 endif()
 
+add_library(odestep_exponents OBJECT exponents.cpp)
+target_link_libraries(odestep_exponents PRIVATE odestep_program odestep_scenario)
+if(ODESTEP_QUICK_BUILD)
+  target_compile_options(odestep_exponents PRIVATE ${unforced_inlining})
+endif()
+
 add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp progress_bar.cpp
   temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp
-  structure_results.cpp)
+  structure_results.cpp sweep.cpp sweep_command.cpp sweep_grid.cpp)
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_solvers ${libraries})
+target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_exponents odestep_solvers
+  ${libraries})
 
 # Small files spend their time on the same headers.
 set_target_properties(odestep_cli odestep_cli_once

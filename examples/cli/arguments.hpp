@@ -37,9 +37,22 @@ struct StructureArguments {
   std::optional<std::string> subdivisions;
 };
 
+struct SweepArguments {
+  std::vector<std::string> axes;
+  std::optional<std::string> field;
+  std::optional<std::string> threads;
+};
+
+struct LyapunovArguments {
+  std::optional<std::string> count;
+  std::optional<std::string> transient;
+};
+
 struct Arguments {
   ScenarioArguments scenario;
   StructureArguments structure;
+  SweepArguments sweep;
+  LyapunovArguments lyapunov;
   OutputArguments output;
   std::optional<std::string> every;
 };

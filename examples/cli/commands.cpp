@@ -18,18 +18,6 @@ namespace cli {
 namespace {
 
 constexpr double most_rows = 1e8;
-constexpr double most_fixed_steps = 1e9;  // the library's default for max_steps
-
-// A slip in the step's exponent would otherwise grind on, and fill the disk, until the limit.
-void check_step_count(const scenario::Problem& problem) {
-  const scenario::Settings& settings = problem.settings;
-  if (problem.method->adaptive || settings.max_steps) return;
-  if (std::abs(*settings.t) / *settings.step <= most_fixed_steps) return;
-  throw BadInput(
-      fmt::format("a step of {} needs more than {:.0e} steps to reach t = {}; take a longer step, "
-                  "or set max_steps",
-                  *settings.step, most_fixed_steps, *settings.t));
-}
 
 std::optional<double> read_every(const Arguments& arguments, double end) {
   if (!arguments.every) return {};
@@ -96,7 +84,7 @@ ExitStatus run_command(const Arguments& arguments) {
   const scenario::Scenario loaded = load_scenario(arguments.scenario);
   if (is_shot(loaded)) return run_shot(value_or_throw(prepare_shot(loaded)), arguments);
   const scenario::Problem problem = value_or_throw(prepare(loaded));
-  check_step_count(problem);
+  if (const auto fault = check_step_count(problem)) throw BadInput(fault->message);
   const std::optional<double> every = read_every(arguments, *problem.settings.t);
   Outputs outputs(arguments);
   for (const std::string& warning : problem.warnings) warn(warning);

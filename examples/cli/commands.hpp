@@ -11,5 +11,7 @@ ExitStatus converge_command(const Arguments& arguments);
 ExitStatus stability_command(const Arguments& arguments);
 ExitStatus structure_command(const Arguments& arguments);
 ExitStatus spectrum_command(const Arguments& arguments);
+ExitStatus sweep_command(const Arguments& arguments);
+ExitStatus lyapunov_command(const Arguments& arguments);
 
 }  // namespace cli

@@ -14,7 +14,8 @@ CsvWriter::CsvWriter(OutputFile& file, const std::vector<std::string>& columns, 
   pending_.back() = '\n';
 }
 
-bool CsvWriter::write_row(std::span<const double> values, std::string_view word) {
+bool CsvWriter::write_row(std::span<const double> values,
+                          std::initializer_list<std::string_view> words) {
   for (const double value : values) {
     if (std::isfinite(value)) {
       std::array<char, 32> digits{};
@@ -24,7 +25,7 @@ bool CsvWriter::write_row(std::span<const double> values, std::string_view word)
     }
     pending_ += separator_;
   }
-  if (!word.empty()) pending_.append(word) += separator_;
+  for (const std::string_view word : words) pending_.append(word) += separator_;
   pending_.back() = '\n';
   const bool written = file_.write(pending_);
   pending_.clear();

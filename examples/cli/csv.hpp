@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,9 +16,10 @@ class CsvWriter {
   // `decimal_comma` gives the kind that European spreadsheets open: 0,5;1,25 for 0.5,1.25.
   CsvWriter(OutputFile& file, const std::vector<std::string>& columns, bool decimal_comma);
 
-  // A value that is not finite leaves its cell empty. A `word`, which is the program's own and
-  // needs no quoting, fills one more cell. False if the file cannot be written.
-  bool write_row(std::span<const double> values, std::string_view word = {});
+  // A value that is not finite leaves its cell empty. The `words`, which are the program's own and
+  // need no quoting, fill further cells. False if the file cannot be written.
+  bool write_row(std::span<const double> values,
+                 std::initializer_list<std::string_view> words = {});
 
  private:
   OutputFile& file_;

@@ -35,7 +35,7 @@ Json describe(const std::vector<scenario::Field>& fields, std::size_t coordinate
 
 }  // namespace
 
-std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome) {
+Json fields(const scenario::Problem& problem, const scenario::Outcome& outcome) {
   Json json;
   json["status"] = outcome.status;
   if (outcome.ending != scenario::Ending::reached_end) json["message"] = outcome.cause;
@@ -54,7 +54,11 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
   json["evaluations"] = outcome.evaluations;
   json["jacobians"] = outcome.jacobians;
   json["factorisations"] = outcome.factorisations;
-  return printed(json);
+  return json;
+}
+
+std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome) {
+  return printed(fields(problem, outcome));
 }
 
 std::string list() {

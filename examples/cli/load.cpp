@@ -1,5 +1,8 @@
 #include "cli/load.hpp"
 
+#include <fmt/core.h>
+
+#include <cmath>
 #include <filesystem>
 
 #include "cli/errors.hpp"
@@ -11,6 +14,8 @@
 
 namespace cli {
 namespace {
+
+constexpr double most_fixed_steps = 1e9;  // the library's default for max_steps
 
 bool names_a_file(const std::string& source) {
   std::error_code absent;
@@ -39,6 +44,25 @@ scenario::Scenario load_scenario(const ScenarioArguments& arguments) {
         value_or_throw(scenario::read_number(setting.flag, *flag->second));
   }
   return loaded;
+}
+
+scenario::Fault check_step_count(const scenario::Problem& problem) {
+  const scenario::Settings& settings = problem.settings;
+  if (problem.method->adaptive || settings.max_steps) return {};
+  if (std::abs(*settings.t) / *settings.step <= most_fixed_steps) return {};
+  return scenario::Error{
+      fmt::format("a step of {} needs more than {:.0e} steps to reach t = {}; take a longer step, "
+                  "or set max_steps",
+                  *settings.step, most_fixed_steps, *settings.t)};
+}
+
+std::size_t read_count(std::string_view what, std::string_view text, std::size_t most) {
+  const double count = value_or_throw(scenario::read_number(what, text));
+  if (count < 1 || count > static_cast<double>(most) || count != std::floor(count)) {
+    throw BadInput(
+        fmt::format("{} must be a whole number from 1 to {}, not {}", what, most, count));
+  }
+  return static_cast<std::size_t>(count);
 }
 
 }  // namespace cli

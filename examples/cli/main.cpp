@@ -8,6 +8,7 @@
 #include <string>
 
 #include "cli/commands.hpp"
+#include "cli/exponents.hpp"
 #include "formats/text.hpp"
 #include "scenario/scenario.hpp"
 #include "scenario/words.hpp"
@@ -86,6 +87,31 @@ void add_spectrum(CLI::App& command, StructureArguments& arguments) {
            "Look for peaks on a grid N times finer than the samples");
 }
 
+void add_sweep(CLI::App& command, SweepArguments& arguments) {
+  command
+      .add_option("--vary", arguments.axes,
+                  "Once or twice: COUNT evenly spaced values of a parameter or an initial value")
+      ->type_name("KEY=FROM:TO:COUNT")
+      ->allow_extra_args(false)
+      ->required();
+  add_text(command, "--report", "FIELD", arguments.field,
+           "A number that `run --json` prints, such as range or q[0]")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->required();
+  add_text(command, "--threads", "N", arguments.threads, "By default, one for each core");
+}
+
+void add_lyapunov(CLI::App& command, Arguments& arguments) {
+  add_text(command, "--until", "T", arguments.scenario.settings["t"],
+           "End time; 1000 unless the scenario has one");
+  add_text(command, "--transient", "T", arguments.lyapunov.transient,
+           "Time that is left out at the start; by default a tenth");
+  add_text(command, "--count", "N", arguments.lyapunov.count, "Find only the N largest");
+  for (const auto& setting : scenario::setting_table) {
+    if (lyapunov_takes(setting)) add_setting(command, setting, arguments.scenario);
+  }
+}
+
 ExitStatus parse_and_execute(int argc, char** argv) {
   CLI::App app(
       "Integrates the equations of pendulums, springs, oscillators, trebuchets and structures.",
@@ -138,6 +164,19 @@ ExitStatus parse_and_execute(int argc, char** argv) {
       add_command("spectrum", "Compute a record's response spectrum", spectrum_command);
   add_spectrum(spectrum, arguments.structure);
   add_files(spectrum, arguments.output);
+
+  CLI::App& sweep = add_command(
+      "sweep", "Run a scenario for many values of one or two keys, on all cores", sweep_command);
+  add_scenario(sweep, arguments.scenario);
+  add_sweep(sweep, arguments.sweep);
+  for (const auto& setting : scenario::setting_table)
+    add_setting(sweep, setting, arguments.scenario);
+  add_files(sweep, arguments.output);
+
+  CLI::App& lyapunov =
+      add_command("lyapunov", "Find how fast neighbouring runs part", lyapunov_command);
+  add_scenario(lyapunov, arguments.scenario);
+  add_lyapunov(lyapunov, arguments);
 
   try {
     app.parse(argc, argv);

@@ -1,6 +1,7 @@
 // What each command prints, for people and for programs.
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <numbers>
 #include <string>
 
@@ -21,6 +22,10 @@ std::string converge(const scenario::Problem& problem, const scenario::Convergen
 }  // namespace text_report
 
 namespace json_report {
+// What `run` prints, which is also what `sweep` can report.
+nlohmann::ordered_json fields(const scenario::Problem& problem, const scenario::Outcome& outcome);
+nlohmann::ordered_json fields(const scenario::ShotProblem& problem, const scenario::Shot& result);
+
 std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome);
 std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& result);
 std::string list();

@@ -5,7 +5,7 @@
 
 namespace cli::json_report {
 
-std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& result) {
+nlohmann::ordered_json fields(const scenario::ShotProblem& problem, const scenario::Shot& result) {
   nlohmann::ordered_json json;
   json["status"] = result.status;
   if (!result.landing) json["message"] = result.cause;
@@ -44,7 +44,11 @@ std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& res
   json["steps"] = result.steps;
   json["rejected"] = result.rejected;
   json["evaluations"] = result.evaluations;
-  return json.dump(2) + '\n';
+  return json;
+}
+
+std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& result) {
+  return fields(problem, result).dump(2) + '\n';
 }
 
 }  // namespace cli::json_report

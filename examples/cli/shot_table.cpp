@@ -44,7 +44,7 @@ void ShotTable::write_row(const scenario::Moment& moment) {
   csv_.write_row(std::array{moment.t, q[0], q[1], q[2], v[0], v[1], v[2], moment.projectile.x,
                             moment.projectile.y, moment.velocity.x, moment.velocity.y,
                             moment.energy, moment.sling_tension, moment.axle_load},
-                 name_of(moment.phase));
+                 {name_of(moment.phase)});
   written_until_ = moment.t;
 }
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ enum class Style {
   line,
   dashed,
   dots,
+  specks,  // tiny dots, for a cloud of any number of points
   line_and_dots,
   trace,  // thin and pale, for a path that crosses itself many times
   rods,   // thick and dark, for the frame of a pose
@@ -47,6 +49,22 @@ struct Axis {
   bool log = false;
 };
 
+// Values on a grid, as colours. It fills its panel, whose axes must be linear.
+struct HeatMap {
+  // The cells' centres along one axis, evenly spaced.
+  struct Cells {
+    double first = 0;
+    double last = 0;
+    std::size_t count = 0;
+  };
+
+  Cells x{};
+  Cells y{};
+  std::vector<double> values{};  // y varies fastest; one that is not finite is drawn as missing
+  std::string label{};           // of the colour bar
+  std::string missing{};         // what a missing value means
+};
+
 struct Panel {
   std::string title{};
   Axis x{};
@@ -54,6 +72,7 @@ struct Panel {
   bool equal_aspect = false;  // one unit has the same length on both (linear) axes
   std::vector<Series> series{};
   bool ground = false;  // shades all below y = 0
+  std::optional<HeatMap> heat_map{};
 };
 
 struct Figure {

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "plot/figure.hpp"
+#include "plot/heat_map.hpp"
+#include "plot/markup.hpp"
 #include "plot/scale.hpp"
 #include "plot/thinning.hpp"
 
@@ -19,59 +21,6 @@ constexpr std::array palette{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f0
                              "#56b4e9", "#6a3d9a", "#555555", "#8c510a", "#a6a600"};
 constexpr const char* ink = "#222222";
 constexpr std::size_t most_points = 40000;  // in one series
-constexpr double letter_width = 6.8;        // pixels, generous for the 12 px font
-constexpr double line_height = 18;
-
-std::string escaped(std::string_view text) {
-  std::string out;
-  for (const char c : text) {
-    switch (c) {
-      case '&':
-        out += "&amp;";
-        break;
-      case '<':
-        out += "&lt;";
-        break;
-      case '>':
-        out += "&gt;";
-        break;
-      default:
-        out += static_cast<unsigned char>(c) < ' ' ? ' ' : c;  // XML has no control codes
-    }
-  }
-  return out;
-}
-
-double width_of(std::string_view text) {
-  const auto starts_letter = [](char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; };
-  return letter_width * static_cast<double>(std::count_if(text.begin(), text.end(), starts_letter));
-}
-
-std::string text_at(Point at, std::string_view attributes, std::string_view markup) {
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", at.x, at.y, attributes, markup);
-}
-
-std::string markup_of(const Tick& tick) {
-  const auto with_minus = [](const std::string& number) {
-    return number.starts_with('-') ? "−" + number.substr(1) : number;
-  };
-  if (tick.exponent.empty()) return with_minus(tick.label);
-  return fmt::format("{}<tspan dy='-5' font-size='9'>{}</tspan>", tick.label,
-                     with_minus(tick.exponent));
-}
-
-std::string line_through(const std::vector<Point>& pixels, std::string_view colour, double width,
-                         std::string_view attributes = "") {
-  std::string path;
-  bool pen_down = false;
-  for (const Point p : pixels) {
-    if (is_finite(p)) path += fmt::format("{}{:.1f} {:.1f}", pen_down ? 'L' : 'M', p.x, p.y);
-    pen_down = is_finite(p);
-  }
-  if (path.empty()) return "";
-  return fmt::format("<path fill='none' stroke='{}' stroke-width='{:g}' {} d='{}'/>\n", colour,
-                     width, attributes, path);
-}
 
 std::string discs_at(const std::vector<Point>& pixels, std::string_view colour, double radius) {
   std::string discs;
@@ -80,6 +29,20 @@ std::string discs_at(const std::vector<Point>& pixels, std::string_view colour, 
     discs += fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}'/>", p.x, p.y, radius);
   }
   return fmt::format("<g fill='{}'>{}</g>\n", colour, discs);
+}
+
+// One for each half pixel that is hit, however many points there are.
+std::string specks_at(const std::vector<Point>& pixels, std::string_view colour, double width) {
+  std::vector<std::pair<long, long>> hit;
+  for (const Point p : pixels) {
+    if (is_finite(p)) hit.emplace_back(std::lround(2 * p.x), std::lround(2 * p.y));
+  }
+  std::sort(hit.begin(), hit.end());
+  hit.erase(std::unique(hit.begin(), hit.end()), hit.end());
+  std::string path;
+  for (const auto& place : hit) path += fmt::format("M{} {}h0", place.first, place.second);
+  return fmt::format("<path transform='scale(0.5)' stroke='{}' stroke-width='{:g}' d='{}'/>\n",
+                     colour, 2 * width, path);
 }
 
 std::string marks(const std::vector<Point>& pixels, const Series& series, std::string_view colour) {
@@ -91,6 +54,8 @@ std::string marks(const std::vector<Point>& pixels, const Series& series, std::s
       return line_through(pixels, colour, 1.3 * size, "stroke-dasharray='6 5'");
     case Style::dots:
       return discs_at(pixels, colour, 3 * size);
+    case Style::specks:
+      return specks_at(pixels, colour, size);
     case Style::line_and_dots:
       return line_through(pixels, colour, 1.5 * size) + discs_at(pixels, colour, 3 * size);
     case Style::trace:
@@ -121,8 +86,10 @@ class PanelDrawing {
     }
     draw_legend();
     fit_views();
+    if (panel.heat_map) right_ -= colour_bar_room;
     if (panel.ground) draw_ground();
     draw_axes();
+    if (panel.heat_map) svg_ += heat_map_in(*panel.heat_map, {left_, top_, right_, bottom_});
     if (panel.ground)
       svg_ += line_through({{left_, pixel_y(0)}, {right_, pixel_y(0)}}, "#7a6a45", 1.5);
     for (std::size_t i = 0; i < panel.series.size(); ++i) draw_series(i);
@@ -150,7 +117,8 @@ class PanelDrawing {
         top_ += line_height;
       }
       const double y = top_ - 11;
-      const bool discs_only = series.style == Style::dots || series.style == Style::bodies;
+      const bool discs_only = series.style == Style::dots || series.style == Style::specks ||
+                              series.style == Style::bodies;
       svg_ += discs_only ? discs_at({{x + sample - 5, y}}, colour_of(panel_, i), 4)
                          : marks({{x, y}, {x + sample, y}}, series, colour_of(panel_, i));
       svg_ += text_at({x + sample + 6, y + 4}, "", escaped(series.label));
@@ -159,6 +127,11 @@ class PanelDrawing {
   }
 
   void fit_views() {
+    if (panel_.heat_map) {
+      x_ = extent_of(panel_.heat_map->x);
+      y_ = extent_of(panel_.heat_map->y);
+      return;
+    }
     Range x;
     Range y;
     for (const Series& series : panel_.series) {
@@ -206,9 +179,7 @@ class PanelDrawing {
       if (tick.label.empty()) continue;
       svg_ += text_at({left_ - 6, y + 4}, "text-anchor='end'", markup_of(tick));
     }
-    svg_ += line_through(
-        {{left_, top_}, {right_, top_}, {right_, bottom_}, {left_, bottom_}, {left_, top_}},
-        "#888888", 1);
+    svg_ += outline_of({left_, top_, right_, bottom_});
     svg_ += text_at({(left_ + right_) / 2, bottom_ + 38}, "font-size='13' text-anchor='middle'",
                     escaped(panel_.x.label));
     svg_ += text_at({-(top_ + bottom_) / 2, 20},
@@ -220,8 +191,8 @@ class PanelDrawing {
     std::vector<Point> pixels = panel_.series[i].points;
     for (Point& p : pixels) p = {pixel_x(on_axes(p).x), pixel_y(on_axes(p).y)};
     const Series& series = panel_.series[i];
-    const std::string drawn =
-        marks(thinned(std::move(pixels), most_points), series, colour_of(panel_, i));
+    if (series.style != Style::specks) pixels = thinned(std::move(pixels), most_points);
+    const std::string drawn = marks(pixels, series, colour_of(panel_, i));
     svg_ +=
         series.opacity < 1 ? fmt::format("<g opacity='{}'>{}</g>\n", series.opacity, drawn) : drawn;
   }

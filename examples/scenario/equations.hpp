@@ -1,5 +1,6 @@
 #pragma once
 
+#include <odestep/core/dual.hpp>
 #include <odestep/core/status.hpp>
 #include <odestep/core/vector.hpp>
 #include <optional>
@@ -28,6 +29,18 @@ class Equations {
 
  protected:
   ~Equations() = default;
+};
+
+// Equations that also carry a small change of the state along, as the slopes of dual numbers. Those
+// of every Model do.
+class TangentEquations : public Equations {
+ public:
+  using Dual = odestep::Dual<double, 1>;
+
+  virtual void tangent(double t, const Vector<Dual>& y, Vector<Dual>& dydt) = 0;
+
+ protected:
+  ~TangentEquations() = default;
 };
 
 template <class T>

@@ -3,7 +3,6 @@
 
 #include <limits>
 #include <memory>
-#include <odestep/core/dual.hpp>
 #include <odestep/model/system.hpp>
 #include <optional>
 #include <utility>
@@ -17,7 +16,7 @@ namespace scenario {
 
 // `Body` gives the energy and the pose. `Form` gives the motion; it is most often the same object.
 template <class Body, class Form>
-class ErasedModel final : public Model, Equations {
+class ErasedModel final : public Model, TangentEquations {
  public:
   using Drawing = Pose (*)(const Body&, const Vector<double>& q);
 
@@ -57,8 +56,10 @@ class ErasedModel final : public Model, Equations {
   template <class T>
   using System = std::optional<odestep::System<Form, Vector<T>>>;
 
+  // A linear model is evaluated at a state this large, so that its load costs no digits.
+  static constexpr double large = 0x1p200;
+
   void add_columns_by_duals(State y, std::vector<double>& entries) const {
-    using Dual = odestep::Dual<double, 1>;
     Vector<Dual> x(y.size());
     Vector<Dual> dxdt(y.size());
     odestep::System<Body, Vector<Dual>> system(body_, x);
@@ -69,9 +70,7 @@ class ErasedModel final : public Model, Equations {
     }
   }
 
-  // The state is large, so that subtracting the load costs no digits.
   void add_columns_of_linear_model(odestep::Index size, std::vector<double>& entries) const {
-    constexpr long double large = 0x1p200L;
     Vector<long double> x = Vector<long double>::Zero(size);
     Vector<long double> at_rest = x;
     Vector<long double> dxdt = x;
@@ -98,12 +97,31 @@ class ErasedModel final : public Model, Equations {
     (*precise_system_)(t, y, dydt);
   }
 
+  void tangent(double t, const Vector<Dual>& y, Vector<Dual>& dydt) override {
+    if constexpr (requires { body_.matrices(); }) {
+      Vector<double> x(y.size());
+      Vector<double> rate(y.size());
+      for (odestep::Index i = 0; i < y.size(); ++i) x[i] = y[i].value;
+      derivative(t, x, rate);
+      for (odestep::Index i = 0; i < y.size(); ++i) {
+        dydt[i].value = rate[i];
+        x[i] = large * y[i].slopes[0];
+      }
+      derivative(t, x, rate);
+      for (odestep::Index i = 0; i < y.size(); ++i) dydt[i].slopes = {rate[i] / large};
+    } else {
+      if (!dual_system_) dual_system_.emplace(body_, y);
+      (*dual_system_)(t, y, dydt);
+    }
+  }
+
   Body body_;
   Form form_;
   Energy energy_kind_;
   Drawing drawing_;
   System<double> system_;
   System<long double> precise_system_;
+  std::optional<odestep::System<Body, Vector<Dual>>> dual_system_;
 };
 
 template <class Body, class Form>

@@ -30,6 +30,23 @@ bool holds(const std::vector<plot::Point>& points, plot::Point wanted) {
 
 }  // namespace
 
+TEST_CASE("a heat map puts each value at its place, whichever way its axes run", "[plot]") {
+  constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+  const auto drawn = [](const plot::HeatMap& map) {
+    return plot::to_svg({.panels = {{.heat_map = map}}});
+  };
+  const std::string svg = drawn({{0, 1, 2}, {5, 4, 2}, {0, 1, missing, 0}, "a<b", "lost"});
+  CHECK(has(svg, "fill='#1e104a' d='M0 1h1v1h-1zM1 0h1v1h-1z'"));
+  CHECK(has(svg, "fill='#fcec5a' d='M0 0h1v1h-1z'"));
+  CHECK(has(svg, "fill='#d0d0d0' d='M1 1h1v1h-1z'"));
+  CHECK(has(svg, ">a&lt;b<"));
+  CHECK(has(svg, ">lost<"));
+
+  plot::HeatMap fine{{0, 1, 2000}, {0, 0, 1}, std::vector<double>(2000, 3)};
+  fine.values[1001] = missing;
+  CHECK(has(drawn(fine), "fill='#d0d0d0' d='M250 0h1v1h-1z'"));
+}
+
 TEST_CASE("ticks stand at round numbers and can be told apart", "[plot]") {
   CHECK(labels_of(plot::linear_ticks({-0.25, 0.65}, 5)) ==
         Labels{"-0.2", "0", "0.2", "0.4", "0.6"});

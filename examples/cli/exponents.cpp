@@ -1,0 +1,53 @@
+#include "cli/exponents.hpp"
+
+#include <odestep/analysis/lyapunov.hpp>
+#include <odestep/methods/dop853.hpp>
+
+#include "scenario/equations.hpp"
+#include "scenario/options.hpp"
+
+namespace cli {
+namespace {
+
+// The library calls a generic model of dynamic size with this one kind of dual number.
+struct TangentModel {
+  using Dual = scenario::TangentEquations::Dual;
+  static constexpr bool generic = true;
+
+  scenario::TangentEquations* equations;
+
+  void operator()(double t, const odestep::Vec<double>& y, odestep::Vec<double>& dydt) const {
+    equations->derivative(t, y, dydt);
+  }
+  void operator()(const Dual& t, const odestep::Vec<Dual>& y, odestep::Vec<Dual>& dydt) const {
+    equations->tangent(t.value, y, dydt);
+  }
+};
+
+scenario::Numbers numbers_in(const odestep::Vec<double>& x) {
+  return {x.data(), x.data() + x.size()};
+}
+
+}  // namespace
+
+Exponents find_exponents(const scenario::Problem& problem, std::size_t count, double transient,
+                         const std::function<void(double)>& passed) {
+  const TangentModel model{&dynamic_cast<scenario::TangentEquations&>(problem.model->equations())};
+  const auto found =
+      odestep::lyapunov(model, {0, *problem.settings.t}, scenario::to_vector<double>(problem.y0),
+                        odestep::Dop853{}, options_of(problem.settings),
+                        {.count = static_cast<odestep::Index>(count), .transient = transient},
+                        [&](double t, const odestep::Vec<double>&) { passed(t); });
+  scenario::Outcome run{.status = name(found.status),
+                        .cause = found.reason,
+                        .t = found.t,
+                        .y = numbers_in(found.y),
+                        .steps = found.stats.steps,
+                        .rejected = found.stats.rejected,
+                        .evaluations = found.stats.evaluations};
+  if (!found.ok()) run.ending = scenario::Ending::failed;
+  if (found.status == odestep::Status::invalid_input) run.ending = scenario::Ending::refused;
+  return {run, numbers_in(found.exponents), numbers_in(found.uncertainties)};
+}
+
+}  // namespace cli
