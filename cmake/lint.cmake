@@ -21,21 +21,27 @@ function(add_lint_unit name)
   set(unit ${PROJECT_BINARY_DIR}/units/${name}.cpp)
   file(WRITE ${unit} "${code}")
   add_library(lint_${name} OBJECT EXCLUDE_FROM_ALL ${unit})
-  target_link_libraries(lint_${name} PRIVATE odestep_program ${unit_LIBRARIES})
+  target_link_libraries(lint_${name} PRIVATE odestep_program MPI::MPI_CXX ${unit_LIBRARIES})
+  target_include_directories(lint_${name} SYSTEM PRIVATE ${stb_folder})
   target_compile_definitions(lint_${name} PRIVATE ${unit_DEFINITIONS})
 endfunction()
 
-# Headers come last, so that one which no source includes is read too.
+# Headers come last, so that one which no source includes is read too. Those named cuda* need nvcc.
 function(list_code result folder)
   file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
   file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.hpp)
-  set(${result} ${sources} ${headers} PARENT_SCOPE)
+  set(files ${sources} ${headers})
+  list(FILTER files EXCLUDE REGEX "/node_modules/|/cuda[^/]*$")
+  set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(benchmark REQUIRED)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_path(stb_folder stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/units)
 
 list_code(library include)
@@ -47,8 +53,8 @@ add_lint_unit(examples SOURCES ${examples} ${library}
 
 list_code(tests tests)
 list(REMOVE_ITEM tests tests/usage/mistakes.cpp)  # wrong on purpose
-# These configure Catch2 and Eigen, so they must be the first to include them.
-list(PREPEND tests tests/support/main.cpp tests/solve/allocation_test.cpp)
+# This one configures Eigen, so it must be the first to include it.
+list(PREPEND tests tests/solve/allocation_test.cpp)
 list(REMOVE_DUPLICATES tests)
 add_lint_unit(tests SOURCES ${tests}
   LIBRARIES odestep_test_main odestep_plot

@@ -1,11 +1,12 @@
 # Sourced by the other scripts: installs Debian packages, or names them where it cannot.
 
 build_packages=(g++ cmake ninja-build libeigen3-dev)
+mpi_packages=(libopenmpi-dev openmpi-bin)
 example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libfast-float-dev libstb-dev)
-test_packages=(catch2 git)
+test_packages=(catch2 git "${mpi_packages[@]}")
 benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
 peer_packages=(libboost-dev libgsl-dev)
-lint_packages=(clang clang-format clang-tidy)
+lint_packages=(clang clang-format clang-tidy-22)
 
 # What shows that a package is present on a system without dpkg: a program, or a header.
 evidence_of() {
@@ -19,6 +20,8 @@ evidence_of() {
     libfast-float-dev) echo fast_float/fast_float.h ;;
     libstb-dev) echo stb/stb_image_write.h ;;
     catch2) echo catch2/ ;;
+    libopenmpi-dev) echo mpicxx ;;
+    openmpi-bin) echo mpirun ;;
     libbenchmark-dev) echo benchmark/benchmark.h ;;
     libboost-dev) echo boost/numeric/odeint.hpp ;;
     libgsl-dev) echo gsl/gsl_odeiv2.h ;;

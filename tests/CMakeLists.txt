@@ -1,15 +1,14 @@
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_library(odestep_test_main STATIC support/main.cpp)
-target_link_libraries(odestep_test_main PUBLIC odestep_program Catch2::Catch2 nlohmann_json::nlohmann_json)
-target_include_directories(odestep_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(odestep_test_main INTERFACE)
+target_link_libraries(odestep_test_main
+  INTERFACE odestep_program Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
+target_include_directories(odestep_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(odestep_test_main
-  PUBLIC ODESTEP_REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
+  INTERFACE ODESTEP_REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
 # No try block around each assertion: a stray exception fails its whole test case.
-target_compile_definitions(odestep_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
-# Catch2's runner holds none of our code.
-target_compile_options(odestep_test_main PRIVATE ${unoptimised} ${unsanitized})
+target_compile_definitions(odestep_test_main INTERFACE CATCH_CONFIG_FAST_COMPILE)
 
 function(add_test_program name)
   add_executable(${name}_test ${ARGN})
@@ -98,6 +97,7 @@ add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
   -DCOMPILER=${CMAKE_CXX_COMPILER}
   "-DINCLUDES=$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>"
   -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/usage/mistakes.cpp
+  -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/mistakes
   -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER})
@@ -110,3 +110,6 @@ add_subdirectory(analysis)
 if(ODESTEP_BUILD_EXAMPLES)
   add_subdirectory(cli)
 endif()
+
+include(support/precompile.cmake)
+precompile_for_tests(${CMAKE_CURRENT_SOURCE_DIR})
