@@ -2,6 +2,7 @@
 #   harness/   timing, the tolerance ladder, the table      problems/  the work, apart from any solver
 #   ours/      our side, one problem to a file              peers/     the other libraries' side
 #   rows/      one measurement to a file, with its targets
+#   programs/  what runs in a process of its own
 # A row is a file in rows/ and a line below. A problem joins problems/non_stiff.cpp and
 # peers/non_stiff.hpp, or their stiff twins, and gets a file in ours/. A peer is a file in peers/ and
 # an entry in peers/find_peers.cmake.
@@ -25,6 +26,8 @@ if(ODESTEP_LINT AND TARGET peer::odeint)
   target_compile_options(bench_settings INTERFACE
     -include${CMAKE_CURRENT_SOURCE_DIR}/peers/ublas_storage.hpp)
 endif()
+
+add_subdirectory(programs)
 
 add_executable(odestep_pendulum_scaling pendulum_scaling.cpp)
 target_link_libraries(odestep_pendulum_scaling PRIVATE bench_settings benchmark::benchmark)
@@ -81,6 +84,18 @@ foreach(part energy-short energy-long energy-hour)
     RIVALS peers/heyoka_long_run.cpp)
 endforeach()
 add_part(S9 lagrangian SOURCES rows/lagrangian.cpp)
+set(batch_sources problems/adaptive_ensemble.cpp problems/extrapolation.cpp)
+foreach(method dop853 rkn5 vern9)
+  add_part(S10 batch-${method}
+    SOURCES rows/adaptive_ensemble.cpp ${batch_sources} ours/ensemble_${method}.cpp
+    RIVALS peers/heyoka_ensemble.cpp)
+endforeach()
+add_part(S11 ranks NEEDS mpi
+  SOURCES rows/ranks.cpp harness/program.cpp ${batch_sources} ours/ensemble_vern9.cpp)
+add_part(S11 gpu NEEDS cuda SOURCES rows/gpu.cpp harness/program.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_part(S11 memory SOURCES rows/ensemble_memory.cpp harness/memory.cpp)
+endif()
 add_part(S13 compile NEEDS odeint SOURCES rows/compile_time.cpp)
 refuse_unknown_parts()
 

@@ -31,7 +31,9 @@ double peak_memory(const Job& job) {
   reset_peak();
   const double before = status_bytes("VmRSS:");
   job();
-  return status_bytes("VmHWM:") - before;
+  return whole_peak_memory() - before;
 }
+
+double whole_peak_memory() { return status_bytes("VmHWM:"); }
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <heyoka/expression.hpp>
 #include <heyoka/kw.hpp>
@@ -20,6 +21,7 @@
 #include <utility>
 #include <vector>
 
+#include "problems/adaptive_ensemble.hpp"
 #include "problems/non_stiff_formulas.hpp"
 
 namespace bench::taylor {
@@ -31,6 +33,7 @@ using heyoka::sum;
 using Terms = std::vector<expression>;
 using Equations = std::vector<std::pair<expression, expression>>;
 using Integrator = heyoka::taylor_adaptive<double>;
+using BatchIntegrator = heyoka::taylor_adaptive_batch<double>;
 
 expression square(const expression& x) { return pow(x, 2.0); }
 
@@ -50,6 +53,15 @@ Terms pendulum(const Terms& q, const Terms& v) {
   const expression middle = (middle_load + c[2] * bottom) / pivot;
   const expression top = top_load + c[1] * middle;
   return {middle * s[1] - gravity * s[0], bottom * s[2] - top * s[1], -(middle * s[2])};
+}
+
+Terms double_pendulum(const Terms& q, const Terms& v) {
+  const Terms s{sin(q[0]), sin(q[1] - q[0])};
+  const Terms c{cos(q[0]), cos(q[1] - q[0])};
+  const expression top_load = square(v[0]) + gravity * c[0];
+  const expression bottom = (square(v[1]) + c[1] * top_load) / (2.0 - square(c[1]));
+  const expression top = top_load + c[1] * bottom;
+  return {bottom * s[1] - gravity * s[0], -(top * s[1])};
 }
 
 Terms duffing(const Terms& q, const Terms& v) {
@@ -108,11 +120,14 @@ Equations equations_of(const std::string& problem) {
   throw std::invalid_argument("heyoka has no equations for " + problem);
 }
 
-std::shared_ptr<Integrator> make_integrator(const std::string& problem, Tuning tuning, int order) {
-  const Equations equations = equations_of(problem);
-  auto integrator = std::make_shared<Integrator>(
-      equations, std::vector<double>(equations.size()), kw::tol = std::exp(3.0 - 2 * order),
-      kw::fast_math = tuning.fast_math, kw::slp_vectorize = tuning.fast_math);
+// A batch integrator takes its size, and a scalar one nothing.
+template <class Made, class... Size>
+std::shared_ptr<Made> make_integrator(const Equations& equations, Tuning tuning, int order,
+                                      Size... batch_size) {
+  auto integrator = std::make_shared<Made>(
+      equations, std::vector<double>((equations.size() * ... * batch_size)), batch_size...,
+      kw::tol = std::exp(3.0 - 2 * order), kw::fast_math = tuning.fast_math,
+      kw::slp_vectorize = tuning.fast_math);
   if (std::cmp_not_equal(integrator->get_order(), order))
     throw std::runtime_error("heyoka chose another order than the one expected");
   return integrator;
@@ -129,6 +144,33 @@ Work propagate(Integrator& integrator, std::span<double> y, double end, const Wa
           .steps = static_cast<std::int64_t>(std::get<3>(result))};
 }
 
+// Spare lanes of the last batch repeat its last member.
+Work propagate_batches(BatchIntegrator& integrator, std::span<double> y) {
+  using ensemble::state_size;
+  const std::size_t lanes = integrator.get_batch_size();
+  const std::size_t count = y.size() / state_size;
+  double* const state = integrator.get_state_data();
+  Work work{.ok = true};
+  for (std::size_t first = 0; first < count; first += lanes) {
+    const std::size_t used = std::min(lanes, count - first);
+    double* const members = &y[first * state_size];
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      for (std::size_t k = 0; k < state_size; ++k)
+        state[k * lanes + lane] = members[std::min(lane, used - 1) * state_size + k];
+    }
+    integrator.set_time(0.0);
+    integrator.propagate_until(ensemble::duration);
+    for (std::size_t lane = 0; lane < used; ++lane) {
+      for (std::size_t k = 0; k < state_size; ++k)
+        members[lane * state_size + k] = state[k * lanes + lane];
+      const auto& result = integrator.get_propagate_res()[lane];
+      work.ok = work.ok && std::get<0>(result) == heyoka::taylor_outcome::time_limit;
+      work.steps += static_cast<std::int64_t>(std::get<3>(result));
+    }
+  }
+  return work;
+}
+
 }  // namespace
 
 int order_for(double tolerance) { return static_cast<int>(std::ceil(1 - std::log(tolerance) / 2)); }
@@ -136,10 +178,20 @@ int order_for(double tolerance) { return static_cast<int>(std::ceil(1 - std::log
 Propagate compile(const std::string& problem, Tuning tuning, int order) {
   static std::map<std::tuple<std::string, bool, int>, std::shared_ptr<Integrator>> compiled;
   std::shared_ptr<Integrator>& integrator = compiled[{problem, tuning.fast_math, order}];
-  if (!integrator) integrator = make_integrator(problem, tuning, order);
+  if (!integrator) integrator = make_integrator<Integrator>(equations_of(problem), tuning, order);
   return [integrator](std::span<double> y, double end, const Watch& watch) {
     return propagate(*integrator, y, end, watch);
   };
+}
+
+Solve compile_batch(int batch_size, Tuning tuning, int order) {
+  static std::map<std::tuple<int, bool, int>, std::shared_ptr<BatchIntegrator>> compiled;
+  std::shared_ptr<BatchIntegrator>& integrator = compiled[{batch_size, tuning.fast_math, order}];
+  if (!integrator) {
+    integrator = make_integrator<BatchIntegrator>(first_order(2, double_pendulum), tuning, order,
+                                                  static_cast<std::uint32_t>(batch_size));
+  }
+  return [integrator](std::span<double> y) { return propagate_batches(*integrator, y); };
 }
 
 }  // namespace bench::taylor

@@ -26,4 +26,7 @@ using Propagate = std::function<Work(std::span<double> y, double end, const Watc
 // Compiles the non-stiff problem of this name, which takes seconds the first time for each order.
 Propagate compile(const std::string& problem, Tuning tuning, int order);
 
+// The same for any number of double pendulums, whose states lie in a row, in batches of this size.
+Solve compile_batch(int batch_size, Tuning tuning, int order);
+
 }  // namespace bench::taylor
