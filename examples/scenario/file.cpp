@@ -157,7 +157,7 @@ Fault read_section(const Json& root, const std::string& key, const ModelEntry& m
 }
 
 Fault check_top_keys(const Json& root, const ModelEntry& model) {
-  Names known{"format", "model", "parameters", "initial", "method"};
+  Names known{"format", "model", "parameters", "initial", "method", "lab"};
   for (const Setting& setting : setting_table) known.push_back(setting.key);
   for (auto item = root.begin(); item != root.end(); ++item) {
     if (std::count(known.begin(), known.end(), item.key()) > 0) continue;
@@ -193,6 +193,9 @@ Expected<Scenario> read_root(const Json& root) {
     if (!method->is_string()) return wrong_type("method must be a name", *method);
     scenario.method = method->get<std::string>();
   }
+  // What the browser lab shows beside the run is its own affair.
+  if (const auto lab = root.find("lab"); lab != root.end() && !lab->is_object())
+    return wrong_type("lab must be an object", *lab);
   for (const Setting& setting : setting_table) {
     const auto value = root.find(std::string(setting.key));
     if (value == root.end()) continue;

@@ -10,7 +10,7 @@
 #include <type_traits>
 
 #include "scenario/equations.hpp"
-#include "scenario/options.hpp"
+#include "scenario/erased_session.hpp"
 
 namespace scenario {
 namespace {
@@ -78,73 +78,11 @@ using MadeBy = decltype(Make(Settings{}));
 template <class Stepper, class T>
 using FormFor = std::conditional_t<ode::needs_second_order<Stepper>, SecondOrder<T>, FirstOrder<T>>;
 
-State state_of(const ode::Vec<double>& y) { return {y.data(), static_cast<std::size_t>(y.size())}; }
-
-template <class LibraryStep>
-class ErasedStep final : public Step {
- public:
-  ErasedStep(const LibraryStep& step, ode::Vec<double>& buffer) : step_(step), buffer_(buffer) {
-    t0 = step.t0;
-    t1 = step.t1;
-    y1 = state_of(step.y1);
-  }
-
-  State at(double t) override {
-    step_.at(t, buffer_);
-    return state_of(buffer_);
-  }
-
- private:
-  const LibraryStep& step_;
-  ode::Vec<double>& buffer_;
-};
-
-Ending ending_of(ode::Status status) {
-  if (status == ode::Status::ok) return Ending::reached_end;
-  if (status == ode::Status::stopped) return Ending::stopped;
-  return status == ode::Status::invalid_input ? Ending::refused : Ending::failed;
-}
-
-Outcome outcome_of(const ode::Result<ode::Vec<double>>& result, const Equations& equations) {
-  // The solver sees only NaN where the model behind the interface knows the cause.
-  const Equations::Cause cause = result.status == ode::Status::non_finite && equations.first_fault
-                                     ? *equations.first_fault
-                                     : Equations::Cause{result.status, result.reason};
-  return {.ending = ending_of(cause.status),
-          .status = ode::name(cause.status),
-          .cause = cause.reason,
-          .t = result.t,
-          .y = Numbers(result.y.data(), result.y.data() + result.y.size()),
-          .steps = result.stats.steps,
-          .rejected = result.stats.rejected,
-          .evaluations = result.stats.evaluations,
-          .jacobians = result.stats.jacobians,
-          .factorisations = result.stats.factorisations};
-}
-
-template <class Stepper>
-Outcome run_by(const Stepper& stepper, Model& model, const Numbers& y0, const Settings& settings,
-               Observer& observer) {
-  // Without a margin the monitor watches a constant, which spares a second instantiation.
-  ode::EnergyMonitor monitor(settings.energy_margin.value_or(1),
-                             [&](double, const ode::Vec<double>& y) {
-                               return settings.energy_margin ? model.energy(state_of(y)) : 0.0;
-                             });
-  ode::Vec<double> buffer(y0.size());
-  const auto show = [&](const auto& step) {
-    ErasedStep erased(step, buffer);
-    return observer.see(erased) ? ode::Action::resume : ode::Action::stop;
-  };
-  Equations& equations = model.equations();
-  equations.first_fault.reset();
-  return outcome_of(ode::solve(FormFor<Stepper, double>{&equations}, {0, *settings.t},
-                               to_vector<double>(y0), stepper, options_of(settings), monitor, show),
-                    equations);
-}
-
 template <auto Make>
-Outcome run(Model& model, const Numbers& y0, const Settings& settings, Observer& observer) {
-  return run_by(Make(settings), model, y0, settings, observer);
+std::unique_ptr<Session> start_session(Model& model, const Numbers& y0, const Settings& settings) {
+  using Stepper = MadeBy<Make>;
+  return std::make_unique<ErasedSession<FormFor<Stepper, double>, Stepper>>(
+      model, y0, Make(settings), settings);
 }
 
 template <auto Make>
@@ -160,6 +98,16 @@ bool march(Model& model, const Settings& settings, long double t0, long double t
                                  to_vector<long double>(y), Make(settings), options);
   std::copy_n(result.y.data(), y.size(), y.begin());
   return result.ok();
+}
+
+// A program that measures no orders is spared a third of this file's compile time.
+template <auto Make>
+constexpr decltype(Method::march) march_if_wanted() {
+#ifdef SCENARIO_WITHOUT_CONVERGENCE
+  return nullptr;
+#else
+  return march<Make>;
+#endif
 }
 
 template <auto Make>
@@ -187,8 +135,8 @@ Method entry(std::string_view name, std::string_view about,
           .carries_acceleration = false,
           .precision = precision,
           .check = [](const Settings&) -> const char* { return nullptr; },
-          .run = run<plain<Stepper>>,
-          .march = march<plain<EqualSteps>>,
+          .start = start_session<plain<Stepper>>,
+          .march = march_if_wanted<plain<EqualSteps>>(),
           .step_matrix = matrix_of_step<plain<OneStep>>};
 }
 
@@ -209,8 +157,8 @@ Method newmark_entry(std::string_view name, std::string_view about) {
           .carries_acceleration = usual.am != 0 || usual.af != 0,
           .precision = std::numeric_limits<long double>::epsilon(),
           .check = [](const Settings& settings) { return Make(settings).refusal; },
-          .run = run<Make>,
-          .march = march<Make>,
+          .start = start_session<Make>,
+          .march = march_if_wanted<Make>(),
           .step_matrix = matrix_of_step<Make>};
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,8 +23,7 @@ class Step {
   // Dense output. The result lasts until the next call.
   virtual State at(double t) = 0;
 
- protected:
-  ~Step() = default;
+  virtual ~Step() = default;
 };
 
 class Observer {
@@ -50,6 +50,17 @@ struct Outcome {
   std::int64_t factorisations = 0;
 };
 
+// A run from time 0 that can be paused. Pauses change none of its steps.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  // Goes on until the observer stops it. Only a run that was stopped can be advanced again.
+  virtual Outcome advance(Observer& observer) = 0;
+  // The step on which the last advance() stopped or reached the end; null if there was none.
+  virtual Step* last_step() = 0;
+};
+
 struct Method {
   std::string_view name;
   std::string_view about;
@@ -61,13 +72,18 @@ struct Method {
   double precision;           // of its coefficients
   // Why its parameters are refused; null if they are not.
   const char* (*check)(const Settings& settings);
-  Outcome (*run)(Model& model, const Numbers& y0, const Settings& settings, Observer& observer);
+  // The model must outlive the session.
+  std::unique_ptr<Session> (*start)(Model& model, const Numbers& y0, const Settings& settings);
   // Takes y from t0 to t1 in equal steps, without error control. False if that fails.
   bool (*march)(Model& model, const Settings& settings, long double t0, long double t1,
                 std::int64_t steps, std::vector<long double>& y);
   // The library's step_matrix for linear equations, column by column.
   std::vector<long double> (*step_matrix)(Equations& equations, const Settings& settings,
                                           std::ptrdiff_t size, long double h);
+
+  Outcome run(Model& model, const Numbers& y0, const Settings& settings, Observer& observer) const {
+    return start(model, y0, settings)->advance(observer);
+  }
 };
 
 const std::vector<Method>& methods();

@@ -76,7 +76,12 @@ Expected<StabilityReport> analyse_stability(const Problem& problem, int per_deca
     const double h = std::pow(10.0, static_cast<double>(i) / per_decade);
     report.samples.push_back({h, found.spectral_radius(h), std::exp(h * report.growth_rate)});
   }
+  if (problem.settings.step) report.radius = found.spectral_radius(*problem.settings.step);
   return report;
+}
+
+double spectral_radius(const Problem& problem, std::complex<double> z) {
+  return odestep::spectral_radius(amplifier_of(problem), z);
 }
 
 RegionOutline outline_region(const Problem& problem) {

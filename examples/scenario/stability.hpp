@@ -3,6 +3,7 @@
 
 #include <array>
 #include <complex>
+#include <optional>
 #include <vector>
 
 #include "scenario/problem.hpp"
@@ -20,10 +21,14 @@ struct StabilityReport {
   double growth_rate = 0;
   double critical_step = 0;  // infinite if there is no limit
   std::vector<StabilitySample> samples{};
+  std::optional<double> radius{};  // at the problem's own step, if it has one
 };
 
 // Takes `per_decade` steps in each decade around the critical step or the fastest mode's time.
 Expected<StabilityReport> analyse_stability(const Problem& problem, int per_decade);
+
+// Of the problem's method, at z = h lambda.
+double spectral_radius(const Problem& problem, std::complex<double> z);
 
 // Of a problem that analyse_stability() accepts.
 struct RegionOutline {

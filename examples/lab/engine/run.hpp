@@ -1,0 +1,44 @@
+// A run that gives its state at any rising times, and works only for as long as it is allowed.
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "scenario/problem.hpp"
+
+namespace lab {
+
+using Clock = std::chrono::steady_clock;
+
+class Run {
+ public:
+  // The problem runs forwards.
+  explicit Run(scenario::Problem problem);
+
+  // Steps until t is covered or the run is over. False if the deadline comes first.
+  bool cover(double t, Clock::time_point deadline);
+  // Moves to a time that is covered. A run that is over before it stays at its last good state.
+  void move_to(double t);
+
+  const scenario::Problem& problem() const { return problem_; }
+  const scenario::Outcome& outcome() const { return outcome_; }
+  double t() const { return t_; }
+  const scenario::Numbers& y() const { return y_; }
+  double covered() const { return outcome_.t; }
+  double last_step_size() const { return last_step_size_; }
+  bool is_over() const { return !can_step() && t_ == covered(); }
+
+ private:
+  bool can_step() const {
+    return outcome_.ending == scenario::Ending::stopped && covered() != *problem_.settings.t;
+  }
+
+  scenario::Problem problem_;
+  std::unique_ptr<scenario::Session> session_;
+  scenario::Outcome outcome_;
+  double t_ = 0;
+  scenario::Numbers y_;
+  double last_step_size_;
+};
+
+}  // namespace lab

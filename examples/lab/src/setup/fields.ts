@@ -1,0 +1,196 @@
+// The form's fields for a setup, from what the engine says of its model and method.
+import type { Catalogue, FieldInfo } from "../engine/protocol";
+import { editable, parseNumber, radiansPerDegree } from "../ui/numbers";
+import type { ViewSpec } from "../views/view";
+import { checkCount } from "./accept";
+import { Refusal, methodOf, modelOf, setCount, setMethod, settingsOf } from "./setup";
+import type { Ready, Setup, Value } from "./setup";
+
+export interface Slider {
+  min: number;
+  max: number;
+  logarithmic?: boolean;
+}
+
+export interface Field {
+  key: string;
+  label: string;
+  symbol?: string;
+  unit?: string;
+  /** What the field shows. A check box shows "true" or "false". */
+  text: string;
+  kind?: "check" | "words";
+  choices?: [value: string, label: string][];
+  placeholder?: string;
+  slider?: Slider;
+  /** Throws a Refusal if the text makes no sense. */
+  apply(draft: Setup, text: string): void;
+}
+
+export interface Group {
+  title: string;
+  fields: Field[];
+}
+
+const sentence = (words: string) => words[0].toUpperCase() + words.slice(1);
+const typeset = (unit: string) => unit.replace("^2", "²").replace("^3", "³");
+
+function parseValue(info: FieldInfo, text: string, count: number, scale: number): Value {
+  if (info.shape === "choice") return text;
+  if (info.shape === "number") return parseNumber(text) * scale;
+  const rows = text.split(";").map((row) =>
+    row
+      .trim()
+      .split(/\s*,\s*|\s+/)
+      .map(parseNumber),
+  );
+  if (rows.length === 1 && rows[0].length === 1 && info.name !== "y") return rows[0][0];
+  if (info.shape === "matrix") return rows;
+  if (rows.length === 1 && rows[0].length === count) return rows[0];
+  if (count === 1) throw new Refusal("give one number, with a point for decimals");
+  const forAll = info.name === "y" ? "" : ", or one for all";
+  throw new Refusal(`give ${count} numbers with commas between them${forAll}`);
+}
+
+function showValue(value: Value | undefined, scale: number): string {
+  if (typeof value === "number") return editable(value / scale);
+  if (!Array.isArray(value)) return value ?? "";
+  return value.map((entry) => showValue(entry, scale)).join(Array.isArray(value[0]) ? "; " : ", ");
+}
+
+function valueField(
+  view: ViewSpec,
+  { setup, coordinates }: Ready,
+  section: "parameters" | "initial",
+  info: FieldInfo,
+): Field {
+  const inDegrees = setup.model === "trebuchet" && info.unit === "rad";
+  const scale = inDegrees ? radiansPerDegree : 1;
+  return {
+    key: info.name,
+    label: sentence(info.about),
+    symbol: info.shape === "choice" ? undefined : info.name,
+    unit: inDegrees ? "°" : typeset(info.unit),
+    text: showValue(setup[section][info.name], scale),
+    kind: Array.isArray(setup[section][info.name]) ? "words" : undefined,
+    choices:
+      info.shape === "choice" ? info.choices.map((c) => [c, c.replace("_", " ")]) : undefined,
+    placeholder: info.derived ? "derived" : undefined,
+    slider: view.sliders?.[info.name],
+    apply(draft, text) {
+      if (info.shape === "count") {
+        checkCount(view, draft.model, parseNumber(text));
+        setCount(draft, parseNumber(text));
+        return;
+      }
+      const count = (draft.parameters.n as number | undefined) ?? coordinates;
+      draft[section][info.name] =
+        info.derived && text.trim() === "" ? undefined : parseValue(info, text, count, scale);
+    },
+  };
+}
+
+const settingWords: Record<string, [label: string, unit: string, ifEmpty?: string]> = {
+  step: ["Step", "s"],
+  rtol: ["Relative tolerance", "", "1e-9"],
+  atol: ["Absolute tolerance", "", "rtol / 1000"],
+  t: ["End time", "s"],
+  energy_margin: ["Stop if the energy drifts by this fraction", "", "never"],
+  max_step: ["Largest step", "s", "none"],
+  max_steps: ["Most steps", "", "default"],
+};
+
+function methodFields(view: ViewSpec, catalogue: Catalogue, setup: Setup): Field[] {
+  const { initial } = modelOf(catalogue, setup.model);
+  const isShot = setup.model === "trebuchet";
+  const { adaptive } = methodOf(catalogue, setup.method);
+  const offered = catalogue.methods.filter((method) =>
+    isShot ? method.firesShots : initial.length === 2 || !method.mechanicalOnly,
+  );
+  const method: Field = {
+    key: "method",
+    label: "Method",
+    text: setup.method,
+    choices: offered.map(({ name, order, adaptive }) => [
+      name,
+      `${name} (order ${order}${adaptive ? ", adaptive" : ""})`,
+    ]),
+    apply(draft, name) {
+      const { step } = draft;
+      setMethod(draft, catalogue, name);
+      if (view.sliders?.step) draft.step ??= step;
+    },
+  };
+  const wanted = new Set([
+    ...(adaptive ? ["rtol", "atol"] : []),
+    ...(!adaptive || view.sliders?.step ? ["step"] : []),
+    ...(isShot ? [] : ["t"]),
+    ...(initial.length === 2 ? ["energy_margin"] : []),
+  ]);
+  const settings = catalogue.settings
+    .filter(({ key, method }) => wanted.has(key) || method === setup.method || key in setup)
+    .sort((a, b) => Number(a.key === "t") - Number(b.key === "t"))
+    .map(({ key, about }): Field => {
+      const [label, unit, ifEmpty] = settingWords[key] ?? [about, "", "default"];
+      const placeholder = key === "step" && adaptive ? "chosen" : ifEmpty;
+      return {
+        key,
+        label,
+        symbol: key === "step" ? "h" : key === "energy_margin" ? undefined : key,
+        unit,
+        placeholder,
+        slider: view.sliders?.[key],
+        text: showValue(settingsOf(setup)[key], 1),
+        apply(draft, text) {
+          settingsOf(draft)[key] =
+            placeholder && text.trim() === "" ? undefined : parseNumber(text);
+        },
+      };
+    });
+  return [method, ...settings];
+}
+
+export function flagField(setup: Setup, key: "trail" | "trace" | "twin", label: string): Field {
+  return {
+    key,
+    label,
+    kind: "check",
+    text: String(setup.lab[key]),
+    apply: (draft, text) => (draft.lab[key] = text === "true"),
+  };
+}
+
+export function formGroups(view: ViewSpec, catalogue: Catalogue, ready: Ready): Group[] {
+  const { setup } = ready;
+  const model = modelOf(catalogue, setup.model);
+  const [least, most] = view.models[setup.model];
+  const fieldsOf = (section: "parameters" | "initial") =>
+    model[section]
+      .filter((info) => info.shape !== "count" || least < most)
+      .map((info) => valueField(view, ready, section, info));
+  const parameters = fieldsOf("parameters");
+  const gathered = Object.entries(view.groups ?? {}).map(([title, keys]) => ({
+    title,
+    fields: keys.flatMap((key) => parameters.filter((field) => field.key === key)),
+  }));
+  const method = { title: "Method", fields: methodFields(view, catalogue, setup) };
+  const own = view.fields?.(setup, catalogue) ?? [];
+  const rest = parameters.filter((field) => !gathered.some(({ fields }) => fields.includes(field)));
+  const physics = [
+    ...gathered,
+    { title: "Parameters", fields: rest },
+    { title: "Start", fields: fieldsOf("initial") },
+  ];
+  const title: Field = {
+    key: "title",
+    label: "Title",
+    kind: "words",
+    placeholder: "shown above the picture",
+    text: setup.lab.title ?? "",
+    apply: (draft, text) => (draft.lab.title = text),
+  };
+  return [
+    ...(view.comparesMethods ? [method, ...own, ...physics] : [...physics, ...own, method]),
+    { title: "For sharing", fields: [title] },
+  ].filter((group) => group.fields.length > 0);
+}

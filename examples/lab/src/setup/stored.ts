@@ -1,0 +1,56 @@
+// Links and files. A link holds a scenario file's text, so both have the file's "format" version.
+import { Refusal, type Setup } from "./setup";
+
+const mostFileBytes = 4 * 2 ** 20;
+const mostLinkCharacters = 500_000;
+const setupPrefix = "#scenario=";
+const viewPrefix = "#view=";
+
+export function viewLink(view: string): string {
+  return viewPrefix + view;
+}
+
+/** Null if the setup is too large for a link. */
+export function setupLink(setup: Setup): string | null {
+  // Chat and mail programs take these for the end of an address.
+  const escape = (mark: string) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`;
+  const text = encodeURIComponent(JSON.stringify(setup)).replace(/[!'()*]/g, escape);
+  return setupPrefix.length + text.length <= mostLinkCharacters ? setupPrefix + text : null;
+}
+
+export function readLink(hash: string): { view?: string; text?: string } {
+  if (hash.length > mostLinkCharacters) {
+    throw new Refusal(`it is longer than ${mostLinkCharacters.toLocaleString("en")} characters`);
+  }
+  if (hash.length <= 1) return {};
+  if (hash.startsWith(viewPrefix)) return { view: hash.slice(viewPrefix.length) };
+  if (!hash.startsWith(setupPrefix)) {
+    throw new Refusal(`it must go on with ${setupPrefix} or ${viewPrefix}`);
+  }
+  try {
+    return { text: decodeURIComponent(hash.slice(setupPrefix.length)) };
+  } catch {
+    throw new Refusal("it is cut short or garbled");
+  }
+}
+
+/** One key to a line, in the order of the documentation. */
+export function fileText(setup: Setup): string {
+  const { format, model, parameters, initial, lab, ...settings } = setup;
+  const lines = Object.entries({ format, model, parameters, initial, ...settings, lab })
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `  "${key}": ${JSON.stringify(value)}`);
+  return `{\n${lines.join(",\n")}\n}\n`;
+}
+
+export async function readFile(file: File): Promise<string> {
+  if (file.size > mostFileBytes) {
+    throw new Refusal(`it is larger than ${mostFileBytes / 2 ** 20} MiB`);
+  }
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Refusal("it is not text in UTF-8");
+  }
+}

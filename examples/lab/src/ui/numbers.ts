@@ -1,0 +1,52 @@
+// Numbers to and from text.
+import { Refusal } from "../setup/setup";
+
+export const radiansPerDegree = Math.PI / 180;
+
+export const clamp = (value: number, least: number, most: number) =>
+  Math.min(Math.max(value, least), most);
+
+export function parseNumber(text: string): number {
+  const plain = text.trim().replaceAll("−", "-");
+  if (!/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(plain)) {
+    throw new Refusal(/\d,\d/.test(plain) ? "use a point for decimals" : "give a number");
+  }
+  if (!Number.isFinite(Number(plain))) throw new Refusal("this number is too large");
+  return Number(plain);
+}
+
+/** To this many digits, without trailing zeros. */
+export function rounded(value: number, digits = 4): string {
+  const near = Number(value.toPrecision(digits));
+  const isPlain = near === 0 || (Math.abs(near) >= 1e-3 && Math.abs(near) < 1e6);
+  return isPlain ? String(near) : near.toExponential().replace("e+", "e");
+}
+
+export const editable = (value: number) => rounded(value, 7);
+
+/** For a reading that changes, so that its width stays. */
+export function reading(value: number | null | undefined, unit = "", digits = 4): string {
+  if (typeof value !== "number" || !Number.isFinite(value)) return "–";
+  const isPlain = value === 0 || (Math.abs(value) >= 1e-2 && Math.abs(value) < 10 ** digits - 1);
+  const text = isPlain ? value.toPrecision(digits) : value.toExponential(digits - 1);
+  return `${text.replace("e+", "e")}${/^(°|×|)$/.test(unit) ? "" : " "}${unit}`;
+}
+
+export const count = (value: number) => Math.round(value).toLocaleString("en");
+
+/** Round values between the two, about `wanted` of them. */
+export function ticks(low: number, high: number, wanted: number): number[] {
+  const rough = (high - low) / Math.max(wanted, 1);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough * 0.8) ?? 10);
+  const first = Math.ceil(low / step);
+  const length = Math.floor(high / step) - first + 1;
+  return length > 0 && length < 100 ? Array.from({ length }, (_, i) => (first + i) * step) : [];
+}
+
+/** Cells are numbers, or names from the engine's catalogue. What is not finite is left empty. */
+export function csvText(header: string[], rows: (number | string)[][]): string {
+  const cell = (value: number | string) =>
+    typeof value === "string" || Number.isFinite(value) ? value : "";
+  return [header, ...rows].map((row) => `${row.map(cell).join(",")}\n`).join("");
+}

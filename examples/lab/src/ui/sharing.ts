@@ -1,0 +1,75 @@
+// The buttons that take a setup or its results out of the page, and bring a setup in.
+import type { Setup } from "../setup/setup";
+import { fileText, readFile, setupLink } from "../setup/stored";
+import { box, button, download, element } from "./dom";
+
+export interface Sharer {
+  setup(): Setup;
+  csv(): Promise<string>;
+  open(text: string): Promise<void>;
+  /** Tells the user if the work fails. */
+  attempt(what: string, work: () => Promise<void>): Promise<void>;
+}
+
+export function sharingPanel(sharer: Sharer): HTMLElement {
+  const note = element("p", { className: "note", ariaLive: "polite" });
+  const address = element("input", { readOnly: true, hidden: true, ariaLabel: "Link" });
+
+  const copyLink = async () => {
+    const hash = setupLink(sharer.setup());
+    if (!hash) throw new Error("this setup is too large for one; save it as a file");
+    address.value = new URL(hash, location.href).href;
+    address.hidden = false;
+    address.select();
+    try {
+      await navigator.clipboard.writeText(address.value);
+      note.textContent = "The link is copied.";
+    } catch {
+      // A page served over plain HTTP has no clipboard.
+      note.textContent = "Copy the link from the field above.";
+    }
+  };
+
+  const save = () => {
+    const name = `${sharer.setup().model}.json`;
+    download(name, "application/json", fileText(sharer.setup()));
+    note.textContent = `The same run in a terminal: odestep run ${name}`;
+  };
+
+  const exportCsv = async () => {
+    const name = `${sharer.setup().model}.csv`;
+    note.textContent = "Working out the table…";
+    try {
+      download(name, "text/csv", await sharer.csv());
+      note.textContent = `${name} holds what has been run so far.`;
+    } catch (error) {
+      note.textContent = "No table was written.";
+      throw error;
+    }
+  };
+
+  const picker = element("input", { type: "file", accept: ".json,application/json", hidden: true });
+  picker.onchange = () => {
+    const file = picker.files?.[0];
+    if (!file) return;
+    void sharer.attempt(`The file ${file.name} cannot be opened`, async () =>
+      sharer.open(await readFile(file).finally(() => (picker.value = ""))),
+    );
+  };
+  // The address would go stale with the next change.
+  address.onblur = () => (address.hidden = true);
+
+  return box(
+    "sharing",
+    box(
+      "buttons",
+      button("Copy link", () => sharer.attempt("No link can be made", copyLink)),
+      button("Export CSV", () => sharer.attempt("The table cannot be made", exportCsv)),
+      button("Save scenario", save),
+      button("Open scenario", () => picker.click()),
+    ),
+    picker,
+    address,
+    note,
+  );
+}

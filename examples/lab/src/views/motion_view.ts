@@ -1,0 +1,206 @@
+// What the views of a continuous run share: the engine's runs, their history, charts and table.
+import type { Engine } from "../engine/engine";
+import { column, type MotionReport, type RunReport } from "../engine/protocol";
+import { modelOf, type Ready, type Scenario } from "../setup/setup";
+import type { Canvas } from "../ui/canvas";
+import { Charts, type ChartSpec } from "../ui/chart";
+import { csvText, reading, rounded } from "../ui/numbers";
+import { series } from "../ui/theme";
+import type { Host, Progress, View } from "./view";
+
+export interface Plan {
+  /** The first is the setup's own. */
+  runs: { scenario: Scenario; rival?: number }[];
+  /** The time between samples, and how many the charts keep. */
+  every: number;
+  kept: number;
+  watched: number[];
+  traces?: boolean;
+}
+
+export type MotionChart = ChartSpec<{ run?: number; column: number }>;
+
+/** How long the engine works before it reports, in milliseconds. */
+const slice = 30;
+const mostCells = 2e6;
+
+function start(engine: Engine, { runs, every, watched, traces }: Omit<Plan, "kept">) {
+  const texts = runs.map((run) => ({ ...run, scenario: JSON.stringify(run.scenario) }));
+  return engine.ask("start", { runs: texts, every, watched, traces });
+}
+
+export function rowsOf({ samples }: RunReport, watched: number): Float64Array[] {
+  const width = column.watched + watched;
+  return Array.from({ length: samples.length / width }, (_, i) =>
+    samples.subarray(i * width, (i + 1) * width),
+  );
+}
+
+/** Runs a plan as fast as it can, and hands over each report. */
+export async function runThrough(
+  engine: Engine,
+  plan: Omit<Plan, "kept">,
+  until: number,
+  see: (report: MotionReport) => void,
+): Promise<void> {
+  engine.interrupt();
+  let report = await start(engine, plan);
+  for (see(report); !report.over && report.t < until; see(report)) {
+    report = await engine.ask("advance", { to: until, milliseconds: 100 });
+  }
+}
+
+export abstract class MotionView implements View {
+  abstract readonly stage: HTMLElement;
+  readonly tools: HTMLElement[] = [];
+  readonly panels: HTMLElement[];
+
+  protected abstract readonly canvases: Canvas[];
+  /** These three always belong together, and are set before anything is painted. */
+  protected ready!: Ready;
+  protected plan!: Plan;
+  protected report!: MotionReport;
+  /** By run, then column, then sample. */
+  protected history: number[][][] = [];
+
+  private readonly engine: Engine;
+  private readonly exporter: Engine;
+  private readonly charts: Charts<{ run?: number; column: number }>;
+  private seconds = 0;
+
+  constructor(protected readonly host: Host) {
+    this.engine = host.newEngine();
+    this.exporter = host.newEngine();
+    this.charts = new Charts(host.signal);
+    this.panels = [this.charts.node];
+  }
+
+  protected abstract planFor(ready: Ready): Plan;
+  protected abstract chartsFor(): MotionChart[];
+  /** A run has started; its first report follows. */
+  protected abstract begin(isEdit: boolean): void;
+
+  async load(ready: Ready, isEdit: boolean): Promise<Progress> {
+    this.engine.interrupt();
+    const plan = this.planFor(ready);
+    const report = await start(this.engine, plan);
+    [this.ready, this.plan, this.report, this.seconds] = [ready, plan, report, 0];
+    const length = column.watched + plan.watched.length;
+    this.history = plan.runs.map(() => Array.from({ length }, () => []));
+    this.begin(isEdit);
+    this.charts.arrange(this.chartsFor());
+    return this.take(report);
+  }
+
+  restyle(ready: Ready): void {
+    this.ready = ready;
+    for (const canvas of this.canvases) canvas.refresh();
+  }
+
+  async advance(to: number | "step"): Promise<Progress> {
+    return this.take(await this.engine.ask("advance", { to, milliseconds: slice }));
+  }
+
+  /** As `odestep run --every --csv` writes it. */
+  async csv(): Promise<string> {
+    const hasRival = this.plan.runs[0].rival !== undefined;
+    const header = ["t", ...this.componentNames(), "energy", ...(hasRival ? ["twin_gap"] : [])];
+    const [rows] = await this.tabulate(this.plan.runs, this.plan.every);
+    const cells = (row: Float64Array) => [
+      tidyTime(row[column.t]),
+      ...row.subarray(column.watched),
+      row[column.energy],
+      row[column.gap],
+    ];
+    return csvText(
+      header,
+      rows.map((row) => cells(row).slice(0, header.length)),
+    );
+  }
+
+  protected componentNames(): string[] {
+    const { initial } = modelOf(this.host.catalogue, this.ready.setup.model);
+    const length = this.ready.coordinates;
+    return initial.flatMap(({ name }) => Array.from({ length }, (_, i) => `${name}[${i}]`));
+  }
+
+  /** Each run's rows until now. They are run again, since the whole state is not kept. */
+  protected async tabulate(runs: Plan["runs"], finest: number): Promise<Float64Array[][]> {
+    const watched = this.componentNames().map((_, i) => i);
+    const until = this.report.t;
+    let every = finest;
+    while ((until / every) * (column.watched + watched.length) * runs.length > mostCells)
+      every *= 10;
+    const rows: Float64Array[][] = runs.map(() => []);
+    await runThrough(this.exporter, { runs, every, watched }, until, (report) =>
+      report.runs.forEach((run, i) => rowsOf(run, watched.length).forEach((r) => rows[i].push(r))),
+    );
+    this.exporter.stop();
+    return rows;
+  }
+
+  protected energyChart(): MotionChart {
+    const { energyUnit } = modelOf(this.host.catalogue, this.ready.setup.model);
+    const conserves = this.ready.conservesEnergy;
+    return {
+      title: conserves ? "Energy error, relative" : `Energy (${energyUnit})`,
+      curves: [{ column: conserves ? column.energyError : column.energy, colour: series(2) }],
+    };
+  }
+
+  protected stepChart(): MotionChart {
+    return {
+      title: "Steps per simulated second",
+      logarithmic: true,
+      curves: [{ column: column.stepRate, colour: series(3) }],
+    };
+  }
+
+  protected readings(): Record<string, string> {
+    const [run] = this.report.runs;
+    const { energyUnit } = modelOf(this.host.catalogue, this.ready.setup.model);
+    return {
+      ...(run.energy !== null && { Energy: reading(run.energy, energyUnit, 6) }),
+      ...(this.ready.conservesEnergy && {
+        "Worst energy error": reading(run.worstEnergyError, "", 2),
+      }),
+    };
+  }
+
+  /** Only the setup's own run counts, unless a view says otherwise. */
+  protected ending(): Pick<Progress, "t" | "over" | "failures"> {
+    const [{ t, failure }] = this.report.runs;
+    const failures = failure ? [`Stopped at t = ${rounded(t, 5)} s: ${failure}.`] : [];
+    return { t, over: this.report.over || failure !== null, failures };
+  }
+
+  protected take(report: MotionReport): Progress {
+    this.report = report;
+    this.seconds += report.seconds;
+    report.runs.forEach((run, i) => {
+      const columns = this.history[i];
+      run.samples.forEach((value, place) => columns[place % columns.length].push(value));
+    });
+    const times = this.history.map((columns) => columns[column.t]);
+    const longest = times.reduce((a, b) => (b.length > a.length ? b : a));
+    const excess = longest.length - this.plan.kept - 1;
+    if (excess > 0) for (const values of this.history.flat()) values.splice(0, excess);
+
+    const width = Math.min(this.plan.kept * this.plan.every, this.ready.setup.t as number);
+    const end = Math.max(width, report.t);
+    const values = (curve: { run?: number; column: number }) =>
+      this.history[curve.run ?? 0][curve.column];
+    this.charts.show(longest, values, [end - width, end]);
+    for (const canvas of this.canvases) canvas.refresh();
+    return {
+      ...this.ending(),
+      steps: report.runs.reduce((sum, run) => sum + run.steps, 0),
+      seconds: this.seconds,
+      readings: this.readings(),
+      notes: this.ready.warnings.map((warning) => `Note: ${warning}.`),
+    };
+  }
+}
+
+/** Without the last digit's rounding, so that 3 × 0.1 reads 0.3. */
+export const tidyTime = (t: number) => Number(t.toPrecision(15));

@@ -1,0 +1,167 @@
+// One coordinate: its motion, its phase plot and its Poincaré section.
+import type { Engine } from "../engine/engine";
+import { column } from "../engine/protocol";
+import type { Ready } from "../setup/setup";
+import { Canvas, type Sheet } from "../ui/canvas";
+import { box } from "../ui/dom";
+import { count, reading, rounded } from "../ui/numbers";
+import { Plane, around, largest, type Point } from "../ui/plane";
+import { series } from "../ui/theme";
+import { MotionView, rowsOf, runThrough, type MotionChart, type Plan } from "./motion_view";
+import { oscillatorPresets } from "./presets";
+import type { Host, ViewSpec } from "./view";
+
+const sectionPeriods = 3000;
+/** Without a force the points only fall to rest or keep to one orbit, so a few tell all. */
+const unforcedPeriods = 100;
+
+function phasePlane(sheet: Sheet, [q, v]: Point): Plane {
+  const plane = new Plane(sheet, around([0, 0], 1.25 * q || 1, 1.25 * v || 1), true);
+  plane.grid("q (m)", "v (m/s)");
+  return plane;
+}
+
+class OscillatorView extends MotionView {
+  readonly stage: HTMLElement;
+  protected readonly canvases: Canvas[];
+  private readonly sectionCanvas: Canvas;
+  private readonly sectioner: Engine;
+  private section: Point[] = [];
+  private sectionFailed = false;
+  /** The largest q and v so far. */
+  private extent: Point = [0, 0];
+
+  constructor(host: Host) {
+    super(host);
+    this.sectioner = host.newEngine();
+    this.canvases = [
+      new Canvas(host.signal, "The mass on its spring", (sheet) => this.paintMass(sheet)),
+      new Canvas(host.signal, "Phase plot", (sheet) => this.paintPhase(sheet)),
+    ];
+    this.sectionCanvas = new Canvas(host.signal, "Poincaré section", (s) => this.paintSection(s));
+    const nodes = [...this.canvases, this.sectionCanvas].map((canvas) => canvas.node);
+    this.stage = box("stage oscillator", ...nodes);
+  }
+
+  protected planFor({ setup, period }: Ready): Plan {
+    // From 40 to 400 samples in a period, at round times.
+    const every = 10 ** Math.floor(Math.log10((period ?? 1) / 40));
+    const kept = Math.round((20 * (period ?? 1)) / every);
+    return { runs: [{ scenario: setup }], every, kept, watched: [0, 1] };
+  }
+
+  protected chartsFor(): MotionChart[] {
+    const position: MotionChart = {
+      title: "Displacement (m)",
+      curves: [{ label: this.ready.setup.method, column: column.watched, colour: series(0) }],
+    };
+    if (!this.ready.hasExact) return [position, this.energyChart(), this.stepChart()];
+    position.curves.push({ label: "exact", column: column.exact, colour: series(1), dashed: true });
+    const error: MotionChart = {
+      title: "Error against the exact solution (m)",
+      logarithmic: true,
+      curves: [{ column: column.exactError, colour: series(1) }],
+    };
+    return [position, error, this.energyChart(), this.stepChart()];
+  }
+
+  protected begin(): void {
+    this.extent = [0, 0];
+    this.host.background("The Poincaré section cannot be made", this.cutSection());
+  }
+
+  protected override readings(): Record<string, string> {
+    const [history] = this.history;
+    const [q, v] = [0, 1].map((i) => largest(history[column.watched + i]));
+    this.extent = [Math.max(this.extent[0], q), Math.max(this.extent[1], v)];
+    const error = reading(history[column.exactError].at(-1), "m", 2);
+    return { ...super.readings(), ...(this.ready.hasExact && { "Error in q": error }) };
+  }
+
+  /** Runs far ahead of the picture, in a worker of its own. */
+  private async cutSection(): Promise<void> {
+    const { setup, period } = this.ready;
+    [this.section, this.sectionFailed] = [[], false];
+    this.sectioner.interrupt();
+    this.sectionCanvas.refresh();
+    if (period === null) return;
+    const t = (setup.parameters.f ? sectionPeriods : unforcedPeriods) * period;
+    const plan = { runs: [{ scenario: { ...setup, t } }], every: period, watched: [0, 1] };
+    await runThrough(this.sectioner, plan, t, ({ runs: [run] }) => {
+      this.sectionFailed = run.failure !== null;
+      // A failed run's last row falls between the strobes.
+      for (const row of rowsOf(run, 2).slice(0, this.sectionFailed ? -1 : undefined)) {
+        this.section.push([row[column.watched], row[column.watched + 1]]);
+      }
+      this.sectionCanvas.refresh();
+    });
+  }
+
+  private paintMass(sheet: Sheet): void {
+    if (!this.history.length) return;
+    const reach = this.extent[0] || 1;
+    const bounds = { left: -2.1 * reach, right: 1.9 * reach, bottom: -1, top: 1 };
+    const plane = new Plane(sheet, bounds, true);
+    const mass: Point = [this.report.runs[0].y[0], 0];
+    const wall = -1.8 * reach;
+    plane.line(
+      [
+        [0, -0.7],
+        [0, 0.7],
+      ],
+      { colour: "faint", width: 1, dashed: true },
+    );
+    plane.spring([wall, 0], mass, 10, { colour: "faint" }, 12);
+    plane.line(
+      [
+        [wall, -0.6],
+        [wall, 0.6],
+      ],
+      { colour: "ink", width: 4 },
+    );
+    plane.dots([mass], 17, { colour: series(0) });
+  }
+
+  private paintPhase(sheet: Sheet): void {
+    if (!this.history.length) return;
+    const plane = phasePlane(sheet, this.extent);
+    const [qs, vs] = this.history[0].slice(column.watched);
+    const [q, v] = this.report.runs[0].y;
+    plane.line([...qs.map((x, i): Point => [x, vs[i]]), [q, v]], { colour: series(0), width: 1.2 });
+    plane.dots([[q, v]], 5, { colour: series(0) });
+    plane.caption("Phase plot");
+  }
+
+  private paintSection(sheet: Sheet): void {
+    if (!this.history.length) return;
+    const { period } = this.ready;
+    const [q, v] = [0, 1].map((i) => largest(this.section.map((point) => point[i])));
+    // Points on one axis would otherwise have their rounding spread over the picture.
+    const plane = phasePlane(sheet, [Math.max(q, v / 10), Math.max(v, q / 10)]);
+    plane.dots(this.section, this.section.length > 500 ? 0.9 : 2.5, { colour: series(4) });
+    plane.caption("Poincaré section");
+    const strobes = `${count(this.section.length)} points, ${rounded(period ?? 0, 3)} s apart`;
+    const about = period === null ? "needs a force with a frequency" : strobes;
+    plane.label(about, [sheet.width - 8, 32], "right");
+    if (this.sectionFailed) plane.label("then the run fails", [sheet.width - 8, 48], "right");
+    this.sectionCanvas.node.ariaLabel = `Poincaré section: ${about}`;
+  }
+}
+
+export const oscillators: ViewSpec = {
+  name: "oscillators",
+  tab: "Oscillators",
+  title: "Oscillators",
+  hint: "The presets offer the other models.",
+  models: { oscillator: [1, 1], duffing: [1, 1], duffing_forced: [1, 1] },
+  options: {},
+  presets: oscillatorPresets,
+  sliders: {
+    zeta: { min: 0, max: 2 },
+    f: { min: 0, max: 2 },
+    Omega: { min: 0, max: 6 },
+    a: { min: -0.2, max: 3.8 },
+    delta: { min: 0, max: 1 },
+  },
+  create: (host) => new OscillatorView(host),
+};

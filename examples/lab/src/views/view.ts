@@ -1,0 +1,71 @@
+// What a view and the workbench ask of each other.
+import type { Engine } from "../engine/engine";
+import type { Catalogue } from "../engine/protocol";
+import type { Group, Slider } from "../setup/fields";
+import type { LabOptions, Ready, Scenario, Setup } from "../setup/setup";
+
+export interface Host {
+  catalogue: Catalogue;
+  /** Aborted when the view is left. That also ends its engines. */
+  signal: AbortSignal;
+  newEngine(): Engine;
+  /** Resolves once the edited setup is on show, or has been refused with a message. */
+  change(edit: (draft: Setup) => void): Promise<void>;
+  /** Tells the user if the work fails. */
+  background(what: string, work: Promise<unknown>): void;
+  hold(isHeld: boolean): void;
+  play(): void;
+}
+
+export interface Progress {
+  t: number;
+  over: boolean;
+  steps: number;
+  /** Of work, for those steps. */
+  seconds: number;
+  readings: Record<string, string>;
+  failures: string[];
+  notes: string[];
+}
+
+export interface View {
+  stage: HTMLElement;
+  tools: HTMLElement[];
+  panels: HTMLElement[];
+  /** Goes to time 0 of this setup, which is an edit of the last one or a new one. */
+  load(ready: Ready, isEdit: boolean): Promise<Progress>;
+  /** The run is the same, but is to be shown otherwise. */
+  restyle(ready: Ready): void;
+  /** May fall short, if the work is heavy. */
+  advance(to: number | "step"): Promise<Progress>;
+  csv(): Promise<string>;
+}
+
+export interface Preset {
+  name: string;
+  about: string;
+  /** One of the command line's presets, whose keys `scenario` replaces. */
+  from?: string;
+  scenario?: Partial<Scenario>;
+  lab?: LabOptions;
+}
+
+export interface ViewSpec {
+  /** In links and files. */
+  name: string;
+  tab: string;
+  title: string;
+  hint: string;
+  /** With the least and the most coordinates. */
+  models: Record<string, [number, number]>;
+  /** Their defaults. Old links rely on these, so they must not change. */
+  options: LabOptions;
+  presets: Preset[];
+  sliders?: Record<string, Slider>;
+  /** Parameters that the form gathers under titles of their own. */
+  groups?: Record<string, string[]>;
+  /** The method comes first in the form, and an edit keeps the time, so its effect shows at once. */
+  comparesMethods?: boolean;
+  fields?(setup: Setup, catalogue: Catalogue): Group[];
+  create(host: Host): View;
+}

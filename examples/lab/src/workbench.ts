@@ -1,0 +1,190 @@
+// Holds the present setup, and keeps the view, the form and the address in step with it.
+import { Engine, Interrupted } from "./engine/engine";
+import type { Catalogue } from "./engine/protocol";
+import { accept, viewNamed } from "./setup/accept";
+import { formGroups } from "./setup/fields";
+import { modelOf, type Ready, type Setup } from "./setup/setup";
+import { readLink, setupLink, viewLink } from "./setup/stored";
+import { box, element, options } from "./ui/dom";
+import { Form } from "./ui/form";
+import { Player } from "./ui/player";
+import { sharingPanel } from "./ui/sharing";
+import type { Host, Preset, View, ViewSpec } from "./views/view";
+
+interface Open {
+  spec: ViewSpec;
+  view: View;
+  life: AbortController;
+}
+
+export class Workbench {
+  readonly node: HTMLElement;
+  readonly tabs: HTMLAnchorElement[];
+
+  private readonly heading = element("h1");
+  private readonly blurb = element("p", { className: "blurb" });
+  private readonly presets = element("select", { id: "preset" });
+  private readonly stage = box("stage-slot");
+  private readonly tools = box("tools");
+  private readonly panels = box("panels");
+  private readonly player = new Player();
+  private readonly form = new Form((edit) => this.change(edit));
+
+  private open?: Open;
+  private ready?: Ready;
+  /** Each view's last setup, to come back to. */
+  private readonly left = new Map<string, { setup: Setup; preset?: Preset }>();
+  private checks: Promise<unknown> = Promise.resolve();
+  private loading: Promise<void> = Promise.resolve();
+  private addressTimer?: number;
+
+  constructor(
+    private readonly module: WebAssembly.Module,
+    private readonly checker: Engine,
+    private readonly catalogue: Catalogue,
+    private readonly views: ViewSpec[],
+    private readonly alert: (text: string) => void,
+  ) {
+    this.tabs = views.map((view) => element("a", { href: viewLink(view.name) }, view.tab));
+    this.presets.onchange = () =>
+      this.attempt("The preset cannot be opened", () => {
+        const { spec } = this.open as Open;
+        return this.openPreset(spec, spec.presets[Number(this.presets.value)]);
+      });
+    const sharing = sharingPanel({
+      setup: () => (this.ready as Ready).setup,
+      csv: () => (this.open as Open).view.csv(),
+      open: (text) => this.openText(text),
+      attempt: (what, work) => this.attempt(what, work),
+    });
+    const { controls, readings, status } = this.player;
+    const picker = box("picker", element("label", { htmlFor: "preset" }, "Preset"), this.presets);
+    this.node = box(
+      "workbench",
+      box("intro", box("", this.heading, this.blurb), picker),
+      box("theatre card", this.stage, box("bar", controls, this.tools), readings, status),
+      this.panels,
+      element("aside", { className: "card" }, this.form.node, sharing),
+    );
+  }
+
+  /** A broken link leaves the present setup, or else opens the first view. */
+  async follow(hash: string): Promise<void> {
+    clearTimeout(this.addressTimer);
+    await this.attempt("This link cannot be opened", async () => {
+      const { view, text } = readLink(hash);
+      if (text !== undefined) return this.openText(text);
+      const spec = view === undefined ? this.views[0] : viewNamed(this.views, view);
+      const left = this.left.get(spec.name);
+      if (left && !left.preset) return this.openText(JSON.stringify(left.setup));
+      return this.openPreset(spec, left?.preset ?? spec.presets[0]);
+    });
+    if (this.ready) return;
+    await this.openPreset(this.views[0], this.views[0].presets[0]);
+    // The broken link stays in the address bar, where it can be mended.
+    clearTimeout(this.addressTimer);
+  }
+
+  private async attempt(what: string, work: () => Promise<void>): Promise<void> {
+    this.alert("");
+    await work().catch((error) => this.report(what, error));
+  }
+
+  private report(what: string, error: unknown): void {
+    if (!(error instanceof Interrupted)) this.alert(`${what}: ${(error as Error).message}`);
+  }
+
+  private openPreset(spec: ViewSpec, preset: Preset): Promise<void> {
+    const shared = preset.from ? this.catalogue.presets[preset.from] : {};
+    const setup = { ...shared, ...preset.scenario, lab: { view: spec.name, ...preset.lab } };
+    return this.openText(JSON.stringify(setup), preset);
+  }
+
+  private async openText(text: string, preset?: Preset): Promise<void> {
+    await this.adopt(() => text, false, preset);
+    this.form.forgetFaults();
+  }
+
+  /** Rejects, and changes nothing, if the edited setup is refused. */
+  private change(edit: (draft: Setup) => void): Promise<void> {
+    const edited = () => {
+      const draft = structuredClone((this.ready as Ready).setup);
+      edit(draft);
+      return JSON.stringify(draft);
+    };
+    return this.adopt(edited, true);
+  }
+
+  /** One at a time, so that each edit starts from the last one's result. */
+  private adopt(text: () => string, isEdit: boolean, preset?: Preset): Promise<void> {
+    const adopted = this.checks.then(async () => {
+      this.show(await accept(this.checker, this.catalogue, this.views, text()), isEdit, preset);
+    });
+    this.checks = adopted.catch(() => undefined);
+    return adopted;
+  }
+
+  private show(ready: Ready, isEdit: boolean, preset?: Preset): void {
+    const { setup } = ready;
+    const spec = viewNamed(this.views, setup.lab.view);
+    const { view } = spec === this.open?.spec ? this.open : this.switchTo(spec);
+    const isSameRun = isEdit && this.ready && runOf(this.ready.setup) === runOf(setup);
+    this.ready = ready;
+    this.left.set(spec.name, { setup, preset });
+
+    this.heading.textContent = setup.lab.title || spec.title;
+    document.title = `${this.heading.textContent} · odestep lab`;
+    const { about } = modelOf(this.catalogue, setup.model);
+    this.blurb.textContent = preset?.about ?? `${setup.model}: ${about}. ${spec.hint}`;
+    this.presets.value = preset ? String(spec.presets.indexOf(preset)) : "own";
+    this.form.show(formGroups(spec, this.catalogue, ready));
+    // Browsers limit how often the address may change.
+    clearTimeout(this.addressTimer);
+    const hash = () => (preset !== spec.presets[0] && setupLink(setup)) || viewLink(spec.name);
+    this.addressTimer = window.setTimeout(() => history.replaceState(null, "", hash()), 300);
+
+    if (isSameRun) {
+      view.restyle(ready);
+      return;
+    }
+    const keepsTime = isEdit && spec.comparesMethods === true;
+    this.loading = this.player.start(view, () => view.load(this.ready as Ready, isEdit), keepsTime);
+  }
+
+  private switchTo(spec: ViewSpec): Open {
+    this.open?.life.abort();
+    const life = new AbortController();
+    const host: Host = {
+      catalogue: this.catalogue,
+      signal: life.signal,
+      newEngine: () => new Engine(this.module, life.signal),
+      change: async (edit) => {
+        await this.change((draft) => {
+          if (life.signal.aborted) throw new Interrupted();
+          edit(draft);
+        }).catch((error) => this.report("That cannot be done", error));
+        this.form.forgetFaults();
+        await this.loading;
+      },
+      background: (what, work) => void work.catch((error) => this.report(what, error)),
+      hold: (isHeld) => this.player.hold(isHeld),
+      play: () => this.player.play(),
+    };
+    const view = spec.create(host);
+    this.player.hold(false);
+    this.stage.replaceChildren(view.stage);
+    this.tools.replaceChildren(...view.tools);
+    this.panels.replaceChildren(...view.panels);
+    this.presets.replaceChildren(
+      ...options(spec.presets.map((preset, i) => [String(i), preset.name])),
+      element("option", { value: "own", disabled: true, hidden: true }, "Your own setup"),
+    );
+    this.tabs.forEach((tab, i) => (tab.ariaCurrent = this.views[i] === spec ? "page" : null));
+    return (this.open = { spec, view, life });
+  }
+}
+
+/** All of a setup but the options that change only how it looks. */
+function runOf(setup: Setup): string {
+  return JSON.stringify({ ...setup, lab: { ...setup.lab, title: 0, trail: 0, trace: 0 } });
+}

@@ -1,0 +1,163 @@
+// Puts the library's Integrator, with one method, behind the Session interface.
+#pragma once
+
+#include <memory>
+#include <odestep/solve/energy_monitor.hpp>
+#include <odestep/solve/integrator.hpp>
+#include <type_traits>
+#include <utility>
+
+#include "scenario/equations.hpp"
+#include "scenario/methods.hpp"
+#include "scenario/options.hpp"
+
+namespace scenario {
+
+// An Integrator restarts its method at each call, in case the model has changed, and so drops an
+// implicit method's Jacobian and predictor. Our models never change, so this one carries on, and a
+// paused run gives the same digits as an unbroken one.
+template <class Inner>
+struct Unbroken {
+  Inner method;
+};
+
+}  // namespace scenario
+
+template <class Inner>
+struct odestep::detail::MethodTraits<scenario::Unbroken<Inner>> : MethodTraits<Inner> {
+  template <class State>
+  struct Stepper : StepperOf<Inner, State> {
+    using Base = StepperOf<Inner, State>;
+
+    Stepper(const scenario::Unbroken<Inner>& wrapper, Index size) : Base(wrapper.method, size) {}
+
+    template <class F>
+    void start(F& f, double t, const State& y) {
+      if (std::exchange(has_started, true)) return Base::resume(f, t, y);
+      Base::start(f, t, y);
+    }
+
+    bool has_started = false;
+  };
+};
+
+namespace scenario {
+
+inline State state_of(const odestep::Vec<double>& y) {
+  return {y.data(), static_cast<std::size_t>(y.size())};
+}
+
+// `LibraryStep` is a reference while an observer looks, and a copy during a pause.
+template <class LibraryStep>
+class ErasedStep final : public Step {
+ public:
+  ErasedStep(const LibraryStep& step, odestep::Vec<double>& buffer) : step_(step), buffer_(buffer) {
+    t0 = step.t0;
+    t1 = step.t1;
+    y1 = state_of(step.y1);
+  }
+
+  State at(double t) override {
+    step_.at(t, buffer_);
+    return state_of(buffer_);
+  }
+
+ private:
+  LibraryStep step_;
+  odestep::Vec<double>& buffer_;
+};
+
+// All that does not depend on the method's type.
+class SessionBase : public Session {
+ public:
+  Step* last_step() final { return last_step_.get(); }
+
+ protected:
+  // Without a margin the monitor watches a constant, which spares a second instantiation.
+  struct WatchedEnergy {
+    const Model* model;
+
+    double operator()(double, const odestep::Vec<double>& y) const {
+      return model != nullptr ? model->energy(state_of(y)) : 0.0;
+    }
+  };
+
+  SessionBase(Model& model, const Settings& settings, bool adaptive)
+      : equations_(model.equations()),
+        end_(*settings.t),
+        most_attempts_(settings.max_steps.value_or(odestep::detail::default_max_steps(adaptive))),
+        monitor_(settings.energy_margin.value_or(1), {settings.energy_margin ? &model : nullptr}) {
+    equations_.first_fault.reset();
+  }
+
+  Outcome outcome_of(const odestep::Outcome<double>& result, const odestep::Vec<double>& y,
+                     const odestep::Stats& stats) const {
+    using odestep::Status;
+    Equations::Cause cause{result.status, result.reason};
+    // The solver sees only NaN where the model behind the interface knows the cause.
+    if (cause.status == Status::non_finite && equations_.first_fault)
+      cause = *equations_.first_fault;
+    // The library counts max_steps for each call, and a session for all of them.
+    if (cause.status == Status::stopped && result.t != end_ &&
+        static_cast<double>(stats.steps + stats.rejected) >= most_attempts_) {
+      cause = {Status::step_limit, odestep::detail::out_of_steps.reason};
+    }
+    return {.ending = ending_of(cause.status),
+            .status = odestep::name(cause.status),
+            .cause = cause.reason,
+            .t = result.t,
+            .y = Numbers(y.data(), y.data() + y.size()),
+            .steps = stats.steps,
+            .rejected = stats.rejected,
+            .evaluations = stats.evaluations,
+            .jacobians = stats.jacobians,
+            .factorisations = stats.factorisations};
+  }
+
+  Equations& equations_;
+  double end_;
+  double most_attempts_;
+  odestep::EnergyMonitor<WatchedEnergy> monitor_;
+  odestep::Vec<double> buffer_;
+  std::unique_ptr<Step> last_step_;
+
+ private:
+  static Ending ending_of(odestep::Status status) {
+    if (status == odestep::Status::ok) return Ending::reached_end;
+    if (status == odestep::Status::stopped) return Ending::stopped;
+    return status == odestep::Status::invalid_input ? Ending::refused : Ending::failed;
+  }
+};
+
+template <class Form, class Stepper>
+class ErasedSession final : public SessionBase {
+ public:
+  ErasedSession(Model& model, const Numbers& y0, const Stepper& stepper, const Settings& settings)
+      : SessionBase(model, settings, odestep::is_adaptive<Stepper>),
+        integrator_(Form{&equations_}, 0.0, to_vector<double>(y0), Driven{stepper},
+                    options_of(settings)) {}
+
+  Outcome advance(Observer& observer) override {
+    last_step_.reset();
+    const auto show = [&]<class LibraryStep>(const LibraryStep& step) {
+      ErasedStep<const LibraryStep&> erased(step, buffer_);
+      const bool goes_on = observer.see(erased);
+      // The copy refers to the integrator, which stands still until the next advance().
+      if (!goes_on || step.t1 == end_)
+        last_step_ = std::make_unique<ErasedStep<LibraryStep>>(step, buffer_);
+      return goes_on ? odestep::Action::resume : odestep::Action::stop;
+    };
+    const auto result = integrator_.advance_to(end_, monitor_, show);
+    if (!result.ok()) last_step_.reset();
+    return outcome_of(result, integrator_.y(), integrator_.stats());
+  }
+
+ private:
+  // The Integrator knows Rk4m by its type, and Rk4m has nothing to lose by a restart.
+  using Driven =
+      std::conditional_t<std::is_same_v<Stepper, odestep::Rk4m>, Stepper, Unbroken<Stepper>>;
+
+  odestep::Integrator<Form, odestep::Vec<double>, Driven> integrator_;
+};
+
+}  // namespace scenario
