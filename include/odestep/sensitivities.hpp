@@ -2,4 +2,5 @@
 #pragma once
 
 #include "analysis/lyapunov.hpp"
+#include "analysis/sensitivities.hpp"
 #include "odestep.hpp"

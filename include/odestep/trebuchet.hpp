@@ -2,4 +2,5 @@
 #pragma once
 
 #include "odestep.hpp"
+#include "systems/trebuchet/range_gradient.hpp"
 #include "systems/trebuchet/shoot.hpp"

@@ -1,4 +1,5 @@
 # One translation unit, since all models share one compiled method.
-add_test_program(sensitivity lyapunov_test.cpp)
+add_test_program(sensitivity
+  events_test.cpp lyapunov_test.cpp range_gradient_test.cpp sensitivities_test.cpp)
 set_target_properties(sensitivity_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(sensitivity_test PRIVATE ${unoptimised})  # it runs for less time than it builds

@@ -125,7 +125,7 @@ TEST_CASE("lyapunov says why it has no exponents") {
   CHECK(test::mentions(run({0, 100}, {.max_steps = 100}, {}), "max_steps"));
 }
 
-TEST_CASE("an observer can end the averaging early") {
+TEST_CASE("an observer or an event can end the averaging early") {
   const auto enough = [](double t, const auto&) {
     return t < 3 ? ode::Action::resume : ode::Action::stop;
   };
@@ -134,4 +134,11 @@ TEST_CASE("an observer can end the averaging early") {
   CHECK(found.status == ode::Status::stopped);
   CHECK(abs(found.exponents.sum() + 41.0 / 3) < 1e-6);
   CHECK(found.uncertainties[0] == test::infinity);
+
+  const auto other_wing = ode::event([](auto, const auto& y) { return y[0] + 5; },
+                                     ode::Crossing::falling, ode::Action::stop);
+  const auto stopped =
+      ode::lyapunov(NarrowLorenz{}, {0, 100}, lorenz_start, {}, {}, {.transient = 0}, other_wing);
+  CHECK(stopped.status == ode::Status::stopped);
+  CHECK(abs(stopped.exponents.sum() + 41.0 / 3) < 1e-6);
 }

@@ -57,6 +57,7 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
   scale.atol.head(flow.size) = settings.scale.atol;
 
   TangentRun<T, Method, HasEvents> run(flow, t0, z0, method, options, scale);
+  run.moves_with_stop = false;
   run.parts.at_restart = [&](Vec<T>& z) { frame.straighten(z); };
   bool cancelled = false;
   const auto spent = [&] { return run.stats().steps + run.stats().rejected >= settings.max_steps; };

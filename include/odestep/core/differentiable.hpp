@@ -54,6 +54,16 @@ class Differentiable {
 
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// A number without its derivatives.
+template <class T>
+ODESTEP_INLINE auto value_of(const T& x) {
+  if constexpr (requires { x.value; }) {
+    return value_of(x.value);
+  } else {
+    return x;
+  }
+}
+
 /// Eigen's hooks for such a scalar, and for mixing it with plain numbers as in `A * y`.
 template <class Number>
 struct DifferentiableTraits : Eigen::NumTraits<FloatOf<Number>> {

@@ -65,6 +65,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
 
  public:
   using Slopes = typename detail::SlopesOf<T, N>::Type;
+  static constexpr int directions = N;
 
   T value;
   Slopes slopes;  ///< slopes[i] is the derivative in direction i.
@@ -217,3 +218,14 @@ struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, N>, odestep::detail::FloatOf
 template <class T, int N, class Operation>
 struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::Dual<T, N>, Operation>
     : odestep::detail::Yields<odestep::Dual<T, N>> {};
+
+// A parameter that has derivatives of its own is a constant to this.
+template <class T, int M, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::Dual<odestep::Dual<T, M>, N>, odestep::Dual<T, M>,
+                                   Operation>
+    : odestep::detail::Yields<odestep::Dual<odestep::Dual<T, M>, N>> {};
+
+template <class T, int M, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, M>, odestep::Dual<odestep::Dual<T, M>, N>,
+                                   Operation>
+    : odestep::detail::Yields<odestep::Dual<odestep::Dual<T, M>, N>> {};

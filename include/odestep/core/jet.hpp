@@ -260,3 +260,14 @@ template <class T, int N, class Operation>
 struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::detail::Jet<T, N>,
                                    Operation>
     : odestep::detail::Yields<odestep::detail::Jet<T, N>> {};
+
+// A parameter that has derivatives of its own is a constant to this.
+template <class T, int M, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::detail::Jet<odestep::Dual<T, M>, N>,
+                                   odestep::Dual<T, M>, Operation>
+    : odestep::detail::Yields<odestep::detail::Jet<odestep::Dual<T, M>, N>> {};
+
+template <class T, int M, int N, class Operation>
+struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, M>,
+                                   odestep::detail::Jet<odestep::Dual<T, M>, N>, Operation>
+    : odestep::detail::Yields<odestep::detail::Jet<odestep::Dual<T, M>, N>> {};

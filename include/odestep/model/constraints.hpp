@@ -43,6 +43,9 @@ struct Constrained {
   Index size() const requires requires(const Model& model) { model.size(); }
   { return free.size(); }
 
+  const auto& knots() const requires requires(const Model& model) { model.knots(); }
+  { return free.knots(); }
+
   template <class T>
   auto workspace() const {
     return make_workspace<T>(free);

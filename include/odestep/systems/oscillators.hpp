@@ -13,10 +13,12 @@ auto on_the_x_axis(const Q& q) {
   return vec(q[0], 0);
 }
 
-/// f cos(Omega t). An unforced model skips the cosine.
+/// f cos(Omega t). An unforced model skips the cosine, unless f has derivatives.
 template <class T, class P, class Time>
 ODESTEP_INLINE T forcing(const P& f, const P& Omega, const Time& t) {
-  if (all(f == 0)) return T(0);
+  if constexpr (!requires { f.slopes; }) {
+    if (all(f == 0)) return T(0);
+  }
   return as<T>(f) * sincos(as<T>(Omega) * t).cos;
 }
 

@@ -53,7 +53,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   using Flow<T>::size;
 
  public:
-  static constexpr int lanes = sizeof(typename Number::Slopes) / sizeof(T);
+  static constexpr int lanes = Number::directions;
 
   DualFlow(Index components, Index columns)
       : Flow<T>(components, columns),
@@ -160,6 +160,28 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     }
   }
 
+  // Between z and the duals of the pass that starts at direction `first`.
+
+  void load(const Vector& z, Index first, Duals& y) const {
+    const Index given = z.size() / size - 1 - first;
+    const T* const values = z.data();
+    for (Index i = 0; i < size; ++i) {
+      y.data()[i] = {values[i], Number::Slopes::generate([&](int lane) {
+                       return lane < given ? values[(1 + first + lane) * size + i] : T(0);
+                     })};
+    }
+  }
+
+  static void store(const Number* y, Index rows, Index first, Vector& z) {
+    const auto wanted = static_cast<int>(min<Index>(lanes, z.size() / rows - 1 - first));
+    T* const values = z.data();
+    for (Index i = 0; i < rows; ++i) {
+      values[i] = y[i].value;
+      for (int lane = 0; lane < wanted; ++lane)
+        values[(1 + first + lane) * rows + i] = y[i].slopes[lane];
+    }
+  }
+
  private:
   static constexpr Halt action_not_repeatable = refuse(
       "with a dynamic size or over 16 directions an event's action is called several times, so it "
@@ -184,26 +206,6 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   static Number time(T t, const Vector& dt, Index first) {
     return {t, Number::Slopes::generate(
                    [&](int lane) { return first + lane < dt.size() ? dt[first + lane] : T(0); })};
-  }
-
-  void load(const Vector& z, Index first, Duals& y) const {
-    const Index given = z.size() / size - 1 - first;
-    const T* const values = z.data();
-    for (Index i = 0; i < size; ++i) {
-      y.data()[i] = {values[i], Number::Slopes::generate([&](int lane) {
-                       return lane < given ? values[(1 + first + lane) * size + i] : T(0);
-                     })};
-    }
-  }
-
-  static void store(const Number* y, Index rows, Index first, Vector& z) {
-    const auto wanted = static_cast<int>(min<Index>(lanes, z.size() / rows - 1 - first));
-    T* const values = z.data();
-    for (Index i = 0; i < rows; ++i) {
-      values[i] = y[i].value;
-      for (int lane = 0; lane < wanted; ++lane)
-        values[(1 + first + lane) * rows + i] = y[i].slopes[lane];
-    }
   }
 
   std::deque<Pass> passes_;  // lambdas cannot be assigned, and a System need not be movable

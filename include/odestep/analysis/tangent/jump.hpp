@@ -16,9 +16,9 @@
 
 namespace odestep::detail {
 
-inline constexpr Halt grazing{
-    not_differentiable,
-    "an event is met so nearly at a tangent that the tolerance leaves its time no derivative"};
+inline constexpr Halt grazing{not_differentiable,
+                              "an event is met too nearly at a tangent for its time to have a "
+                              "derivative, as at a graze or where bounces die out"};
 inline constexpr Halt signal_jumps{
     not_differentiable, "an event's function jumps across zero, so its time has no derivative"};
 inline constexpr Halt events_coincide{
@@ -31,7 +31,7 @@ class Jump {
 
  public:
   Jump(Flow<T>& flow, const ErrorScale<Vector>& scale)
-      : flow_(flow), scale_(scale), peak_(Vector::Zero(flow.size)) {}
+      : flow_(flow), scale_(scale), earlier_(Vector::Zero(flow.size)) {}
 
   /// Takes note of each step, since any may end on an event.
   template <class Step>
@@ -50,8 +50,11 @@ class Jump {
       earlier_[i] = earlier.value;
       earlier_slope_[i] = earlier.slopes[0] / h_;
       end_slope_[i] = at(1).slopes[0] / h_;
-      peak_[i] = max({peak_[i], abs(step.y0[i]), abs(step.y1[i])});
+      if (fresh_) low_[i] = high_[i] = step.y0[i];
+      low_[i] = min(low_[i], step.y1[i]);
+      high_[i] = max(high_[i], step.y1[i]);
     }
+    fresh_ = false;
   }
 
   /// Runs an event's action. Only the y in z changes; its tangents wait for `finish`, so that the
@@ -70,7 +73,7 @@ class Jump {
     if (!acts && !jumps_across(t, y, nudge)) return {};
     if (!after_) {
       nudge_ = nudge;
-      f_ = stiff_ ? end_slope_ : flow_.slope(t - nudge, y - nudge * arrival_);
+      f_ = stiff_ ? end_slope_ : limit_from(-nudge, t, y, arrival_);
     }
 
     Vector tau;
@@ -96,10 +99,10 @@ class Jump {
     z = *after_;
     const Vector y = z.head(flow_.size);
     if (!ended) {
-      const Vector f = flow_.slope(t + nudge_, y + nudge_ * flow_.slope(t + nudge_, y));
+      const Vector f = limit_from(nudge_, t, y, flow_.slope(t + nudge_, y));
       flow_.tangents(z) -= f.lazyProduct(tau_.transpose());
     }
-    peak_.setZero();
+    fresh_ = true;
     return true;
   }
 
@@ -113,11 +116,11 @@ class Jump {
   /// Finds the slope with which the run comes in. In a stiff model f magnifies the state's error,
   /// and the interpolant knows better.
   void arrive(T t, const Vector& y) {
-    if (h_ == 0) earlier_ = y;
+    if (fresh_) earlier_ = y;  // no step has led here
     const auto f = [&](T time, const Vector& x, Vector& out) { flow_.rates(time, x, out); };
     const T rate =
         StiffnessProbe<Vector>(y.size()).fastest_rate(f, scale_, t - share * h_, earlier_);
-    stiff_ = rate * abs(h_) > 16;
+    stiff_ = !fresh_ && rate * abs(h_) > 16;
     arrival_ = stiff_ ? end_slope_ : flow_.slope(t - share * h_, earlier_);
     if (!stiff_) pace_ = max(pace_, abs(t) * sqrt(epsilon<T>));
   }
@@ -135,6 +138,12 @@ class Jump {
         return 8 * back;
     }
     return 0;
+  }
+
+  /// f at (t, y), as seen from the side that lies `nudge` away in time along this slope.
+  Vector limit_from(T nudge, T t, const Vector& y, const Vector& slope) {
+    const Vector near = flow_.slope(t + nudge, y + nudge * slope);
+    return near + (near - flow_.slope(t + 2 * nudge, y + 2 * nudge * slope));
   }
 
   /// Whether f differs across the zero by far more than over as short a way beside it.
@@ -156,12 +165,18 @@ class Jump {
     Vector g(1 + flow_.directions);
     flow_.signal(event, t, {}, *before_, g);
     const T rate = flow_.change(event, t, y, 1, f_);
-    T error = 0;  // of g, by the tolerance
+    T allowed = 0;  // in g, by the tolerances
+    T error = 0;
     for (Index i = 0; i < n; ++i) {
-      const T allowed = scale_.atol[i] + scale_.rtol[i] * max(peak_[i], abs(y[i]));
-      error += abs(flow_.change(event, t, y, 0, allowed * Vector::Unit(n, i)));
+      const T slope = abs(flow_.change(event, t, y, 0, Vector::Unit(n, i)));
+      const T size = max({abs(low_[i]), abs(high_[i]), abs(y[i])});
+      const T tolerance = scale_.atol[i] + scale_.rtol[i] * size;
+      // A hop that is itself within the tolerance is followed far better than that.
+      const T of_hop = sqrt(scale_.rtol[i]) * (high_[i] - low_[i]) + 16 * epsilon<T> * size;
+      allowed += slope * tolerance;
+      error += slope * min(tolerance, of_hop);
     }
-    if (abs(g[0]) > error + abs(rate * nudge)) return signal_jumps;
+    if (abs(g[0]) > allowed + abs(rate * nudge)) return signal_jumps;
     if (nudge == 0) return grazing;
 
     // An error in g moves the root by error / rate, and the rate there by that times g''.
@@ -192,12 +207,14 @@ class Jump {
   ErrorScale<Vector> scale_;
 
   // The way here.
-  Vector peak_;  ///< Each component's size since the last jump.
-  T h_ = 0;      ///< The last step, as an event has cut it.
-  T pace_ = 0;   ///< The length of recent steps.
-  Vector earlier_ = peak_;
-  Vector earlier_slope_ = peak_;
-  Vector end_slope_ = peak_;
+  T h_ = 0;         ///< The last step, as an event has cut it.
+  T pace_ = 0;      ///< The length of recent steps.
+  Vector earlier_;  ///< The state shortly before that step's end.
+  Vector earlier_slope_ = earlier_;
+  Vector end_slope_ = earlier_;
+  Vector low_ = earlier_;  ///< The range of each component since the last jump.
+  Vector high_ = earlier_;
+  bool fresh_ = true;
 
   // The instant of the events.
   T time_ = not_a_number<T>();

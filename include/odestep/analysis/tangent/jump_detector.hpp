@@ -5,7 +5,9 @@
 // steps before. Halving that step then tells a jump from what is merely steep.
 #pragma once
 
-#include "../../core/error_scale.hpp"
+#include <array>
+#include <utility>
+
 #include "../../solve/run.hpp"
 #include "flow.hpp"
 
@@ -22,7 +24,7 @@ class JumpDetector {
   using Vector = Vec<T>;
 
  public:
-  explicit JumpDetector(Flow<T>& flow) : flow_(flow) {}
+  JumpDetector(Flow<T>& flow, Vector atol) : flow_(flow), atol_(std::move(atol)) {}
 
   template <class Step>
   bool finds_jump(const Step& step) {
@@ -33,16 +35,16 @@ class JumpDetector {
     last_.swap(first_);
     flow_.rates(step.t1 - margin, step.y1, last_);
 
-    Index suspect = -1;
+    longest_ = max(longest_, abs(h));
+    bool found = false;
     for (Index i = 0; i < flow_.size; ++i) {
       const T change = abs(last_[i] - first_[i]);
       largest_[i] = max({largest_[i], abs(first_[i]), abs(last_[i])});
-      if (change > 8 * rates_[i] * abs(h) && change > sqrt(epsilon<T>) * largest_[i] &&
-          jumps(i, step, margin))
-        suspect = i;
+      const bool matters = change * longest_ > atol_[i] && change > sqrt(epsilon<T>) * largest_[i];
+      found = found || (matters && change > 8 * rates_[i] * abs(h) && jumps(i, step, margin));
       rates_[i] = max(change / abs(h), rates_[i] / 2);
     }
-    return suspect >= 0;
+    return found;
   }
 
  private:
@@ -52,17 +54,27 @@ class JumpDetector {
     const T start = step.t0 + margin;
     const T length = step.t1 - margin - start;
     const T whole = abs(last_[i] - first_[i]);
+    const auto f = [&](T s) {
+      step.state_at(s, z);
+      return flow_.slope(start + s * length, z)[i];
+    };
     std::array<T, 2> ends{0, 1};
     std::array<T, 2> values{first_[i], last_[i]};
     for (int round = 0; round < 40; ++round) {
       const T s = (ends[0] + ends[1]) / 2;
-      step.state_at(s, z);
-      const T middle = flow_.slope(start + s * length, z)[i];
+      const T middle = f(s);
       const int quiet_side = abs(middle - values[0]) < abs(middle - values[1]) ? 0 : 1;
       ends[quiet_side] = s;
       values[quiet_side] = middle;
       if (!(abs(values[1] - values[0]) > whole / 4)) return false;
     }
+    // Rounding jumps too, but all the time.
+    for (const T away : {T(0x1p-18L), T(0x1p-14L), T(0x1p-10L)}) {
+      if (abs(f(max(ends[0] - away, T(0))) - values[0]) > whole / 16 ||
+          abs(f(min(ends[1] + away, T(1))) - values[1]) > whole / 16)
+        return false;
+    }
+    step.state_at(ends[1], z);
     // A step may start on the zero of the event that has just been dealt with.
     if (step.after_pause()) {
       const Vector y = step.y0.head(flow_.size);
@@ -86,6 +98,8 @@ class JumpDetector {
   }
 
   Flow<T>& flow_;
+  Vector atol_;
+  T longest_ = 0;                            ///< Of the steps so far.
   Vector first_ = Vector::Zero(flow_.size);  ///< f at the step's start
   Vector last_ = first_;                     ///< and at its end.
   Vector largest_ = first_;

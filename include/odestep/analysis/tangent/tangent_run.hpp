@@ -28,7 +28,7 @@ constexpr bool check_tangent_method() {
 template <class T>
 struct TangentParts {
   TangentParts(Flow<T>& equations, const ErrorScale<Vec<T>>& scale)
-      : flow(equations), jump(equations, scale), detector(equations) {}
+      : flow(equations), jump(equations, scale), detector(equations, scale.atol) {}
 
   Flow<T>& flow;
   Jump<T> jump;
@@ -106,7 +106,7 @@ class TangentRun {
     if (outcome.ok() && parts.jump.has_fired()) {
       // The integrator has yet to start afresh, and if it does will need the jump too.
       Jump<T> jump = parts.jump;
-      const bool ended = outcome.reason == stopped_by_event.reason;
+      const bool ended = moves_with_stop && outcome.reason == stopped_by_event.reason;
       if (jump.finish(outcome.t, z, ended) && ended) delay = jump.delay();
     }
     return outcome;
@@ -116,6 +116,8 @@ class TangentRun {
   auto events() const { return driver_.events(); }
 
   TangentParts<T> parts;
+  /// Whether tangents at an event that stops the run are taken at that event, or at a fixed time.
+  bool moves_with_stop = true;
   Vector z;
   Vector delay;
 

@@ -54,8 +54,8 @@ class LinkageSolver {
 /// The projectile's height has the gradient `normal`, and accelerates by `drift` when q'' = 0.
 template <class T, int N>
 struct GroundContact {
-  template <class V>
-  ODESTEP_INLINE GroundContact(const Linkage<N>& p, const LinkageAngles<T>& at, const V& v) {
+  template <class P, class V>
+  ODESTEP_INLINE GroundContact(const Linkage<N, P>& p, const LinkageAngles<T>& at, const V& v) {
     const T whirl = v[0] - v[1];
     normal[0] = p.l5 * at.sling.sin - p.l2 * at.alpha.sin;
     normal[1] = -p.l5 * at.sling.sin;
@@ -74,8 +74,8 @@ struct Motion {
   std::array<T, contact_count> reactions;
 };
 
-template <class T, int N, class V>
-ODESTEP_INLINE Motion<T, N> motion_of(const Linkage<N>& linkage, const ContactMarks& held,
+template <class T, int N, class P, class V>
+ODESTEP_INLINE Motion<T, N> motion_of(const Linkage<N, P>& linkage, const ContactMarks& held,
                                       const LinkageAngles<T>& at, const V& v) {
   const Mat<T, N> matrix = linkage.mass_at(at);
   const LinkageSolver<T, N> mass(matrix, held);

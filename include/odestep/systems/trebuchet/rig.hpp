@@ -11,24 +11,24 @@
 
 namespace odestep::detail {
 
-template <int N>
+template <int N, class P = double>
 class Rig {
  public:
-  using Coordinates = Vec<double, N>;
-  using State = Vec<double, 2 * N>;
-  using PerContact = Vec<double, contact_count>;
+  using Coordinates = Vec<P, N>;
+  using State = Vec<P, 2 * N>;
+  using PerContact = Vec<P, contact_count>;
 
-  Linkage<N> linkage;
+  Linkage<N, P> linkage;
   ContactMarks held{};
 
-  explicit Rig(const Linkage<N>& parts) : linkage(parts) {}
+  explicit Rig(const Linkage<N, P>& parts) : linkage(parts) {}
 
-  ODESTEP_INLINE Coordinates acceleration(double, const Coordinates& q,
+  ODESTEP_INLINE Coordinates acceleration(const P&, const Coordinates& q,
                                           const Coordinates& v) const {
     return motion_of(linkage, held, linkage.angles(q), v).a;
   }
 
-  double energy(const auto& q, const auto& v) const { return linkage.energy(q, v); }
+  auto energy(const auto& q, const auto& v) const { return linkage.energy(q, v); }
   auto positions(const auto& q) const { return linkage.positions(q); }
 
   Loads<> loads(const State& y) const {
@@ -43,32 +43,32 @@ class Rig {
 
   /// What to add to the leeway so that it starts clear of zero, where an event would not see it
   /// fall.
-  double head_start(int k, const State& y) const {
-    const double weight =
+  P head_start(int k, const State& y) const {
+    const P weight =
         (k == on_ground ? linkage.m : linkage.m * linkage.l5 + linkage.m1 * linkage.l4) * linkage.g;
-    return max(0.0, 1e-12 * (held[k] ? weight : 1) - leeway(k, y));
+    return max(P(0), 1e-12 * (held[k] ? weight : 1) - leeway(k, y));
   }
 
   /// Applies the impulses at all contacts that touch, and decides which of them rest.
-  Impact<double> collide(State& y, double restitution) {
+  Impact<P> collide(State& y, const P& restitution) {
     ContactMarks touching{};
     for (int k = 0; k < contact_count; ++k) touching[k] = held[k] || gap(k, y) <= lowest_bounce;
     const Contacts contacts = examine(y, touching);
-    Impact<double> blow = impact(linkage, y, contacts.normals, restitution);
+    Impact<P> blow = impact(linkage, y, contacts.normals, restitution);
     if (!blow.ok()) return blow;
 
     // Bounces get ever lower. One that would not rise clear of the contact is the last.
     const Contacts after = examine(y, touching);
     const PerContact rates = after.normals.transpose() * y.template tail<N>();
     for (int k = 0; k < contact_count; ++k) {
-      const double pull = abs(after.free_gains[k]) + linkage.g / linkage.l2;
+      const P pull = abs(after.free_gains[k]) + linkage.g / linkage.l2;
       touching[k] = touching[k] && rates[k] <= sqrt(2 * pull * lowest_bounce);
     }
     PerContact impulses;
-    if (!solve_pushing(after.coupling, rates, touching, impulses)) return jammed;
+    if (!solve_pushing(after.coupling, rates, touching, impulses)) return jammed();
     y.template tail<N>() += after.responses * impulses;
     blow.energy_change += impulses.dot(rates) / 2;
-    return settle(y, touching) ? blow : jammed;
+    return settle(y, touching) ? blow : jammed();
   }
 
   /// Of the contacts that touch without moving, holds those that push.
@@ -82,15 +82,17 @@ class Rig {
 
  private:
   static constexpr double lowest_bounce = 1e-9;  // rad
-  static constexpr Impact<double> jammed{Status::not_positive_definite,
-                                         "the machine's contacts jam"};
+
+  static Impact<P> jammed() {
+    return {Status::not_positive_definite, "the machine's contacts jam"};
+  }
 
   /// A contact that is not marked has zeros throughout.
   struct Contacts {
-    Mat<double, N, contact_count> normals;
-    Mat<double, N, contact_count> responses;  ///< M^-1 normals
-    Mat<double, contact_count> coupling;      ///< normals^T responses
-    PerContact free_gains;                    ///< The gaps' accelerations, were nothing to push.
+    Mat<P, N, contact_count> normals;
+    Mat<P, N, contact_count> responses;  ///< M^-1 normals
+    Mat<P, contact_count> coupling;      ///< normals^T responses
+    PerContact free_gains;               ///< The gaps' accelerations, were nothing to push.
   };
 
   static Index coordinate_of(int stop) { return stop == link_on_beam ? N - 1 : 1; }
@@ -118,9 +120,9 @@ class Rig {
 
   Contacts examine(const State& y, const ContactMarks& marked) const {
     const auto at = linkage.angles(y.template head<N>());
-    const LinkageSolver<double, N> mass(linkage.mass_at(at), {});
+    const LinkageSolver<P, N> mass(linkage.mass_at(at), {});
     const Coordinates free = mass.solve(linkage.force_at(at, y.template tail<N>()));
-    const GroundContact<double, N> ground(linkage, at, y.template tail<N>());
+    const GroundContact<P, N> ground(linkage, at, y.template tail<N>());
     Contacts contacts;
     for (int k = 0; k < contact_count; ++k) {
       Coordinates normal = Coordinates::Zero();

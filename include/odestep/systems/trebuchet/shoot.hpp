@@ -3,8 +3,10 @@
 
 #include <cmath>
 #include <numbers>
+#include <type_traits>
 #include <utility>
 
+#include "../../core/differentiable.hpp"
 #include "../../solve/phases.hpp"
 #include "gauges.hpp"
 #include "machine.hpp"
@@ -24,9 +26,10 @@ struct ShotOptions {
 namespace detail {
 
 /// Rises through zero at the release.
+template <class P>
 class ReleaseSignal {
  public:
-  ReleaseSignal(const Trebuchet<>& machine, const Linkage<3>& linkage)
+  ReleaseSignal(const Trebuchet<P>& machine, const Linkage<3, P>& linkage)
       : machine_(machine),
         linkage_(linkage),
         aim_(sincos(machine.release_angle)),
@@ -45,17 +48,18 @@ class ReleaseSignal {
   }
 
  private:
-  const Trebuchet<>& machine_;
-  const Linkage<3>& linkage_;
-  SinCos<double> aim_;
-  double beat_;  ///< Turns a speed into a length.
+  const Trebuchet<P>& machine_;
+  const Linkage<3, P>& linkage_;
+  SinCos<P> aim_;
+  P beat_;  ///< Turns a speed into a length.
 };
 
 /// Follows a rig from one change of its contacts to the next, until `signal(y)` rises through zero
 /// (true), or time runs out or the run fails (false). Strikes and the lift-off go into the shot.
-template <int N, class Method, class Signal, class Observer>
-bool swing(Phases<Method>& phases, Rig<N>& rig, Vec<double, 2 * N>& y, double restitution,
-           const Signal& signal, Gauges& gauges, Shot& shot, const Observer& observer) {
+template <int N, class P, class Runs, class Signal, class Meters, class Observer>
+bool swing(Runs& phases, Rig<N, P>& rig, Vec<P, 2 * N>& y,
+           const std::type_identity_t<P>& restitution, const Signal& signal, Meters& gauges,
+           Shot& shot, const Observer& observer) {
   const auto change_of = [&](int k) {
     const auto leeway = [&rig, k, extra = rig.head_start(k, y)](const auto&, const auto& now) {
       return rig.leeway(k, now) + extra;
@@ -64,7 +68,7 @@ bool swing(Phases<Method>& phases, Rig<N>& rig, Vec<double, 2 * N>& y, double re
   };
   const auto finish = event(generic([&](const auto&, const auto& now) { return signal(now); }),
                             Crossing::rising, Action::stop);
-  gauges.expected_energy = energy(rig, y);
+  gauges.expected_energy = value_of(energy(rig, y));
   while (true) {
     const auto run = phases.run(rig, y, change_of(on_ground), change_of(sling_on_beam),
                                 change_of(link_on_beam), finish, gauges, observer);
@@ -78,15 +82,15 @@ bool swing(Phases<Method>& phases, Rig<N>& rig, Vec<double, 2 * N>& y, double re
       if (run.stopped_by(static_cast<std::size_t>(k)))
         struck = !std::exchange(rig.held[k], false) || struck;
     }
-    const double signal_before = signal(y);
+    const auto signal_before = signal(y);
     if (struck) {
       const auto blow = rig.collide(y, restitution);
       if (!blow.ok()) {
         phases.fail(blow.status, blow.reason);
         return false;
       }
-      shot.strikes.push_back({run.t, blow.energy_change});
-      gauges.expected_energy += blow.energy_change;
+      shot.strikes.push_back({run.t, value_of(blow.energy_change)});
+      gauges.expected_energy += value_of(blow.energy_change);
     }
     if (was_on_ground && !rig.held[on_ground]) shot.liftoff_time = run.t;
     // A strike can carry the signal across zero in no time.
@@ -94,10 +98,19 @@ bool swing(Phases<Method>& phases, Rig<N>& rig, Vec<double, 2 * N>& y, double re
   }
 }
 
-template <class Method, class Observer>
+/// Stands in for the gauges of a shot on dual numbers.
+struct NoGauges {
+  NoGauges(const auto&, Shot&) {}
+  double expected_energy = 0;
+};
+
+/// With dual numbers for P, and phases that can run on them, it finds the range's derivatives.
+template <class Method, class Observer, class P = double, class Runs = Phases<Method>>
 class Shooter {
+  static constexpr bool plain = std::is_same_v<P, double>;
+
  public:
-  Shooter(const Trebuchet<>& machine, const Method& method, Options options, Observer& observer)
+  Shooter(const Trebuchet<P>& machine, const Method& method, Options options, Observer& observer)
       : machine_(machine),
         method_(method),
         options_(std::move(options)),
@@ -111,43 +124,48 @@ class Shooter {
     if (const char* fault = rig_.linkage.check()) {
       fail(ShotStatus::invalid_input, fault);
     } else if (hurl() && fly() && swing_on) {
-      swing_empty();
+      if constexpr (plain) swing_empty();
     }
     return std::move(shot_);
   }
 
+  const P& range() const { return range_; }
+
  private:
   bool hurl() {
-    const Trebuchet<>& m = machine_;
-    Vec<double, 6> y = m.start();
+    const Trebuchet<P>& m = machine_;
+    Vec<P, 6> y = m.start();
     if (!rig_.settle(y, {m.ground == Ground::slide, false, false})) {
       return fail(ShotStatus::invalid_input,
                   "the machine's masses and lengths are too far apart to compute");
     }
     if (m.ground == Ground::slide && !rig_.held[on_ground]) shot_.liftoff_time = 0;
-    const double lift = -rig_.acceleration(0, y.head<3>(), y.tail<3>())[0];
+    const double lift =
+        -value_of(rig_.acceleration(0, y.template head<3>(), y.template tail<3>())[0]);
     if (lift <= 0)
       return fail(ShotStatus::too_light, "the counterweight is too light to lift the beam");
 
     // Several swings of the whole machine, and more for one that starts slowly.
-    const double beat = sqrt((m.l1 + m.l2 + m.l4 + m.l5) / m.g);
-    Phases phases({0, 20 * beat + min(200 * beat, 5 / sqrt(lift))}, method_, options_);
-    const ReleaseSignal signal(m, rig_.linkage);
+    const double beat = sqrt(value_of((m.l1 + m.l2 + m.l4 + m.l5) / m.g));
+    Runs phases({0, 20 * beat + min(200 * beat, 5 / sqrt(lift))}, method_, options_);
+    const ReleaseSignal<P> signal(m, rig_.linkage);
     const bool released =
         swing(phases, rig_, y, m.e, signal, gauges_, shot_, watcher(ShotPhase::throwing));
     if (!account_for(phases)) return false;
     if (!released)
       return fail(ShotStatus::no_release, "the machine swings, but never meets its release rule");
 
-    ball_ = rig_.linkage.projectile(y.head<3>(), y.tail<3>());
-    const double speed = ball_.template tail<2>().norm();
+    ball_ = rig_.linkage.projectile(y.template head<3>(), y.template tail<3>());
+    const Vec<double, 6> state = values_of(y);
+    const Vec<double, 4> ball = values_of(ball_);
+    const double speed = ball.tail<2>().norm();
     shot_.release = {shot_.t,
-                     y.head<3>(),
-                     y.tail<3>(),
-                     ball_.template head<2>(),
+                     state.head<3>(),
+                     state.tail<3>(),
+                     ball.head<2>(),
                      speed,
-                     atan2(ball_[3], ball_[2]),
-                     m.m2 * speed * speed / (2 * m.m1 * m.g * m.drop())};
+                     atan2(ball[3], ball[2]),
+                     value_of(m.m2 * speed * speed / (2 * m.m1 * m.g * m.drop()))};
     // Nearer than this, the landing could not be told from the start.
     if (ball_[1] > 1e-9 * m.l2) return true;
     return fail(ShotStatus::released_underground,
@@ -156,8 +174,9 @@ class Shooter {
 
   bool fly() {
     const Shot::Release& release = *shot_.release;
-    const double in_vacuum = 2 * release.speed / machine_.g + sqrt(2 * ball_[1] / machine_.g);
-    Phases phases({release.t, release.t + 100 * in_vacuum}, method_, options_);
+    const double in_vacuum =
+        value_of(2 * release.speed / machine_.g + sqrt(2 * ball_[1] / machine_.g));
+    Runs phases({release.t, release.t + 100 * in_vacuum}, method_, options_);
     const auto run = phases.run(
         machine_.flight(), ball_,
         event(generic([](const auto&, const auto& y) { return y[1]; }), Crossing::falling,
@@ -168,10 +187,12 @@ class Shooter {
     if (!run.stopped_by(0))
       return fail(ShotStatus::no_landing, "wind, spin or drag keeps the projectile in the air");
 
-    double apex = ball_[1];
-    for (const auto& record : run.events) apex = max(apex, record.y[1]);
-    shot_.landing = {run.y[0], apex, run.t - release.t, run.y.template tail<2>(),
-                     run.y[0] / machine_.range_bound()};
+    double apex = release.position[1];
+    for (const auto& record : run.events) apex = max(apex, value_of(record.y[1]));
+    range_ = run.y[0];
+    const Vec<double, 4> landed = values_of(run.y);
+    shot_.landing = {landed[0], apex, run.t - release.t, landed.tail<2>(),
+                     landed[0] / value_of(machine_.range_bound())};
     shot_.warnings.backward_throw = ball_[2] < 0 || run.y[0] < 0;
     return true;
   }
@@ -180,7 +201,7 @@ class Shooter {
     const Shot::Release& release = *shot_.release;
     Vec<double, 4> y = vec(release.q[0], release.q[2], release.v[0], release.v[2]);
     Rig<2> empty(machine_.unloaded());
-    Phases phases({release.t, shot_.t}, method_, options_);
+    Runs phases({release.t, shot_.t}, method_, options_);
     const bool settled = empty.settle(y, {false, false, rig_.held[link_on_beam]});
     if (settled) {
       const auto never = [](const auto&) { return -1.0; };
@@ -190,11 +211,18 @@ class Shooter {
     shot_.warnings.swing_cut_short = !settled || !phases.ok();
   }
 
+  template <int Size>
+  static Vec<double, Size> values_of(const Vec<P, Size>& x) {
+    Vec<double, Size> values;
+    for (Index i = 0; i < Size; ++i) values[i] = value_of(x[i]);
+    return values;
+  }
+
   auto watcher(ShotPhase phase) {
     return [this, phase](const auto& step) { observer_(phase, step); };
   }
 
-  bool account_for(const Phases<Method>& phases) {
+  bool account_for(const Runs& phases) {
     shot_.stats += phases.stats();
     shot_.t = static_cast<double>(phases.t());
     const bool refused = phases.status() == Status::invalid_input;
@@ -208,14 +236,15 @@ class Shooter {
     return false;
   }
 
-  const Trebuchet<>& machine_;
+  const Trebuchet<P>& machine_;
   const Method& method_;
   Options options_;
   Observer& observer_;
   Shot shot_;
-  Gauges gauges_{machine_, shot_};
-  Rig<3> rig_;
-  Vec<double, 4> ball_ = Vec<double, 4>::Zero();
+  std::conditional_t<plain, Gauges, NoGauges> gauges_{machine_, shot_};
+  Rig<3, P> rig_;
+  Vec<P, 4> ball_ = Vec<P, 4>::Zero();
+  P range_ = 0;
 };
 
 struct NoShotObserver {

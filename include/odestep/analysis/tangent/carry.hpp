@@ -1,0 +1,47 @@
+// Carries given tangents over a span.
+#pragma once
+
+#include <utility>
+
+#include "../../solve/samples.hpp"
+#include "../../solve/solve.hpp"
+#include "tangent_run.hpp"
+
+namespace odestep::detail {
+
+/// Here `y`, and each event's, is the state followed by its tangents.
+template <class T>
+struct Carried : Result<Vec<T>> {
+  Vec<T> delay{};  ///< The tangents of the end time.
+  Samples<T> samples{};
+};
+
+/// Direction j is held to the tolerances that y has when it moves by `sizes[j]` in that direction.
+/// With no sizes they are all 1.
+template <bool HasEvents, class T, class Method>
+Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& method,
+                 const Options& options, const Vec<T>& sizes, const Times& times) {
+  const auto t0 = static_cast<T>(span.t0);
+  const auto t1 = static_cast<T>(span.t1);
+  const Index n = flow.size;
+  const Settings<Vec<T>> settings(options, n, method);
+  Samples<T> samples(times);
+  Halt halt = flow.prepare();
+  note(halt, settings.refusal);
+  if (!halt && !times.values.empty()) halt = samples.prepare(t0, t1);
+  if (halt) return {{{halt.status, halt.reason, t0}, z0, {}}};
+
+  ErrorScale<Vec<T>> scale{z0, z0};
+  for (Index k = 0; k < z0.size(); ++k) {
+    const Index j = k / n - 1;
+    scale.rtol[k] = settings.scale.rtol[k % n];
+    scale.atol[k] = settings.scale.atol[k % n] / (j >= 0 && j < sizes.size() ? sizes[j] : 1);
+  }
+  TangentRun<T, Method, HasEvents> run(flow, t0, z0, method, options, scale);
+  const Outcome<T> outcome = run.advance_to(t1, samples);
+  const auto events = run.events();
+  return {
+      {outcome, run.z, run.stats(), {events.begin(), events.end()}}, run.delay, std::move(samples)};
+}
+
+}  // namespace odestep::detail

@@ -1,0 +1,103 @@
+// The range's derivatives in a machine's parameters: the shot of shoot.hpp, on dual numbers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "../../analysis/tangent/dual_phases.hpp"
+#include "shoot.hpp"
+
+namespace odestep {
+
+/// A machine that cannot throw, or whose range has no derivative, has NaN for both.
+template <int Count>
+struct [[nodiscard]] RangeGradient {
+  ShotStatus status = ShotStatus::ok;
+  const char* reason = "";
+  double t = 0;  ///< The time of the landing, or of the failure.
+  double range = detail::not_a_number<double>();
+  Vec<double, Count> gradient = detail::unset_vector<Vec<double, Count>>(Count);
+
+  bool ok() const { return status == ShotStatus::ok; }
+  std::string message() const { return Outcome<double>{.reason = reason, .t = t}.message(); }
+};
+
+namespace detail {
+
+/// A pointer to one of a machine's numbers.
+struct MachineParameter {
+  MachineParameter(double Trebuchet<>::*member) : plain(member) {}
+  MachineParameter(std::optional<double> Trebuchet<>::*member) : optional(member) {}
+
+  const void* in(const Trebuchet<>& machine) const {
+    if (plain != nullptr) return &(machine.*plain);
+    return optional != nullptr ? &(machine.*optional) : nullptr;
+  }
+
+  double Trebuchet<>::*plain = nullptr;
+  std::optional<double> Trebuchet<>::*optional = nullptr;
+};
+
+/// The machine with each chosen parameter moving in a direction of its own, at the rate in `rates`.
+/// That is about its size, so that the tolerances mean the same for the tangents as for the state.
+template <class Number, int Count>
+Trebuchet<Number> moving_machine(const Trebuchet<>& machine, const MachineParameter* chosen,
+                                 Vec<double, Count>& rates) {
+  const auto seeded = [&](const auto& member, Number x) {
+    for (int j = 0; j < Count; ++j) {
+      if (chosen[j].in(machine) != &member) continue;
+      rates[j] = max(abs(x.value), 1e-3);
+      x += Number::variable(0, j) * rates[j];
+    }
+    return x;
+  };
+  // The binding names every member, so that a new one cannot be forgotten here.
+  const auto& [m1, m2, mb, ms, l1, l2, l3, l4, l5, lb, Ib, g, e, ground, release_rule,
+               release_angle, rho, Cd, r, wind_speed, wind_angle, spin] = machine;
+  const auto dual = [&](const double& x) { return seeded(x, x); };
+  Trebuchet<Number> result{dual(m1),         dual(m2),  dual(mb),     dual(ms),
+                           dual(l1),         dual(l2),  dual(l3),     dual(l4),
+                           dual(l5),         {},        {},           dual(g),
+                           dual(e),          ground,    release_rule, dual(release_angle),
+                           dual(rho),        dual(Cd),  {},           dual(wind_speed),
+                           dual(wind_angle), dual(spin)};
+  // One that was left to its default goes on following the others.
+  result.lb = seeded(lb, lb ? Number(*lb) : result.beam_centre());
+  result.Ib = seeded(Ib, Ib ? Number(*Ib) : result.beam_inertia());
+  result.r = seeded(r, r ? Number(*r) : result.radius());
+  return result;
+}
+
+}  // namespace detail
+
+/// The range, and its derivatives in a list of the machine's numbers such as
+/// `{&Trebuchet<>::l5, &Trebuchet<>::release_angle}`.
+template <std::size_t Count, class Method = Dop853>
+RangeGradient<Count> range_gradient(const Trebuchet<>& machine,
+                                    const detail::MachineParameter (&parameters)[Count],
+                                    const Method& method = {}, const Options& options = {}) {
+  using namespace detail;
+  using Number = Dual<double, whole_registers<double>(Count)>;
+  RangeGradient<Count> result;
+  if constexpr (check_tangent_method<Method>()) {
+    Vec<double, Count> rates = result.gradient;
+    const auto moving = moving_machine<Number, Count>(machine, parameters, rates);
+    const char* fault = machine.check();
+    if (fault == nullptr && !all_finite(rates)) fault = "a parameter in the list is null";
+    if (fault != nullptr) return {ShotStatus::invalid_input, fault};
+
+    NoShotObserver none;
+    Shooter<Method, NoShotObserver, Number, DualPhases<Method>> shooter(moving, method, options,
+                                                                        none);
+    const Shot shot = shooter.shoot(false);
+    result = {shot.status, shot.reason, shot.t};
+    if (!shot.ok()) return result;
+    result.range = shooter.range().value;
+    for (int j = 0; j < int{Count}; ++j) result.gradient[j] = shooter.range().slopes[j] / rates[j];
+  }
+  return result;
+}
+
+}  // namespace odestep
