@@ -19,34 +19,47 @@ foreach(set IN ITEMS avx2 avx512f)
   endif()
 endforeach()
 
+set(examples ${PROJECT_SOURCE_DIR}/examples/beyond)
+
+# Open MPI's settings for more ranks than cores, for containers, and for staying on one machine.
+set(open_mpi OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=^tcp,openib,ofi
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl_vader_single_copy_mechanism=none)
+
+# add_mpi_test(NAME SOURCE LIBRARY RANKS...)
+function(add_mpi_test name source library)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${library} MPI::MPI_CXX)
+  target_compile_options(${name} PRIVATE ${unoptimised})
+  foreach(ranks IN LISTS ARGN)
+    add_test(NAME ${name}_${ranks}
+      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${name}>)
+    set_tests_properties(${name}_${ranks} PROPERTIES ENVIRONMENT "${open_mpi}" TIMEOUT 200)
+  endforeach()
+endfunction()
+
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX)
 if(MPI_FOUND)
-  add_executable(mpi_test mpi_test.cpp)
-  target_link_libraries(mpi_test PRIVATE odestep_test_main MPI::MPI_CXX)
-  target_compile_options(mpi_test PRIVATE ${unoptimised})
-  # Open MPI's settings for more ranks than cores, for containers, and for staying on one machine.
-  set(open_mpi OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=^tcp,openib,ofi
-    OMPI_MCA_pml=ob1 OMPI_MCA_btl_vader_single_copy_mechanism=none)
-  foreach(ranks IN ITEMS 1 2 3)
-    add_test(NAME mpi_${ranks}
-      COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:mpi_test>)
-    set_tests_properties(mpi_${ranks} PROPERTIES ENVIRONMENT "${open_mpi}" TIMEOUT 200)
-  endforeach()
+  add_mpi_test(mpi_test mpi_test.cpp odestep_test_main 1 2 3)
+  add_mpi_test(example_over_mpi ${examples}/over_mpi.cpp odestep_program 2)
 endif()
 
-# A plain command rather than CMake's CUDA language, which knows C++20 only from CMake 3.25.2.
-find_program(ODESTEP_NVCC nvcc HINTS /usr/local/cuda/bin)
-if(ODESTEP_NVCC)
-  set(program ${CMAKE_CURRENT_BINARY_DIR}/cuda_test)
-  add_custom_command(OUTPUT ${program} DEPENDS cuda_test.cu DEPFILE ${program}.d
+# The manual's own command, rather than CMake's CUDA language, which knows C++20 only from 3.25.2.
+function(add_cuda_test name source)
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(OUTPUT ${program} DEPENDS ${source} DEPFILE ${program}.d
     COMMAND ${ODESTEP_NVCC} -std=c++20 --expt-relaxed-constexpr -diag-suppress 20012
       $<$<BOOL:${ODESTEP_WARNINGS_AS_ERRORS}>:--Werror=all-warnings> -MD -MF ${program}.d
-      "-I$<JOIN:$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>,;-I>"
-      ${CMAKE_CURRENT_SOURCE_DIR}/cuda_test.cu -o ${program}
+      "-I$<JOIN:$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>,;-I>" ${source} -o ${program}
     COMMAND_EXPAND_LISTS VERBATIM)
-  add_custom_target(cuda_program ALL DEPENDS ${program})
-  add_test(NAME cuda COMMAND ${program})
-  set_tests_properties(cuda PROPERTIES SKIP_RETURN_CODE 77)
+  add_custom_target(build_${name} ALL DEPENDS ${program})
+  add_test(NAME ${name} COMMAND ${program})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+find_program(ODESTEP_NVCC nvcc HINTS /usr/local/cuda/bin)
+if(ODESTEP_NVCC)
+  add_cuda_test(cuda_test ${CMAKE_CURRENT_SOURCE_DIR}/cuda_test.cu)
+  add_cuda_test(example_on_gpu ${examples}/on_gpu.cu)
 endif()

@@ -70,8 +70,8 @@ class Conveyor {
     std::unique_lock lock(mutex_);
     const auto room = [&] { return std::min(end_, folded_ + ready_.size()) - claimed_; };
     if (may_wait) moved_.wait(lock, [&] { return stopped_ || claimed_ == end_ || room() > 0; });
-    // Small portions near the end let all workers finish together.
-    const std::size_t fair = (end_ - claimed_) / (2 * workers_) + 1;
+    // Leaves room for the other workers, and near the end lets all finish together.
+    const std::size_t fair = std::min(end_ - claimed_, ready_.size()) / (2 * workers_) + 1;
     const std::size_t begin = claimed_;
     if (!stopped_) claimed_ += std::min({most, fair, room()});
     return {begin, claimed_};

@@ -76,11 +76,9 @@ class LaneStepper {
   /// One copy of the model for all stages, so that a step stays in the instruction cache.
   struct Equations : System<Model, Packed> {
     using System<Model, Packed>::System;
-#ifndef ODESTEP_EXP_INLINE
     ODESTEP_OUTLINE void operator()(const Lanes& t, const Packed& at, Packed& dydt) {
       System<Model, Packed>::operator()(t, at, dydt);
     }
-#endif
   };
 
   ODESTEP_HOST_INLINE MaskOf<Lanes> is_clear() {

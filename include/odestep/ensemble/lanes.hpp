@@ -8,12 +8,9 @@
 
 namespace odestep::detail {
 
-#ifndef ODESTEP_EXP_REGS
-#define ODESTEP_EXP_REGS 2
-#endif
 /// Two registers per pack: while one waits for a result, the other has work to do.
 template <class T>
-using EnsemblePack = Pack<T, ODESTEP_EXP_REGS * native_lanes<T>>;
+using EnsemblePack = Pack<T, 2 * native_lanes<T>>;
 
 template <class Lanes, class Vector>
 using InLanes = Vec<Lanes, size_of<Vector>>;

@@ -2,6 +2,7 @@
 // calling thread hands portions to the other ranks as they ask, so that uneven work evens out.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <climits>
 #include <cstddef>
@@ -131,7 +132,7 @@ Halt dispatch(const Ranks& ranks, Gathering<Value>& gathering, std::exception_pt
 template <class Job, class Fold>
 EnsembleOutcome lead(const Ranks& ranks, const Job& job, const EnsembleOptions& options,
                      std::size_t all_threads, Fold& fold, std::exception_ptr& thrown) {
-  const std::size_t window = 4 * largest_portion * all_threads;
+  const std::size_t window = std::min<std::size_t>(4 * largest_portion * all_threads, 1 << 20);
   Gathering<typename Job::Value> gathering({0, job.count()}, all_threads, window, options, fold);
   Halt trouble;
   survives(thrown, [&] {
