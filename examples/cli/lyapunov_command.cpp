@@ -57,7 +57,9 @@ std::string exponents_text(const scenario::Problem& problem, double transient,
     sum += found.values[i];
   }
   if (found.values.size() == problem.y0.size()) text += fmt::format("\ntheir sum is {:.6g}", sum);
-  if (found.values[0] > 3 * found.uncertainties[0]) {
+  // The uncertainty leaves out the run's steady error, which alone gives no real growth.
+  const double growth = found.values[0] * (std::abs(found.run.t) - transient);
+  if (found.values[0] > 3 * found.uncertainties[0] && growth > 1) {
     return text + fmt::format("\nneighbouring runs part by a factor of e every {:.3g} s\n",
                               1 / found.values[0]);
   }

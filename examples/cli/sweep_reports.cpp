@@ -24,6 +24,7 @@ std::optional<std::size_t> extreme_member(const std::vector<double>& values, dou
 
 std::string member_table(const Sweep& sweep, const SweepResult& result) {
   std::vector<std::string> cells;
+  cells.reserve(result.values.size());
   for (const double value : result.values) cells.push_back(fmt::format("{}", value));
   for (const SweepRemark& failure : result.failures) {
     for (const std::size_t member : failure.members) cells[member] = "failed: " + failure.name;
@@ -49,12 +50,14 @@ nlohmann::ordered_json remarks_json(const std::vector<SweepRemark>& remarks, con
   return list;
 }
 
-// "3 too_light, 1 no_release"
-std::string tally_of(const std::vector<SweepRemark>& remarks) {
-  std::string text;
-  for (const SweepRemark& remark : remarks)
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", remark.members.size(), remark.name);
-  return text;
+// "Failed: 3 too_light, 1 no_release", with as many to a line as fit a picture.
+void add_tally(std::vector<std::string>& lines, const char* heading,
+               const std::vector<SweepRemark>& remarks) {
+  for (std::size_t k = 0; k < remarks.size(); ++k) {
+    if (k % 3 == 0) lines.emplace_back(heading);
+    lines.back() +=
+        fmt::format("{} {} {}", k % 3 == 0 ? ':' : ',', remarks[k].members.size(), remarks[k].name);
+  }
 }
 
 std::string subject_of(const Sweep& sweep) {
@@ -163,8 +166,8 @@ plot::Figure sweep_figure(const Sweep& sweep, const SweepResult& result) {
       .panels = {is_map ? map_panel(sweep, result) : line_panel(sweep, result, axes[0])},
       .panel_width = 720,
       .panel_height = is_map ? 590.0 : 480.0};
-  if (!result.failures.empty()) figure.warnings.push_back("Failed: " + tally_of(result.failures));
-  if (!result.warnings.empty()) figure.warnings.push_back("Warned: " + tally_of(result.warnings));
+  add_tally(figure.warnings, "Failed", result.failures);
+  add_tally(figure.warnings, "Warned", result.warnings);
   return figure;
 }
 

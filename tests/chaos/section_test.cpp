@@ -48,6 +48,7 @@ std::vector<Section> sweep(const std::function<Flow(double)>& flow, const Vector
 
 std::ptrdiff_t distinct_points(const Section& section) {
   std::vector<double> q;
+  q.reserve(section.points.size());
   for (const auto& point : section.points) q.push_back(point.y[0]);
   std::sort(q.begin(), q.end());
   return std::unique(q.begin(), q.end(), [](double a, double b) { return b - a < 1e-4; }) -

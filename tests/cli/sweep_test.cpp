@@ -49,16 +49,20 @@ TEST_CASE("a sweep gives the closed form, with the last key varying fastest", "[
 
 TEST_CASE("a sweep can report every number that run prints", "[sweep]") {
   const auto check = [](const std::string& scenario, const std::string& key, int least) {
-    const std::string sweep = "sweep " + scenario + " --vary " + key + "=4:4:1 --report ";
+    const auto reported = [&](const std::string& field) -> nlohmann::json {
+      const std::string sweep = "sweep " + scenario + " --vary " + key + "=4:4:1";
+      return printed_by(sweep + " --report '" + field + "'")["values"][0];
+    };
     const auto run = printed_by("run " + scenario + " --set " + key + "=4");
     int numbers = 0;
     for (const auto& item : run.items()) {
       const bool is_list = item.value().is_array() && !item.value().empty();
       const auto& value = is_list ? item.value().back() : item.value();
       if (!value.is_number()) continue;
-      const std::string index = is_list ? "[" + std::to_string(item.value().size() - 1) + "]" : "";
-      INFO(item.key());
-      CHECK(printed_by(sweep + "'" + item.key() + index + "'")["values"][0] == value);
+      std::string field = item.key();
+      if (is_list) field += "[" + std::to_string(item.value().size() - 1) + "]";
+      INFO(field);
+      CHECK(reported(field) == value);
       ++numbers;
     }
     CHECK(numbers >= least);
