@@ -10,16 +10,13 @@ export default defineConfig({
   forbidOnly: true,
   reporter: "list",
   // No test depends on speed, so these only end one that hangs.
-  timeout: 300_000,
-  expect: { timeout: 120_000 },
+  timeout: 60_000,
+  expect: { timeout: 20_000 },
   projects: [
     { name: "tests", testMatch: "*.test.ts" },
     { name: "bench", testMatch: "*.bench.ts" },
   ],
   use: {
-    viewport: { width: 1280, height: 800 },
-    // The lab then starts paused.
-    contextOptions: { reducedMotion: "reduce" },
     launchOptions: {
       executablePath: execFileSync("sh", ["-c", "command -v chromium"], {
         encoding: "utf8",

@@ -58,18 +58,16 @@ void Motion::advance_to(double t, Clock::time_point deadline) {
   }
 }
 
-void Motion::take_step(Clock::time_point deadline) {
-  // A step that ends within rounding of now has been shown already.
-  const double beyond = t_ * (1 + 1e-12);
-  while (t_ <= beyond && !is_over()) {
-    Run& leader = std::find_if(tracks_.begin(), tracks_.end(), [](const Track& track) {
-                    return !track.run.is_over();
-                  })->run;
-    const double soon = std::nextafter(t_, HUGE_VAL);
-    if (!unfinished_) leader.cover(soon, deadline);
-    advance_to(std::max(leader.covered(), soon), deadline);
-    if (Clock::now() > deadline) return;
+double Motion::next_step_end(Clock::time_point deadline) {
+  for (Track& track : tracks_) {
+    Run& run = track.run;
+    if (run.is_over()) continue;
+    // A step that ends within rounding of now has been shown already.
+    if (run.covered() <= t_ * (1 + 1e-12)) advance_to(run.covered(), deadline);
+    if (run.covered() <= t_) run.cover(std::nextafter(t_, HUGE_VAL), deadline);
+    return run.covered();
   }
+  return t_;
 }
 
 void Motion::sample(Track& track) const {

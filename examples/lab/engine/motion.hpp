@@ -32,10 +32,10 @@ class Motion {
  public:
   Motion(std::vector<Track> tracks, Sampling sampling);
 
-  // Both may fall short, at the deadline.
+  // May fall short, at the deadline.
   void advance_to(double t, Clock::time_point deadline);
-  // To where the next step of the first run that is still going ends.
-  void take_step(Clock::time_point deadline);
+  // Of the first run that is still going.
+  double next_step_end(Clock::time_point deadline);
 
   double t() const { return t_; }
   bool is_over() const;

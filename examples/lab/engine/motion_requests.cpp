@@ -81,12 +81,12 @@ Reply advance_runs(const Json& request, Lists& lists) {
   const Clock::time_point began = Clock::now();
   const Clock::time_point deadline =
       began + std::chrono::milliseconds(request.at("milliseconds").get<int>());
-  if (const Json& to = request.at("to"); to.is_number()) {
-    current_motion->advance_to(to.get<double>(), deadline);
-  } else {
-    current_motion->take_step(deadline);
-  }
-  return report_motion(Clock::now() - began, lists);
+  const Json& to = request.at("to");
+  const double goal = to.is_number() ? to.get<double>() : current_motion->next_step_end(deadline);
+  current_motion->advance_to(goal, deadline);
+  Json report = report_motion(Clock::now() - began, lists);
+  report["goal"] = goal;
+  return report;
 }
 
 }  // namespace lab

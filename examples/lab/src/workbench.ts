@@ -24,6 +24,7 @@ export class Workbench {
   private readonly heading = element("h1");
   private readonly blurb = element("p", { className: "blurb" });
   private readonly presets = element("select", { id: "preset" });
+  private readonly own = element("option", { value: "own", disabled: true, hidden: true });
   private readonly stage = box("stage-slot");
   private readonly tools = box("tools");
   private readonly panels = box("panels");
@@ -106,13 +107,15 @@ export class Workbench {
   }
 
   /** Rejects, and changes nothing, if the edited setup is refused. */
-  private change(edit: (draft: Setup) => void): Promise<void> {
+  private async change(edit: (draft: Setup) => void): Promise<void> {
     const edited = () => {
       const draft = structuredClone((this.ready as Ready).setup);
       edit(draft);
       return JSON.stringify(draft);
     };
-    return this.adopt(edited, true);
+    await this.adopt(edited, true);
+    // A drag waits for each picture before it asks for the next, unless that is slow to come.
+    await Promise.race([this.loading, new Promise((done) => setTimeout(done, 200))]);
   }
 
   /** One at a time, so that each edit starts from the last one's result. */
@@ -120,7 +123,11 @@ export class Workbench {
     const adopted = this.checks.then(async () => {
       this.show(await accept(this.checker, this.catalogue, this.views, text()), isEdit, preset);
     });
-    this.checks = adopted.catch(() => undefined);
+    const checks = (this.checks = adopted.catch(() => undefined));
+    this.node.ariaBusy = "true";
+    void checks
+      .then(() => this.loading)
+      .then(() => checks === this.checks && (this.node.ariaBusy = "false"));
     return adopted;
   }
 
@@ -135,7 +142,10 @@ export class Workbench {
     this.heading.textContent = setup.lab.title || spec.title;
     document.title = `${this.heading.textContent} · odestep lab`;
     const { about } = modelOf(this.catalogue, setup.model);
-    this.blurb.textContent = preset?.about ?? `${setup.model}: ${about}. ${spec.hint}`;
+    if (!isEdit) {
+      this.blurb.textContent = preset?.about ?? `The model ${setup.model}: ${about}. ${spec.hint}`;
+      this.own.textContent = preset ? `${preset.name}, changed` : "Your own setup";
+    }
     this.presets.value = preset ? String(spec.presets.indexOf(preset)) : "own";
     this.form.show(formGroups(spec, this.catalogue, ready));
     // Browsers limit how often the address may change.
@@ -148,7 +158,8 @@ export class Workbench {
       return;
     }
     const keepsTime = isEdit && spec.comparesMethods === true;
-    this.loading = this.player.start(view, () => view.load(this.ready as Ready, isEdit), keepsTime);
+    const load = (t: number) => view.load(this.ready as Ready, isEdit, t);
+    this.loading = this.player.start(view, load, keepsTime);
   }
 
   private switchTo(spec: ViewSpec): Open {
@@ -164,7 +175,6 @@ export class Workbench {
           edit(draft);
         }).catch((error) => this.report("That cannot be done", error));
         this.form.forgetFaults();
-        await this.loading;
       },
       background: (what, work) => void work.catch((error) => this.report(what, error)),
       hold: (isHeld) => this.player.hold(isHeld),
@@ -177,7 +187,7 @@ export class Workbench {
     this.panels.replaceChildren(...view.panels);
     this.presets.replaceChildren(
       ...options(spec.presets.map((preset, i) => [String(i), preset.name])),
-      element("option", { value: "own", disabled: true, hidden: true }, "Your own setup"),
+      this.own,
     );
     this.tabs.forEach((tab, i) => (tab.ariaCurrent = this.views[i] === spec ? "page" : null));
     return (this.open = { spec, view, life });

@@ -121,7 +121,11 @@ export interface Requests {
     watched: number[];
     traces?: boolean;
   }) => MotionReport;
-  advance: (request: { to: number | "step"; milliseconds: number }) => MotionReport;
+  /** The goal is the time that `to` stands for. The run may fall short of it. */
+  advance: (request: {
+    to: number | "step";
+    milliseconds: number;
+  }) => MotionReport & { goal: number };
   modes: (request: { scenario: string }) => Modes;
   field: (request: { scenario: string; states: number[] }) => { slopes: Float64Array };
   stability: (request: { scenario: string }) => Stability;

@@ -3,7 +3,7 @@ import type { Catalogue, FieldInfo } from "../engine/protocol";
 import { editable, parseNumber, radiansPerDegree } from "../ui/numbers";
 import type { ViewSpec } from "../views/view";
 import { checkCount } from "./accept";
-import { Refusal, methodOf, modelOf, setCount, setMethod, settingsOf } from "./setup";
+import { Refusal, listOf, methodOf, modelOf, setCount, setMethod, settingsOf } from "./setup";
 import type { Ready, Setup, Value } from "./setup";
 
 export interface Slider {
@@ -44,12 +44,12 @@ function parseValue(info: FieldInfo, text: string, count: number, scale: number)
       .split(/\s*,\s*|\s+/)
       .map(parseNumber),
   );
-  if (rows.length === 1 && rows[0].length === 1 && info.name !== "y") return rows[0][0];
-  if (info.shape === "matrix") return rows;
+  const isSingle = rows.length === 1 && rows[0].length === 1;
+  if (info.shape === "matrix") return isSingle ? rows[0][0] : rows;
+  if (isSingle) return listOf(rows[0][0], count);
   if (rows.length === 1 && rows[0].length === count) return rows[0];
   if (count === 1) throw new Refusal("give one number, with a point for decimals");
-  const forAll = info.name === "y" ? "" : ", or one for all";
-  throw new Refusal(`give ${count} numbers with commas between them${forAll}`);
+  throw new Refusal(`give ${count} numbers with commas between them, or one for all`);
 }
 
 function showValue(value: Value | undefined, scale: number): string {

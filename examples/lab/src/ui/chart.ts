@@ -54,7 +54,7 @@ class Chart {
       {
         width: 200,
         height,
-        padding: [8, 14, 0, 0],
+        padding: [8, 18, 0, 0],
         legend: { show: false },
         cursor: { show: false },
         scales: {

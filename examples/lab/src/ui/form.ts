@@ -88,7 +88,7 @@ export class Form {
     const fault = element("p", { id: `${id}-fault`, className: "fault", ariaLive: "polite" });
     const unit = element("span", { id: `${id}-unit`, className: "unit" }, field.unit ?? "");
     const label = element("label", { htmlFor: id }, field.label);
-    if (field.symbol) label.append(" ", element("var", {}, field.symbol));
+    if (field.symbol) label.append("\u00a0", element("var", {}, field.symbol));
     input.autocomplete = "off";
     input.setAttribute("aria-describedby", `${unit.id} ${fault.id}`);
 

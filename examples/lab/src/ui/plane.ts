@@ -130,8 +130,10 @@ export class Plane {
     const { width, height } = this.sheet;
     const pen = (value: number): Pen =>
       value === 0 ? { colour: "faint", width: 1, opacity: 0.5 } : { colour: "line", width: 1 };
-    const xs = ticks(left, right, width / 70).filter((x) => !wholeX || Number.isInteger(x));
-    const ys = ticks(bottom, top, height / 55);
+    const xs = ticks(left, right, Math.max(width / 70, 4)).filter(
+      (x) => !wholeX || Number.isInteger(x),
+    );
+    const ys = ticks(bottom, top, Math.max(height / 55, 4));
     if (hasLines) {
       for (const x of xs)
         this.line(

@@ -9,6 +9,9 @@ const speeds = [0.02, 0.1, 0.25, 0.5, 1, 2, 5, 20];
 /** A longer gap between frames, as in a hidden tab, is not made up for. In seconds. */
 const longestFrame = 0.25;
 
+/** Later than any end time. JSON has no infinity. */
+const theEnd = Number.MAX_VALUE;
+
 const nextFrame = () => new Promise(requestAnimationFrame);
 
 export class Player {
@@ -58,7 +61,7 @@ export class Player {
   }
 
   /** Starts a run from `load`. With `keepsTime`, it catches up with the last one at once. */
-  start(view: View, load: () => Promise<Progress>, keepsTime: boolean): Promise<void> {
+  start(view: View, load: (t: number) => Promise<Progress>, keepsTime: boolean): Promise<void> {
     const begin = async (rushTo: number) => {
       const turn = ++this.starts;
       this.run = undefined;
@@ -66,7 +69,7 @@ export class Player {
       this.stepsWanted = 0;
       const slow = setTimeout(() => turn === this.starts && this.say("Working…"), 400);
       try {
-        const progress = await load();
+        const progress = await load(rushTo);
         if (turn !== this.starts) return;
         this.run = { view, isMoving: false };
         this.pace.value = NaN;
@@ -79,7 +82,7 @@ export class Player {
       }
     };
     this.restart = () => begin(0);
-    const reached = this.progress?.over ? Infinity : (this.progress?.t ?? 0);
+    const reached = this.progress?.over ? theEnd : (this.progress?.t ?? 0);
     return begin(keepsTime ? Math.max(this.rushTo, this.run ? reached : 0) : 0);
   }
 
@@ -117,7 +120,7 @@ export class Player {
   }
 
   private finish(): void {
-    this.rushTo = Infinity;
+    this.rushTo = theEnd;
     void this.move();
   }
 
@@ -160,7 +163,7 @@ export class Player {
         before = now;
         let to: number | "step" = t + passed * Number(this.speed.value);
         if (this.stepsWanted > 0) to = "step";
-        else if (this.rushTo > t) to = Math.min(this.rushTo, Number.MAX_VALUE);
+        else if (this.rushTo > t) to = this.rushTo;
         else if (!this.isPlaying) break;
         if (to === "step") --this.stepsWanted;
         // The work and the wait for the screen overlap.
@@ -186,7 +189,7 @@ export class Player {
       Time: `${progress.t.toFixed(3)} s`,
       ...progress.readings,
       Steps: count(steps),
-      "Steps/s of work": steps > 0 && seconds > 0 ? count(steps / seconds) : "–",
+      "Steps/s of work": steps > 0 && seconds > 1e-4 ? count(steps / seconds) : "–",
       Pace: reading(this.pace.value, "×", 3),
     });
     if (this.readings.children.length !== all.length) {

@@ -158,7 +158,7 @@ class ChaosView extends MotionView {
     sheet.context.globalAlpha = 1;
     sheet.context.imageSmoothingEnabled = side * devicePixelRatio < 2 * pixels;
     sheet.context.drawImage(image, x, y, side, side);
-    plane.grid("upper", "lower angle (rad)", { hasLines: false });
+    plane.grid("q[0]", "q[1] (rad)", { hasLines: false });
     plane.dots([this.start()], 7, { colour: "ink", width: 4.5 });
     plane.dots([this.start()], 7, { colour: "paper", width: 2 });
     plane.caption(

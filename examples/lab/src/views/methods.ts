@@ -44,8 +44,11 @@ class MethodsView extends MotionView {
     );
     this.cards = new StabilityCards(host);
     this.canvases = [this.field.canvas];
-    this.stage = box("stage", this.field.canvas.node, this.key);
-    this.panels.unshift(this.cards.node);
+    this.stage = box(
+      "stage methods",
+      box("pane", this.field.canvas.node, this.key),
+      this.cards.node,
+    );
     this.tools.push(
       button("Zoom in", () => this.field.zoom(1.5)),
       button("Zoom out", () => this.field.zoom(1 / 1.5)),
@@ -63,7 +66,13 @@ class MethodsView extends MotionView {
         return scenario;
       };
       const rival = (start + 1) * (methods.length + 1) - 1;
-      const truth = { ...by("dop853"), rtol: 1e-12, atol: 1e-14, energy_margin: undefined };
+      const truth = {
+        ...by("automatic"),
+        rtol: 1e-12,
+        atol: 1e-14,
+        energy_margin: undefined,
+        max_steps: undefined,
+      };
       return [
         { scenario: { ...setup, initial }, rival },
         ...methods.slice(1).map((method) => ({ scenario: by(method), rival })),
@@ -164,7 +173,8 @@ class MethodsView extends MotionView {
       }
       // A fixed-step method knows only the ends of its steps, so only those are joined.
       const { adaptive } = methodOf(this.host.catalogue, this.plan.runs[run].scenario.method);
-      const corners = adaptive ? samples : samples.filter((_, i) => i % stride === 0);
+      const last = this.report.runs[run].t === setup.t ? samples.length - 1 : 0;
+      const corners = adaptive ? samples : samples.filter((_, i) => i % stride === 0 || i === last);
       const pen = { colour: series(index) };
       plane.line(corners, { ...pen, width: 2 });
       if (!adaptive && corners.length < 250) plane.dots(corners, 2.5, pen);

@@ -80,16 +80,19 @@ export abstract class MotionView implements View {
   /** A run has started; its first report follows. */
   protected abstract begin(isEdit: boolean): void;
 
-  async load(ready: Ready, isEdit: boolean): Promise<Progress> {
+  async load(ready: Ready, isEdit: boolean, t: number): Promise<Progress> {
     this.engine.interrupt();
     const plan = this.planFor(ready);
     const report = await start(this.engine, plan);
+    const later = t > 0 && (await this.engine.ask("advance", { to: t, milliseconds: 4 * slice }));
     [this.ready, this.plan, this.report, this.seconds] = [ready, plan, report, 0];
     const length = column.watched + plan.watched.length;
     this.history = plan.runs.map(() => Array.from({ length }, () => []));
     this.begin(isEdit);
     this.charts.arrange(this.chartsFor());
-    return this.take(report);
+    this.record(report);
+    if (later) this.record(later);
+    return this.present();
   }
 
   restyle(ready: Ready): void {
@@ -98,7 +101,14 @@ export abstract class MotionView implements View {
   }
 
   async advance(to: number | "step"): Promise<Progress> {
-    return this.take(await this.engine.ask("advance", { to, milliseconds: slice }));
+    let report = await this.engine.ask("advance", { to, milliseconds: slice });
+    // A long step holds many samples, and is still to be taken whole.
+    while (to === "step" && report.t < report.goal && !report.over) {
+      this.record(report);
+      report = await this.engine.ask("advance", { to: report.goal, milliseconds: slice });
+    }
+    this.record(report);
+    return this.present();
   }
 
   /** As `odestep run --every --csv` writes it. */
@@ -174,23 +184,31 @@ export abstract class MotionView implements View {
     return { t, over: this.report.over || failure !== null, failures };
   }
 
-  protected take(report: MotionReport): Progress {
+  protected record(report: MotionReport): void {
     this.report = report;
     this.seconds += report.seconds;
     report.runs.forEach((run, i) => {
       const columns = this.history[i];
       run.samples.forEach((value, place) => columns[place % columns.length].push(value));
     });
-    const times = this.history.map((columns) => columns[column.t]);
-    const longest = times.reduce((a, b) => (b.length > a.length ? b : a));
-    const excess = longest.length - this.plan.kept - 1;
+    const excess = this.times().length - this.plan.kept - 1;
     if (excess > 0) for (const values of this.history.flat()) values.splice(0, excess);
+  }
+
+  /** Of the run that has come farthest. */
+  private times(): number[] {
+    const all = this.history.map((columns) => columns[column.t]);
+    return all.reduce((a, b) => (b.length > a.length ? b : a));
+  }
+
+  private present(): Progress {
+    const { report } = this;
 
     const width = Math.min(this.plan.kept * this.plan.every, this.ready.setup.t as number);
     const end = Math.max(width, report.t);
     const values = (curve: { run?: number; column: number }) =>
       this.history[curve.run ?? 0][curve.column];
-    this.charts.show(longest, values, [end - width, end]);
+    this.charts.show(this.times(), values, [end - width, end]);
     for (const canvas of this.canvases) canvas.refresh();
     return {
       ...this.ending(),

@@ -1,7 +1,7 @@
 // One coordinate: its motion, its phase plot and its Poincaré section.
 import type { Engine } from "../engine/engine";
-import { column } from "../engine/protocol";
-import type { Ready } from "../setup/setup";
+import { column, type MotionReport } from "../engine/protocol";
+import { modelOf, type Ready } from "../setup/setup";
 import { Canvas, type Sheet } from "../ui/canvas";
 import { box } from "../ui/dom";
 import { count, reading, rounded } from "../ui/numbers";
@@ -44,9 +44,11 @@ class OscillatorView extends MotionView {
   }
 
   protected planFor({ setup, period }: Ready): Plan {
-    // From 40 to 400 samples in a period, at round times.
-    const every = 10 ** Math.floor(Math.log10((period ?? 1) / 40));
-    const kept = Math.round((20 * (period ?? 1)) / every);
+    // From 40 to 400 samples in the quickest swing, at round times.
+    const { omega0, k1 = 0 } = setup.parameters as Record<string, number | undefined>;
+    const quickest = Math.min(period ?? 5, 6 / Math.abs(omega0 ?? Math.sqrt(Math.abs(k1))));
+    const every = 10 ** Math.floor(Math.log10(quickest / 40));
+    const kept = Math.min(Math.round((20 * (period ?? quickest)) / every), 12_000);
     return { runs: [{ scenario: setup }], every, kept, watched: [0, 1] };
   }
 
@@ -70,11 +72,14 @@ class OscillatorView extends MotionView {
     this.host.background("The Poincaré section cannot be made", this.cutSection());
   }
 
-  protected override readings(): Record<string, string> {
-    const [history] = this.history;
-    const [q, v] = [0, 1].map((i) => largest(history[column.watched + i]));
+  protected override record(report: MotionReport): void {
+    super.record(report);
+    const [q, v] = [0, 1].map((i) => largest(this.history[0][column.watched + i]));
     this.extent = [Math.max(this.extent[0], q), Math.max(this.extent[1], v)];
-    const error = reading(history[column.exactError].at(-1), "m", 2);
+  }
+
+  protected override readings(): Record<string, string> {
+    const error = reading(this.history[0][column.exactError].at(-1), "m", 2);
     return { ...super.readings(), ...(this.ready.hasExact && { "Error in q": error }) };
   }
 
@@ -100,7 +105,7 @@ class OscillatorView extends MotionView {
   private paintMass(sheet: Sheet): void {
     if (!this.history.length) return;
     const reach = this.extent[0] || 1;
-    const bounds = { left: -2.1 * reach, right: 1.9 * reach, bottom: -1, top: 1 };
+    const bounds = { left: -2.1 * reach, right: 1.9 * reach, bottom: -0.9, top: 1.5 };
     const plane = new Plane(sheet, bounds, true);
     const mass: Point = [this.report.runs[0].y[0], 0];
     const wall = -1.8 * reach;
@@ -119,7 +124,8 @@ class OscillatorView extends MotionView {
       ],
       { colour: "ink", width: 4 },
     );
-    plane.dots([mass], 17, { colour: series(0) });
+    plane.dots([mass], 15, { colour: series(0) });
+    plane.caption(modelOf(this.host.catalogue, this.ready.setup.model).about);
   }
 
   private paintPhase(sheet: Sheet): void {

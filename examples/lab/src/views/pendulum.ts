@@ -10,7 +10,7 @@ import { series } from "../ui/theme";
 import { MotionView, rowsOf, type MotionChart, type Plan } from "./motion_view";
 import { Trace, drawPendulum, drawTrail, reachOf } from "./pendulum_picture";
 import { pendulumPresets } from "./presets";
-import type { Host, Progress, ViewSpec } from "./view";
+import type { Host, ViewSpec } from "./view";
 
 const distance = (a: Point, b: Point) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
@@ -68,7 +68,7 @@ class PendulumView extends MotionView {
       colour: series([0, 4, 5][i]),
     }));
     const gap: MotionChart = {
-      title: "Distance from the twin, in (q, v)",
+      title: "Distance from the twin",
       logarithmic: true,
       curves: [{ column: column.gap, colour: series(1) }],
     };
@@ -81,11 +81,11 @@ class PendulumView extends MotionView {
     if (this.held === undefined) this.reach = reachOf(this.ready);
   }
 
-  protected override take(report: MotionReport): Progress {
+  protected override record(report: MotionReport): void {
     for (const row of rowsOf(report.runs[0], this.plan.watched.length)) {
       this.trace.add([row[column.x], row[column.y]]);
     }
-    return super.take(report);
+    super.record(report);
   }
 
   protected override readings(): Record<string, string> {

@@ -39,7 +39,7 @@ class SpringsView extends MotionView {
       new Canvas(host.signal, "The bodies and their springs", (sheet) => this.paintBodies(sheet)),
       new Canvas(host.signal, "The displacement of each body", (sheet) => this.paintShape(sheet)),
     ];
-    this.stage = box("stage rows", ...this.canvases.map((canvas) => canvas.node));
+    this.stage = box("stage springs", ...this.canvases.map((canvas) => canvas.node));
     this.panels.unshift(this.modePanel);
     host.signal.addEventListener("abort", () => this.modeLife.abort());
   }
@@ -62,6 +62,9 @@ class SpringsView extends MotionView {
   protected begin(): void {
     const { setup, coordinates: n } = this.ready;
     const q = listOf(setup.initial.q, n).map(Math.abs);
+    // The displacements of a few bodies can be read from the bodies themselves.
+    this.canvases[1].node.hidden = n <= 3;
+    this.stage.classList.toggle("rows", n > 3);
     this.amplitude = 0;
     this.firstDrawn = clamp(q.indexOf(largest(q)) - mostDrawn / 2, 0, Math.max(n - mostDrawn, 0));
     this.modePanel.hidden = setup.model !== "chain" && setup.model !== "coupled_pendulums";

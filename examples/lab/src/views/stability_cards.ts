@@ -41,12 +41,12 @@ function verdictOf({ hLambda, radius, criticalStep, growthRate }: Stability): st
   const [real, imaginary] = hLambda;
   const turn = `±${rounded(Math.abs(imaginary), 3)}i`;
   const z = !imaginary ? rounded(real, 3) : real ? `${rounded(real, 3)} ${turn}` : turn;
-  const factor = radius === null ? "∞" : rounded(radius, 6);
+  const factor = radius === null ? "∞" : rounded(radius, 5);
   const word = radius !== null && radius <= limit ? "stable" : "unstable";
-  const bound = criticalStep ? `Stable up to h = ${rounded(criticalStep)} s` : "No step is stable";
+  const bound = criticalStep ? `Limit: h = ${rounded(criticalStep)} s` : "No step is stable";
   return [
     `hλ = ${z}`,
-    growthRate > 0 ? `Grows ×${factor} a step` : `Largest factor ${factor} a step: ${word}`,
+    `×${factor} a step${growthRate > 0 ? "" : `: ${word}`}`,
     growthRate > 0
       ? "The model itself grows here"
       : criticalStep === null
@@ -71,12 +71,7 @@ class Card {
     const title = element("b", {}, name);
     title.style.color = `var(--${series(index)})`;
     const caption = element("figcaption", {}, title, this.verdict);
-    this.node = element(
-      "figure",
-      { className: "card", ariaLabel: name },
-      this.canvas.node,
-      caption,
-    );
+    this.node = element("figure", { ariaLabel: name }, this.canvas.node, caption);
   }
 
   private paint(sheet: Sheet): void {
@@ -92,10 +87,10 @@ class Card {
 }
 
 export class StabilityCards {
-  private readonly list = box("stability");
+  private readonly list = box("");
   readonly node = box(
-    "",
-    element("h2", {}, "Stability regions, with hλ for the model's eigenvalues λ at the start"),
+    "stability",
+    element("h2", {}, "Stability regions, and hλ at the start"),
     this.list,
   );
   private readonly engine: Engine;

@@ -39,7 +39,7 @@ const shotCharts: ChartSpec<Source>[] = [
     ["machine_energy", "machine"],
     ["flight_energy", "in flight"],
   ]),
-  chart("Energy error until the release, with any strikes", 1, [["energy_error"]]),
+  chart("Energy error until release", 1, [["energy_error"]]),
   { ...chart("Steps per simulated second", 0, [["step"]]), logarithmic: true },
 ];
 

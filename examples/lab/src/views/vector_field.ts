@@ -46,7 +46,7 @@ export class VectorField {
     this.wanted =
       setup.model === "decay"
         ? around([x + 0.48 * t, 0], 0.55 * t, 2.2 * Math.abs(y) || 1)
-        : around([0, 0], 2.2 * Math.hypot(x, y) || 1);
+        : around([0, 0], 2.4 * Math.hypot(x, y) || 1);
   }
 
   /** About a pixel, or the middle. */

@@ -32,8 +32,8 @@ export interface View {
   stage: HTMLElement;
   tools: HTMLElement[];
   panels: HTMLElement[];
-  /** Goes to time 0 of this setup, which is an edit of the last one or a new one. */
-  load(ready: Ready, isEdit: boolean): Promise<Progress>;
+  /** Starts this setup, which may be an edit of the last one, and goes on towards time t. */
+  load(ready: Ready, isEdit: boolean, t: number): Promise<Progress>;
   /** The run is the same, but is to be shown otherwise. */
   restyle(ready: Ready): void;
   /** May fall short, if the work is heavy. */
