@@ -26,7 +26,7 @@ function(add_lint_unit name)
   target_compile_definitions(lint_${name} PRIVATE ${unit_DEFINITIONS})
 endfunction()
 
-# Headers come last, so that one which no source includes is read too. Those named cuda* need nvcc.
+# Headers come last, so that one which no source includes is read too. Those named cuda* come below.
 function(list_code result folder)
   file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
   file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.hpp)
@@ -73,3 +73,18 @@ else()
 endif()
 add_lint_unit(benchmarks SOURCES ${benchmarks}
   LIBRARIES bench_settings odestep_plot benchmark::benchmark CLI11::CLI11 ${peers})
+
+# CUDA code is read as the host sees it, and the .cu files bring in the headers named cuda*.
+find_program(ODESTEP_NVCC nvcc HINTS /usr/local/cuda/bin)
+if(ODESTEP_NVCC)
+  file(GLOB_RECURSE cuda RELATIVE ${PROJECT_SOURCE_DIR} benchmarks/*.cu examples/*.cu tests/*.cu)
+  list(FILTER cuda EXCLUDE REGEX /node_modules/)
+  add_lint_unit(cuda SOURCES ${cuda} DEFINITIONS __CUDACC_RELAXED_CONSTEXPR__)
+  file(REAL_PATH ${ODESTEP_NVCC} nvcc)
+  cmake_path(GET nvcc PARENT_PATH nvcc_folder)
+  target_compile_options(lint_cuda PRIVATE
+    -xcuda --cuda-host-only -nocudalib --cuda-path=${nvcc_folder}/.. -Wno-unknown-cuda-version)
+  target_include_directories(lint_cuda PRIVATE benchmarks)
+else()
+  message(WARNING "nvcc is missing, so the CUDA code is not linted.")
+endif()
