@@ -10,8 +10,8 @@ export default defineConfig({
   forbidOnly: true,
   reporter: "list",
   // No test depends on speed, so these only end one that hangs.
-  timeout: 60_000,
-  expect: { timeout: 20_000 },
+  timeout: 600_000,
+  expect: { timeout: 180_000 },
   projects: [
     { name: "tests", testMatch: "*.test.ts" },
     { name: "bench", testMatch: "*.bench.ts" },

@@ -63,8 +63,8 @@ double jacobi_amplitude(double u, double m) {
     a = mean;
   }
   double phi = std::ldexp(a * u, static_cast<int>(ratios.size()));
-  for (auto ratio = ratios.rbegin(); ratio != ratios.rend(); ++ratio)
-    phi = (phi + std::asin(*ratio * std::sin(phi))) / 2;
+  for (std::size_t n = ratios.size(); n > 0; --n)
+    phi = (phi + std::asin(ratios[n - 1] * std::sin(phi))) / 2;
   return phi;
 }
 

@@ -25,7 +25,7 @@ async function start(): Promise<void> {
   await workbench.follow(location.hash);
   part("nav").replaceChildren(...workbench.tabs);
   part("main").replaceChildren(workbench.node);
-  addEventListener("hashchange", () => workbench.follow(location.hash));
+  addEventListener("hashchange", ({ newURL }) => workbench.follow(new URL(newURL).hash));
 }
 
 part("header").append(themeButton());

@@ -47,6 +47,7 @@ export class Lab {
   /** Opens a view with its first preset. */
   async start(view: string): Promise<void> {
     await this.visit(`#view=${view}`);
+    await expect(this.page.locator(`nav [href="#view=${view}"]`)).toHaveAttribute("aria-current");
     await this.choose("Preset", "0");
   }
 
@@ -124,6 +125,7 @@ export const test = base.extend<{ lab: Lab }, { sharedPage: Page }>({
     const lab = new Lab(page);
     await use(lab);
     await lab.press("Reset");
+    await lab.choose("Speed", "1");
   },
 });
 
