@@ -31,7 +31,7 @@ void race_members(std::vector<Point>& points, std::size_t count, const Trials& s
     });
   }
   // The process's clock, since an ensemble may do its work on a thread of its own.
-  const Numbers times = time_interleaved(jobs, rounds_for(count, 3), process_cpu_clock);
+  const Numbers times = time_interleaved(jobs, rounds_for(count, 5), process_cpu_clock);
   for (std::size_t i = 0; i < points.size(); ++i) {
     points[i].seconds = times[i] / static_cast<double>(count);
     points[i].error = sample_error(ends[i], sample);
