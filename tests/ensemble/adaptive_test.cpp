@@ -1,5 +1,6 @@
 // What members in lanes share with `solve`: its forms, options, events and failures.
 #include <atomic>
+#include <memory>
 
 #include "ensemble/members.hpp"
 
@@ -80,7 +81,7 @@ TEST_CASE("lanes land on declared jumps, and see only their own side of each") {
   const auto pulsed = ode::generic([](const auto& t, const auto& y) {
     using T = std::remove_cvref_t<decltype(t)>;
     using ode::math::select;
- return ode::vec(select(t >= 5 && t < 5.01, T(100), T(0)) - y[0]);
+    return ode::vec(select(t >= 5 && t < 5.01, T(100), T(0)) - y[0]);
   });
   const auto starts = ode::members(7, [](std::size_t i) { return ode::vec(double(i)); });
   const auto runs =
@@ -138,6 +139,46 @@ TEST_CASE("events in lanes keep the rules of a single run") {
     CHECK(std::abs(passing[i].events[0].t - drop_time(i)) < 1e-9);
     CHECK(std::abs(coasting[i].y[1] + 9.81 * drop_time(i)) < 1e-8);
   }
+}
+
+TEST_CASE("lanes see what an action has done to the memory of its own event") {
+  const auto strobe = ode::parametric([](const auto& p) {
+    const auto next = std::make_shared<std::decay_t<decltype(p[0])>>(p[0]);
+    return ode::event(ode::generic([next](const auto& t, const auto&) { return t - *next; }),
+                      ode::Crossing::rising, [next, p](auto, auto&) { *next += p[0]; });
+  });
+  const auto members = ode::members(5, [](std::size_t i) {
+    return ode::Member{ode::vec(0, 0), ode::vec(1 / double(i + 1))};
+  });
+  const auto runs = ode::solve_ensemble(Fall{}, {0, 3.1}, members, ode::Tsit5{}, {}, {}, strobe);
+  for (std::size_t i = 0; i < runs.size(); ++i) CHECK(runs[i].events.size() == 3 * (i + 1));
+}
+
+TEST_CASE("a model in lanes sees only what members show it") {
+  std::atomic<bool> all_valid = true;
+  const auto decay = ode::generic([&](const auto&, const auto& y) {
+    using ode::math::all;
+    if (!all(y[0] > 0)) all_valid = false;
+    return ode::vec(-y[0]);
+  });
+  const std::vector starts{ode::vec(1), ode::vec(not_a_number), ode::vec(2)};
+  CHECK(ode::solve_ensemble(decay, {0, 1}, starts, ode::Tsit5{})[2].ok());
+  CHECK(ode::solve_ensemble(decay, {0, 1}, starts, ode::Euler{}, {.step = 0.1})[2].ok());
+  CHECK(all_valid);
+
+  const auto ignore = [](std::size_t, const auto&) {};
+  const auto refused =
+      ode::reduce_ensemble(decay, {0, 1}, starts, ode::Tsit5{}, {.rtol = -1}, {}, ignore);
+  CHECK((!refused.ok() && mentions(refused.message(), "rtol")));
+}
+
+TEST_CASE("parameters keep their precision beside a float state") {
+  const auto drift = ode::parametric([](const auto& p) {
+    return ode::generic(
+        [rate = p[0] - 1e9](const auto&, const auto& y) { return ode::vec(0 * y[0] + rate); });
+  });
+  const std::vector members{ode::Member{ode::vec(0.0F), ode::vec(1e9 + 2)}};
+  CHECK(std::abs(ode::solve_ensemble(drift, {0, 1}, members, ode::Tsit5{})[0].y[0] - 2) < 1e-5);
 }
 
 TEST_CASE("at a fixed step, a member whose parameters are refused touches no other") {

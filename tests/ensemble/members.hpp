@@ -34,8 +34,10 @@ struct DrivenSwing {
     P stiffness;
     P runaway;
 
-    const char* check() const { using ode::math::all;
- return all(stiffness > 0) ? nullptr : "it must swing"; }
+    const char* check() const {
+      using ode::math::all;
+      return all(stiffness > 0) ? nullptr : "it must swing";
+    }
 
     auto acceleration(const auto& t, const auto& q, const auto& v) const {
       using ode::math::sincos;

@@ -9,7 +9,7 @@ endif()
 set(compile ${CMAKE_COMMAND} -E env LC_ALL=C
   ${COMPILER} -std=c++20 -Wno-ignored-attributes ${INCLUDES})
 set(library ${FOLDER}/library.hpp)
-file(WRITE ${library} "#include <odestep/odestep.hpp>\n")
+file(WRITE ${library} "#include <odestep/ensemble.hpp>\n")
 execute_process(COMMAND ${compile} -x c++-header ${library} -o ${library}.gch
   COMMAND_ERROR_IS_FATAL ANY)
 

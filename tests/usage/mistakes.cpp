@@ -1,5 +1,5 @@
 // Each MISTAKE must be refused at compile time with the words that follow it, and briefly.
-#include <odestep/odestep.hpp>
+#include <odestep/ensemble.hpp>
 
 namespace ode = odestep;
 
@@ -41,4 +41,17 @@ const auto run = ode::solve([](auto, const auto& y) { return y; }, {0, 1},
 const auto run = ode::solve(ode::Oscillator<>{}, {0, 1}, ode::vec(1.0, 0.0), ode::Verlet{});
 #elif MISTAKE == 14  // needs a separable(a) model
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Rkn12{});
+#elif MISTAKE == 15  // for its time too
+const auto runs = ode::solve_ensemble(ode::generic([](double, const auto& y) { return y; }), {0, 1},
+                                      std::vector{ode::vec(1.0)}, ode::Tsit5{});
+#elif MISTAKE == 16  // events follow its EnsembleOptions
+const auto end = ode::reduce_ensemble(ode::Circle{}, {0, 1}, std::vector{ode::vec(1.0, 0.0)}, {},
+                                      {}, ode::event([](auto t, const auto&) { return t; }), 0);
+#elif MISTAKE == 17  // returns a value for the fold
+const auto end = ode::map_reduce(
+    1, [](std::size_t) {}, [](std::size_t, int) {});
+#elif MISTAKE == 18  // needs a parametric model or event
+const auto end = ode::reduce_ensemble(ode::Circle{}, {0, 1},
+                                      std::vector{ode::Member{ode::vec(1.0, 0.0), ode::vec(1.0)}},
+                                      {}, {}, {}, 0);
 #endif

@@ -40,6 +40,7 @@ template <class T>
 Modes lowest(const Vec<T>& omega_squared, const Vec<T>& resolution, const Mat<T>& shapes,
              Index count) {
   std::vector<std::pair<T, Index>> order;
+  order.reserve(static_cast<std::size_t>(omega_squared.size()));
   for (Index j = 0; j < omega_squared.size(); ++j) order.emplace_back(omega_squared[j], j);
   std::sort(order.begin(), order.end());
   count = std::min(count, omega_squared.size());

@@ -100,14 +100,16 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   }
 
   // A constant's zero slopes would cost as much as any others.
-#define ODESTEP_DUAL_ARITHMETIC(op, dual_first, constant_first)                                 \
-  friend ODESTEP_INLINE Dual operator op(const Dual& a, const detail::ConstantFor<T> auto& b) { \
-    const T c = lift(b);                                                                        \
-    return {a.value op c, dual_first};                                                          \
-  }                                                                                             \
-  friend ODESTEP_INLINE Dual operator op(const detail::ConstantFor<T> auto& b, const Dual& a) { \
-    const T c = lift(b);                                                                        \
-    return {c op a.value, constant_first};                                                      \
+#define ODESTEP_DUAL_ARITHMETIC(op, dual_first, constant_first)       \
+  template <detail::ConstantFor<T> C>                                 \
+  friend ODESTEP_INLINE Dual operator op(const Dual& a, const C& b) { \
+    const T c = lift(b);                                              \
+    return {a.value op c, dual_first};                                \
+  }                                                                   \
+  template <detail::ConstantFor<T> C>                                 \
+  friend ODESTEP_INLINE Dual operator op(const C& b, const Dual& a) { \
+    const T c = lift(b);                                              \
+    return {c op a.value, constant_first};                            \
   }
   ODESTEP_DUAL_ARITHMETIC(+, a.slopes, a.slopes)
   ODESTEP_DUAL_ARITHMETIC(-, a.slopes, -a.slopes)
@@ -178,7 +180,8 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
     const T length = hypot(a.value, b.value);
     return {length, Dual(length, a.slopes * a.value + b.slopes * b.value).steeply(1 / length)};
   }
-  friend ODESTEP_INLINE Dual pow(const Dual& x, const detail::ConstantFor<T> auto& exponent) {
+  template <detail::ConstantFor<T> C>
+  friend ODESTEP_INLINE Dual pow(const Dual& x, const C& exponent) {
     using namespace math;
     const T p = lift(exponent);
     return {pow(x.value, p), x.steeply(select(p == 0, T(0), T(p * pow(x.value, p - 1))))};

@@ -36,12 +36,16 @@ class Jet : public Differentiable<Jet<T, N>, T> {
   static constexpr int parts_for(int lanes) { return (lanes + width - 1) / width; }
   static constexpr int position_begin = parts_for(N + 1);
   static constexpr int first_order = position_begin + parts_for(N);
-  static constexpr auto row_begin = [] {
+  static constexpr auto row_table = [] {
     std::array<int, N + 1> begin{first_order};
     for (int i = 0; i < N; ++i) begin[i + 1] = begin[i] + parts_for(i + 2);
     return begin;
   }();
-  static constexpr int parts = row_begin[N];
+  static constexpr int parts = row_table[N];
+  static ODESTEP_INLINE int row_begin(Index row) {
+    constexpr auto table = row_table;  // a copy, which device code may read
+    return table[row];
+  }
 
  public:
   T value;
@@ -69,9 +73,9 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 
   ODESTEP_INLINE T by_position(Index i) const { return lane(position_begin, i); }
   ODESTEP_INLINE T by_velocity(Index i) const { return lane(0, i + 1); }
-  ODESTEP_INLINE T by_velocity_and_motion(Index i) const { return lane(row_begin[i], 0); }
+  ODESTEP_INLINE T by_velocity_and_motion(Index i) const { return lane(row_begin(i), 0); }
   /// For j <= i.
-  ODESTEP_INLINE T by_velocities(Index i, Index j) const { return lane(row_begin[i], j + 1); }
+  ODESTEP_INLINE T by_velocities(Index i, Index j) const { return lane(row_begin(i), j + 1); }
 
   ODESTEP_INLINE Jet operator-() const {
     return make(-value, [&](Index k) ODESTEP_INLINE_LAMBDA { return -parts_[k]; });
@@ -82,10 +86,12 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     return make(a.value op b.value,                                                              \
                 [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k] op b.parts_[k]; });      \
   }                                                                                              \
-  friend ODESTEP_INLINE Jet operator op(const Jet& a, const ConstantFor<T> auto& b) {            \
+  template <ConstantFor<T> C>                                                                    \
+  friend ODESTEP_INLINE Jet operator op(const Jet& a, const C& b) {                              \
     return make(a.value op lift(b), [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k]; }); \
   }                                                                                              \
-  friend ODESTEP_INLINE Jet operator op(const ConstantFor<T> auto& a, const Jet& b) {            \
+  template <ConstantFor<T> C>                                                                    \
+  friend ODESTEP_INLINE Jet operator op(const C& a, const Jet& b) {                              \
     return make(lift(a) op b.value,                                                              \
                 [&](Index k) ODESTEP_INLINE_LAMBDA { return op b.parts_[k]; });                  \
   }
@@ -103,15 +109,21 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     product.add_outer(b, a);
     return product;
   }
-  friend ODESTEP_INLINE Jet operator*(const Jet& a, const ConstantFor<T> auto& b) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator*(const Jet& a, const C& b) {
     return a.scaled(a.value * lift(b), lift(b));
   }
-  friend ODESTEP_INLINE Jet operator*(const ConstantFor<T> auto& a, const Jet& b) { return b * a; }
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator*(const C& a, const Jet& b) {
+    return b * a;
+  }
   friend ODESTEP_INLINE Jet operator/(const Jet& a, const Jet& b) { return a * (1 / b); }
-  friend ODESTEP_INLINE Jet operator/(const Jet& a, const ConstantFor<T> auto& b) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator/(const Jet& a, const C& b) {
     return a.scaled(a.value / lift(b), 1 / lift(b));
   }
-  friend ODESTEP_INLINE Jet operator/(const ConstantFor<T> auto& a, const Jet& b) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator/(const C& a, const Jet& b) {
     const T inverse = 1 / b.value;
     const T ratio = lift(a) * inverse;
     return b.chain(ratio, -ratio * inverse, 2 * ratio * inverse * inverse);
@@ -155,7 +167,8 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 
   friend ODESTEP_INLINE Jet sqrt(const Jet& x) { return x.chain_steeply(sqrt(x.twice_dual())); }
   friend ODESTEP_INLINE Jet cbrt(const Jet& x) { return x.chain_steeply(cbrt(x.twice_dual())); }
-  friend ODESTEP_INLINE Jet pow(const Jet& x, const ConstantFor<T> auto& exponent) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet pow(const Jet& x, const C& exponent) {
     return x.chain_steeply(pow(x.twice_dual(), lift(exponent)));
   }
   friend Jet pow(const Jet& x, const Jet& exponent) { return exp(exponent * log(x)); }
@@ -171,7 +184,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
   template <class Body>
   static ODESTEP_INLINE void each(Index begin, Index end, const Body& body) {
     if constexpr (parts <= 24 && !requires(T x) { x.slopes; }) {
-      _Pragma("GCC unroll 24") for (Index k = begin; k < end; ++k) body(k);
+      ODESTEP_UNROLL_24 for (Index k = begin; k < end; ++k) body(k);
     } else {
       for (Index k = begin; k < end; ++k) body(k);
     }
@@ -211,7 +224,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     each(0, N, [&](Index i) ODESTEP_INLINE_LAMBDA {
       const Part slope(a.by_velocity(i));
       each(0, parts_for(static_cast<int>(i) + 2),
-           [&](Index k) ODESTEP_INLINE_LAMBDA { parts_[row_begin[i] + k] += slope * b.parts_[k]; });
+           [&](Index k) ODESTEP_INLINE_LAMBDA { parts_[row_begin(i) + k] += slope * b.parts_[k]; });
     });
   }
 

@@ -24,6 +24,7 @@ enum class Status {
   too_large,              ///< A matrix would be too large to hold.
   cancelled,              ///< The ensemble was cancelled before this run had ended.
   device_error,           ///< There is no GPU, or it reported a fault.
+  not_differentiable,     ///< The result has no derivative, as where an event grazes.
 };
 
 /// The status as it is spelt in code.
@@ -57,6 +58,8 @@ constexpr const char* name(Status status) {
       return "cancelled";
     case Status::device_error:
       return "device_error";
+    case Status::not_differentiable:
+      return "not_differentiable";
   }
   return "unknown";
 }

@@ -83,7 +83,7 @@ class AdaptiveLanes {
     if (!own.begin_leg() || own.allowance() <= 0) return leave(lane);
     const bool is_first = !lanes_;
     if (is_first) {
-      lanes_.emplace(own.y(), own.t(), own.leg().direction, own.limits());
+      lanes_.emplace(own.y(), own.slope(), own.leg(), own.limits());
       parameters_ = in_all_lanes<Lanes>(member.parameters);
     }
     write_lane(parameters_, lane, member.parameters);

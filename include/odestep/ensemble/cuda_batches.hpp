@@ -24,12 +24,21 @@ inline bool has_gpu() {
 
 namespace detail {
 
-/// With a stride of 0, all members share one equipment.
+/// One type for the kernel, since nvcc spells a kernel's own template arguments by their aliases,
+/// which may name a lambda.
 template <class State, class Method, class Gear>
-__global__ void run_stints(Course<State, Method> course, const Gear* equipment, std::size_t stride,
-                           Stint<State>* stints, std::size_t count) {
+struct GpuBatch {
+  Course<State, Method> course;
+  const Gear* equipment;
+  std::size_t stride;  ///< 0 if all members share one equipment.
+  Stint<State>* stints;
+  std::size_t count;
+};
+
+template <class Batch>
+__global__ void run_stints(Batch batch) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < count) run_stint(course, equipment[i * stride], stints[i]);
+  if (i < batch.count) run_stint(batch.course, batch.equipment[i * batch.stride], batch.stints[i]);
 }
 
 /// Does nothing once `error` is set, so that one check after many calls is enough.
@@ -83,7 +92,7 @@ EnsembleOutcome run_on_gpu(const EnsembleJob<Model, Members, Method, Events...>&
   using State = typename Job::State;
   using Gear = decltype(equipment_of(job, {}));
   constexpr bool each_its_own = size_of<typename Job::Parameters> != 0;
-  constexpr std::size_t threads_per_block = 64;
+
   // Enough to fill the largest GPU, unless that takes more than 64 MB.
   const std::size_t batch = std::min<std::size_t>(
       {job.count(), 1 << 19,
@@ -123,9 +132,10 @@ EnsembleOutcome run_on_gpu(const EnsembleJob<Model, Members, Method, Events...>&
     const Gear* gear = device_equipment.upload(equipment);
     Stint<State>* starts = device_stints.upload(stints);
     if (error != cudaSuccess) break;
+    constexpr unsigned threads_per_block = 64;
     const auto blocks = static_cast<unsigned>((stints.size() - 1) / threads_per_block + 1);
-    run_stints<<<blocks, threads_per_block>>>(course, gear, each_its_own ? 1 : 0, starts,
-                                              stints.size());
+    run_stints<<<blocks, threads_per_block>>>(
+        GpuBatch<State, Method, Gear>{course, gear, each_its_own ? 1 : 0, starts, stints.size()});
     error = cudaGetLastError();
     device_stints.download(stints);
     if (error != cudaSuccess) break;

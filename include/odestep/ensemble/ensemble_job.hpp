@@ -6,12 +6,22 @@
 #include <optional>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include "adaptive_lanes.hpp"
 #include "fixed_lanes.hpp"
 #include "members.hpp"
 
 namespace odestep::detail {
+
+/// Whether lanes can rule out an event's roots with a function of their own. One that `make` gave
+/// memory may share it with its action, whose changes the lanes' function would then not see.
+template <class Given, class Own>
+inline constexpr bool is_screenable = is_generic_event<Own>&& takes_any_parameters<Given> &&
+                                      (!is_parametric<Given> ||
+                                       std::is_trivially_destructible_v<decltype(Own::function)>);
+template <class Given, class Own>
+inline constexpr bool is_screenable<Given, std::vector<Own>> = is_screenable<Given, Own>;
 
 template <class Model, class Members, class Method, class... Events>
 struct EnsembleJob {
@@ -25,7 +35,7 @@ struct EnsembleJob {
 
   static constexpr bool has_parametric_model = is_parametric<Model>;
   static constexpr bool has_generic_events =
-      ((is_generic_event<Made<Events, Parameters>> && takes_any_parameters<Events>)&&...);
+      (is_screenable<Events, Made<Events, Parameters>> && ...);
   /// Whether a step needs nothing but the model's values.
   static constexpr bool steps_plainly = !is_implicit<Pair> && !SparseMass<OwnModel> &&
                                         !Projects<OwnModel, State> &&
@@ -39,12 +49,26 @@ struct EnsembleJob {
   const Options& options;
   std::tuple<const Events&...> events;
 
+  static constexpr bool runs_on_packs() {
+    // Narrowing the parameters to the state's precision would change the model.
+    if constexpr (Generic<OwnModel> && takes_any_parameters<Model> && Packable<ScalarOf<State>> &&
+                  std::is_same_v<ScalarOf<Parameters>, ScalarOf<State>> && steps_plainly) {
+      using Lanes = EnsemblePack<ScalarOf<State>>;
+      constexpr bool valid =
+          form_of<Made<Model, InLanes<Lanes, Parameters>>, InLanes<Lanes, State>> != Form::none;
+      static_assert(valid,
+                    "odestep: a generic model must take any scalar, for its time too: write (auto "
+                    "t, const auto& y)");
+      return valid;
+    }
+    return false;
+  }
+
   std::size_t count() const { return static_cast<std::size_t>(members.size()); }
   Item member(std::size_t i) const { return as_member(members[i]); }
 
   void work(Feed<Value>& feed) const {
-    constexpr bool packs = Generic<OwnModel> && takes_any_parameters<Model> &&
-                           Packable<ScalarOf<State>> && steps_plainly;
+    constexpr bool packs = runs_on_packs();
     Queue queue(*this, feed);
     while (!feed.is_stopped() && queue.front() != nullptr) {
       if constexpr (packs && is_adaptive<Pair> && HasTableau<Pair> && !has_knots) {

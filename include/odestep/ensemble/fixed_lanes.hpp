@@ -18,8 +18,9 @@ void run_fixed_batch(const Ensemble& ensemble, Queue<Ensemble, Feed<Value>>& que
   using State = typename Ensemble::State;
   using Lanes = EnsemblePack<ScalarOf<State>>;
   const auto first = *queue.front();
-  // A member whose parameters are refused would take the whole batch with it.
+  // Parameters that are refused would take the whole batch with them.
   const auto is_refused = [&](const auto& member) {
+    if (!all_finite(member.start)) return true;
     if constexpr (Ensemble::has_parametric_model) {
       System system(made(ensemble.model, member.parameters), member.start);
       return static_cast<bool>(system.prepare());

@@ -25,7 +25,10 @@ class LaneControl {
     rule_.blend(Lanes::generate([](int i) { return i; }) == lane, {});
   }
 
-  void park(int lane) { end_.set(lane, t_[lane]); }
+  void park(int lane) {
+    end_.set(lane, t_[lane]);
+    last_.set(lane, t_[lane]);
+  }
 
   ODESTEP_HOST_INLINE const Lanes& t() const { return t_; }
   ODESTEP_HOST_INLINE const Lanes& next_size() const { return size_; }

@@ -25,15 +25,19 @@ class LaneStepper {
   static constexpr bool has_events = sizeof...(Events) > 0;
 
  public:
+  /// Idle lanes rest at this start, so that the model sees nothing that a member would not show it.
   template <class State>
-  LaneStepper(const State& start, Float t, Float direction, const StepLimits<State>& limits)
-      : control(t, direction, limits.max_step),
+  LaneStepper(const State& start, const State& start_slope, const Leg<Float>& leg,
+              const StepLimits<State>& limits)
+      : control(leg.first, leg.direction, limits.max_step),
         y(in_all_lanes<Lanes>(start)),
         other(y),
         bends(unset_vectors < Packed, has_events ? Stepper::bends : 0 > (y.size())),
         scale_{limits.scale.rtol, limits.scale.atol},
         stepper_(Pair{}, y.size()),
-        screen_(y.size()) {}
+        screen_(y.size()) {
+    slope() = in_all_lanes<Lanes>(start_slope);
+  }
 
   void set_model(Model model) { f_.emplace(std::move(model), y); }
   void set_events(Events... events) { events_.emplace(std::move(events)...); }

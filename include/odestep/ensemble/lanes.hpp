@@ -24,8 +24,7 @@ auto in_all_lanes(const Vector& x) {
 
 template <class Packed, class Vector>
 ODESTEP_HOST_INLINE void write_lane(Packed& packed, int lane, const Vector& x) {
-  for (Index i = 0; i < x.size(); ++i)
-    packed.data()[i].set(lane, static_cast<FloatOf<ScalarOf<Packed>>>(x.data()[i]));
+  for (Index i = 0; i < x.size(); ++i) packed.data()[i].set(lane, x.data()[i]);
 }
 
 template <class Packed, class Vector>

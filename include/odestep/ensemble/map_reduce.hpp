@@ -30,7 +30,10 @@ struct MapJob {
 template <class Map, class Fold, class Where = EnsembleOptions>
 EnsembleOutcome map_reduce(std::size_t count, const Map& map, Fold&& fold,
                            const Where& where = {}) {
-  return run_job(where, detail::MapJob<Map>{count, map}, fold);
+  constexpr bool valid = requires { requires !std::is_void_v<decltype(map(count))>; };
+  static_assert(valid, "odestep: map(i) returns a value for the fold, and cannot be mutable");
+  if constexpr (valid) return run_job(where, detail::MapJob<Map>{count, map}, fold);
+  return {};
 }
 
 }  // namespace odestep

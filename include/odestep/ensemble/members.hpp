@@ -61,6 +61,9 @@ using MemberOf = decltype(as_member(std::declval<const Members&>()[0]));
 /// It is called from several threads, and must give the same for the same i.
 template <class Generator>
 detail::Generated<Generator> members(std::size_t count, Generator generator) {
+  static_assert(
+      std::is_invocable_v<const Generator&, std::size_t>,
+      "odestep: a generator is called as (i) and cannot be mutable; seed random numbers from i");
   return {count, std::move(generator)};
 }
 

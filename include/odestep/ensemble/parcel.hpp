@@ -38,7 +38,9 @@ class Parcel {
       value.resize(rows, passed(value.cols()));
       for (Index i = 0; i < value.size(); ++i) pass(value.data()[i]);
     } else {
-      static_assert(std::is_trivially_copyable_v<Value> && !std::is_pointer_v<Value>,
+      // Not "trivially copyable", which would refuse a pair, or a struct with a fixed-size vector.
+      static_assert(std::is_trivially_destructible_v<Value> && !std::is_polymorphic_v<Value> &&
+                        !std::is_pointer_v<Value>,
                     "odestep: over MPI, a member's value is a Result, a number, a plain struct, an "
                     "Eigen matrix, or a std::vector of one of those");
       pass_bytes(&value, sizeof value);

@@ -11,12 +11,15 @@ namespace odestep {
 namespace detail {
 
 /// Reports the first fault only. Callers skip their work if it returns false.
-template <class Model, class Members, class Method, class... Events>
+template <class Model, class Members, class Method, class Where, class... Events>
 constexpr bool check_ensemble() {
   static_assert(MemberList<Members>,
                 "odestep: an ensemble's members are a std::vector of Eigen vectors or of Members, "
                 "or members(count, generator)");
-  if constexpr (MemberList<Members>) {
+  constexpr bool placed = !IsEvent<Where> && !is_parametric<Where>;
+  static_assert(placed,
+                "odestep: an ensemble's events follow its EnsembleOptions, which may be {}");
+  if constexpr (MemberList<Members> && placed) {
     using State = decltype(MemberOf<Members>::start);
     using Parameters = decltype(MemberOf<Members>::parameters);
     constexpr bool agree =
@@ -45,9 +48,16 @@ template <class Model, class Members, class Method = detail::DefaultMethod,
 EnsembleOutcome reduce_ensemble(const Model& model, Span span, const Members& members,
                                 const Method& method, const Options& options, const Where& where,
                                 Fold&& fold, const Events&... events) {
-  if constexpr (detail::check_ensemble<Model, Members, Method, Events...>()) {
+  if constexpr (detail::check_ensemble<Model, Members, Method, Where, Events...>()) {
     using Job = detail::EnsembleJob<Model, Members, Method, Events...>;
-    return run_job(where, Job{model, span, members, method, options, {events...}}, fold);
+    const Job job{model, span, members, method, options, {events...}};
+    const EnsembleOutcome end = run_job(where, job, fold);
+    if (!end.ok() || end.done == 0 || end.failed < end.done) return end;
+    // Options that no member could take are the ensemble's own fault.
+    const detail::Settings<typename Job::State> settings(options, job.member(0).start.size(),
+                                                         method);
+    if (!settings.refusal) return end;
+    return {settings.refusal.status, settings.refusal.reason, end.done, end.failed};
   } else {
     return {};
   }
@@ -60,7 +70,7 @@ template <class Model, class Members, class Method = detail::DefaultMethod,
 [[nodiscard]] auto solve_ensemble(const Model& model, Span span, const Members& members,
                                   const Method& method = {}, const Options& options = {},
                                   const Where& where = {}, const Events&... events) {
-  if constexpr (detail::check_ensemble<Model, Members, Method, Events...>()) {
+  if constexpr (detail::check_ensemble<Model, Members, Method, Where, Events...>()) {
     using State = decltype(detail::MemberOf<Members>::start);
     const auto count =
         detail::receives_results(where) ? static_cast<std::size_t>(members.size()) : 0;

@@ -54,7 +54,7 @@ struct Lagrangian {
   Function function;
   Forces forces{};
 
-  const char* check() const {
+  ODESTEP_HOST_DEVICE const char* check() const {
     if constexpr (requires { function.fault(); }) return function.fault();
     return nullptr;
   }
@@ -109,7 +109,7 @@ struct EnergyDifference {
   Kinetic kinetic;
   Potential potential;
 
-  const char* fault() const {
+  ODESTEP_HOST_DEVICE const char* fault() const {
     if constexpr (requires { kinetic.fault(); }) return kinetic.fault();
     return nullptr;
   }
@@ -125,7 +125,7 @@ struct PointKinetic {
   Masses masses;
   Positions positions;
 
-  const char* fault() const {
+  ODESTEP_HOST_DEVICE const char* fault() const {
     const bool valid = masses.size() > 0 && masses.allFinite() && masses.minCoeff() >= 0;
     return valid ? nullptr : "there must be a point mass, and none may be negative or not finite";
   }

@@ -38,8 +38,8 @@ class Pendulum {
   }
 
   ODESTEP_INLINE Index size() const { return m_.size(); }
-  const Links& m() const { return m_; }
-  const Links& l() const { return l_; }
+  ODESTEP_INLINE const Links& m() const { return m_; }
+  ODESTEP_INLINE const Links& l() const { return l_; }
 
   /// Changes link k, which must exist. Allocates nothing.
   void set_link(Index k, const P& mass, const P& length) {

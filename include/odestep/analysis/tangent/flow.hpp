@@ -13,9 +13,6 @@
 
 namespace odestep::detail {
 
-/// The status of a run whose result has no derivative.
-inline constexpr Status not_differentiable = Status::singular;
-
 template <class T>
 class Flow {
  public:

@@ -16,13 +16,14 @@
 
 namespace odestep::detail {
 
-inline constexpr Halt grazing{not_differentiable,
+inline constexpr Halt grazing{Status::not_differentiable,
                               "an event is met too nearly at a tangent for its time to have a "
                               "derivative, as at a graze or where bounces die out"};
 inline constexpr Halt signal_jumps{
-    not_differentiable, "an event's function jumps across zero, so its time has no derivative"};
+    Status::not_differentiable,
+    "an event's function jumps across zero, so its time has no derivative"};
 inline constexpr Halt events_coincide{
-    not_differentiable,
+    Status::not_differentiable,
     "two events coincide that would part in a neighbouring run, so there is no one derivative"};
 
 template <class T>

@@ -14,7 +14,7 @@
 namespace odestep::detail {
 
 inline constexpr Halt undeclared_jump{
-    not_differentiable,
+    Status::not_differentiable,
     "the model jumps here, and derivatives cannot follow that unaided; give an event whose "
     "function "
     "is zero at the jump, or list a fixed time in discontinuities"};
