@@ -29,14 +29,20 @@ Reply judge_stability(const Json& request, Lists& lists) {
   if (!problem) return problem.error();
   const auto report = scenario::analyse_stability(*problem, 1);
   if (!report) return report.error();
-  scenario::Numbers points;
-  for (const std::complex<double> lambda : report->eigenvalues) {
-    const std::complex<double> z = problem->settings.step.value_or(0) * lambda;
-    points.insert(points.end(), {z.real(), z.imag()});
+  const double h = problem->settings.step.value_or(0);
+  auto eigenvalues = report->eigenvalues;
+  double radius = report->radius.value_or(1);
+  // A decay's second component is the time. Its factor is always 1, and would hide the first's.
+  if (problem->entry->name == "decay") {
+    eigenvalues.resize(1);
+    radius = scenario::spectral_radius(*problem, h * eigenvalues.front());
   }
+  scenario::Numbers points;
+  for (const std::complex<double> lambda : eigenvalues)
+    points.insert(points.end(), {h * lambda.real(), h * lambda.imag()});
   // JSON turns infinity into null.
   return Json{{"hLambda", lists.add(points)},
-              {"radius", report->radius.value_or(1)},
+              {"radius", radius},
               {"growthRate", report->growth_rate},
               {"criticalStep", report->critical_step}};
 }

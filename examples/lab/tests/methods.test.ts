@@ -56,7 +56,7 @@ test("a decay oscillates and then diverges as hλ leaves the stability region", 
   await lab.open({ model: "decay", parameters: { k: 2 }, method: "euler", step: 0.75, t: 6 });
   const verdict = page.getByRole("figure", { name: "euler", exact: true });
   await expect(verdict).toContainText("hλ = -1.5");
-  await expect(verdict).toContainText(": stable");
+  await expect(verdict).toContainText("×0.5 a step: stable");
   const { critical_step } = JSON.parse(odestep("stability - --json", await lab.save()));
   await expect(verdict).toContainText(`Limit: h = ${Number(critical_step.toPrecision(4))} s`);
   await lab.press("Step");

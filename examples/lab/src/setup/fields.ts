@@ -1,16 +1,11 @@
 // The form's fields for a setup, from what the engine says of its model and method.
 import type { Catalogue, FieldInfo } from "../engine/protocol";
 import { editable, parseNumber, radiansPerDegree } from "../ui/numbers";
+import type { Range } from "../ui/slider";
 import type { ViewSpec } from "../views/view";
 import { checkCount } from "./accept";
 import { Refusal, listOf, methodOf, modelOf, setCount, setMethod, settingsOf } from "./setup";
 import type { Ready, Setup, Value } from "./setup";
-
-export interface Slider {
-  min: number;
-  max: number;
-  logarithmic?: boolean;
-}
 
 export interface Field {
   key: string;
@@ -22,7 +17,7 @@ export interface Field {
   kind?: "check" | "words";
   choices?: [value: string, label: string][];
   placeholder?: string;
-  slider?: Slider;
+  slider?: Range;
   /** Throws a Refusal if the text makes no sense. */
   apply(draft: Setup, text: string): void;
 }
@@ -93,7 +88,7 @@ function valueField(
 const settingWords: Record<string, [label: string, unit: string, ifEmpty?: string]> = {
   step: ["Step", "s"],
   rtol: ["Relative tolerance", "", "1e-9"],
-  atol: ["Absolute tolerance", "", "rtol / 1000"],
+  atol: ["Absolute tolerance", "", "default"],
   t: ["End time", "s"],
   energy_margin: ["Stop if the energy drifts by this fraction", "", "never"],
   max_step: ["Largest step", "s", "none"],

@@ -1,34 +1,22 @@
 // The parameter form. A refused entry stays in its field, with the reason under it, while the last
 // good setup goes on running.
 import { Interrupted } from "../engine/engine";
-import type { Field, Group, Slider } from "../setup/fields";
+import type { Field, Group } from "../setup/fields";
 import type { Setup } from "../setup/setup";
-import { box, element, latestOnly, options } from "./dom";
-import { rounded } from "./numbers";
+import { box, element, options } from "./dom";
+import { Slider } from "./slider";
 
 type Edit = (draft: Setup) => void;
 
 interface Row {
   field: Field;
   input: HTMLInputElement | HTMLSelectElement;
-  slider?: HTMLInputElement;
+  slider?: Slider;
   fault: HTMLElement;
   /** The text that was refused. */
   refused?: string;
   /** Whether the text has been typed but not entered. */
   isTyping?: boolean;
-}
-
-const notches = 200;
-
-function slidTo({ min, max, logarithmic }: Slider, notch: number): string {
-  const share = notch / notches;
-  return rounded(logarithmic ? min * (max / min) ** share : min + (max - min) * share, 3);
-}
-
-function notchOf({ min, max, logarithmic }: Slider, value: number): number {
-  if (!logarithmic) return (notches * (value - min)) / (max - min);
-  return (notches * Math.log(Math.max(value, min) / min)) / Math.log(max / min);
 }
 
 export class Form {
@@ -62,10 +50,7 @@ export class Form {
     if (input instanceof HTMLInputElement) input.placeholder = field.placeholder ?? "";
     if (field.kind === "check") (input as HTMLInputElement).checked = field.text === "true";
     else if (row.refused === undefined && !row.isTyping) input.value = field.text;
-    if (!slider || !field.slider) return;
-    slider.ariaValueText = `${field.text} ${field.unit ?? ""}`;
-    if (document.activeElement === slider) return;
-    slider.valueAsNumber = notchOf(field.slider, parseFloat(field.text) || 0);
+    slider?.show(field.text, field.unit);
   }
 
   private build(groups: Group[]): void {
@@ -104,12 +89,8 @@ export class Form {
 
     const node = box("field", label, box("entry", input, unit));
     if (field.slider) {
-      const range = field.slider;
-      const slide = latestOnly((text: string) => this.enter(row, text));
-      const slider = element("input", { type: "range", max: String(notches), id: `${id}-slider` });
-      slider.ariaLabel = `Slider: ${field.label}`;
-      slider.oninput = () => slide((input.value = slidTo(range, slider.valueAsNumber)));
-      node.append((row.slider = slider));
+      row.slider = new Slider(field.slider, field.label, (text) => this.enter(row, text));
+      node.append(row.slider.node);
     }
     node.append(fault);
     return node;

@@ -133,7 +133,7 @@ export class Plane {
     const xs = ticks(left, right, Math.max(width / 70, 4)).filter(
       (x) => !wholeX || Number.isInteger(x),
     );
-    const ys = ticks(bottom, top, Math.max(height / 55, 4));
+    const ys = ticks(bottom, top, Math.max(height / 55, 5));
     if (hasLines) {
       for (const x of xs)
         this.line(
@@ -160,7 +160,7 @@ export class Plane {
     }
     for (const y of ys) {
       const [, down] = this.pixel([0, y]);
-      if (down > 28 && down < height - 22) this.label(rounded(y, 12), [6, down + 4]);
+      if (down > 25 && down < height - 22) this.label(rounded(y, 12), [6, down + 4]);
     }
     this.label(xName, [width - 6, height - 6], "right", "ink");
     this.label(yName, [6, 16], "left", "ink");

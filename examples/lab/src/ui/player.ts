@@ -20,7 +20,10 @@ export class Player {
   readonly status = element("p", { className: "status", role: "status" });
 
   private readonly toggle = button("", () => this.playOrPause());
-  private readonly speed = element("select", { ariaLabel: "Speed" });
+  private readonly speed = element("select", {
+    ariaLabel: "Speed",
+    title: "Speed; below 1 is slow motion",
+  });
   private isPlaying = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   private isHeld = false;
   /** A time to reach as fast as possible. */
@@ -34,7 +37,7 @@ export class Player {
   private pace = { since: 0, t: 0, value: NaN };
 
   constructor() {
-    this.speed.append(...options(speeds.map((speed) => [String(speed), `${speed}× speed`])));
+    this.speed.append(...options(speeds.map((speed) => [String(speed), `${speed}×`])));
     this.speed.value = "1";
     this.toggle.className = "primary";
     const keyed = (node: HTMLButtonElement, key: string) =>

@@ -8,12 +8,15 @@ import { legend } from "../ui/chart";
 import { box, button } from "../ui/dom";
 import { csvText, rounded } from "../ui/numbers";
 import type { Plane, Point } from "../ui/plane";
+import { Slider } from "../ui/slider";
 import { series } from "../ui/theme";
 import { MotionView, tidyTime, type MotionChart, type Plan } from "./motion_view";
 import { methodPresets } from "./presets";
 import { StabilityCards } from "./stability_cards";
 import { VectorField } from "./vector_field";
 import type { Host, Progress, ViewSpec } from "./view";
+
+const stepRange = { min: 0.01, max: 3, logarithmic: true };
 
 const methodsOf = (setup: Setup) => [...new Set([setup.method, ...(setup.lab.methods ?? [])])];
 const stepOf = (setup: Setup) => setup.step ?? 0.1;
@@ -29,7 +32,11 @@ class MethodsView extends MotionView {
   protected readonly canvases: Canvas[];
   private readonly field: VectorField;
   private readonly cards: StabilityCards;
-  private readonly key = box("key");
+  private readonly key = box("");
+  private readonly stepText = box("");
+  private readonly stepSlider = new Slider(stepRange, "h", (text) =>
+    this.host.change((draft) => (draft.step = Number(text))),
+  );
   private readonly clear = button("Clear starts", () =>
     this.host.change((draft) => (draft.lab.starts = [])),
   );
@@ -44,9 +51,11 @@ class MethodsView extends MotionView {
     );
     this.cards = new StabilityCards(host);
     this.canvases = [this.field.canvas];
+    // On a phone, the form's slider is too far from the picture.
+    const stepRow = box("near-step", this.stepText, this.stepSlider.node);
     this.stage = box(
       "stage methods",
-      box("pane", this.field.canvas.node, this.key),
+      box("field-pane", this.field.canvas.node, box("key", this.key, stepRow)),
       this.cards.node,
     );
     this.tools.push(
@@ -82,7 +91,7 @@ class MethodsView extends MotionView {
     // The step times a power of two, so that samples fall exactly on the ends of steps.
     const h = stepOf(setup);
     const every = h * 2 ** Math.ceil(Math.log2((setup.t as number) / 1000 / h));
-    return { runs, every, kept: 1001, watched: [0, 1] };
+    return { runs, every, kept: 1001, stride: Math.max(h / every, 1), watched: [0, 1] };
   }
 
   protected chartsFor(): MotionChart[] {
@@ -115,6 +124,8 @@ class MethodsView extends MotionView {
       isEdit && String(starts[0]) === String(this.framed && startsOf(this.framed)[0]);
     this.field.show(setup, keepsFrame ? undefined : starts[0]);
     this.framed = setup;
+    this.stepText.textContent = `h = ${rounded(stepOf(setup))} s`;
+    this.stepSlider.show(rounded(stepOf(setup)), "s");
     this.clear.disabled = starts.length === 1;
     const curves = methods.map((label, i) => ({ label, colour: series(i) }));
     this.key.replaceChildren(
@@ -161,7 +172,7 @@ class MethodsView extends MotionView {
   private drawPaths(plane: Plane): void {
     const { setup } = this.ready;
     const count = methodsOf(setup).length;
-    const stride = Math.max(Math.round(stepOf(setup) / this.plan.every), 1);
+    const { stride = 1 } = this.plan;
     const draw = (run: number) => {
       const index = run % (count + 1);
       const [as, bs] = this.history[run].slice(column.watched);
@@ -192,7 +203,7 @@ export const methods: ViewSpec = {
   models: { circle: [2, 2], decay: [2, 2], pendulum: [1, 1], oscillator: [1, 1], duffing: [1, 1] },
   options: { methods: [], starts: [] },
   presets: methodPresets,
-  sliders: { step: { min: 0.01, max: 3, logarithmic: true } },
+  sliders: { step: stepRange },
   comparesMethods: true,
   fields(setup, catalogue) {
     const tick = (name: string): Field => ({

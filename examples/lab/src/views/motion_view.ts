@@ -14,6 +14,8 @@ export interface Plan {
   /** The time between samples, and how many the charts keep. */
   every: number;
   kept: number;
+  /** The charts show only one sample in this many. */
+  stride?: number;
   watched: number[];
   traces?: boolean;
 }
@@ -206,9 +208,11 @@ export abstract class MotionView implements View {
 
     const width = Math.min(this.plan.kept * this.plan.every, this.ready.setup.t as number);
     const end = Math.max(width, report.t);
+    const { stride = 1 } = this.plan;
+    const thinned = (all: number[]) => all.filter((_, i) => i % stride === 0);
     const values = (curve: { run?: number; column: number }) =>
-      this.history[curve.run ?? 0][curve.column];
-    this.charts.show(this.times(), values, [end - width, end]);
+      thinned(this.history[curve.run ?? 0][curve.column]);
+    this.charts.show(thinned(this.times()), values, [end - width, end]);
     for (const canvas of this.canvases) canvas.refresh();
     return {
       ...this.ending(),

@@ -90,7 +90,7 @@ class PendulumView extends MotionView {
 
   protected override readings(): Record<string, string> {
     const gap = reading(this.history[0][column.gap].at(-1), "", 3);
-    return { ...super.readings(), ...(this.ready.setup.lab.twin && { "Distance from twin": gap }) };
+    return { ...super.readings(), ...(this.ready.setup.lab.twin && { "Twin distance": gap }) };
   }
 
   private paint(sheet: Sheet): void {

@@ -60,7 +60,8 @@ export const pendulumPresets: Preset[] = [
   },
   {
     name: "Chain of 1000 links",
-    about: "A kilometre of chain, in real time. The work grows only in proportion to the links.",
+    about:
+      "A kilometre of chain, in real time. A step's work grows only in proportion to the links.",
     scenario: { ...tight, model: "pendulum", parameters: { n: 1000 }, initial: { q: 1 }, t: 60 },
   },
 ];
@@ -242,13 +243,13 @@ export const methodPresets: Preset[] = [
     about:
       "With k = 2, Euler's method overshoots above h = 0.5 s and diverges above 1 s, " +
       "where hλ leaves its stability region.",
-    scenario: { model: "decay", parameters: { k: 2 }, method: "euler", step: 0.85, t: 10 },
+    scenario: { model: "decay", parameters: { k: 2 }, method: "euler", step: 0.85, t: 10.2 },
     lab: { methods: ["implicit_euler", "rk4"] },
   },
   {
     name: "Decay, past the limit",
     about: "At h = 1.05 s, each of Euler's steps multiplies y by −1.1.",
-    scenario: { model: "decay", parameters: { k: 2 }, method: "euler", step: 1.05, t: 10 },
+    scenario: { model: "decay", parameters: { k: 2 }, method: "euler", step: 1.05, t: 8.4 },
     lab: { methods: ["implicit_euler", "rk4"] },
   },
   {
@@ -260,7 +261,7 @@ export const methodPresets: Preset[] = [
       initial: { q: 1.5 },
       method: "euler",
       step: 0.15,
-      t: 25,
+      t: 24,
     },
     lab: { methods: ["semi_implicit_euler", "implicit_midpoint"] },
   },

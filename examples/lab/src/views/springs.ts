@@ -131,7 +131,7 @@ class SpringsView extends MotionView {
     const q = [...this.report.runs[0].y.subarray(0, n)];
     this.amplitude = Math.max(this.amplitude, largest(q));
     const halfWidth = 0.56 * (n + 1);
-    const bounds = around([0.49 * (n + 1), 0], halfWidth, 1.3 * this.amplitude || 1);
+    const bounds = around([0.49 * (n + 1), 0], halfWidth, 1.5 * this.amplitude || 1);
     const plane = new Plane(sheet, bounds, true);
     plane.grid("body", this.quantity(), { wholeX: true });
     drawShape(plane, q, n <= 30 ? 4 : 2);

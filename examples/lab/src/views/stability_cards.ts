@@ -41,7 +41,7 @@ function verdictOf({ hLambda, radius, criticalStep, growthRate }: Stability): st
   const [real, imaginary] = hLambda;
   const turn = `±${rounded(Math.abs(imaginary), 3)}i`;
   const z = !imaginary ? rounded(real, 3) : real ? `${rounded(real, 3)} ${turn}` : turn;
-  const factor = radius === null ? "∞" : rounded(radius, 5);
+  const factor = radius === null ? "∞" : rounded(radius, Math.abs(radius - 1) < 1e-4 ? 8 : 5);
   const word = radius !== null && radius <= limit ? "stable" : "unstable";
   const bound = criticalStep ? `Limit: h = ${rounded(criticalStep)} s` : "No step is stable";
   return [

@@ -1,8 +1,9 @@
 // What a view and the workbench ask of each other.
 import type { Engine } from "../engine/engine";
 import type { Catalogue } from "../engine/protocol";
-import type { Group, Slider } from "../setup/fields";
+import type { Group } from "../setup/fields";
 import type { LabOptions, Ready, Scenario, Setup } from "../setup/setup";
+import type { Range } from "../ui/slider";
 
 export interface Host {
   catalogue: Catalogue;
@@ -61,7 +62,7 @@ export interface ViewSpec {
   /** Their defaults. Old links rely on these, so they must not change. */
   options: LabOptions;
   presets: Preset[];
-  sliders?: Record<string, Slider>;
+  sliders?: Record<string, Range>;
   /** Parameters that the form gathers under titles of their own. */
   groups?: Record<string, string[]>;
   /** The method comes first in the form, and an edit keeps the time, so its effect shows at once. */

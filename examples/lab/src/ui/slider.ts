@@ -1,0 +1,41 @@
+// A slider that speaks in the text of its number.
+import { element, latestOnly } from "./dom";
+import { rounded } from "./numbers";
+
+export interface Range {
+  min: number;
+  max: number;
+  logarithmic?: boolean;
+}
+
+const notches = 200;
+
+export class Slider {
+  readonly node = element("input", { type: "range", max: String(notches) });
+
+  /** While `enter` is at work, only the last position waits for its turn. */
+  constructor(
+    private readonly range: Range,
+    label: string,
+    enter: (text: string) => Promise<void>,
+  ) {
+    const { min, max, logarithmic } = range;
+    const slide = latestOnly(enter);
+    this.node.ariaLabel = `Slider: ${label}`;
+    this.node.oninput = () => {
+      const share = this.node.valueAsNumber / notches;
+      slide(rounded(logarithmic ? min * (max / min) ** share : min + (max - min) * share, 3));
+    };
+  }
+
+  show(text: string, unit = ""): void {
+    this.node.ariaValueText = `${text} ${unit}`;
+    if (document.activeElement === this.node) return;
+    const { min, max, logarithmic } = this.range;
+    const value = Math.max(parseFloat(text) || 0, min);
+    const share = logarithmic
+      ? Math.log(value / min) / Math.log(max / min)
+      : (value - min) / (max - min);
+    this.node.valueAsNumber = notches * share;
+  }
+}
