@@ -124,8 +124,8 @@ class Growth {
   /// Returns whether there was any time to average over.
   bool summarise(Vec<T>& exponents, Vec<T>& uncertainties) const {
     if (marks_.size() < 2) return false;
-    std::vector<std::pair<T, T>> found;
-    for (Index j = 0; j < marks_.front().sums.size(); ++j) found.push_back(judge(j));
+    std::vector<std::pair<T, T>> found(static_cast<std::size_t>(marks_.front().sums.size()));
+    for (Index j = 0; auto& each : found) each = judge(j++);
     std::sort(found.rbegin(), found.rend());
     exponents.resize(static_cast<Index>(found.size()));
     uncertainties.resize(exponents.size());
