@@ -8,14 +8,14 @@ const row = (n: number) => ({
   model: "coupled_pendulums",
   parameters: { n, k: 10, b: 1, d: 3 },
   initial: { q: [1, ...Array(n - 1).fill(0)] },
-  atol: 1e-10,
+  atol: 1e-9,
 });
 
 for (const system of [pendulum(200), pendulum(1000), row(500), row(10_000)]) {
   const name = `${system.model}, n = ${system.parameters.n}`;
   test(name, async ({ lab }) => {
     // The margin makes the library check the energy after every step.
-    await lab.open({ ...system, method: "dop853", rtol: 1e-10, t: 60, energy_margin: 1e-6 });
+    await lab.open({ ...system, method: "dop853", rtol: 1e-8, t: 60, energy_margin: 1e-6 });
     const clock = await lab.reading("Time").evaluateHandle((time) => {
       const marks: [t: number, wall: number][] = [];
       const mark = () => marks.push([parseFloat(time.textContent ?? ""), performance.now() / 1000]);

@@ -11,7 +11,7 @@ import { series } from "../ui/theme";
 import { FlipMap, never, ramp, rampSpan } from "./flip_map";
 import { MotionView, type MotionChart, type Plan } from "./motion_view";
 import { drawPendulum, drawTrail, reachOf } from "./pendulum_picture";
-import { chaosPresets } from "./presets";
+import { chaosPresets } from "./study_presets";
 import type { Host, ViewSpec } from "./view";
 
 const wholeMap = [0, 0, Math.PI];

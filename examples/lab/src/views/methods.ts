@@ -11,7 +11,7 @@ import type { Plane, Point } from "../ui/plane";
 import { Slider } from "../ui/slider";
 import { series } from "../ui/theme";
 import { MotionView, tidyTime, type MotionChart, type Plan } from "./motion_view";
-import { methodPresets } from "./presets";
+import { methodPresets } from "./study_presets";
 import { StabilityCards } from "./stability_cards";
 import { VectorField } from "./vector_field";
 import type { Host, Progress, ViewSpec } from "./view";
