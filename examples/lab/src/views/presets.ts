@@ -50,7 +50,7 @@ export const pendulumPresets: Preset[] = [
     name: "A method that leaks energy",
     about: "RK4 with too long a step. The run stops once the energy has drifted by 1%.",
     from: "triple_pendulum",
-    scenario: { method: "rk4", step: 0.015, t: 120, energy_margin: 0.01 },
+    scenario: { method: "rk4", step: 0.02, t: 120, energy_margin: 0.01 },
   },
   {
     name: "Rope of 30 links",
