@@ -45,6 +45,10 @@ mode_t usual_permissions() {
   return 0666 & ~mask;
 }
 
+fs::path partial_name(const fs::path& target) {
+  return fs::path(target).replace_extension(".partial" + target.extension().string());
+}
+
 }  // namespace
 
 OutputFile::OutputFile(std::string name) : name_(std::move(name)) {
@@ -88,8 +92,11 @@ bool OutputFile::is_terminal() const { return isatty(fileno(stream_)) != 0; }
 bool OutputFile::would_replace(const fs::path& path) const {
   std::error_code absent;
   if (target_.empty() || path.empty()) return false;
-  return fs::exists(path, absent) ? fs::equivalent(path, target_, absent)
-                                  : with_links_followed(path) == target_;
+  const auto is_path = [&](const fs::path& name) {
+    return fs::exists(path, absent) ? fs::equivalent(path, name, absent)
+                                    : with_links_followed(path) == name;
+  };
+  return is_path(target_) || is_path(partial_name(target_));
 }
 
 bool OutputFile::write(std::string_view text) {
@@ -121,8 +128,7 @@ void OutputFile::publish() {
 
 void OutputFile::publish_as_partial() {
   if (!temporary_) return;
-  const fs::path partial =
-      fs::path(target_).replace_extension(".partial" + target_.extension().string());
+  const fs::path partial = partial_name(target_);
   temporary_->rename_to(partial);
   tell(fmt::format("{} was not written; the part before the failure is in {}", name_,
                    partial.string()));

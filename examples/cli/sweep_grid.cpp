@@ -18,6 +18,15 @@ namespace {
 
 std::string_view without_index(std::string_view key) { return key.substr(0, key.find('[')); }
 
+bool set_the_same_value(const std::string& a, const std::string& b) {
+  if (without_index(a) != without_index(b)) return false;
+  const std::size_t open = without_index(a).size();
+  const auto index = [open](const std::string& key) {
+    return std::strtod(&key[open + 1], nullptr);
+  };
+  return a.size() == open || b.size() == open || index(a) == index(b);
+}
+
 void assign(scenario::Scenario& target, const std::string& key, double value) {
   if (const auto fault = apply_override(target, fmt::format("{}={}", key, value)))
     throw BadInput("--vary: " + fault->message);
@@ -71,7 +80,7 @@ SweepGrid::SweepGrid(scenario::Scenario base, const std::vector<std::string>& ra
   if (axes_.size() == 2) {
     const std::string& a = axes_[0].key;
     const std::string& b = axes_[1].key;
-    if (a == b || a == without_index(b) || b == without_index(a))
+    if (set_the_same_value(a, b))
       throw BadInput(fmt::format("--vary: {} and {} set the same value", a, b));
   }
   if (size() > most_members) {

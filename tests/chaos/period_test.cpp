@@ -102,4 +102,15 @@ TEST_CASE("a period refuses bad input") {
   refused(period_of([](double t) { return std::log(std::sin(t)); }, {1, 20}), "NaN");
 }
 
+TEST_CASE("what is left of a motion that has died away is not called chaos") {
+  for (const double rest : {0.0, 1.0}) {
+    const Flow damped =
+        plane([rest](double, double q, double v) { return ode::vec(v, rest - q - 0.6 * v); });
+    const auto solution = kept(damped, {0, 400}, ode::vec(2, 0));
+    CHECK(ode::period(solution, {100, 400}, 0).status != Status::irregular);
+    CHECK(ode::beats(solution, {100, 400}, 0).status != Status::irregular);
+    CHECK(!ode::period(solution, {100, 400}, 0).ok());
+  }
+}
+
 }  // namespace chaos_test

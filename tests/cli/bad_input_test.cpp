@@ -156,5 +156,7 @@ TEST_CASE("bad outputs are refused before the run", "[bad_input]") {
   };
   for (const Case& one : cases) check_refused(shell, "run long.json " + one.input, one.cause);
   check_refused(shell, "run - --csv long.json < long.json", "it is the scenario file");
+  shell.write("old.partial.csv", scenario);
+  check_refused(shell, "run old.partial.csv --csv old.csv", "it is the scenario file");
   CHECK(shell.read("long.json") == scenario);
 }

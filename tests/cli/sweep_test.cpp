@@ -137,6 +137,7 @@ TEST_CASE("a sweep refuses bad input before it starts", "[sweep]") {
   refused(vary + "'q[3]=1:2:3'", "there is no q[3]");
   refused(vary + "m=-2:-1:3", "must be positive");
   refused(vary + "'q[0]=1:2:3' --vary q=1:2:3", "the same value");
+  refused(vary + "'q[0]=1:2:3' --vary 'q[00]=1:2:3'", "the same value");
   refused(vary + "g=1:2:2 --vary m=1:2:2 --vary l=1:2:2", "once or twice");
   refused(vary + "g=1:2:1000 --vary m=1:2:1001", "the limit is 1000000");
   refused(vary + "g=1:2:2 --threads 0", "--threads must be");

@@ -142,3 +142,26 @@ TEST_CASE("an observer or an event can end the averaging early") {
   CHECK(stopped.status == ode::Status::stopped);
   CHECK(abs(stopped.exponents.sum() + 41.0 / 3) < 1e-6);
 }
+
+TEST_CASE("exponents do not depend on the units of time") {
+  for (const double omega : {1e-12, 1.0, 1e9, 1e20}) {
+    const ode::Oscillator<> ringing{.omega0 = omega, .zeta = 0.01};
+    const auto found = ode::lyapunov(ringing, {0, 600 / omega}, ode::vec(1, 0), {}, {.rtol = 1e-7});
+    INFO(omega << ": " << found.message() << ' ' << found.exponents.transpose() / omega);
+    REQUIRE(found.ok());
+    CHECK(abs(found.exponents.sum() / omega + 0.02) < 1e-6);
+    CHECK((found.exponents.array() + 0.01 * omega).abs().maxCoeff() < 0.02 * omega);
+    CHECK(abs(found.exponents[0] + 0.01 * omega) < found.uncertainties[0]);
+  }
+}
+
+TEST_CASE("a plain model on a small scale gets differences to match") {
+  const std::function small = [](double, const test::Vector& y, test::Vector& dydt) {
+    dydt[0] = y[1];
+    dydt[1] = -4e-7 * std::sin(1e7 * y[0]) - 5 * y[1];
+  };
+  const test::Vector start = ode::vec(1e-7, 0);
+  const auto found = ode::lyapunov(small, {0, 20}, start, {}, {}, {.transient = 10});
+  REQUIRE(found.ok());
+  CHECK(distance(found.exponents, ode::vec(-1, -4)) < 1e-5);
+}

@@ -142,7 +142,8 @@ class BeatSearch {
 template <class T, class Which>
 Period beats(const Solution<T>& solution, Span span, const Which& signal) {
   const detail::Signal sampled(solution, span, signal);
-  return sampled.verdict().ok() ? detail::BeatSearch(sampled).result() : sampled.verdict();
+  if (!sampled.verdict().ok()) return sampled.verdict();
+  return sampled.unless_dead(detail::BeatSearch(sampled).result());
 }
 
 }  // namespace odestep

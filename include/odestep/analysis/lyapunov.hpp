@@ -48,7 +48,7 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
                               const Method& method, const Options& options,
                               const Settings<Vec<T>>& settings, T finest,
                               const PointObserver<T>& observer) {
-  Frame<T> frame(flow);
+  Frame<T> frame(flow, is_adaptive<Method>);
   Vec<T> z0;
   if (const Halt halt = frame.start(t0, y0, z0)) return {{halt.status, halt.reason, t0}, y0};
   const Vec<T> unit = Vec<T>::Constant(z0.size(), max(settings.scale.rtol.minCoeff(), finest));
@@ -58,7 +58,7 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
 
   TangentRun<T, Method, HasEvents> run(flow, t0, z0, method, options, scale);
   run.moves_with_stop = false;
-  run.parts.at_restart = [&](Vec<T>& z) { frame.straighten(z); };
+  run.parts.at_restart = [&](Vec<T>& z, bool after_action) { frame.straighten(z, after_action); };
   bool cancelled = false;
   const auto spent = [&] { return run.stats().steps + run.stats().rejected >= settings.max_steps; };
   auto watch = [&](T t, const Vec<T>& z) {
@@ -78,7 +78,9 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
         outcome = {halt.status, halt.reason, outcome.t};
       }
     } while (outcome.status == Status::ok && outcome.t != end);
-    if (outcome.ok() && (part > 0 || outcome.t == end)) growth.add(outcome.t, frame.sums(run.z));
+    if (outcome.ok() && (part > 0 || outcome.t == end))
+      growth.add(outcome.t, frame.sums(run.z, run.parts.jump.has_fired()));
+    if (outcome.ok() && frame.fault) outcome = {frame.fault.status, frame.fault.reason, outcome.t};
   }
 
   Lyapunov<Vec<T>> result{outcome, run.z.head(flow.size), run.stats()};

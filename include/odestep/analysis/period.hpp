@@ -166,7 +166,7 @@ Period period(const Solution<T>& solution, Span span, const Which& signal,
     return {PeriodStatus::invalid_input, "the tolerance must be positive and at most 0.1"};
   const detail::Signal sampled(solution, span, signal);
   if (!sampled.verdict().ok()) return sampled.verdict();
-  return detail::PeriodSearch(sampled, options.tolerance).result();
+  return sampled.unless_dead(detail::PeriodSearch(sampled, options.tolerance).result());
 }
 
 }  // namespace odestep

@@ -19,6 +19,9 @@ class Solution {
   using Time = detail::FloatOf<T>;
 
  public:
+  /// When the run began.
+  Time start() const { return start_t_; }
+
   /// The state at t, or nothing if the run did not pass that time. At a jump, the state before it.
   std::optional<Vec<T>> at(detail::Arithmetic auto time) const {
     const auto t = static_cast<Time>(time);

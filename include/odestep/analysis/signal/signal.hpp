@@ -21,7 +21,7 @@ enum class PeriodStatus {
   invalid_input,  ///< A bad span, signal or tolerance.
   too_short,      ///< The span holds too few cycles to tell.
   too_long,       ///< It holds more swings than can be sampled.
-  at_rest,        ///< The signal is constant.
+  at_rest,        ///< The signal is constant, or has died away.
   unsteady,       ///< The motion dies away, grows, or has not settled.
   irregular,      ///< It does not repeat: it is chaotic, or has unrelated frequencies.
   no_beats,       ///< Its amplitude does not wax and wane.
@@ -50,6 +50,9 @@ class Signal {
   template <class T, class Which>
   Signal(const Solution<T>& solution, Span span, const Which& which)
       : duration_(static_cast<double>(std::abs(span.t1 - span.t0))) {
+    constexpr bool valid =
+        std::is_integral_v<Which> || std::is_invocable_v<const Which&, FloatOf<T>, const Vec<T>&>;
+    static_assert(valid, "odestep: a signal is a component's index, or a function (t, y)");
     const auto first = solution.at(span.t0);
     if (!first || !solution.at(span.t1)) {
       verdict_ = {PeriodStatus::invalid_input, "the solution does not cover the span"};
@@ -67,15 +70,27 @@ class Signal {
       if (!y) return not_a_number<double>();
       if constexpr (std::is_integral_v<Which>) {
         return static_cast<double>((*y)[static_cast<Index>(which)]);
-      } else {
+      } else if constexpr (valid) {
         return static_cast<double>(which(t, *y));
       }
     };
     verdict_ = duration_ > 0 ? sample() : Period{PeriodStatus::too_short, "the span has no length"};
+    const auto began = static_cast<double>((solution.start() - span.t0) / (span.t1 - span.t0));
+    for (int i = 0; i < 256 && verdict_.ok(); ++i) {
+      const double earlier = raw_(began * (1 - std::pow(i / 256.0, 2)));
+      has_died_ = has_died_ || std::abs(earlier - middle_) > 1e6 * range_;
+    }
   }
 
   /// Whether there is anything to analyse, and if not, why.
   const Period& verdict() const { return verdict_; }
+
+  /// What is left of a motion that has died away is the run's error, which may look like chaos.
+  Period unless_dead(const Period& found) const {
+    if (found.status != PeriodStatus::irregular || !has_died_) return found;
+    return {PeriodStatus::at_rest,
+            "the signal has died away to under a millionth of its size before the span"};
+  }
 
   double duration() const { return duration_; }
   double operator()(double u) const { return (raw_(std::clamp(u, 0.0, 1.0)) - middle_) / range_; }
@@ -135,6 +150,7 @@ class Signal {
   std::vector<double> samples_;
   double middle_ = 0;
   double range_ = 1;
+  bool has_died_ = false;
   Period verdict_;
 };
 

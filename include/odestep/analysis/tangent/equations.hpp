@@ -116,7 +116,11 @@ class DifferencedEquations {
   }
 
   void operator()(const Number& t, const Duals& y, Duals& dydt) {
-    differentiate(y, y, dydt, [&](T, State& out) { f_(t.value, point_, out); });
+    const auto rates = [&](Duals& result) {
+      differentiate(y, y, result, [&](T, State& out) { f_(t.value, point_, out); });
+    };
+    if (!calibrated_ && largest_slope(y) > 0) calibrate(rates, dydt);
+    rates(dydt);
   }
 
   Halt project(const Anchor<Duals>& anchor, const Number& t, Duals& y, Projection what) {
@@ -133,6 +137,36 @@ class DifferencedEquations {
   }
 
  private:
+  static T largest_slope(const Duals& x) {
+    T largest = 0;
+    for (const Number& each : x) {
+      for (int lane = 0; lane < Number::directions; ++lane)
+        largest = max(largest, abs(each.slopes[lane]));
+    }
+    return largest;
+  }
+
+  /// A model may live on a far smaller scale than `units_`. They shrink until finer ones agree.
+  template <class Rates>
+  void calibrate(const Rates& rates, Duals coarse) {
+    calibrated_ = true;
+    const Vec<T> given = units_;
+    Duals fine = coarse;
+    rates(coarse);
+    for (int round = 0; round < 12; ++round) {
+      units_ /= 16;
+      rates(fine);
+      if (all_finite(fine) &&
+          largest_slope(fine - coarse) <= sqrt(sqrt(epsilon<T>)) * largest_slope(fine)) {
+        // At the first scale where they agree the model is barely resolved, so go well below it.
+        units_ = round == 0 ? given : Vec<T>(units_ / 64);
+        return;
+      }
+      coarse = fine;
+    }
+    units_ = given;
+  }
+
   /// evaluate(shift, out) is the function at `point_`, which is y moved by `shift` tangents. The
   /// tangents of `also` move with them.
   template <class Evaluate>
@@ -164,6 +198,7 @@ class DifferencedEquations {
 
   State point_, ahead_, behind_;
   Vec<T> units_;
+  bool calibrated_ = false;
   int lane_ = 0;
   std::conditional_t<is_dae, ImplicitSystem<Model, State>, System<Model, State>> f_;
 };

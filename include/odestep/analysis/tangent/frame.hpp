@@ -1,4 +1,7 @@
 // A frame of tangents that is kept orthonormal, and the record of how it has grown.
+//
+// Exponents do not depend on how lengths are measured, but rounding does: beside a velocity that is
+// 1e9 times its displacement, tangents soon look parallel. So each component has a weight.
 #pragma once
 
 #include <algorithm>
@@ -10,12 +13,19 @@
 
 namespace odestep::detail {
 
+inline constexpr Halt tangent_lost{Status::not_converged,
+                                   "a direction was lost in rounding within one step; take shorter "
+                                   "steps or an adaptive method, or ask for a smaller count"};
+
 template <class T>
 class Frame {
   using Vector = Vec<T>;
 
  public:
-  explicit Frame(Flow<T>& flow) : flow_(flow) {}
+  Frame(Flow<T>& flow, bool adaptive)
+      : flow_(flow), adaptive_(adaptive), weights_(Vector::Ones(flow.size)) {}
+
+  Halt fault;  ///< Set once a direction has vanished, though no action wiped it out.
 
   /// Makes z from y0 and tangents with no pattern, which no invariant subspace can trap. Directions
   /// that the model's constraints forbid are left out of the flow.
@@ -46,22 +56,32 @@ class Frame {
     return lengths.minCoeff() * limit < max(T(1), longest_) || longest_ > limit;
   }
 
-  void straighten(Vector& z) { sums_ = grown(z); }
+  void straighten(Vector& z, bool after_action) { sums_ = grown(z, after_action); }
 
   /// The logarithm of each direction's growth since the start. A direction that has been wiped out
   /// since the last call has minus infinity.
-  Vector sums(Vector z) {
-    Vector result = grown(z);
+  Vector sums(Vector z, bool after_action) {
+    Vector result = grown(z, after_action);
     for (T& sum : sums_) sum = isfinite(sum) ? sum : 0;
     return result;
   }
 
  private:
-  Vector grown(Vector& z) {
+  Vector grown(Vector& z, bool after_action) {
+    if (adaptive_ && !after_action) rebalance(z);
     const T rounding = cbrt(epsilon<T> * epsilon<T>);
     Vector result = factor(z, rounding);
+    if (!after_action && result.minCoeff() == 0) fault = tangent_lost;
     for (Index j = 0; j < result.size(); ++j) result[j] = sums_[j] + log(result[j]);
     return result;
+  }
+
+  /// Step control lets nothing truly grow this much between two calls, so it is a matter of units.
+  void rebalance(Vector& z) {
+    for (Index i = 0; i < flow_.size; ++i) {
+      const T size = weights_[i] * flow_.tangents(z).row(i).cwiseAbs().maxCoeff();
+      if (size > 1024) weights_[i] /= size;
+    }
   }
 
   /// Replaces the tangents by Q, and returns the diagonal of R. A tangent that has no more than the
@@ -77,7 +97,7 @@ class Frame {
       lengths[j] = orthonormalise(column, j);
       if (lengths[j] > lost * max(whole, lost)) continue;
       lengths[j] = 0;
-      for (Index i = 0; i < n; ++i) column[i] = scatter<T>(j * n + i) - T(1.5);
+      for (Index i = 0; i < n; ++i) column[i] = (scatter<T>(j * n + i) - T(1.5)) / weights_[i];
       orthonormalise(column, j);
     }
     return lengths;
@@ -101,11 +121,13 @@ class Frame {
 
   T dot(const T* a, const T* b) const {
     T sum = 0;
-    for (Index i = 0; i < flow_.size; ++i) sum += a[i] * b[i];
+    for (Index i = 0; i < flow_.size; ++i) sum += (weights_[i] * a[i]) * (weights_[i] * b[i]);
     return sum;
   }
 
   Flow<T>& flow_;
+  bool adaptive_;
+  Vector weights_;
   Vector sums_;
   Vector copy_;
   T longest_ = 0;  ///< Of the tangents that were last factored.

@@ -34,7 +34,7 @@ struct TangentParts {
   Jump<T> jump;
   JumpDetector<T> detector;
   /// May change the tangents each time that the run starts afresh.
-  std::function<void(Vec<T>& z)> at_restart{};
+  std::function<void(Vec<T>& z, bool after_action)> at_restart{};
 };
 
 template <class T>
@@ -48,9 +48,9 @@ struct TangentModel {
   /// there, rather than by `set_state`, keeps its step size and its memory of the events.
   Halt project(const Anchor<Vec<T>>& anchor, T t, Vec<T>& z, Projection what) const {
     if (what == Projection::whole) return parts->flow.project(anchor, t, z, what);
-    parts->jump.finish(t, z, false);
+    const bool jumped = parts->jump.finish(t, z, false);
     if (const Halt halt = parts->flow.project(anchor, t, z, what)) return halt;
-    if (parts->at_restart) parts->at_restart(z);
+    if (parts->at_restart) parts->at_restart(z, jumped);
     return {};
   }
 };

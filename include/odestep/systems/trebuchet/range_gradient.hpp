@@ -24,12 +24,10 @@ struct [[nodiscard]] RangeGradient {
   std::string message() const { return Outcome<double>{.reason = reason, .t = t}.message(); }
 };
 
-namespace detail {
-
 /// A pointer to one of a machine's numbers.
-struct MachineParameter {
-  MachineParameter(double Trebuchet<>::*member) : plain(member) {}
-  MachineParameter(std::optional<double> Trebuchet<>::*member) : optional(member) {}
+struct TrebuchetParameter {
+  TrebuchetParameter(double Trebuchet<>::*member) : plain(member) {}
+  TrebuchetParameter(std::optional<double> Trebuchet<>::*member) : optional(member) {}
 
   const void* in(const Trebuchet<>& machine) const {
     if (plain != nullptr) return &(machine.*plain);
@@ -40,10 +38,12 @@ struct MachineParameter {
   std::optional<double> Trebuchet<>::*optional = nullptr;
 };
 
+namespace detail {
+
 /// The machine with each chosen parameter moving in a direction of its own, at the rate in `rates`.
 /// That is about its size, so that the tolerances mean the same for the tangents as for the state.
 template <class Number, int Count>
-Trebuchet<Number> moving_machine(const Trebuchet<>& machine, const MachineParameter* chosen,
+Trebuchet<Number> moving_machine(const Trebuchet<>& machine, const TrebuchetParameter* chosen,
                                  Vec<double, Count>& rates) {
   const auto seeded = [&](const auto& member, Number x) {
     for (int j = 0; j < Count; ++j) {
@@ -76,7 +76,7 @@ Trebuchet<Number> moving_machine(const Trebuchet<>& machine, const MachineParame
 /// `{&Trebuchet<>::l5, &Trebuchet<>::release_angle}`.
 template <std::size_t Count, class Method = Dop853>
 RangeGradient<Count> range_gradient(const Trebuchet<>& machine,
-                                    const detail::MachineParameter (&parameters)[Count],
+                                    const TrebuchetParameter (&parameters)[Count],
                                     const Method& method = {}, const Options& options = {}) {
   using namespace detail;
   using Number = Dual<double, whole_registers<double>(Count)>;
