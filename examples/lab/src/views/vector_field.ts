@@ -117,6 +117,8 @@ export class VectorField {
       for (let y = spacing; y < plane.sheet.height - 20; y += spacing)
         places.push(plane.point([x, y]));
     }
+    // A start near the largest number leaves the picture without finite bounds.
+    if (!places.flat().every(Number.isFinite)) return;
     const request = { scenario: JSON.stringify(setup), states: places.flatMap(this.place) };
     const work = this.engine.ask("field", request).then(({ slopes }) => {
       this.arrows = pointsOf(slopes).map((slope, i) => [places[i], this.place(slope)]);
