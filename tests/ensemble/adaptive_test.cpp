@@ -172,6 +172,19 @@ TEST_CASE("a model in lanes sees only what members show it") {
   CHECK((!refused.ok() && mentions(refused.message(), "rtol")));
 }
 
+TEST_CASE("a model may hold its parameters by reference") {
+  const auto decay = ode::parametric([](const auto& p) {
+    return ode::generic([&p](const auto&, const auto& y) { return ode::vec(-p[0] * y[0]); });
+  });
+  const auto members = ode::members(9, [](std::size_t i) {
+    return ode::Member{ode::vec(1), ode::vec(double(i))};
+  });
+  const auto runs =
+      ode::solve_ensemble(decay, {0, 1}, members, ode::Tsit5{}, {.discontinuities = {0.5}});
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    CHECK(std::abs(runs[i].y[0] - std::exp(-double(i))) < 1e-9);
+}
+
 TEST_CASE("parameters keep their precision beside a float state") {
   const auto drift = ode::parametric([](const auto& p) {
     return ode::generic(

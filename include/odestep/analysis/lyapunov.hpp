@@ -127,7 +127,7 @@ Lyapunov<detail::VecOf<Start>> lyapunov(const Model& model, Span span, const Sta
     const long double transient = wanted.transient.value_or(length / 10);
     const Settings<Vec<T>> settings(options, n, method);
     Halt halt = n == 0 ? refuse("the state is empty") : settings.refusal;
-    if (!all_finite(start)) halt = refuse("the state has a component that is NaN or infinite");
+    if (!all_finite(start)) halt = state_not_finite;
     note(halt, check_lyapunov(length, max<Index>(n, 1), wanted.count.value_or(n), transient));
     if (halt) return {{halt.status, halt.reason, t0}, start};
 

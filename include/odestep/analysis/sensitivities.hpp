@@ -148,7 +148,7 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
     const Index starts = is_parametric<Start> ? 0 : n;
     const Settings<Vec<T>> settings(options, n, method);
     Halt halt = n == 0 ? refuse("the state is empty") : settings.refusal;
-    if (!all_finite(start)) note(halt, refuse("the state has a component that is NaN or infinite"));
+    if (!all_finite(start)) note(halt, state_not_finite);
     if (!all_finite(p)) note(halt, refuse("a parameter is NaN or infinite"));
     if (n > 0 && starts + p.size() > most_tangent_entries / n) note(halt, tangents_too_large);
     if (halt) {

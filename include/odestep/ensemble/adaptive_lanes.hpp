@@ -61,6 +61,7 @@ class AdaptiveLanes {
   static constexpr int checkpoint = 256;  // attempts, after which a member is looked at
 
   struct Seat {
+    Item member{};  ///< Kept, since what is made from its parameters may refer to them.
     std::optional<Own> own;
     std::size_t index = 0;
     std::int64_t evaluations = 0;  ///< The lanes' count when the member last caught up.
@@ -72,12 +73,14 @@ class AdaptiveLanes {
         const Item* member = queue_.front_like(like_);
         if (member == nullptr) return;
         seats_[lane].index = queue_.pop();
-        board(lane, *member);
+        seats_[lane].member = *member;
+        board(lane);
       }
     }
   }
 
-  ODESTEP_OUTLINE void board(int lane, const Item& member) {
+  ODESTEP_OUTLINE void board(int lane) {
+    const Item& member = seats_[lane].member;
     ensemble_.open(seats_[lane].own, member);
     Own& own = *seats_[lane].own;
     if (!own.begin_leg() || own.allowance() <= 0) return leave(lane);

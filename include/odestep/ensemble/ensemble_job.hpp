@@ -40,7 +40,6 @@ struct EnsembleJob {
   static constexpr bool steps_plainly = !is_implicit<Pair> && !SparseMass<OwnModel> &&
                                         !Projects<OwnModel, State> &&
                                         form_of<OwnModel, State> != Form::dae;
-  static constexpr bool has_knots = requires(const OwnModel& equations) { equations.knots(); };
 
   const Model& model;
   Span span;
@@ -71,7 +70,7 @@ struct EnsembleJob {
     constexpr bool packs = runs_on_packs();
     Queue queue(*this, feed);
     while (!feed.is_stopped() && queue.front() != nullptr) {
-      if constexpr (packs && is_adaptive<Pair> && HasTableau<Pair> && !has_knots) {
+      if constexpr (packs && is_adaptive<Pair> && HasTableau<Pair> && !HasKnots<OwnModel>) {
         // Too large for the stack of every thread.
         std::make_unique<AdaptiveLanes<EnsembleJob, Model, Events...>>(*this, queue, feed)->run();
       } else if constexpr (packs && !is_adaptive<Pair> && sizeof...(Events) == 0) {
@@ -83,6 +82,7 @@ struct EnsembleJob {
     }
   }
 
+  /// The item must outlive the run.
   void open(std::optional<Own>& own, const Item& item) const {
     const auto with = [&](const auto&... each) {
       own.emplace(made(model, item.parameters), span, item.start, method, options,

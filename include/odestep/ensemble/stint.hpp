@@ -132,8 +132,9 @@ struct StintsToResults {
  private:
   Value finish(std::size_t i, const Stint<State>& stint, Feed<Value>& feed) const {
     if (stint.finished) return {{Status::ok, Halt{}.reason, stint.t}, stint.y, stint.work};
+    const auto member = job.member(i);
     std::optional<typename Job::Own> own;
-    job.open(own, job.member(i));
+    job.open(own, member);
     if (stint.work.steps > 0 && own->begin_leg()) {
       own->catch_up(
           stint.t, [&](State& y) { y = stint.y; }, stint.work);

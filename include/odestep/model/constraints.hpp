@@ -43,8 +43,7 @@ struct Constrained {
   Index size() const requires requires(const Model& model) { model.size(); }
   { return free.size(); }
 
-  const auto& knots() const requires requires(const Model& model) { model.knots(); }
-  { return free.knots(); }
+  const auto& knots() const requires HasKnots<Model> { return free.knots(); }
 
   template <class T>
   auto workspace() const {

@@ -91,6 +91,11 @@ concept GivesDynamics = requires {
   requires Model::gives_dynamics;
 };
 
+template <class Model>
+concept HasKnots = requires(const Model& model) {
+  model.knots();
+};
+
 enum class Form { none, first_order, dae, second_order, mass_matrix };
 
 constexpr bool is_mechanical(Form form) {

@@ -71,8 +71,7 @@ class Linear {
   /// Never changed, so that the pointer tells whether factors of them still hold.
   const std::shared_ptr<const Matrices>& matrices() const { return matrices_; }
 
-  const auto& knots() const requires requires(const Load& l) { l.knots(); }
-  { return load.knots(); }
+  const auto& knots() const requires detail::HasKnots<Load> { return load.knots(); }
 
   template <class S, int N>
   void force(const S& t, const Vec<S, N>& q, const Vec<S, N>& v, Vec<S, N>& out) const {

@@ -21,6 +21,8 @@ namespace detail {
 
 using DefaultMethod = Automatic;
 
+inline constexpr Halt state_not_finite =
+    refuse("the state has a component that is NaN or infinite");
 inline constexpr Halt looks_stiff{
     Status::step_limit,
     "max_steps were attempted before the end, and the problem looks stiff; use an implicit method "
@@ -56,7 +58,7 @@ class Integrator {
   using Run = detail::Run<Model, State, Method>;
   using Halt = detail::Halt;
   static constexpr bool projects = detail::Projects<Model, State>;
-  static constexpr bool has_knots = requires(const Model& equations) { equations.knots(); };
+  static constexpr bool has_knots = detail::HasKnots<Model>;
   static constexpr bool switches = requires(const Run& run) { run.stepper.is_stiff(); };
 
  public:
@@ -145,8 +147,7 @@ class Integrator {
     if (settings_.refusal) return settings_.refusal;
     if (!state_fits_) return refuse("set_state was given a state of another size");
     if (!isfinite(run_.t) || !isfinite(end)) return refuse("the start or end time is not finite");
-    if (!any(all_finite(run_.y)))
-      return refuse("the state has a component that is NaN or infinite");
+    if (!any(all_finite(run_.y))) return state_not_finite;
     return {};
   }
 
