@@ -4,11 +4,11 @@ import type { Catalogue } from "./engine/protocol";
 import { accept, viewNamed } from "./setup/accept";
 import { formGroups } from "./setup/fields";
 import { modelOf, type Ready, type Setup } from "./setup/setup";
-import { readLink, setupLink, viewLink } from "./setup/stored";
+import { fileText, readLink, setupLink, viewLink } from "./setup/stored";
 import { box, element, options } from "./ui/dom";
 import { Form } from "./ui/form";
 import { Player } from "./ui/player";
-import { sharingPanel } from "./ui/sharing";
+import { sharingPanel, type SharingPanel } from "./ui/sharing";
 import type { Host, Preset, View, ViewSpec } from "./views/view";
 
 interface Open {
@@ -31,6 +31,8 @@ export class Workbench {
   private readonly player = new Player();
   private readonly form = new Form((edit) => this.change(edit));
 
+  private readonly sharing: SharingPanel;
+
   private open?: Open;
   private ready?: Ready;
   /** Each view's last setup, to come back to. */
@@ -52,7 +54,7 @@ export class Workbench {
         const { spec } = this.open as Open;
         return this.openPreset(spec, spec.presets[Number(this.presets.value)]);
       });
-    const sharing = sharingPanel({
+    this.sharing = sharingPanel({
       setup: () => (this.ready as Ready).setup,
       csv: () => (this.open as Open).view.csv(),
       open: (text) => this.openText(text),
@@ -65,7 +67,7 @@ export class Workbench {
       box("intro", box("", this.heading, this.blurb), picker),
       box("theatre card", this.stage, box("bar", controls, this.tools), readings, status),
       this.panels,
-      element("aside", { className: "card" }, this.form.node, sharing),
+      element("aside", { className: "card" }, this.form.node, this.sharing.node),
     );
   }
 
@@ -96,9 +98,30 @@ export class Workbench {
   }
 
   private openPreset(spec: ViewSpec, preset: Preset): Promise<void> {
+    return this.openText(this.textOf(spec, preset), preset);
+  }
+
+  private textOf(spec: ViewSpec, preset: Preset): string {
     const shared = preset.from ? this.catalogue.presets[preset.from] : {};
-    const setup = { ...shared, ...preset.scenario, lab: { view: spec.name, ...preset.lab } };
-    return this.openText(JSON.stringify(setup), preset);
+    return JSON.stringify({
+      ...shared,
+      ...preset.scenario,
+      lab: { view: spec.name, ...preset.lab },
+    });
+  }
+
+  private check(text: string): Promise<Ready> {
+    return accept(this.checker, this.catalogue, this.views, text);
+  }
+
+  /** So that a link to a preset brings its name and its explanation. */
+  private async presetOf({ setup }: Ready): Promise<Preset | undefined> {
+    const spec = viewNamed(this.views, setup.lab.view);
+    for (const preset of spec.presets) {
+      const candidate = await this.check(this.textOf(spec, preset));
+      if (fileText(candidate.setup) === fileText(setup)) return preset;
+    }
+    return undefined;
   }
 
   private async openText(text: string, preset?: Preset): Promise<void> {
@@ -121,7 +144,8 @@ export class Workbench {
   /** One at a time, so that each edit starts from the last one's result. */
   private adopt(text: () => string, isEdit: boolean, preset?: Preset): Promise<void> {
     const adopted = this.checks.then(async () => {
-      this.show(await accept(this.checker, this.catalogue, this.views, text()), isEdit, preset);
+      const ready = await this.check(text());
+      this.show(ready, isEdit, isEdit ? undefined : (preset ?? (await this.presetOf(ready))));
     });
     const checks = (this.checks = adopted.catch(() => undefined));
     this.node.ariaBusy = "true";
@@ -138,6 +162,7 @@ export class Workbench {
     const isSameRun = isEdit && this.ready && runOf(this.ready.setup) === runOf(setup);
     this.ready = ready;
     this.left.set(spec.name, { setup, preset });
+    this.sharing.forgetNote();
 
     this.heading.textContent = setup.lab.title || spec.title;
     document.title = `${this.heading.textContent} · odestep lab`;

@@ -28,6 +28,7 @@ test("Euler spirals out and implicit Euler in, from wherever one clicks", async 
   expect(panned[1]).toBeCloseTo(clicked[1], 1);
   expect(zoomed[1]).toBeCloseTo(clicked[1] * (1 + 1 / 1.5), 1);
 
+  expect(await lab.number("Steps")).toBe(8);
   const table = await lab.table();
   expectSameTable(rowsOf(table, "euler"), nativeTable(file, 0.25));
   const growth = (method: string) => {

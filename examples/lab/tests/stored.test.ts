@@ -103,3 +103,20 @@ test("every preset opens, and fits a phone", async ({ lab, page }) => {
     }
   }
 });
+
+test("a reloaded preset keeps its name, and a decimal comma is not taken for a list", async ({
+  lab,
+  page,
+}) => {
+  await lab.start("springs");
+  await lab.choose("Preset", "1");
+  await expect(page).toHaveURL(/#scenario=/);
+  const link = new URL(page.url()).hash;
+  await lab.start("oscillators");
+  await lab.visit(link);
+  await expect(page.getByRole("combobox", { name: "Preset" })).toHaveValue("1");
+
+  await lab.choose("Preset", "0");
+  await lab.enter("Length", "1,5");
+  await expect(page.getByText("use a point for decimals")).toBeVisible();
+});

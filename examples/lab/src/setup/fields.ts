@@ -33,6 +33,9 @@ const typeset = (unit: string) => unit.replace("^2", "²").replace("^3", "³");
 function parseValue(info: FieldInfo, text: string, count: number, scale: number): Value {
   if (info.shape === "choice") return text;
   if (info.shape === "number") return parseNumber(text) * scale;
+  if (/^[+-]?\d+,\d+$/.test(text.trim())) {
+    throw new Refusal("use a point for decimals, and a blank after each comma of a list");
+  }
   const rows = text.split(";").map((row) =>
     row
       .trim()
@@ -77,6 +80,9 @@ function valueField(
         checkCount(view, draft.model, parseNumber(text));
         setCount(draft, parseNumber(text));
         return;
+      }
+      if (inDegrees && info.name === "release_angle" && Math.abs(parseNumber(text)) > 180) {
+        throw new Refusal("give an angle from -180° to 180°");
       }
       const count = (draft.parameters.n as number | undefined) ?? coordinates;
       draft[section][info.name] =

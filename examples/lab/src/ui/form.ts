@@ -112,6 +112,7 @@ export class Form {
     } catch (error) {
       if (error instanceof Interrupted) return false;
       this.mark(row, (error as Error).message, row.input.type === "text" ? text : undefined);
+      if (row.input === document.activeElement) row.fault.scrollIntoView({ block: "nearest" });
       return false;
     }
   }

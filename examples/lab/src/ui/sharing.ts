@@ -11,7 +11,13 @@ export interface Sharer {
   attempt(what: string, work: () => Promise<void>): Promise<void>;
 }
 
-export function sharingPanel(sharer: Sharer): HTMLElement {
+export interface SharingPanel {
+  node: HTMLElement;
+  /** The note was about another setup. */
+  forgetNote(): void;
+}
+
+export function sharingPanel(sharer: Sharer): SharingPanel {
   const note = element("p", { className: "note", ariaLive: "polite" });
   const address = element("input", { readOnly: true, hidden: true, ariaLabel: "Link" });
 
@@ -59,7 +65,7 @@ export function sharingPanel(sharer: Sharer): HTMLElement {
   // The address would go stale with the next change.
   address.onblur = () => (address.hidden = true);
 
-  return box(
+  const node = box(
     "sharing",
     box(
       "buttons",
@@ -72,4 +78,5 @@ export function sharingPanel(sharer: Sharer): HTMLElement {
     address,
     note,
   );
+  return { node, forgetNote: () => (note.textContent = "") };
 }

@@ -124,7 +124,10 @@ class ChaosView extends MotionView {
     const request = { scenario: JSON.stringify(setup), angles: this.start() };
     const [time] = (await this.timer.ask("flips", request)).times;
     const otherwise = time === Infinity ? `No flip within ${setup.t} s` : "The run fails first";
-    this.flip.textContent = Number.isFinite(time) ? `Flips at ${reading(time, "s", 5)}` : otherwise;
+    const flips = this.start().some((angle) => Math.abs(angle) > Math.PI)
+      ? "Starts beyond the top"
+      : `Flips at ${reading(time, "s", 5)}`;
+    this.flip.textContent = Number.isFinite(time) ? flips : otherwise;
   }
 
   private choose(pixel: Point): void {

@@ -18,6 +18,9 @@ import type { Host, Progress, ViewSpec } from "./view";
 
 const stepRange = { min: 0.01, max: 3, logarithmic: true };
 
+/** Of a longer run, only the last steps are shown. */
+const mostSamples = 10_001;
+
 const methodsOf = (setup: Setup) => [...new Set([setup.method, ...(setup.lab.methods ?? [])])];
 const stepOf = (setup: Setup) => setup.step ?? 0.1;
 
@@ -88,10 +91,10 @@ class MethodsView extends MotionView {
         { scenario: truth },
       ];
     });
-    // The step times a power of two, so that samples fall exactly on the ends of steps.
+    // The step over a power of two, so that a sample falls exactly on the end of each step.
     const h = stepOf(setup);
-    const every = h * 2 ** Math.ceil(Math.log2((setup.t as number) / 1000 / h));
-    return { runs, every, kept: 1001, stride: Math.max(h / every, 1), watched: [0, 1] };
+    const every = h * 2 ** Math.min(Math.ceil(Math.log2((setup.t as number) / 1000 / h)), 0);
+    return { runs, every, kept: mostSamples, stride: h / every, watched: [0, 1] };
   }
 
   protected chartsFor(): MotionChart[] {
@@ -179,7 +182,8 @@ class MethodsView extends MotionView {
       const samples = as.map((a, i) => this.field.place([a, bs[i]]));
       if (index === count) {
         plane.line(samples, { colour: "ink", width: 1.2, dashed: true });
-        plane.dots(samples.slice(0, 1), 6, { colour: "ink", width: 1.5 });
+        const start = startsOf(setup)[Math.floor(run / (count + 1))];
+        plane.dots([this.field.place(start)], 6, { colour: "ink", width: 1.5 });
         return;
       }
       // A fixed-step method knows only the ends of its steps, so only those are joined.

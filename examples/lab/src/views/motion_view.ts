@@ -214,10 +214,13 @@ export abstract class MotionView implements View {
       thinned(this.history[curve.run ?? 0][curve.column]);
     this.charts.show(thinned(this.times()), values, [end - width, end]);
     for (const canvas of this.canvases) canvas.refresh();
+    // The setup's own run, as `odestep run` counts it, and its share of the work.
+    const [{ steps }] = report.runs;
+    const allSteps = report.runs.reduce((sum, run) => sum + run.steps, 0);
     return {
       ...this.ending(),
-      steps: report.runs.reduce((sum, run) => sum + run.steps, 0),
-      seconds: this.seconds,
+      steps,
+      seconds: allSteps > 0 ? (this.seconds * steps) / allSteps : this.seconds,
       readings: this.readings(),
       notes: this.ready.warnings.map((warning) => `Note: ${warning}.`),
     };

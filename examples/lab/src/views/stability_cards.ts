@@ -1,6 +1,6 @@
 // For each method, its stability region and where hλ lies in it.
 import type { Engine } from "../engine/engine";
-import type { Stability } from "../engine/protocol";
+import type { MethodInfo, Stability } from "../engine/protocol";
 import { Refusal, methodOf, type Scenario } from "../setup/setup";
 import { Canvas, type Sheet } from "../ui/canvas";
 import { box, element } from "../ui/dom";
@@ -9,20 +9,24 @@ import { Plane, pointsOf, type Point } from "../ui/plane";
 import { series } from "../ui/theme";
 import type { Host } from "./view";
 
-const shown = { left: -4.5, right: 2.5, bottom: -3.5, top: 3.5 };
+/** Times a method's zoom. */
+const unitWindow = { left: -4.5, right: 2.5, bottom: -3.5, top: 3.5 };
 /** The engine samples the upper half, which the lower one mirrors. */
 const cell = 0.125;
-const columns = (shown.right - shown.left) / cell + 1;
-const rows = shown.top / cell + 1;
-const nodes = Array.from({ length: columns * rows }, (_, i): Point => [
-  shown.left + (i % columns) * cell,
-  Math.floor(i / columns) * cell,
-]);
+const columns = (unitWindow.right - unitWindow.left) / cell + 1;
+const rows = unitWindow.top / cell + 1;
+const nodesAt = (zoom: number) =>
+  Array.from({ length: columns * rows }, (_, i): Point => [
+    zoom * (unitWindow.left + (i % columns) * cell),
+    zoom * Math.floor(i / columns) * cell,
+  ]);
+/** A high order's region would fill the left half, and pass for one without bounds. */
+const zoomFor = ({ order, adaptive }: MethodInfo) => (order > 4 || adaptive ? 2.5 : 1);
 /** A radius within rounding of 1 is stable. */
 const limit = 1 + 1e-12;
 
 /** The stable part of each cell, cut where the radius passes 1 between two corners. */
-function stablePatches(radii: Float64Array): Point[][] {
+function stablePatches(nodes: Point[], radii: Float64Array): Point[][] {
   const excess = (node: number) => Math.min(radii[node], 2) - limit;
   return nodes.flatMap((_, first) => {
     if (first % columns === columns - 1 || first + columns >= nodes.length) return [];
@@ -38,15 +42,17 @@ function stablePatches(radii: Float64Array): Point[][] {
 }
 
 function verdictOf({ hLambda, radius, criticalStep, growthRate }: Stability): string {
-  const [real, imaginary] = hLambda;
-  const turn = `±${rounded(Math.abs(imaginary), 3)}i`;
-  const z = !imaginary ? rounded(real, 3) : real ? `${rounded(real, 3)} ${turn}` : turn;
+  const spell = ([real, imaginary]: Point) => {
+    const turn = `±${rounded(Math.abs(imaginary), 3)}i`;
+    return !imaginary ? rounded(real, 3) : real ? `${rounded(real, 3)} ${turn}` : turn;
+  };
+  const z = [...new Set(pointsOf(hLambda).map(spell))].join(" and ");
   const factor = radius === null ? "∞" : rounded(radius, Math.abs(radius - 1) < 1e-4 ? 8 : 5);
   const word = radius !== null && radius <= limit ? "stable" : "unstable";
   const bound = criticalStep ? `Limit: h = ${rounded(criticalStep)} s` : "No step is stable";
   return [
     `hλ = ${z}`,
-    `×${factor} a step${growthRate > 0 ? "" : `: ${word}`}`,
+    `Size ×${factor} a step${growthRate > 0 ? "" : `: ${word}`}`,
     growthRate > 0
       ? "The model itself grows here"
       : criticalStep === null
@@ -66,6 +72,7 @@ class Card {
     signal: AbortSignal,
     name: string,
     private readonly index: number,
+    readonly zoom: number,
   ) {
     this.canvas = new Canvas(signal, `Stability region of ${name}`, (sheet) => this.paint(sheet));
     const title = element("b", {}, name);
@@ -75,6 +82,14 @@ class Card {
   }
 
   private paint(sheet: Sheet): void {
+    const { left, right, bottom, top } = unitWindow;
+    const { zoom } = this;
+    const shown = {
+      left: zoom * left,
+      right: zoom * right,
+      bottom: zoom * bottom,
+      top: zoom * top,
+    };
     const plane = new Plane(sheet, shown);
     plane.fill(this.patches, { colour: series(this.index), opacity: 0.28 });
     plane.grid("Re", "Im");
@@ -112,7 +127,10 @@ export class StabilityCards {
       this.life.abort();
       this.life = new AbortController();
       this.names = String(names);
-      this.cards = names.map((name, i) => new Card(this.life.signal, name, i));
+      this.cards = names.map(
+        (name, i) =>
+          new Card(this.life.signal, name, i, zoomFor(methodOf(this.host.catalogue, name))),
+      );
       this.list.replaceChildren(...this.cards.map((card) => card.node));
     }
     for (const [i, scenario] of scenarios.entries()) await this.judge(this.cards[i], scenario);
@@ -141,8 +159,9 @@ export class StabilityCards {
     const own = this.host.catalogue.settings.filter(({ method }) => method === scenario.method);
     const key = JSON.stringify(scenario, ["method", ...own.map((setting) => setting.key)]);
     if (!this.regions.has(key)) {
+      const nodes = nodesAt(card.zoom);
       const request = { scenario: JSON.stringify(scenario), points: nodes.flat() };
-      this.regions.set(key, stablePatches((await this.engine.ask("region", request)).radii));
+      this.regions.set(key, stablePatches(nodes, (await this.engine.ask("region", request)).radii));
     }
     card.patches = this.regions.get(key) ?? [];
     card.canvas.refresh();
