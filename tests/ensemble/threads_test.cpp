@@ -23,7 +23,9 @@ TEST_CASE(
     CHECK((end.status == ode::Status::ok && end.done == count));
     CHECK(sum == expected);
     CHECK(std::is_sorted(reports.rbegin(), reports.rend()));
-    CHECK((reports.size() > 10 && reports.back() == 0));
+    // However the threads are scheduled, one report covers at most a window of members.
+    REQUIRE(reports.size() * 4096 * std::size_t(threads) >= count);
+    CHECK(reports.back() == 0);
   }
   CHECK(ode::map_reduce(0, term, [](std::size_t, double) {}).ok());
 }
