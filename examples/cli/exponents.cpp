@@ -38,15 +38,14 @@ Exponents find_exponents(const scenario::Problem& problem, std::size_t count, do
                         odestep::Dop853{}, options_of(problem.settings),
                         {.count = static_cast<odestep::Index>(count), .transient = transient},
                         [&](double t, const odestep::Vec<double>&) { passed(t); });
-  scenario::Outcome run{.status = name(found.status),
+  scenario::Outcome run{.ending = scenario::ending_of(found.status),
+                        .status = name(found.status),
                         .cause = found.reason,
                         .t = found.t,
                         .y = numbers_in(found.y),
                         .steps = found.stats.steps,
                         .rejected = found.stats.rejected,
                         .evaluations = found.stats.evaluations};
-  if (!found.ok()) run.ending = scenario::Ending::failed;
-  if (found.status == odestep::Status::invalid_input) run.ending = scenario::Ending::refused;
   return {run, numbers_in(found.exponents), numbers_in(found.uncertainties)};
 }
 

@@ -120,13 +120,6 @@ class SessionBase : public Session {
   odestep::EnergyMonitor<WatchedEnergy> monitor_;
   odestep::Vec<double> buffer_;
   std::unique_ptr<Step> last_step_;
-
- private:
-  static Ending ending_of(odestep::Status status) {
-    if (status == odestep::Status::ok) return Ending::reached_end;
-    if (status == odestep::Status::stopped) return Ending::stopped;
-    return status == odestep::Status::invalid_input ? Ending::refused : Ending::failed;
-  }
 };
 
 template <class Form, class Stepper>

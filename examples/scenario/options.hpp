@@ -1,8 +1,10 @@
-// A scenario's settings as the library takes them.
+// Between a scenario's settings and endings, and the library's options and statuses.
 #pragma once
 
 #include <odestep/core/options.hpp>
+#include <odestep/core/status.hpp>
 
+#include "scenario/methods.hpp"
 #include "scenario/scenario.hpp"
 
 namespace scenario {
@@ -13,6 +15,12 @@ inline odestep::Options options_of(const Settings& settings) {
   if (settings.rtol) options.rtol = *settings.rtol;
   if (settings.atol) options.atol = *settings.atol;
   return options;
+}
+
+inline Ending ending_of(odestep::Status status) {
+  if (status == odestep::Status::ok) return Ending::reached_end;
+  if (status == odestep::Status::stopped) return Ending::stopped;
+  return status == odestep::Status::invalid_input ? Ending::refused : Ending::failed;
 }
 
 }  // namespace scenario

@@ -40,16 +40,14 @@ class AdaptiveLanes {
   /// Until the queue has no more members with the sizes of its first.
   void run() {
     fill();
-    for (int round = 1; any(busy_ > 0) && !feed_.is_stopped(); ++round) {
+    while (any(busy_ > 0) && !feed_.is_stopped()) {
       Stepper& lanes = *lanes_;
       lanes.attempt();
       steps_ += select(lanes.passed, Lanes(1), Lanes(0));
       attempts_ += 1;
       const auto calls = busy_ > 0 && (lanes.control.has_landed() || lanes.control.is_stuck() ||
                                        lanes.unclear || attempts_ == allowance_);
-      // Now and then, in case the window of members has moved on for a lane that found none.
-      if (!any(calls) && round < checkpoint) continue;
-      round = 0;
+      if (!any(calls)) continue;
       for (int lane = 0; lane < Lanes::lanes; ++lane) {
         if (calls[lane]) attend(lane);
       }
@@ -58,7 +56,8 @@ class AdaptiveLanes {
   }
 
  private:
-  static constexpr int checkpoint = 256;  // attempts, after which a member is looked at
+  /// After this many attempts a member is looked at, and idle lanes ask for members again.
+  static constexpr int checkpoint = 256;
 
   struct Seat {
     Item member{};  ///< Kept, since what is made from its parameters may refer to them.

@@ -93,7 +93,7 @@ class Relay {
   /// Takes whatever steps are left.
   template <class Observer>
   Result<State> finish(Observer observer) {
-    if (!halt_ && t() != end_) halt_ = own_.proceed(end_, false, observer);
+    if (!halt_) halt_ = own_.proceed(end_, false, observer);
     Result<State> result = result_of<State>(own_, own_.finish(halt_));
     result.stats.evaluations += evaluations_;
     return result;

@@ -7,36 +7,16 @@
 #include "solve.hpp"
 
 namespace odestep {
+namespace detail {
 
-/// Each phase starts when the last one stopped. Once one has failed the later ones do nothing and
-/// repeat its status. A phase that reaches the end of the span has not failed. All share one
-/// `max_steps`.
-template <class Method = detail::DefaultMethod>
-class Phases {
+/// What a chain of runs keeps from one to the next.
+template <class Method>
+class PhaseChain {
  public:
-  explicit Phases(Span span, const Method& method = {}, Options options = {})
+  PhaseChain(Span span, const Method& method, Options options)
       : end_(span.t1), method_(method), options_(std::move(options)) {
     outcome_.t = span.t0;
-    outcome_.reason = detail::Halt{}.reason;
-  }
-
-  /// As `solve`, from the present time until an event or an observer stops it or the span ends.
-  template <class Model, detail::EigenVector Start, class... Extras>
-  Result<detail::VecOf<Start>> run(Model model, const Start& y0, Extras&&... extras) {
-    using Time = detail::FloatOf<detail::ScalarOf<Start>>;
-    const long double limit =
-        options_.max_steps.value_or(detail::default_max_steps(is_adaptive<Method>));
-    const auto used = static_cast<long double>(stats_.steps + stats_.rejected);
-    if (ok() && used > 0 && used + 1 > limit) fail(Status::step_limit, detail::out_of_steps.reason);
-    if (!ok())
-      return {{outcome_.status, outcome_.reason, static_cast<Time>(t())}, y0.matrix(), {}, {}};
-
-    Options options = options_;
-    options.max_steps = limit - used;
-    auto result = solve(std::move(model), {t(), end_}, y0, method_, options, extras...);
-    outcome_ = {result.status, result.reason, result.t};
-    stats_ += result.stats;
-    return result;
+    outcome_.reason = Halt{}.reason;
   }
 
   /// Whether the last phase ended as its events accumulated. If so, that no longer counts as a
@@ -61,12 +41,54 @@ class Phases {
   /// Totals over the phases.
   const Stats& stats() const { return stats_; }
 
+ protected:
+  /// Returns run(span, method, options) for what is left of the span and of `max_steps`. After a
+  /// failure it returns y0 with that status instead.
+  template <class Ended, class Start, class Run>
+  Ended next(const Start& y0, const Run& run) {
+    const long double limit = options_.max_steps.value_or(default_max_steps(is_adaptive<Method>));
+    const auto used = static_cast<long double>(stats_.steps + stats_.rejected);
+    if (ok() && used > 0 && used + 1 > limit) fail(Status::step_limit, out_of_steps.reason);
+    if (!ok()) {
+      const auto now = static_cast<FloatOf<ScalarOf<Start>>>(t());
+      return Ended{Result<VecOf<Start>>{{status(), reason(), now}, y0.matrix(), {}, {}}};
+    }
+
+    Options options = options_;
+    options.max_steps = limit - used;
+    Ended result = run(Span{t(), end_}, method_, options);
+    outcome_ = {result.status, result.reason, result.t};
+    stats_ += result.stats;
+    return result;
+  }
+
  private:
   long double end_;
   Method method_;
   Options options_;
   Outcome<long double> outcome_;
   Stats stats_;
+};
+
+}  // namespace detail
+
+/// Each phase starts when the last one stopped. Once one has failed the later ones do nothing and
+/// repeat its status. A phase that reaches the end of the span has not failed. All share one
+/// `max_steps`.
+template <class Method = detail::DefaultMethod>
+class Phases : public detail::PhaseChain<Method> {
+ public:
+  explicit Phases(Span span, const Method& method = {}, Options options = {})
+      : detail::PhaseChain<Method>(span, method, std::move(options)) {}
+
+  /// As `solve`, from the present time until an event or an observer stops it or the span ends.
+  template <class Model, detail::EigenVector Start, class... Extras>
+  Result<detail::VecOf<Start>> run(Model model, const Start& y0, Extras&&... extras) {
+    const auto phase = [&](Span span, const Method& method, const Options& options) {
+      return solve(std::move(model), span, y0, method, options, extras...);
+    };
+    return this->template next<Result<detail::VecOf<Start>>>(y0, phase);
+  }
 };
 
 }  // namespace odestep

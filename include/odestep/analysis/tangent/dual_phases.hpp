@@ -4,20 +4,17 @@
 #pragma once
 
 #include <tuple>
-#include <utility>
 
+#include "../../solve/phases.hpp"
 #include "carry.hpp"
 #include "dual_flow.hpp"
 
 namespace odestep::detail {
 
 template <class Method>
-class DualPhases {
+class DualPhases : public PhaseChain<Method> {
  public:
-  DualPhases(Span span, const Method& method, Options options)
-      : end_(span.t1), method_(method), options_(std::move(options)) {
-    outcome_.t = span.t0;
-  }
+  using PhaseChain<Method>::PhaseChain;
 
   /// Observers are not called.
   template <class Model, class Number, int Size, class... Extras>
@@ -31,7 +28,10 @@ class DualPhases {
       flow.add_passes([&](Index) { flow.add_pass(model, {}, events...); });
       Vec<T> z0(Size * (1 + Flow::lanes));
       Flow::store(y0.data(), Size, 0, z0);
-      const Carried<T> carried = follow(flow, z0);
+      const auto phase = [&](Span span, const Method& method, const Options& options) {
+        return carry<true, T>(flow, span, z0, method, options, {}, {});
+      };
+      const auto carried = this->template next<Carried<T>>(z0, phase);
 
       Result<Duals> result{{carried}, y0, carried.stats};
       flow.load(carried.y, 0, result.y);
@@ -43,37 +43,6 @@ class DualPhases {
     };
     return std::apply(with_events, pick<true>(extras...));
   }
-
-  void fail(Status cause, const char* why) { outcome_ = {cause, why, t()}; }
-
-  bool ok() const { return outcome_.ok(); }
-  Status status() const { return outcome_.status; }
-  const char* reason() const { return outcome_.reason; }
-  long double t() const { return outcome_.t; }
-  const Stats& stats() const { return stats_; }
-
- private:
-  /// All phases share one `max_steps`.
-  template <class T>
-  Carried<T> follow(Flow<T>& flow, const Vec<T>& z0) {
-    const auto used = static_cast<long double>(stats_.steps + stats_.rejected);
-    Options options = options_;
-    options.max_steps = options_.max_steps.value_or(default_max_steps(is_adaptive<Method>)) - used;
-    if (used > 0 && *options.max_steps < 1) {
-      fail(out_of_steps.status, out_of_steps.reason);
-      return {{{status(), reason(), static_cast<T>(t())}, z0, {}}};
-    }
-    Carried<T> carried = carry<true, T>(flow, {t(), end_}, z0, method_, options, {}, {});
-    outcome_ = {carried.status, carried.reason, carried.t};
-    stats_ += carried.stats;
-    return carried;
-  }
-
-  long double end_;
-  Method method_;
-  Options options_;
-  Outcome<long double> outcome_;
-  Stats stats_;
 };
 
 }  // namespace odestep::detail
