@@ -17,9 +17,9 @@ int main() {
     record.push_back(std::exp(-0.3 * t) * swing + noise(engine));
   }
 
-  const auto model = ode::parametric([](const auto& p) {
+  const auto model = ode::generic(ode::parametric([](const auto& p) {
     return ode::Oscillator<std::decay_t<decltype(p[0])>>{.omega0 = p[1], .zeta = p[0]};
-  });
+  }));
   Eigen::Vector2d p(0.1, 5.7);
   for (int round = 0; round < 20; ++round) {
     const auto run =

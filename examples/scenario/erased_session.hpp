@@ -4,42 +4,10 @@
 #include <memory>
 #include <odestep/solve/energy_monitor.hpp>
 #include <odestep/solve/integrator.hpp>
-#include <type_traits>
-#include <utility>
 
 #include "scenario/equations.hpp"
 #include "scenario/methods.hpp"
 #include "scenario/options.hpp"
-
-namespace scenario {
-
-// An Integrator restarts its method at each call, in case the model has changed, and so drops an
-// implicit method's Jacobian and predictor. Our models never change, so this one carries on, and a
-// paused run gives the same digits as an unbroken one.
-template <class Inner>
-struct Unbroken {
-  Inner method;
-};
-
-}  // namespace scenario
-
-template <class Inner>
-struct odestep::detail::MethodTraits<scenario::Unbroken<Inner>> : MethodTraits<Inner> {
-  template <class State>
-  struct Stepper : StepperOf<Inner, State> {
-    using Base = StepperOf<Inner, State>;
-
-    Stepper(const scenario::Unbroken<Inner>& wrapper, Index size) : Base(wrapper.method, size) {}
-
-    template <class F>
-    void start(F& f, double t, const State& y) {
-      if (std::exchange(has_started, true)) return Base::resume(f, t, y);
-      Base::start(f, t, y);
-    }
-
-    bool has_started = false;
-  };
-};
 
 namespace scenario {
 
@@ -82,10 +50,9 @@ class SessionBase : public Session {
     }
   };
 
-  SessionBase(Model& model, const Settings& settings, bool adaptive)
+  SessionBase(Model& model, const Settings& settings)
       : equations_(model.equations()),
         end_(*settings.t),
-        most_attempts_(settings.max_steps.value_or(odestep::detail::default_max_steps(adaptive))),
         monitor_(settings.energy_margin.value_or(1), {settings.energy_margin ? &model : nullptr}) {
     equations_.first_fault.reset();
   }
@@ -97,11 +64,6 @@ class SessionBase : public Session {
     // The solver sees only NaN where the model behind the interface knows the cause.
     if (cause.status == Status::non_finite && equations_.first_fault)
       cause = *equations_.first_fault;
-    // The library counts max_steps for each call, and a session for all of them.
-    if (cause.status == Status::stopped && result.t != end_ &&
-        static_cast<double>(stats.steps + stats.rejected) >= most_attempts_) {
-      cause = {Status::step_limit, odestep::detail::out_of_steps.reason};
-    }
     return {.ending = ending_of(cause.status),
             .status = odestep::name(cause.status),
             .cause = cause.reason,
@@ -116,7 +78,6 @@ class SessionBase : public Session {
 
   Equations& equations_;
   double end_;
-  double most_attempts_;
   odestep::EnergyMonitor<WatchedEnergy> monitor_;
   odestep::Vec<double> buffer_;
   std::unique_ptr<Step> last_step_;
@@ -126,9 +87,8 @@ template <class Form, class Stepper>
 class ErasedSession final : public SessionBase {
  public:
   ErasedSession(Model& model, const Numbers& y0, const Stepper& stepper, const Settings& settings)
-      : SessionBase(model, settings, odestep::is_adaptive<Stepper>),
-        integrator_(Form{&equations_}, 0.0, to_vector<double>(y0), Driven{stepper},
-                    options_of(settings)) {}
+      : SessionBase(model, settings),
+        integrator_(Form{&equations_}, 0.0, to_vector<double>(y0), stepper, options_of(settings)) {}
 
   Outcome advance(Observer& observer) override {
     last_step_.reset();
@@ -140,17 +100,13 @@ class ErasedSession final : public SessionBase {
         last_step_ = std::make_unique<ErasedStep<LibraryStep>>(step, buffer_);
       return goes_on ? odestep::Action::resume : odestep::Action::stop;
     };
-    const auto result = integrator_.advance_to(end_, monitor_, show);
+    const auto result = integrator_.resume_to(end_, monitor_, show);
     if (!result.ok()) last_step_.reset();
     return outcome_of(result, integrator_.y(), integrator_.stats());
   }
 
  private:
-  // The Integrator knows Rk4m by its type, and Rk4m has nothing to lose by a restart.
-  using Driven =
-      std::conditional_t<std::is_same_v<Stepper, odestep::Rk4m>, Stepper, Unbroken<Stepper>>;
-
-  odestep::Integrator<Form, odestep::Vec<double>, Driven> integrator_;
+  odestep::Integrator<Form, odestep::Vec<double>, Stepper> integrator_;
 };
 
 }  // namespace scenario

@@ -1,5 +1,5 @@
-// Each method is instantiated twice, whatever the number of models: in double to run, and in long
-// double with equal steps to measure its order and its stability.
+// Each method is instantiated three times, whatever the number of models: in double to run, and in
+// long double to measure its order and its stability.
 #include "scenario/methods.hpp"
 
 #include <algorithm>
@@ -111,11 +111,8 @@ constexpr decltype(Method::march) march_if_wanted() {
 }
 
 template <auto Make>
-std::vector<long double> matrix_of_step(Equations& equations, const Settings& settings,
-                                        std::ptrdiff_t size, long double h) {
-  const ode::Mat<long double> matrix =
-      ode::step_matrix(FormFor<MadeBy<Make>, long double>{&equations}, Make(settings), size, h);
-  return {matrix.data(), matrix.data() + matrix.size()};
+ode::Amplifier amplifier(const Settings& settings) {
+  return Make(settings);
 }
 
 // `EqualSteps` is the formula that `Stepper` advances by, without its step control. `OneStep` is
@@ -137,7 +134,7 @@ Method entry(std::string_view name, std::string_view about,
           .check = [](const Settings&) -> const char* { return nullptr; },
           .start = start_session<plain<Stepper>>,
           .march = march_if_wanted<plain<EqualSteps>>(),
-          .step_matrix = matrix_of_step<plain<OneStep>>};
+          .amplifier = amplifier<plain<OneStep>>};
 }
 
 template <class Inner>
@@ -159,7 +156,7 @@ Method newmark_entry(std::string_view name, std::string_view about) {
           .check = [](const Settings& settings) { return Make(settings).refusal; },
           .start = start_session<Make>,
           .march = march_if_wanted<Make>(),
-          .step_matrix = matrix_of_step<Make>};
+          .amplifier = amplifier<Make>};
 }
 
 }  // namespace

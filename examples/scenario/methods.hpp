@@ -1,7 +1,6 @@
 // The catalogue of methods.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -10,6 +9,10 @@
 
 #include "scenario/model.hpp"
 #include "scenario/scenario.hpp"
+
+namespace odestep {
+class Amplifier;
+}  // namespace odestep
 
 namespace scenario {
 
@@ -77,9 +80,7 @@ struct Method {
   // Takes y from t0 to t1 in equal steps, without error control. False if that fails.
   bool (*march)(Model& model, const Settings& settings, long double t0, long double t1,
                 std::int64_t steps, std::vector<long double>& y);
-  // The library's step_matrix for linear equations, column by column.
-  std::vector<long double> (*step_matrix)(Equations& equations, const Settings& settings,
-                                          std::ptrdiff_t size, long double h);
+  odestep::Amplifier (*amplifier)(const Settings& settings);
 
   Outcome run(Model& model, const Numbers& y0, const Settings& settings, Observer& observer) const {
     return start(model, y0, settings)->advance(observer);

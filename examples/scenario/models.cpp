@@ -93,9 +93,9 @@ Built build_coupled_pendulums(const Values& p) {
 }
 
 Built build_chain(const Values& p) {
-  ode::Chain<> chain{.m = number(p, "m"), .k = number(p, "k"), .ends = ode::Ends::fixed_fixed};
-  if (word(p, "ends") == "fixed_free") chain.ends = ode::Ends::fixed_free;
-  if (word(p, "ends") == "free_free") chain.ends = ode::Ends::free_free;
+  ode::Chain<> chain{.m = number(p, "m"), .k = number(p, "k"), .ends = ode::ChainEnds::fixed_fixed};
+  if (word(p, "ends") == "fixed_free") chain.ends = ode::ChainEnds::fixed_free;
+  if (word(p, "ends") == "free_free") chain.ends = ode::ChainEnds::free_free;
   return erase(chain, Energy::conserved);
 }
 

@@ -4,48 +4,14 @@
 #include <cmath>
 #include <odestep/analysis/stability.hpp>
 #include <odestep/analysis/stability_of_method.hpp>
+#include <string>
 #include <utility>
-
-#include "scenario/equations.hpp"
 
 namespace scenario {
 namespace {
 
-using PreciseMatrix = odestep::Mat<long double>;
-
-// y' = J y behind the same interface as any model, so that no method is instantiated again.
-class LinearEquations final : public Equations {
- public:
-  explicit LinearEquations(const PreciseMatrix& J) : J_(J) {}
-
-  void derivative(double, const Vector<double>& y, Vector<double>& dydt) override {
-    multiply(y, dydt);
-  }
-  void derivative(long double, const Vector<long double>& y, Vector<long double>& dydt) override {
-    multiply(y, dydt);
-  }
-
- private:
-  template <class T>
-  void multiply(const Vector<T>& y, Vector<T>& product) const {
-    for (odestep::Index i = 0; i < y.size(); ++i) {
-      long double sum = 0;
-      for (odestep::Index j = 0; j < y.size(); ++j) sum += J_(i, j) * y[j];
-      product[i] = static_cast<T>(sum);
-    }
-  }
-
-  const PreciseMatrix& J_;
-};
-
 odestep::Amplifier amplifier_of(const Problem& problem) {
-  const auto step = [&problem](const PreciseMatrix& J, long double h) -> PreciseMatrix {
-    LinearEquations equations(J);
-    const auto entries = problem.method->step_matrix(equations, problem.settings, J.rows(), h);
-    const auto size = std::lround(std::sqrt(entries.size()));
-    return PreciseMatrix::Map(entries.data(), size, size);
-  };
-  return {step, problem.method->mechanical_only};
+  return problem.method->amplifier(problem.settings);
 }
 
 // The powers of ten between which the radius is worth seeing.
@@ -64,10 +30,12 @@ std::pair<int, int> decades_of(const StabilityReport& report) {
 
 Expected<StabilityReport> analyse_stability(const Problem& problem, int per_decade) {
   const odestep::Index size = std::ssize(problem.y0);
-  if (size > 2 * odestep::Stability::most_modes) return Error{odestep::Stability::too_large.reason};
+  if (constexpr auto most = odestep::Stability::most_modes; size > 2 * most) {
+    return Error{"stability analysis takes at most " + std::to_string(most) + " coordinates"};
+  }
   const Numbers entries = problem.model->jacobian(problem.y0);
-  const odestep::Stability found(amplifier_of(problem),
-                                 odestep::Mat<double>::Map(entries.data(), size, size));
+  const odestep::Stability found = odestep::stability(
+      odestep::Mat<double>::Map(entries.data(), size, size), amplifier_of(problem));
   if (!found.ok()) return Error{found.message()};
 
   StabilityReport report{found.eigenvalues(), found.growth_rate(), found.critical_step()};

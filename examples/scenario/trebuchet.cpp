@@ -107,7 +107,7 @@ Machine machine_of(const Values& values) {
   copy(plain_measurements);
   copy(derived_measurements);
   const auto chosen = [&](const char* name) { return std::get<std::string>(values.at(name)); };
-  if (chosen("ground") == "none") machine.ground = odestep::Ground::none;
+  if (chosen("ground") == "none") machine.ground = odestep::TrebuchetGround::none;
   if (chosen("release_rule") == "sling") machine.release_rule = odestep::ReleaseRule::sling;
   if (chosen("beam") == "point_mass" && !machine.Ib)
     machine.Ib = machine.mb * machine.beam_centre() * machine.beam_centre();

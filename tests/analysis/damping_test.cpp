@@ -12,7 +12,7 @@ TEST_CASE("Rayleigh damping has the ratios asked for") {
   CHECK(ode::rayleigh_damping(1, 0.01, 3, 0.03).alpha < 1e-17);
 
   const Sparse M = diagonal_matrix(ode::vec(1, 2, 3, 4));
-  const Sparse K = chain_matrix(4, 50, ode::Ends::fixed_free);
+  const Sparse K = chain_matrix(4, 50, ode::ChainEnds::fixed_free);
   const ode::Modes modes = ode::modes(M, K);
   const Vector omega = modes.omega();
   const auto damping = ode::rayleigh_damping(omega[2], 0.05, omega[0], 0.02);
@@ -27,7 +27,7 @@ TEST_CASE("Rayleigh damping has the ratios asked for") {
 
 TEST_CASE("modal damping gives each mode its ratio, also where M is singular") {
   const Sparse M = diagonal_matrix(ode::vec(1, 0, 3, 4));
-  const ode::Modes modes = ode::modes(M, chain_matrix(4, 50, ode::Ends::fixed_free));
+  const ode::Modes modes = ode::modes(M, chain_matrix(4, 50, ode::ChainEnds::fixed_free));
   const Vector zeta = ode::vec(0.02, 0, 1.5);
   const Matrix C = ode::modal_damping(M, modes, zeta).matrix;
   const Matrix expected = (2 * zeta.cwiseProduct(modes.omega())).asDiagonal();

@@ -111,7 +111,7 @@ TEST_CASE("the five-storey building under El Centro", "[.][data]") {
   constexpr double k = 31.54;
   const ode::Record record = el_centro();
   const Matrix M = 100 / g_in_inches * Matrix::Identity(5, 5);
-  const Matrix K = chain_matrix(5, k, ode::Ends::fixed_free);
+  const Matrix K = chain_matrix(5, k, ode::ChainEnds::fixed_free);
   const ode::Modes modes = ode::modes(M, K);
   CHECK(distance(modes.periods(), ode::vec(2.000439, 0.685320, 0.434737, 0.338414, 0.296711)) <
         5.1e-7);

@@ -9,9 +9,9 @@ ode::Modes modes_of_case(const Json& reference) {
   const Json& p = reference["parameters"];
   const Vector rest = Vector::Zero(reference["n"].get<Index>());
   if (reference["model"] == "chain") {
-    const auto ends = p["ends"] == "fixed_fixed"  ? ode::Ends::fixed_fixed
-                      : p["ends"] == "fixed_free" ? ode::Ends::fixed_free
-                                                  : ode::Ends::free_free;
+    const auto ends = p["ends"] == "fixed_fixed"  ? ode::ChainEnds::fixed_fixed
+                      : p["ends"] == "fixed_free" ? ode::ChainEnds::fixed_free
+                                                  : ode::ChainEnds::free_free;
     return ode::modes(ode::Chain<>{p["m"], p["k"], ends}, rest);
   }
   if (reference["model"] == "coupled_pendulums") {
@@ -47,6 +47,21 @@ TEST_CASE("a pendulum has modes only where it can hang still") {
   check_failure(about(ode::vec(0, pi)), ode::Status::not_positive_definite, "unstable");
   check_failure(about(ode::vec(0, 0, 0)), ode::Status::invalid_input, "size");
   check_failure(about(ode::vec(0, not_a_number)), ode::Status::non_finite, "finite");
+}
+
+TEST_CASE("modes at a time have the mass of that time") {
+  struct Filling {
+    static auto acceleration(double t, const Vector& q, const Vector&) {
+      return Vector(-8 * q / t);
+    }
+    static double energy(double t, const Vector& q, const Vector& v) {
+      return t * v[0] * v[0] / 2 + 4 * q[0] * q[0];
+    }
+  };
+  const ode::Modes modes = ode::modes(Filling{}, 4, Vector::Zero(1));
+  REQUIRE(modes.ok());
+  CHECK(std::abs(modes.omega_squared[0] - 2) < 1e-6);
+  CHECK(std::abs(modes.shapes(0, 0) - 0.5) < 1e-12);
 }
 
 TEST_CASE("the modes of plain functions, with and without a mass") {

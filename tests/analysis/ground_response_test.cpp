@@ -10,7 +10,7 @@ Matrix chain_history(Index n, double k, const Ratio& zeta, const ode::Record& re
   Matrix shapes(n, n);
   Matrix amplitudes(n, static_cast<Index>(record.times().size()));
   for (Index j = 0; j < n; ++j) {
-    const double kappa = wave_number(j, n, ode::Ends::fixed_free);
+    const double kappa = wave_number(j, n, ode::ChainEnds::fixed_free);
     for (Index i = 0; i < n; ++i) shapes(i, j) = std::sin(static_cast<double>(i + 1) * kappa);
     shapes.col(j).normalize();
     const double omega = 2 * std::sqrt(k) * std::sin(kappa / 2);
@@ -25,7 +25,7 @@ TEST_CASE("a chain's response is the sum of its modes', whole or projected") {
     const ode::Record record = random_record(random, 30, n != 6);
     const Sparse M = diagonal_matrix(Vector::Ones(n));
     const double k = 30.0 * static_cast<double>(n * n);
-    const Sparse K = chain_matrix(n, k, ode::Ends::fixed_free);
+    const Sparse K = chain_matrix(n, k, ode::ChainEnds::fixed_free);
     const double tolerance = n > 300 ? 1e-6 : 1e-7;
     INFO(n << " masses");
 
@@ -91,7 +91,7 @@ TEST_CASE("a free structure stays where it is while the ground moves away") {
   const ode::Record steady(1.0, std::vector<double>{2, 2, 2, 2});
   for (const Index n : {Index{3}, large}) {
     const Sparse M = diagonal_matrix(Vector::LinSpaced(n, 1, 2));
-    const Sparse K = chain_matrix(n, 100, ode::Ends::free_free);
+    const Sparse K = chain_matrix(n, 100, ode::ChainEnds::free_free);
     for (const auto& response :
          {ode::ground_response(M, 0.05, K, steady), ode::ground_response(M, K, K, steady)}) {
       REQUIRE(response.ok());

@@ -6,7 +6,7 @@
 namespace test::structures {
 namespace {
 
-using ode::Ends;
+using ode::ChainEnds;
 
 // The frequencies are these, and the shapes are mass-normalised eigenvectors.
 void check_modes(const Sparse& M, const Sparse& K, const ode::Modes& modes, const Vector& expected,
@@ -30,7 +30,8 @@ void check_modes(const Sparse& M, const Sparse& K, const ode::Modes& modes, cons
 Sparse unit_masses(Index n) { return diagonal_matrix(Vector::Ones(n)); }
 
 TEST_CASE("a chain's modes, with each kind of end") {
-  for (const Ends ends : {Ends::fixed_fixed, Ends::fixed_free, Ends::free_free}) {
+  for (const ChainEnds ends :
+       {ChainEnds::fixed_fixed, ChainEnds::fixed_free, ChainEnds::free_free}) {
     for (const Index n : {1, 2, 7, 30}) {
       const Sparse K = chain_matrix(n, 1, ends);
       check_modes(unit_masses(n), K, ode::modes(unit_masses(n), K), chain_values(n, n, ends),
@@ -47,8 +48,8 @@ TEST_CASE("modes take dense, fixed-size, diagonal and sparse matrices, and a cou
   CHECK(std::abs(pendulum.shapes(1, 0) / pendulum.shapes(0, 0) - root) < 1e-14);
   CHECK(std::abs(pendulum.periods()[0] - 2 * pi / std::sqrt(2 - root)) < 1e-13);
 
-  const Sparse K = chain_matrix(5, 1, Ends::fixed_free);
-  const Vector values = chain_values(5, 5, Ends::fixed_free);
+  const Sparse K = chain_matrix(5, 1, ChainEnds::fixed_free);
+  const Vector values = chain_values(5, 5, ChainEnds::fixed_free);
   check_modes(unit_masses(5), K, ode::modes(Matrix::Identity(5, 5), K, 2), values.head(2), 1e-13);
   check_modes(unit_masses(5), K, ode::modes(unit_masses(5), Matrix(K), 9), values, 1e-13);
 }
@@ -80,7 +81,7 @@ TEST_CASE("a penalty spring does not spoil the low modes") {
   Vector springs = Vector::Ones(12);
   springs[0] = 1e20;
   const ode::Modes modes = ode::modes(unit_masses(11), chain_matrix(springs), 10);
-  CHECK(distance(modes.omega_squared, chain_values(10, 10, Ends::fixed_fixed)) < 1e-12);
+  CHECK(distance(modes.omega_squared, chain_values(10, 10, ChainEnds::fixed_fixed)) < 1e-12);
 }
 
 TEST_CASE("a mode lost in the rounding of K comes with a bound that holds it") {
@@ -104,7 +105,7 @@ TEST_CASE("a mode lost in the rounding of K comes with a bound that holds it") {
 }
 
 TEST_CASE("the lowest modes of a large chain") {
-  for (const Ends ends : {Ends::fixed_free, Ends::free_free}) {
+  for (const ChainEnds ends : {ChainEnds::fixed_free, ChainEnds::free_free}) {
     const Sparse K = chain_matrix(large, 1, ends);
     check_modes(unit_masses(large), K, ode::modes(unit_masses(large), K, 3),
                 chain_values(3, large, ends), 1e-7);
@@ -113,13 +114,13 @@ TEST_CASE("the lowest modes of a large chain") {
 
 TEST_CASE("the sparse solver on hard spectra") {
   const Index n = 401;
-  const Sparse chain = chain_matrix(n, 1, Ends::fixed_fixed);
+  const Sparse chain = chain_matrix(n, 1, ChainEnds::fixed_fixed);
   SECTION("every other coordinate is massless, which puts springs in series") {
     Vector m = Vector::Zero(n);
     for (Index i = 1; i < n; i += 2) m[i] = 1;
     const Sparse M = diagonal_matrix(m);
-    check_modes(M, chain, ode::modes(M, chain, 4), chain_values(4, n / 2, Ends::fixed_fixed) / 2,
-                1e-10);
+    check_modes(M, chain, ode::modes(M, chain, 4),
+                chain_values(4, n / 2, ChainEnds::fixed_fixed) / 2, 1e-10);
   }
   SECTION("there are fewer modes than were asked for") {
     Sparse M(n, n);  // one mass, at the mean of two neighbours
@@ -134,7 +135,7 @@ TEST_CASE("the sparse solver on hard spectra") {
       const Sparse K = chain_matrix(springs);
       Vector expected(9);
       for (Index j = 0; j < 9; ++j) {
-        expected[j] = chain_values(3, part, Ends::free_free)[j / (400 / part)];
+        expected[j] = chain_values(3, part, ChainEnds::free_free)[j / (400 / part)];
       }
       check_modes(unit_masses(400), K, ode::modes(unit_masses(400), K, 9), expected, 1e-10);
     }
@@ -146,7 +147,7 @@ TEST_CASE("the sparse solver on hard spectra") {
     foundation[0] = 1;
     const Sparse K = chain_matrix(springs) + diagonal_matrix(foundation);
     Vector expected(4);
-    expected << 1, 10 + 1e-3 * chain_values(3, n - 1, Ends::free_free).array();
+    expected << 1, 10 + 1e-3 * chain_values(3, n - 1, ChainEnds::free_free).array();
     check_modes(unit_masses(n), K, ode::modes(unit_masses(n), K, 4), expected, 1e-13);
   }
 }

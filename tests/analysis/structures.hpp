@@ -39,23 +39,23 @@ inline Sparse chain_matrix(const Vector& springs) {
   return K;
 }
 
-inline Sparse chain_matrix(Index n, double k, ode::Ends ends) {
+inline Sparse chain_matrix(Index n, double k, ode::ChainEnds ends) {
   Vector springs = Vector::Constant(n + 1, k);
-  if (ends == ode::Ends::free_free) springs[0] = 0;
-  if (ends != ode::Ends::fixed_fixed) springs[n] = 0;
+  if (ends == ode::ChainEnds::free_free) springs[0] = 0;
+  if (ends != ode::ChainEnds::fixed_fixed) springs[n] = 0;
   return chain_matrix(springs);
 }
 
 /// The wave number of mode j, counted from 0. For unit masses and springs, omega = 2 sin(it / 2).
-inline double wave_number(Index j, Index n, ode::Ends ends) {
+inline double wave_number(Index j, Index n, ode::ChainEnds ends) {
   const auto mode = static_cast<double>(j);
   const auto size = static_cast<double>(n);
-  if (ends == ode::Ends::free_free) return pi * mode / size;
-  if (ends == ode::Ends::fixed_free) return pi * (2 * mode + 1) / (2 * size + 1);
+  if (ends == ode::ChainEnds::free_free) return pi * mode / size;
+  if (ends == ode::ChainEnds::fixed_free) return pi * (2 * mode + 1) / (2 * size + 1);
   return pi * (mode + 1) / (size + 1);
 }
 
-inline Vector chain_values(Index count, Index n, ode::Ends ends) {
+inline Vector chain_values(Index count, Index n, ode::ChainEnds ends) {
   Vector values(count);
   for (Index j = 0; j < count; ++j)
     values[j] = std::pow(2 * std::sin(wave_number(j, n, ends) / 2), 2);

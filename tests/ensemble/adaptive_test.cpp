@@ -26,9 +26,9 @@ struct Relaxation {
 };
 
 auto relaxation(std::atomic<int>& single_calls) {
-  return ode::parametric([&single_calls]<class P>(const ode::Vec<P, 1>& p) {
+  return ode::generic(ode::parametric([&single_calls]<class P>(const ode::Vec<P, 1>& p) {
     return Relaxation<P>{p[0], &single_calls};
-  });
+  }));
 }
 
 double relaxed(double y0, double k, double t) { return std::cos(t) + (y0 - 1) * std::exp(-k * t); }
@@ -94,10 +94,10 @@ TEST_CASE("lanes land on declared jumps, and see only their own side of each") {
 
 TEST_CASE("float members of a Nystrom pair find their own events") {
   const auto spring = ode::generic(ode::separable([](const auto&, const auto& q) { return -q; }));
-  const auto level = ode::parametric([](const auto& p) {
-    return ode::event(ode::generic([p](const auto&, const auto& y) { return y[0] - p[0]; }),
+  const auto level = ode::generic(ode::parametric([](const auto& p) {
+    return ode::event([p](const auto&, const auto& y) { return y[0] - p[0]; },
                       ode::Crossing::falling, ode::Action::stop);
-  });
+  }));
   const auto members = ode::members(19, [](std::size_t i) {
     return ode::Member{ode::vec(1.0F, 0.0F), ode::vec(0.9F - 0.1F * float(i))};
   });
@@ -142,11 +142,11 @@ TEST_CASE("events in lanes keep the rules of a single run") {
 }
 
 TEST_CASE("lanes see what an action has done to the memory of its own event") {
-  const auto strobe = ode::parametric([](const auto& p) {
+  const auto strobe = ode::generic(ode::parametric([](const auto& p) {
     const auto next = std::make_shared<std::decay_t<decltype(p[0])>>(p[0]);
     return ode::event(ode::generic([next](const auto& t, const auto&) { return t - *next; }),
                       ode::Crossing::rising, [next, p](auto, auto&) { *next += p[0]; });
-  });
+  }));
   const auto members = ode::members(5, [](std::size_t i) {
     return ode::Member{ode::vec(0, 0), ode::vec(1 / double(i + 1))};
   });
@@ -173,9 +173,9 @@ TEST_CASE("a model in lanes sees only what members show it") {
 }
 
 TEST_CASE("a model may hold its parameters by reference") {
-  const auto decay = ode::parametric([](const auto& p) {
-    return ode::generic([&p](const auto&, const auto& y) { return ode::vec(-p[0] * y[0]); });
-  });
+  const auto decay = ode::generic(ode::parametric([](const auto& p) {
+    return [&p](const auto&, const auto& y) { return ode::vec(-p[0] * y[0]); };
+  }));
   const auto members = ode::members(9, [](std::size_t i) {
     return ode::Member{ode::vec(1), ode::vec(double(i))};
   });
@@ -185,11 +185,17 @@ TEST_CASE("a model may hold its parameters by reference") {
     CHECK(std::abs(runs[i].y[0] - std::exp(-double(i))) < 1e-9);
 }
 
+TEST_CASE("a bare make gets plain numbers, also for a generic model") {
+  const auto spring = ode::parametric([](const auto& p) { return ode::Oscillator<>{p[0]}; });
+  const std::vector members{ode::Member{ode::vec(1, 0), ode::vec(3)}};
+  CHECK(std::abs(ode::solve_ensemble(spring, {0, 1}, members, ode::Tsit5{})[0].y[0] -
+                 std::cos(3.0)) < 1e-8);
+}
+
 TEST_CASE("parameters keep their precision beside a float state") {
-  const auto drift = ode::parametric([](const auto& p) {
-    return ode::generic(
-        [rate = p[0] - 1e9](const auto&, const auto& y) { return ode::vec(0 * y[0] + rate); });
-  });
+  const auto drift = ode::generic(ode::parametric([](const auto& p) {
+    return [rate = p[0] - 1e9](const auto&, const auto& y) { return ode::vec(0 * y[0] + rate); };
+  }));
   const std::vector members{ode::Member{ode::vec(0.0F), ode::vec(1e9 + 2)}};
   CHECK(std::abs(ode::solve_ensemble(drift, {0, 1}, members, ode::Tsit5{})[0].y[0] - 2) < 1e-5);
 }
@@ -197,8 +203,8 @@ TEST_CASE("parameters keep their precision beside a float state") {
 TEST_CASE("at a fixed step, a member whose parameters are refused touches no other") {
   const auto members = swing_members(40);
   const auto run = [](const std::vector<SwingMember>& some) {
-    return ode::solve_ensemble(ode::parametric(DrivenSwing{}), {0, 1}, some, ode::Rk4{},
-                               {.step = 0.01});
+    return ode::solve_ensemble(ode::generic(ode::parametric(DrivenSwing{})), {0, 1}, some,
+                               ode::Rk4{}, {.step = 0.01});
   };
   const auto runs = run(members);
   for (std::size_t i = 0; i < members.size(); ++i) {

@@ -17,8 +17,8 @@ auto swing_wall() {
 }
 
 auto run_swings(const std::vector<SwingMember>& members, int threads) {
-  return ode::solve_ensemble(ode::parametric(DrivenSwing{}), {0, 4}, members, ode::Tsit5{},
-                             lane_options, {.threads = threads}, swing_wall());
+  return ode::solve_ensemble(ode::generic(ode::parametric(DrivenSwing{})), {0, 4}, members,
+                             ode::Tsit5{}, lane_options, {.threads = threads}, swing_wall());
 }
 
 TEST_CASE("each member agrees with its own run, for any count and beside members that fail") {

@@ -12,8 +12,8 @@ void check_results_over_mpi(int rank) {
   const auto members = swing_members(150);
   const auto upswing = ode::event(ode::generic([](const auto&, const auto& y) { return y[0]; }));
   const auto run = [&](const auto& where) {
-    return ode::solve_ensemble(ode::parametric(DrivenSwing{}), {0, 3}, members, ode::Tsit5{},
-                               {.rtol = 1e-6}, where, upswing);
+    return ode::solve_ensemble(ode::generic(ode::parametric(DrivenSwing{})), {0, 3}, members,
+                               ode::Tsit5{}, {.rtol = 1e-6}, where, upswing);
   };
   const auto shared = run(ode::OverMpi{MPI_COMM_WORLD, {.threads = 1 + rank % 2}});
   CHECK(shared.size() == (rank == 0 ? members.size() : 0));

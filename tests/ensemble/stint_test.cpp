@@ -36,8 +36,8 @@ void check_stints(const Method& method, const ode::Options& options) {
   const auto wall = ode::event([](double, const Eigen::Vector2d& y) { return y[0] + 0.2; },
                                ode::Crossing::falling, ode::Action::stop);
   std::size_t finished = 0;
-  const auto runs = ode::solve_ensemble(ode::parametric(DrivenSwing{}), {0, 2}, members, method,
-                                        options, PretendGpu{&finished}, wall);
+  const auto runs = ode::solve_ensemble(ode::generic(ode::parametric(DrivenSwing{})), {0, 2},
+                                        members, method, options, PretendGpu{&finished}, wall);
   std::size_t stopped = 0;
   for (std::size_t i = 0; i < members.size(); ++i) {
     const auto alone = ode::solve(DrivenSwing{}(members[i].parameters), {0, 2}, members[i].start,

@@ -64,9 +64,9 @@ TEST_CASE("a fold can stop an ensemble of any length, and an exception ends it")
 
 TEST_CASE("lanes on several threads count their failures") {
   const auto members = swing_members(39);
-  const auto end =
-      ode::reduce_ensemble(ode::parametric(DrivenSwing{}), {0, 1}, members, ode::Tsit5{},
-                           {.rtol = 1e-4}, {.threads = 3}, [](std::size_t, const auto&) {});
+  const auto end = ode::reduce_ensemble(ode::generic(ode::parametric(DrivenSwing{})), {0, 1},
+                                        members, ode::Tsit5{}, {.rtol = 1e-4}, {.threads = 3},
+                                        [](std::size_t, const auto&) {});
   CHECK((end.ok() && end.done == 39 && end.failed == 9));
   CHECK(mentions(end.message(), "9 failed"));
 }

@@ -147,6 +147,15 @@ TEST_CASE("forces and dissipation add up, for a Lagrangian and a Hamiltonian") {
   CHECK(mentions(ode::solve(two_forces, {0, 1}, y, ode::Euler{}, {.step = 1}).message(), "size"));
 }
 
+TEST_CASE("the energy and an impact take the time before the state") {
+  // The mass is 2 t.
+  const auto growing =
+      ode::lagrangian([](auto t, const auto&, const auto& v) { return t * v[0] * v[0]; });
+  auto y = ode::vec(0, -2);
+  CHECK(ode::energy(growing, 3, y) == 12);
+  CHECK(ode::impact(growing, 3, y, ode::vec(1), 0.0).energy_change == -12);
+}
+
 TEST_CASE("quadratic forms, an open Hertz contact and quadratic drag from rest") {
   const ode::Mat<double, 2> stiffness{{2, -1}, {-1, 3}};
   const auto kinetic = [](const auto&, const auto& v) { return 0.5 * v.transpose() * v; };

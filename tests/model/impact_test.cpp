@@ -51,7 +51,7 @@ TEST_CASE("an impact refuses a bad normal and leaves the state alone") {
   auto y = ode::vec(0, 0, 1, 0);
   for (const Vector& normal :
        {Vector(ode::vec(0, 0)), Vector(ode::vec(not_a_number, 1)), Vector(ode::vec(-1, 1, 0))}) {
-    CHECK(mentions(ode::impact(two_carts, y, normal, 0.5).reason, "normal"));
+    CHECK(mentions(ode::impact(two_carts, y, normal, 0.5).message(), "normal"));
     CHECK(y == ode::vec(0, 0, 1, 0));
   }
 }

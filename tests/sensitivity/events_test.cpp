@@ -15,20 +15,21 @@ struct Cruise {
   auto operator()(auto, const auto& y) const { return ode::vec(speed + 0 * y[0]); }
 };
 
-const auto cruise = ode::parametric(
-    [](const auto& p) { return Cruise<std::remove_cvref_t<decltype(p[0])>>{p[0]}; });
+const auto cruise = ode::generic(ode::parametric(
+    [](const auto& p) { return Cruise<std::remove_cvref_t<decltype(p[0])>>{p[0]}; }));
 
 const auto free_fall = ode::generic([](auto, const auto& y) { return ode::vec(y[1], -2); });
 
 /// Where a y[0] + b y[1] + c t passes `level`, multiplies y[1] by `factor`.
 auto kick_at(double a, double b, double c, double level, double factor,
              ode::Action then = ode::Action::resume) {
-  return ode::event([=](auto t, const auto& y) { return a * y[0] + b * y[1] + c * t - level; },
-                    ode::Crossing::either,
-                    [=](auto, auto& y) {
-                      y[1] *= factor;
-                      return then;
-                    });
+  return ode::generic(
+      ode::event([=](auto t, const auto& y) { return a * y[0] + b * y[1] + c * t - level; },
+                 ode::Crossing::either,
+                 [=](auto, auto& y) {
+                   y[1] *= factor;
+                   return then;
+                 }));
 }
 using Kicks = std::vector<decltype(kick_at(0, 0, 0, 0, 0))>;
 
@@ -49,13 +50,13 @@ TEST_CASE("an event that stops the run gives the derivatives of its time") {
 TEST_CASE("an action that switches the equations, at a level that is a parameter") {
   // y = L + b (T - (L - y0) / a) for p = (a, b, L) = (2, 5, 3), y0 = 1 and T = 4.
   int calls = 0;
-  const auto shift = ode::parametric([&](const auto& p) {
+  const auto shift = ode::generic(ode::parametric([&](const auto& p) {
     return ode::event([&p](auto, const auto& y) { return y[0] - p[2]; }, ode::Crossing::either,
                       [&p, &calls](auto, auto&, auto& model) {
                         model.speed = p[1];
                         ++calls;
                       });
-  });
+  }));
   const auto check = [&](const auto& run) {
     REQUIRE(run.ok());
     CHECK(abs(run.dy_dy0(0, 0) - 2.5) < 1e-10);
@@ -76,7 +77,7 @@ TEST_CASE("a model that branches needs an event or a discontinuity there") {
   const auto model = ode::generic([](auto t, const auto& y) {
     return ode::vec(select(y[0] < 3, 2.0, 5.0), select(t < 2, 0.0, 1.0) + 0 * y[1]);
   });
-  const auto mark = ode::event([](auto, const auto& y) { return y[0] - 3; });
+  const auto mark = ode::generic(ode::event([](auto, const auto& y) { return y[0] - 3; }));
   const auto run = [&](const ode::Times& jumps,
                        const std::vector<std::decay_t<decltype(mark)>>& marks) {
     return ode::sensitivities(model, {0, 4}, ode::vec(1.0, 0.0), {}, {.discontinuities = jumps},

@@ -94,8 +94,9 @@ TEST_CASE("exponents across impacts") {
   // So an error in it shrinks by r, and one in the phase stays.
   const auto coast = ode::generic([](auto, const auto& y) { return ode::vec(y[1], 0); });
   const auto walls = [](double r) {
-    return ode::event([](auto, const auto& y) { return y[0] * (1 - y[0]); }, ode::Crossing::falling,
-                      [r](auto, auto& y) { y[1] = -copysign(1 + r * (abs(y[1]) - 1), y[1]); });
+    return ode::generic(
+        ode::event([](auto, const auto& y) { return y[0] * (1 - y[0]); }, ode::Crossing::falling,
+                   [r](auto, auto& y) { y[1] = -copysign(1 + r * (abs(y[1]) - 1), y[1]); }));
   };
   const auto run = [&](double r) {
     return ode::lyapunov(coast, {0, 36}, ode::vec(0.3, 1.0), {}, {}, {.transient = 20}, walls(r));
@@ -135,8 +136,8 @@ TEST_CASE("an observer or an event can end the averaging early") {
   CHECK(abs(found.exponents.sum() + 41.0 / 3) < 1e-6);
   CHECK(found.uncertainties[0] == test::infinity);
 
-  const auto other_wing = ode::event([](auto, const auto& y) { return y[0] + 5; },
-                                     ode::Crossing::falling, ode::Action::stop);
+  const auto other_wing = ode::generic(ode::event([](auto, const auto& y) { return y[0] + 5; },
+                                                  ode::Crossing::falling, ode::Action::stop));
   const auto stopped =
       ode::lyapunov(NarrowLorenz{}, {0, 100}, lorenz_start, {}, {}, {.transient = 0}, other_wing);
   CHECK(stopped.status == ode::Status::stopped);

@@ -23,9 +23,9 @@ struct PushedPair {
 
 TEST_CASE("an oscillator's derivatives in its start, frequency and forcing") {
   // q = q0 cos wt + v0 sin(wt) / w + f (1 - cos wt) / w^2, at f = 0.
-  const auto model = ode::parametric([](const auto& p) {
+  const auto model = ode::generic(ode::parametric([](const auto& p) {
     return ode::Oscillator<ScalarIn<decltype(p)>>{.omega0 = p[0], .f = p[1]};
-  });
+  }));
   for (const double end : {3.0, -3.0}) {
     const auto run = ode::sensitivities(model, {0, end}, ode::vec(1.0, 0.0), ode::vec(2.0, 0.0), {},
                                         {}, ode::Times{0, end / 3, end});
@@ -50,13 +50,12 @@ TEST_CASE("an oscillator's derivatives in its start, frequency and forcing") {
 
 TEST_CASE("stiff kinetics, by the default method and an implicit one") {
   // After its first instants, y1 = k0 y0 / (k1 - k0) with y0 = exp(-k0 t).
-  const auto chain = ode::parametric([](const auto& k) {
-    return ode::generic(
-        [k](auto, const auto& y) { return ode::vec(-k[0] * y[0], k[0] * y[0] - k[1] * y[1]); });
-  });
+  const auto chain = ode::generic(ode::parametric([](const auto& k) {
+    return [k](auto, const auto& y) { return ode::vec(-k[0] * y[0], k[0] * y[0] - k[1] * y[1]); };
+  }));
   // The event reads the fast component, whose slope the model knows worst.
-  const auto dwindles = ode::event([](auto, const auto& y) { return y[1] - 1e-9; },
-                                   ode::Crossing::falling, ode::Action::stop);
+  const auto dwindles = ode::generic(ode::event([](auto, const auto& y) { return y[1] - 1e-9; },
+                                                ode::Crossing::falling, ode::Action::stop));
   const auto k = ode::vec(2, 1e8);
   const Eigen::MatrixXd expected = test::central_differences(k, [](const test::Vector& x) {
     const double y0 = 1e-9 * (x[1] - x[0]) / x[0];
@@ -79,18 +78,18 @@ TEST_CASE("stiff kinetics, by the default method and an implicit one") {
 TEST_CASE("a Lagrangian with parameters, whose start depends on them, through an impact") {
   // A bead of mass m falls from the height h, and has bounced with restitution e at t1 = 1:
   // q = e g t1 (t - t1) - g (t - t1)^2 / 2, with g = F / m and t1 = sqrt(2 h / g).
-  const auto bead = ode::parametric([](const auto& p) {
+  const auto bead = ode::generic(ode::parametric([](const auto& p) {
     return ode::lagrangian([p](const auto& q, const auto& v) {
       return p.template head<1>().cwiseProduct(v).dot(v) / 2 - 6 * q[0];
     });
-  });
-  const auto start = ode::parametric([](const auto& p) { return ode::vec(p[1], 0); });
-  const auto floor = ode::parametric([](const auto& p) {
+  }));
+  const auto start = ode::generic(ode::parametric([](const auto& p) { return ode::vec(p[1], 0); }));
+  const auto floor = ode::generic(ode::parametric([](const auto& p) {
     return ode::event([](auto, const auto& y) { return y[0]; }, ode::Crossing::falling,
                       [e = p[2]](auto, auto& y, const auto& model) {
                         return ode::impact(model, y, ode::vec(1), e);
                       });
-  });
+  }));
   const test::Vector p = ode::vec(3, 1, 0.5);
   const auto expected = test::central_differences(p, [](const test::Vector& x) {
     const double g = 6 / x[0];
@@ -116,10 +115,10 @@ TEST_CASE("a constrained model keeps its force's knots, and its tangents on the 
 
 TEST_CASE("a diagonal mass is divided out of the tangents") {
   // 4 q'' = p from rest, so q = p t^2 / 8.
-  const auto pushed = ode::parametric([](const auto& p) {
+  const auto pushed = ode::generic(ode::parametric([](const auto& p) {
     return ode::mass_matrix(ode::vec(4).asDiagonal(),
                             ode::generic([p](auto, const auto&, const auto&) { return p; }));
-  });
+  }));
   const auto run = ode::sensitivities(pushed, {0, 2}, ode::vec(0, 0), ode::vec(3));
   CHECK(distance(run.y, ode::vec(1.5, 1.5)) < 1e-12);
   CHECK(distance(run.dy_dp, ode::vec(0.5, 0.5)) < 1e-12);

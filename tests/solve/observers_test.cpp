@@ -13,6 +13,46 @@ TEST_CASE("the defaults can be trusted") {
   CHECK(distance(run.y, ode::vec(std::cos(100.0), -std::sin(100.0))) < 1e-7);
 }
 
+TEST_CASE("a paused run that is resumed takes the steps of an unbroken one") {
+  // Van der Pol's oscillator, pushed from t = 1 on, with a kick at t = 2.
+  const auto f = [](double t, const Vector& y) {
+    return Vector(ode::vec(y[1], 50 * (1 - y[0] * y[0]) * y[1] - y[0] + (t < 1 ? 0 : 5)));
+  };
+  const auto kick = ode::event([](double t, const Vector&) { return t - 2; }, ode::Crossing::rising,
+                               [](double, Vector& y) { y[1] -= 30; });
+  ode::Action reply = ode::Action::resume;
+  const auto pause = [&](const auto&) { return reply; };
+  const auto start = [&](double max_steps) {
+    return ode::Integrator(f, 0, Vector(ode::vec(2, 0)), ode::Radau5{},
+                           {.rtol = 1e-6, .max_steps = max_steps, .discontinuities = {1}}, kick);
+  };
+  const auto finish = [&](auto& sim) {
+    auto outcome = sim.resume_to(3, pause);
+    while (outcome.ok() && outcome.t < 3) outcome = sim.resume_to(3, pause);
+    return outcome;
+  };
+  auto unbroken = start(1e4);
+  REQUIRE(finish(unbroken).ok());
+
+  reply = ode::Action::stop;
+  auto paused = start(1e4);
+  REQUIRE(finish(paused).ok());
+  CHECK(paused.y() == unbroken.y());
+  CHECK(paused.stats().evaluations == unbroken.stats().evaluations);
+  auto limited = start(10);
+  CHECK(finish(limited).status == ode::Status::step_limit);
+  CHECK(limited.stats().steps + limited.stats().rejected == 10);
+}
+
+TEST_CASE("a run that is resumed after a jump starts afresh") {
+  ode::Integrator sim(unit_oscillator, 0, ode::vec(1, 0), ode::Tsit5{},
+                      {.rtol = 1e-3, .step = 0.1, .max_step = 0.1});
+  REQUIRE(sim.resume_to(1).ok());
+  sim.set_state(ode::vec(0, 0));
+  REQUIRE(sim.resume_to(2).ok());
+  CHECK(sim.y() == ode::vec(0, 0));
+}
+
 TEST_CASE("each component can have its own tolerance") {
   // The first component is a millionth of the second, and ten times as fast.
   const auto f = [](double t, const auto&) {

@@ -65,7 +65,7 @@ TEST_CASE("lab report: the accurate 'implicit Euler' is the semi-implicit one") 
 TEST_CASE("lab report: RK4's critical step is c 2 sqrt 2 / omega0, with c at least 1") {
   const double unit = std::sqrt(8.0) / lab_omega;
   for (const auto& row : {std::pair{0.0, 1.0}, {0.02, 1.0135}, {0.03, 1.0192}}) {
-    const auto found = ode::stability(ode::Rk4{}, oscillator_jacobian(lab_omega, row.first));
+    const auto found = ode::stability(oscillator_jacobian(lab_omega, row.first), ode::Rk4{});
     CHECK(within(found.critical_step() / unit, row.second, 5e-5));
     // The report takes these for unstable.
     for (const double c : {1e-4, 0.01, 0.9883, 0.9890}) CHECK(found.spectral_radius(c * unit) <= 1);
@@ -76,7 +76,7 @@ TEST_CASE("lab report: Newmark's stability on the double pendulum") {
   const auto analyse = [](const ode::Newmark& method, double g) {
     auto model = lab_pendulum;
     model.g = g;
-    return ode::stability(method, model, 0, lab_pendulum_start);
+    return ode::stability(model, 0, lab_pendulum_start, method);
   };
   CHECK(within(analyse(lab_explicit, 9.81).critical_step(), 0.24436, 5e-6));
   CHECK(within(analyse(lab_explicit, 9.8).critical_step(), 0.24449, 5e-6));
@@ -126,9 +126,9 @@ TEST_CASE("course slides: Euler multiplies a decay by 1 - k h, and spirals out o
   for (const double h : {0.05, 0.1, 0.15, 0.25}) {  // monotone twice, alternating, diverging
     CHECK(within(after_steps(decay, y0, ode::Euler{}, h, 5)[0], std::pow(1 - 10 * h, 5), 1e-13));
   }
-  CHECK(within(ode::stability(ode::Euler{}, decay, 0, y0).critical_step(), 0.2, 1e-12));
+  CHECK(within(ode::stability(decay, 0, y0, ode::Euler{}).critical_step(), 0.2, 1e-12));
 
-  const auto circle = ode::stability(ode::Euler{}, Matrix{{0, -1}, {1, 0}});
+  const auto circle = ode::stability(Matrix{{0, -1}, {1, 0}}, ode::Euler{});
   CHECK(circle.critical_step() == 0);
   CHECK(within(circle.spectral_radius(0.1), std::sqrt(1.01), 1e-15));
   CHECK(within(after_steps(ode::Circle{}, y0, ode::Euler{}, 0.1, 20).norm(), std::pow(1.01, 10),

@@ -77,7 +77,7 @@ TEST_CASE("Newmark's limit is (gamma / 2 - beta)^-1/2, and there is none from 2 
 
 TEST_CASE("adaptive methods are taken at a fixed step") {
   const auto real_limit = [](const ode::Amplifier& method) {
-    return ode::stability(method, Matrix::Constant(1, 1, -1)).critical_step();
+    return ode::stability(Matrix::Constant(1, 1, -1), method).critical_step();
   };
   CHECK(within(real_limit(ode::Dopri5{}), 3.3066, 5e-5));
   CHECK(within(real_limit(ode::Tsit5{}), 3.5068, 5e-5));
@@ -89,16 +89,16 @@ TEST_CASE("amplification matrices are the methods' own") {
   const double h = 0.3;
   const Matrix J{{-1, 2, 0}, {0.5, -3, 1}, {4, 0, 0.25}};
   const Matrix I = Matrix::Identity(3, 3);
-  const Matrix backward = ode::stability(ode::ImplicitEuler{}, J).amplification(h);
-  CHECK(distance(ode::stability(ode::Euler{}, J).amplification(h), I + h * J) < 1e-15);
+  const Matrix backward = ode::stability(J, ode::ImplicitEuler{}).amplification(h);
+  CHECK(distance(ode::stability(J, ode::Euler{}).amplification(h), I + h * J) < 1e-15);
   CHECK(distance(Matrix(backward.lazyProduct(I - h * J)), I) < 1e-15);
 
   const Matrix spring = oscillator_jacobian(1, 0);
   const Matrix verlet{{1 - h * h / 2, h}, {-h + h * h * h / 4, 1 - h * h / 2}};
-  CHECK(distance(ode::stability(central_difference, spring).amplification(h), verlet) < 1e-15);
+  CHECK(distance(ode::stability(spring, central_difference).amplification(h), verlet) < 1e-15);
 
   // With q = v = 0 and a = 1, HHT solves a1 = -(1 + alpha) q1.
-  const Matrix hht = ode::stability(ode::Hht{.alpha = -0.2}, spring).amplification(h);
+  const Matrix hht = ode::stability(spring, ode::Hht{.alpha = -0.2}).amplification(h);
   REQUIRE(hht.rows() == 3);
   const double beta = 0.36;
   const double q1 = h * h * (0.5 - beta) / (1 + 0.8 * beta * h * h);
@@ -108,16 +108,16 @@ TEST_CASE("amplification matrices are the methods' own") {
 TEST_CASE("a rigid-body mode sets no limit") {
   const Matrix K = floating_stiffness();
   const Matrix J = mechanical_jacobian(0 * K, K);
-  const auto rk4 = ode::stability(ode::Rk4{}, J);
+  const auto rk4 = ode::stability(J, ode::Rk4{});
   CHECK(rk4.growth_rate() == 0);
   CHECK(within(rk4.critical_step(), root8 / floating_omega, 1e-11));
   CHECK(within(rk4.spectral_radius(1), 1, 1e-15));
-  CHECK(within(ode::stability(central_difference, J).critical_step(), 2 / floating_omega, 1e-11));
-  CHECK(ode::stability(ode::GeneralisedAlpha{}, J).critical_step() == infinity);
-  CHECK(ode::stability(ode::Euler{}, Matrix::Zero(3, 3)).critical_step() == infinity);
+  CHECK(within(ode::stability(J, central_difference).critical_step(), 2 / floating_omega, 1e-11));
+  CHECK(ode::stability(J, ode::GeneralisedAlpha{}).critical_step() == infinity);
+  CHECK(ode::stability(Matrix::Zero(3, 3), ode::Euler{}).critical_step() == infinity);
 
   // With the velocities first, nothing shows that the model is mechanical.
-  const auto disguised = ode::stability(ode::Rk4{}, Matrix(J.reverse()));
+  const auto disguised = ode::stability(Matrix(J.reverse()), ode::Rk4{});
   CHECK(disguised.growth_rate() == 0);
   CHECK(within(disguised.critical_step(), root8 / floating_omega, 1e-11));
 }
@@ -127,7 +127,7 @@ TEST_CASE("a defective zero is not taken for growth") {
   const Matrix J = Matrix{{5, -3, 2}, {15, -9, 6}, {10, -6, 4}} * 0.1;
   const Matrix chain = Matrix{{2, 2, -2}, {5, 1, -3}, {1, 5, -3}} * 0.1;
   for (const Matrix& nilpotent : {J, chain}) {
-    const auto found = ode::stability(ode::Euler{}, nilpotent);
+    const auto found = ode::stability(nilpotent, ode::Euler{});
     CHECK(found.growth_rate() == 0);
     CHECK(found.critical_step() == infinity);
   }
@@ -136,11 +136,11 @@ TEST_CASE("a defective zero is not taken for growth") {
 TEST_CASE("central differences keep the limit 2 / omega under damping that couples the modes") {
   const Matrix one_dashpot{{0.2 / 0.7, -0.2 / 0.7, 0}, {-0.2 / 1.3, 0.2 / 1.3, 0}, {0, 0, 0}};
   const Matrix J = mechanical_jacobian(one_dashpot, floating_stiffness());
-  const auto found = ode::stability(central_difference, J);
+  const auto found = ode::stability(J, central_difference);
   CHECK(found.growth_rate() == 0);
   CHECK(within(found.critical_step(), 2 / floating_omega, 1e-5));
-  CHECK(ode::stability(ode::Newmark{}, J).critical_step() == infinity);
-  CHECK(ode::stability(ode::Hht{}, J).critical_step() == infinity);
+  CHECK(ode::stability(J, ode::Newmark{}).critical_step() == infinity);
+  CHECK(ode::stability(J, ode::Hht{}).critical_step() == infinity);
 }
 
 TEST_CASE("under Rayleigh damping Euler's limit is the least 2 zeta / omega") {
@@ -150,25 +150,25 @@ TEST_CASE("under Rayleigh damping Euler's limit is the least 2 zeta / omega") {
   const Matrix J = mechanical_jacobian(0.01 * Matrix::Identity(n, n) + 0.02 * K, K);
   const double omega = 2 * std::sin(n * pi / (2 * (n + 1)));
   const double limit = 0.01 / (omega * omega) + 0.02;
-  CHECK(within(ode::stability(ode::Euler{}, J).critical_step(), limit, 1e-11));
+  CHECK(within(ode::stability(J, ode::Euler{}).critical_step(), limit, 1e-11));
   // Too many coordinates to take whole, so this goes mode by mode.
-  CHECK(within(ode::stability(central_difference, J).critical_step(), 2 / omega, 1e-11));
+  CHECK(within(ode::stability(J, central_difference).critical_step(), 2 / omega, 1e-11));
 }
 
 TEST_CASE("where the model grows, the limit is that of the other modes") {
   const double rate = 3;
   const auto upturned = ode::second_order(
       [&](double, const auto& q, const auto&) { return ode::vec(-rate * rate * std::sin(q[0])); });
-  const auto euler = ode::stability(ode::Euler{}, upturned, 0, ode::vec(pi, 0));
+  const auto euler = ode::stability(upturned, 0, ode::vec(pi, 0), ode::Euler{});
   CHECK(within(euler.growth_rate(), rate, 1e-8));
   CHECK(within(euler.critical_step(), 2 / rate, 1e-8));
   CHECK(within(euler.spectral_radius(0.1), 1 + 0.1 * rate, 1e-8));
-  const auto verlet = ode::stability(central_difference, upturned, 0, ode::vec(pi, 0));
+  const auto verlet = ode::stability(upturned, 0, ode::vec(pi, 0), central_difference);
   CHECK(verlet.critical_step() == infinity);
 
   const Matrix saddle_and_spring{{-1, 0}, {0, 25}};
   const Matrix J = mechanical_jacobian(Matrix::Zero(2, 2), saddle_and_spring);
-  CHECK(within(ode::stability(central_difference, J).critical_step(), 0.4, 1e-11));
+  CHECK(within(ode::stability(J, central_difference).critical_step(), 0.4, 1e-11));
 }
 
 TEST_CASE("a mode that grows as it oscillates keeps the limit of its oscillation") {
@@ -179,7 +179,7 @@ TEST_CASE("a mode that grows as it oscillates keeps the limit of its oscillation
 
   // Both modes grow, and the negative dashpot couples them.
   const Matrix J = mechanical_jacobian(Matrix{{-1e-3, 0}, {0, 0}}, Matrix{{2, -1}, {-1, 2}});
-  CHECK(within(ode::stability(central_difference, J).critical_step(), 2 / std::sqrt(3.0), 1e-5));
+  CHECK(within(ode::stability(J, central_difference).critical_step(), 2 / std::sqrt(3.0), 1e-5));
 }
 
 TEST_CASE("a stability analysis refuses bad input by name") {
@@ -193,20 +193,20 @@ TEST_CASE("a stability analysis refuses bad input by name") {
   };
   using ode::Status;
   const Matrix spring = oscillator_jacobian(1, 0);
-  refused(ode::stability(ode::Hht{.alpha = 1}, spring), Status::invalid_input, "alpha");
-  refused(ode::stability(ode::Euler{}, Matrix::Zero(2, 3)), Status::invalid_input, "square");
-  refused(ode::stability(ode::Newmark{}, Matrix::Ones(2, 2)), Status::invalid_input, "mechanical");
-  refused(ode::stability(ode::Euler{}, spring * not_a_number), Status::non_finite, "not finite");
-  refused(ode::stability(ode::Euler{}, Matrix::Zero(401, 401)), Status::too_large, "400");
-  refused(ode::stability(ode::Euler{}, ode::Decay<>{.k = infinity}, 0, ode::vec(1, 0)),
+  refused(ode::stability(spring, ode::Hht{.alpha = 1}), Status::invalid_input, "alpha");
+  refused(ode::stability(Matrix::Zero(2, 3), ode::Euler{}), Status::invalid_input, "square");
+  refused(ode::stability(Matrix::Ones(2, 2), ode::Newmark{}), Status::invalid_input, "mechanical");
+  refused(ode::stability(spring * not_a_number, ode::Euler{}), Status::non_finite, "not finite");
+  refused(ode::stability(Matrix::Zero(401, 401), ode::Euler{}), Status::too_large, "400");
+  refused(ode::stability(ode::Decay<>{.k = infinity}, 0, ode::vec(1, 0), ode::Euler{}),
           Status::invalid_input, "k must be finite");
 
   Matrix K = 2 * Matrix::Identity(25, 25);
   for (ode::Index i = 1; i < 25; ++i) K(i, i - 1) = K(i - 1, i) = -1;
   Matrix C = 0 * K;
   C(0, 0) = 1;
-  refused(ode::stability(ode::Newmark{}, mechanical_jacobian(C, K)), Status::too_large, "24");
-  CHECK(std::isnan(ode::stability(ode::Euler{}, spring).spectral_radius(-1)));
+  refused(ode::stability(mechanical_jacobian(C, K), ode::Newmark{}), Status::too_large, "24");
+  CHECK(std::isnan(ode::stability(spring, ode::Euler{}).spectral_radius(-1)));
 }
 
 }  // namespace test::linear_models

@@ -29,7 +29,7 @@ inline Matrix oscillator_jacobian(double omega, double zeta) {
 }
 
 inline double limit_on_oscillator(const ode::Amplifier& method, double zeta, double omega = 1) {
-  return ode::stability(method, oscillator_jacobian(omega, zeta)).critical_step();
+  return ode::stability(oscillator_jacobian(omega, zeta), method).critical_step();
 }
 
 inline bool within(double value, double expected, double tolerance) {

@@ -94,7 +94,8 @@ TEST_CASE("each model's energy changes by the power put in") {
     const Vector l = random.vector(n, 0.5, 2);
     check_power(ode::Pendulum(m, l), y);
     check_power(ode::CoupledPendulums<>{.m = m, .l = l, .k = 7, .b = 0.4, .d = 1}, y);
-    for (const auto ends : {ode::Ends::fixed_fixed, ode::Ends::fixed_free, ode::Ends::free_free}) {
+    for (const auto ends :
+         {ode::ChainEnds::fixed_fixed, ode::ChainEnds::fixed_free, ode::ChainEnds::free_free}) {
       check_power(ode::Chain<>{.m = 0.7, .k = 3, .ends = ends}, y);
     }
     const Vector one = y.head(2);

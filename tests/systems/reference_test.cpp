@@ -42,9 +42,9 @@ std::vector<AnyModel> models_of(const Json& reference) {
                        y)};
   }
   if (name == "chain") {
-    const auto ends = p["ends"] == "fixed_fixed"  ? ode::Ends::fixed_fixed
-                      : p["ends"] == "fixed_free" ? ode::Ends::fixed_free
-                                                  : ode::Ends::free_free;
+    const auto ends = p["ends"] == "fixed_fixed"  ? ode::ChainEnds::fixed_fixed
+                      : p["ends"] == "fixed_free" ? ode::ChainEnds::fixed_free
+                                                  : ode::ChainEnds::free_free;
     return {mechanical(ode::Chain<>{p["m"], p["k"], ends}, y)};
   }
   if (name == "oscillator")

@@ -18,7 +18,7 @@ struct Film {
     ode::ShotPhase phase;
     double t;
     Vector y;
-    ode::Loads<> loads{0, {0, 0}, 0};
+    ode::TrebuchetLoads<> loads{0, {0, 0}, 0};
   };
   double every = 0;  ///< Seconds between frames; 0 for the ends of steps.
   std::vector<Frame> frames{};
@@ -57,7 +57,7 @@ Machine machine_of(const Json& reference) {
           p["Ib"].get<double>(),
           p["g"],
           p["e"],
-          p["ground"] == "slide" ? ode::Ground::slide : ode::Ground::none,
+          p["ground"] == "slide" ? ode::TrebuchetGround::slide : ode::TrebuchetGround::none,
           p["release_rule"] == "velocity" ? ode::ReleaseRule::velocity : ode::ReleaseRule::sling,
           p["release_angle"],
           p["rho"],
@@ -332,7 +332,7 @@ Machine random_machine(Random& random, int round) {
           .l4 = l2 * scattered(0.02, 1),
           .l5 = l2 * scattered(0.05, 2),
           .e = std::clamp(random.between(-0.1, 1.1), 0.0, 1.0),
-          .ground = round % 2 == 0 ? ode::Ground::slide : ode::Ground::none,
+          .ground = round % 2 == 0 ? ode::TrebuchetGround::slide : ode::TrebuchetGround::none,
           .release_rule = round % 4 < 2 ? ode::ReleaseRule::velocity : ode::ReleaseRule::sling,
           .release_angle = random.between(-0.3, 1.8),
           .wind_speed = random.between(0, 20),

@@ -73,7 +73,7 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
     const T end = part == Growth<T>::parts ? t1 : begin + (t1 - begin) * T(part) / Growth<T>::parts;
     do {
       outcome = run.advance_to(end, watch);
-      if (outcome.reason == stopped_by_observer.reason && !cancelled) {
+      if (outcome.status == Status::stopped && !cancelled && !run.is_stopped_by_event()) {
         const Halt halt = spent() && outcome.t != t1 ? out_of_steps : Halt{};
         outcome = {halt.status, halt.reason, outcome.t};
       }

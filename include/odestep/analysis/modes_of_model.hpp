@@ -11,16 +11,16 @@ namespace detail::modal {
 
 /// The kinetic energy is v^T M v / 2, so M follows from the energy at a few velocities.
 template <class Model, class Half>
-Mat<double> mass_from_energy(const Model& model, const Half& q) {
+Mat<double> mass_from_energy(const Model& model, double t, const Half& q) {
   constexpr double speed = 0x1p20;  // so fast that the potential energy costs no digits
   const Index n = q.size();
   Half v = Half::Zero(n);
-  const double at_rest = model.energy(q, v);
+  const double at_rest = energy_at(model, t, q, v);
   const auto quadratic = [&](Index i, Index j, double sign) {
     v.setZero();
     v[i] += speed;
     v[j] += sign * speed;
-    return (model.energy(q, v) - at_rest) / (speed * speed);
+    return (energy_at(model, t, q, v) - at_rest) / (speed * speed);
   };
   Mat<double> M(n, n);
   for (Index j = 0; j < n; ++j) {
@@ -55,8 +55,7 @@ Modes modes_without_mass(const Mat<T>& A, T slack) {
 /// are normalised by the mass in the model's `energy(q, v)`, or else by its `mass`; with neither,
 /// they have length 1.
 template <class Model, detail::EigenVector Position>
-requires(!detail::AnyMatrix<Model>) Modes
-    modes(const Model& model, const Position& position, double t = 0) {
+Modes modes(const Model& model, double t, const Position& position) {
   namespace modal = detail::modal;
   using detail::failed_finding;
   using Half = Vec<double, detail::size_of<Position>>;
@@ -90,8 +89,8 @@ requires(!detail::AnyMatrix<Model>) Modes
     return modal::find_modes<double>({modal::to_eigen(M), modal::to_eigen(Mat<double>(M * A))},
                                      all_modes, slack);
   };
-  if constexpr (requires { model.energy(q, q); }) {
-    return with_mass(modal::mass_from_energy(model, q));
+  if constexpr (detail::HasEnergy<Model, Half>) {
+    return with_mass(modal::mass_from_energy(model, t, q));
   } else if constexpr (detail::form_of<Model, State> == detail::Form::mass_matrix) {
     Mat<double, detail::size_of<Position>> M;
     M.setZero(n, n);
@@ -101,6 +100,12 @@ requires(!detail::AnyMatrix<Model>) Modes
   } else {
     return modal::modes_without_mass(A, slack);
   }
+}
+
+/// The same at t = 0.
+template <class Model, detail::EigenVector Position>
+requires(!detail::AnyMatrix<Model>) Modes modes(const Model& model, const Position& position) {
+  return modes(model, 0, position);
 }
 
 }  // namespace odestep

@@ -131,7 +131,9 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
   static_assert(IsMethod<Method>, "odestep: a method must come before the options and the events");
   constexpr bool templates = takes_any_parameters<Model> && takes_any_parameters<Start> &&
                              (takes_any_parameters<Extras> && ...);
-  static_assert(templates, "odestep: for sensitivities, parametric(make) takes p as `const auto&`");
+  static_assert(templates,
+                "odestep: sensitivities give p dual numbers. Take it as `const auto&`, and say so "
+                "with generic(parametric(make))");
   if constexpr (real && IsMethod<Method> && templates) {
     constexpr int start_size = is_parametric<Start> ? 0 : size_of<State>;
     constexpr int count = size_of<Parameters>;

@@ -11,6 +11,16 @@
 #include "stability/critical_step.hpp"
 
 namespace odestep {
+namespace detail::amplifying {
+
+struct Analysis;
+
+inline constexpr Halt too_large{
+    Status::too_large,
+    "stability analysis takes a state of at most 400 components, or 400 coordinates if the "
+    "damping does not couple the modes"};
+
+}  // namespace detail::amplifying
 
 /// After a failure every number is NaN, and every list or matrix empty.
 class Stability : public Finding {
@@ -20,23 +30,6 @@ class Stability : public Finding {
  public:
   /// The largest eigenvalue problem: a state's size, or half of it if the modes are uncoupled.
   static constexpr Index most_modes = 400;
-  /// For a method that takes mechanical models only, where the modes are coupled.
-  static constexpr Index most_coupled_coordinates = 24;
-
-  static constexpr detail::Halt too_large{
-      Status::too_large,
-      "stability analysis takes a state of at most 400 components, or 400 coordinates if the "
-      "damping does not couple the modes"};
-
-  explicit Stability(detail::Halt halt) : Finding{halt.status, halt.reason} {}
-
-  /// For y' = J y. `accuracy` bounds the relative error of J's entries.
-  Stability(Amplifier method, const Mat<double>& J, double accuracy = 256 * detail::epsilon<double>)
-      : method_(std::move(method)) {
-    detail::Halt halt = check(J, accuracy);
-    if (!halt) halt = split(J_ = J.cast<Real>(), accuracy);
-    if (halt) *this = Stability(halt);
-  }
 
   /// Of J, fastest first. A part that is within J's accuracy of zero is zero.
   const std::vector<std::complex<double>>& eigenvalues() const { return eigenvalues_; }
@@ -75,16 +68,22 @@ class Stability : public Finding {
   }
 
  private:
+  friend struct detail::amplifying::Analysis;
+
+  /// For a method that takes mechanical models only, where the modes are coupled.
+  static constexpr Index most_coupled_coordinates = 24;
   static constexpr double nothing = std::numeric_limits<double>::quiet_NaN();
+
+  Stability(detail::Halt halt, detail::amplifying::Scheme method)
+      : Finding(halt ? Finding{halt.status, halt.reason} : Finding{}), method_(std::move(method)) {}
 
   bool accepts(double h) const { return ok() && h > 0 && std::isfinite(h); }
 
-  detail::Halt check(const Mat<double>& J, double accuracy) const {
+  detail::Halt check(const Mat<double>& J) const {
     using detail::refuse;
     if (method_.refusal != nullptr) return refuse(method_.refusal);
     if (J.size() == 0 || J.rows() != J.cols()) return refuse("the Jacobian is empty or not square");
-    if (!(accuracy >= 0 && accuracy < 1)) return refuse("the accuracy must be from 0 to below 1");
-    if (J.rows() > 2 * most_modes) return too_large;
+    if (J.rows() > 2 * most_modes) return detail::amplifying::too_large;
     if (J.allFinite()) return {};
     return {Status::non_finite,
             "the Jacobian is not finite: the model has no slope here, or its mass matrix is "
@@ -134,30 +133,50 @@ class Stability : public Finding {
     return {};
   }
 
-  Amplifier method_{nullptr, false};
+  detail::amplifying::Scheme method_;
   Matrix J_;
   std::vector<detail::amplifying::Block> blocks_;
   std::vector<detail::amplifying::Block> oscillations_;  // with the model's growth taken out
   std::vector<std::complex<double>> eigenvalues_;
 };
 
+namespace detail::amplifying {
+
+/// The only way to make a Stability.
+struct Analysis {
+  /// `accuracy` bounds the relative error of J's entries.
+  static Stability of(const Mat<double>& J, const Amplifier& method, double accuracy) {
+    Stability found({}, scheme_of(method));
+    Halt halt = found.check(J);
+    if (!halt) halt = found.split(found.J_ = J.cast<Real>(), accuracy);
+    return halt ? refused(halt) : found;
+  }
+
+  static Stability refused(Halt halt) { return {halt, {}}; }
+};
+
+}  // namespace detail::amplifying
+
 /// For y' = J y. A method for mechanical models needs J = [0 I; -K -C], and one for separable
 /// models C = 0.
-inline Stability stability(const Amplifier& method, const Mat<double>& J) { return {method, J}; }
+inline Stability stability(const Mat<double>& J, const Amplifier& method) {
+  return detail::amplifying::Analysis::of(J, method, 256 * detail::epsilon<double>);
+}
 
 /// For a model of any form, linearised at time t and state y.
 template <class Model, detail::EigenVector State>
-Stability stability(const Amplifier& method, Model model, detail::Arithmetic auto t,
-                    const State& y) {
+Stability stability(Model model, detail::Arithmetic auto t, const State& y,
+                    const Amplifier& method) {
   using namespace detail;
+  using amplifying::Analysis;
   using T = ScalarOf<State>;
   constexpr bool mechanical = is_mechanical(form_of<Model, VecOf<State>>);
-  if (const Halt halt = check_model(model, y.size(), mechanical)) return Stability(halt);
-  if (y.size() > 2 * Stability::most_modes) return Stability(Stability::too_large);
+  if (const Halt halt = check_model(model, y.size(), mechanical)) return Analysis::refused(halt);
+  if (y.size() > 2 * Stability::most_modes) return Analysis::refused(amplifying::too_large);
   constexpr bool exact = source_of<Model, VecOf<State>> != Source::differences;
   const double accuracy = exact ? 256 * std::max(double(epsilon<T>), epsilon<double>)
                                 : 32 * double(epsilon<T> / difference_share<T>);
-  return {method, jacobian(std::move(model), t, y).template cast<double>(), accuracy};
+  return Analysis::of(jacobian(std::move(model), t, y).template cast<double>(), method, accuracy);
 }
 
 }  // namespace odestep

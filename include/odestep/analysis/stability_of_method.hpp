@@ -25,20 +25,21 @@ struct OscillatorError : Finding {
 /// For steps h on q'' + 2 zeta omega q' + omega^2 q = 0.
 inline OscillatorError oscillator_error(const Amplifier& method, double omega_h, double zeta = 0) {
   using namespace detail::amplifying;
-  const char* refusal = method.refusal;
-  if (method.separable_only && zeta > 0) refusal = needs_no_damping;
+  const auto& scheme = scheme_of(method);
+  const char* refusal = scheme.refusal;
+  if (scheme.separable_only && zeta > 0) refusal = needs_no_damping;
   if (!(omega_h > 0 && std::isfinite(omega_h))) refusal = "omega h must be positive and finite";
   if (!(zeta >= 0 && std::isfinite(zeta))) refusal = "zeta must be finite and not negative";
   if (refusal != nullptr) return detail::failed_finding<OscillatorError>(detail::refuse(refusal));
 
-  const Matrix A = method.step(two_by_two(0, 1, -1, -2 * Real{zeta}), omega_h);
+  const Matrix A = scheme.step(two_by_two(0, 1, -1, -2 * Real{zeta}), omega_h);
   OscillatorError result;
   result.spectral_radius = static_cast<double>(radius(A));
   for (const Complex value : eigenvalues(A)) {
     if (value.imag() <= 0 || zeta >= 1) continue;
     Complex exponent = std::log(value);
     // A step of more than half a turn shows in a push that leaves the body behind its start.
-    if ((!method.mechanical_only || method.separable_only) && A(0, 1) < 0) {
+    if ((!scheme.mechanical_only || scheme.separable_only) && A(0, 1) < 0) {
       exponent.imag(2 * std::numbers::pi_v<Real> - exponent.imag());
     }
     const Real true_angle = omega_h * std::sqrt(1 - Real{zeta} * zeta);
@@ -50,15 +51,15 @@ inline OscillatorError oscillator_error(const Amplifier& method, double omega_h,
 
 namespace detail::amplifying {
 
-inline Real radius_at(const Amplifier& method, Complex z) {
+inline Real radius_at(const Scheme& method, Complex z) {
   return radius(amplify(method, block_at(method, z), 1));
 }
 
-inline bool is_stable_at(const Amplifier& method, std::complex<double> z) {
+inline bool is_stable_at(const Scheme& method, std::complex<double> z) {
   return radius_at(method, z) <= 1 + radius_noise(std::abs(z));
 }
 
-inline std::complex<double> edge_between(const Amplifier& method, std::complex<double> stable,
+inline std::complex<double> edge_between(const Scheme& method, std::complex<double> stable,
                                          std::complex<double> unstable) {
   for (int i = 0; i < 7; ++i) {
     const std::complex<double> middle = (stable + unstable) / 2.0;
@@ -73,11 +74,12 @@ inline std::complex<double> edge_between(const Amplifier& method, std::complex<d
 /// oscillator whose eigenvalues are lambda and its conjugate. NaN for bad input, which for a
 /// method for separable models is any z off the imaginary axis.
 inline double spectral_radius(const Amplifier& method, std::complex<double> z) {
-  const bool lacks_damping = method.separable_only && z.real() != 0;
-  if (method.refusal != nullptr || lacks_damping || !std::isfinite(std::abs(z))) {
+  const auto& scheme = scheme_of(method);
+  const bool lacks_damping = scheme.separable_only && z.real() != 0;
+  if (scheme.refusal != nullptr || lacks_damping || !std::isfinite(std::abs(z))) {
     return std::numeric_limits<double>::quiet_NaN();
   }
-  return static_cast<double>(detail::amplifying::radius_at(method, z));
+  return static_cast<double>(detail::amplifying::radius_at(scheme, z));
 }
 
 /// Where `spectral_radius` is at most 1.
@@ -91,9 +93,10 @@ struct StabilityRegion : Finding {
 inline StabilityRegion stability_region(const Amplifier& method, std::complex<double> low,
                                         std::complex<double> high, int cells = 64) {
   using namespace detail::amplifying;
+  const auto& scheme = scheme_of(method);
   const std::complex<double> cell = (high - low) / static_cast<double>(cells);
-  const char* refusal = method.refusal;
-  if (method.separable_only) {
+  const char* refusal = scheme.refusal;
+  if (scheme.separable_only) {
     refusal =
         "this method is for separable models, so it takes no damping and has no region off the "
         "imaginary axis; stability() gives its critical step";
@@ -118,7 +121,7 @@ inline StabilityRegion stability_region(const Amplifier& method, std::complex<do
       auto out = corners[(side + 1) % 4];
       if (stable(in[0], in[1]) == stable(out[0], out[1])) continue;
       if (!stable(in[0], in[1])) std::swap(in, out);
-      ends.push_back(edge_between(method, point(in[0], in[1]), point(out[0], out[1])));
+      ends.push_back(edge_between(scheme, point(in[0], in[1]), point(out[0], out[1])));
     }
     for (std::size_t k = 0; k < ends.size(); k += 2) {
       region.boundary.push_back({ends[k], ends[k + 1]});
@@ -126,7 +129,7 @@ inline StabilityRegion stability_region(const Amplifier& method, std::complex<do
   };
   for (int j = 0; j <= cells; ++j) {
     for (int i = 0; i <= cells; ++i) {
-      stable(i, j) = is_stable_at(method, point(i, j));
+      stable(i, j) = is_stable_at(scheme, point(i, j));
       if (stable(i, j)) region.inside.push_back(point(i, j));
       if (i > 0 && j > 0) trace_cell(i, j);
     }

@@ -35,7 +35,7 @@ class Relay {
   bool begin_leg() {
     if (halt_ || t() == end_) return false;
     leg_ = own_.next_leg(end_);
-    halt_ = own_.begin(leg_, false);
+    halt_ = own_.template begin<false>(leg_, false);
     if constexpr (switches) return !halt_ && !own_.run_.stepper.is_stiff();
     return !halt_;
   }
@@ -93,7 +93,7 @@ class Relay {
   /// Takes whatever steps are left.
   template <class Observer>
   Result<State> finish(Observer observer) {
-    if (!halt_) halt_ = own_.proceed(end_, false, observer);
+    if (!halt_) halt_ = own_.template proceed<false>(end_, false, false, observer);
     Result<State> result = result_of<State>(own_, own_.finish(halt_));
     result.stats.evaluations += evaluations_;
     return result;

@@ -35,10 +35,7 @@ struct Constrained {
   Model free;
   Function g;
 
-  const char* check() const {
-    if constexpr (requires { free.check(); }) return free.check();
-    return nullptr;
-  }
+  const char* check() const { return fault_of(free); }
 
   Index size() const requires requires(const Model& model) { model.size(); }
   { return free.size(); }
@@ -51,9 +48,11 @@ struct Constrained {
   }
 
   template <class Q, class V>
-  auto energy(const Q& q, const V& v, const ScalarOf<Q>& t = 0) const {
-    return energy_at(free, q, v, t);
+  auto energy(const ScalarOf<Q>& t, const Q& q, const V& v) const {
+    return energy_at(free, t, q, v);
   }
+
+  auto energy(const auto& q, const auto& v) const { return energy(0, q, v); }
 
   template <class T, int N, class Work>
   ODESTEP_OUTLINE Halt dynamics(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,

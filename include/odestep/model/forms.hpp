@@ -11,6 +11,7 @@
 
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "../algebra/sparse.hpp"
 #include "calling.hpp"
@@ -22,6 +23,13 @@ template <class Model>
 concept Generic = requires {
   requires Model::generic;
 };
+
+/// What its `check()` finds wrong with it; null if nothing, or if it has none.
+template <class X>
+ODESTEP_HOST_DEVICE const char* fault_of([[maybe_unused]] X& x) {
+  if constexpr (requires { static_cast<const char*>(x.check()); }) return x.check();
+  return nullptr;
+}
 
 template <class Function>
 struct FunctionObject {
@@ -170,11 +178,27 @@ detail::WithJacobian<Model, Jacobian> with_jacobian(Model model, Jacobian jacobi
   return {{std::move(model)}, std::move(jacobian)};
 }
 
-/// Promises that the model takes any scalar, so that it gets exact Jacobians and SIMD lanes. A
-/// struct can say the same with a member `static constexpr bool generic = true`.
-template <class Model>
-detail::MarkedGeneric<Model> generic(Model model) {
-  return {std::move(model)};
+/// Promises that a function takes any scalar, so that it gets exact derivatives and SIMD lanes.
+/// Around a model, an event or `parametric`, it speaks for every function within. A struct can say
+/// the same with a member `static constexpr bool generic = true`.
+template <class X>
+auto generic(X x) {
+  if constexpr (detail::Generic<X> || detail::EigenDense<X>) {
+    return x;
+  } else if constexpr (requires { std::move(x).with_generic_parts(); }) {
+    return std::move(x).with_generic_parts();
+  } else {
+    return detail::MarkedGeneric<X>{std::move(x)};
+  }
+}
+
+/// The same for each event of a list.
+template <class X>
+auto generic(std::vector<X> list) {
+  std::vector<decltype(odestep::generic(std::declval<X>()))> marked;
+  marked.reserve(list.size());
+  for (X& x : list) marked.push_back(odestep::generic(std::move(x)));
+  return marked;
 }
 
 }  // namespace odestep

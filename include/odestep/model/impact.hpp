@@ -9,6 +9,8 @@
 // none.
 #pragma once
 
+#include <string>
+
 #include "../algebra/complementarity.hpp"
 #include "system.hpp"
 
@@ -57,18 +59,19 @@ Halt respond(const Model& model, [[maybe_unused]] T t, const Vec<T, N>& q,
 template <class T>
 struct [[nodiscard]] Impact {
   Status status = Status::ok;
-  const char* reason = "";
+  const char* reason = "the impact succeeded";  ///< The cause in words; a string literal.
   T energy_change = 0;
 
   bool ok() const { return status == Status::ok; }
+  std::string message() const { return reason; }
 };
 
 /// Changes the velocities in y = (q, v). Each column of `normals` is the gradient in q of a gap
-/// that is positive while the parts are apart. After a failure y is as it was. The time matters
-/// only to a mass that depends on it. A Hamiltonian's state is (q, p), and its momenta change.
+/// that is positive while the parts are apart. After a failure y is as it was. A Hamiltonian's
+/// state is (q, p), and its momenta change.
 template <class Model, class T, int Size, class Normals>
-Impact<T> impact(const Model& model, Vec<T, Size>& y, const Eigen::MatrixBase<Normals>& normals,
-                 std::type_identity_t<T> restitution, std::type_identity_t<T> t = 0) {
+Impact<T> impact(const Model& model, std::type_identity_t<T> t, Vec<T, Size>& y,
+                 const Eigen::MatrixBase<Normals>& normals, std::type_identity_t<T> restitution) {
   using namespace detail;
   constexpr int half = half_size(Size);
   constexpr int contacts = Normals::ColsAtCompileTime;
@@ -96,6 +99,13 @@ Impact<T> impact(const Model& model, Vec<T, Size>& y, const Eigen::MatrixBase<No
   y.template segment<half>(n, n) +=
       (HasMomenta<Model> ? directions : responses).lazyProduct(impulses);
   return {.energy_change = (1 - restitution) * impulses.dot(rates) / 2};
+}
+
+/// The same at t = 0, which serves any mass that does not depend on the time.
+template <class Model, class T, int Size, class Normals>
+Impact<T> impact(const Model& model, Vec<T, Size>& y, const Eigen::MatrixBase<Normals>& normals,
+                 std::type_identity_t<T> restitution) {
+  return impact(model, 0, y, normals, restitution);
 }
 
 }  // namespace odestep

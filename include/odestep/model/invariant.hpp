@@ -43,7 +43,7 @@ struct WithInvariant : AsClass<Model> {
   template <class T, int Size>
   auto value_at(const T& t, const Vec<T, Size>& y) const {
     if constexpr (std::is_same_v<Function, OwnEnergy>) {
-      return vec(T(odestep::energy(*this, y, t)));
+      return vec(T(odestep::energy(*this, t, y)));
     } else {
       return as_vector<T>(at_time(invariant, t, y));
     }

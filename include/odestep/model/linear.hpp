@@ -12,12 +12,6 @@
 namespace odestep {
 namespace detail {
 
-template <class Function>
-const char* fault_of([[maybe_unused]] const Function& function) {
-  if constexpr (requires { function.check(); }) return function.check();
-  return nullptr;
-}
-
 struct NoLoad {
   void operator()(const auto&, auto& out) const { out.setZero(); }
 };

@@ -12,10 +12,8 @@ namespace detail {
 
 /// Checks the model's parameters, and that a state of this size suits it.
 template <class Model>
-ODESTEP_HOST_DEVICE Halt check_model([[maybe_unused]] Model& model, Index size, bool mechanical) {
-  if constexpr (requires { static_cast<const char*>(model.check()); }) {
-    if (const char* reason = model.check()) return refuse(reason);
-  }
+ODESTEP_HOST_DEVICE Halt check_model(Model& model, Index size, bool mechanical) {
+  if (const char* reason = fault_of(model)) return refuse(reason);
   if (size == 0) return refuse("the state is empty, or its q and v differ in size");
   if (mechanical && size % 2 != 0) {
     return refuse("a mechanical model's state is (q, v), so its size must be even");
@@ -28,10 +26,20 @@ ODESTEP_HOST_DEVICE Halt check_model([[maybe_unused]] Model& model, Index size, 
   return {};
 }
 
+template <class Model, class Half>
+concept HasEnergy = requires(const Model& model, const Half& q) {
+  model.energy(q, q);
+}
+|| requires(const Model& model, const RealOf<ScalarOf<Half>>& t, const Half& q) {
+  model.energy(t, q, q);
+};
+
 template <class Model, class Q, class V>
-auto energy_at(const Model& model, const Q& q, const V& v,
-               [[maybe_unused]] const RealOf<ScalarOf<Q>>& t) {
-  if constexpr (requires { model.energy(q, v, t); }) {
+auto energy_at(const Model& model, [[maybe_unused]] const RealOf<ScalarOf<Q>>& t, const Q& q,
+               const V& v) {
+  if constexpr (requires { model.energy(t, q, v); }) {
+    return model.energy(t, q, v);
+  } else if constexpr (requires { model.energy(q, v, t); }) {
     return model.energy(q, v, t);
   } else {
     return model.energy(q, v);
@@ -146,15 +154,19 @@ class System {
   detail::Halt fault_;
 };
 
-/// The energy of a model that has `energy(q, v)`, in the state y = (q, v). The time matters only
-/// to a Lagrangian or Hamiltonian that depends on it.
+/// The energy of a model that has `energy(q, v)` or `energy(t, q, v)`, in the state y = (q, v).
 template <class Model, detail::EigenVector State>
-auto energy(const Model& model, const State& y,
-            const detail::RealOf<detail::ScalarOf<State>>& t = 0) {
+auto energy(const Model& model, const detail::RealOf<detail::ScalarOf<State>>& t, const State& y) {
   constexpr int half = detail::half_size(detail::size_of<State>);
   const Index n = y.size() / 2;
-  return detail::energy_at(model, y.template segment<half>(0, n), y.template segment<half>(n, n),
-                           t);
+  return detail::energy_at(model, t, y.template segment<half>(0, n),
+                           y.template segment<half>(n, n));
+}
+
+/// The same at t = 0.
+template <class Model, detail::EigenVector State>
+auto energy(const Model& model, const State& y) {
+  return odestep::energy(model, 0, y);
 }
 
 }  // namespace odestep

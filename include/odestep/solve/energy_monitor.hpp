@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "../model/system.hpp"
+#include "observe.hpp"
 
 namespace odestep {
 
@@ -29,7 +30,8 @@ class EnergyMonitor {
   /// The largest drift so far, measured as the margin is.
   double worst_drift() const { return static_cast<double>(worst_); }
 
-  // The rest is for the driver; see observe.hpp.
+ private:
+  friend struct detail::Hooks;
 
   template <class Time>
   detail::Halt prepare(Time, Time) {
@@ -57,15 +59,13 @@ class EnergyMonitor {
     return {};
   }
 
- private:
   template <class Step, class Time, class State>
   long double energy_at(const Step& step, Time t, const State& y) {
     if constexpr (std::is_same_v<Energy, detail::ModelsOwnEnergy>) {
       using Half = Vec<detail::ScalarOf<State>, detail::half_size(detail::size_of<State>)>;
-      static_assert(
-          requires(const Half& q) { step.model().energy(q, q); },
-          "odestep: this model has no energy(q, v); give the monitor a function (t, y)");
-      return energy(step.model(), y, t);
+      static_assert(detail::HasEnergy<decltype(step.model()), Half>,
+                    "odestep: this model has no energy(q, v); give the monitor a function (t, y)");
+      return energy(step.model(), t, y);
     } else {
       return energy_(t, y);
     }

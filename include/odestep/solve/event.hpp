@@ -40,10 +40,21 @@ struct Reply {
 template <class Function, class Reaction>
 struct Event {
   static constexpr bool acts = !std::is_same_v<Reaction, OnlyRecord>;
+  static constexpr bool has_callable_action = acts && !std::is_same_v<Reaction, Action>;
 
   Function function;
   Crossing crossing;
   Reaction reaction;
+
+  auto with_generic_parts() && {
+    using Marked = decltype(odestep::generic(std::move(function)));
+    if constexpr (has_callable_action) {
+      return Event<Marked, MarkedGeneric<Reaction>>{
+          odestep::generic(std::move(function)), crossing, {std::move(reaction)}};
+    } else {
+      return Event<Marked, Reaction>{odestep::generic(std::move(function)), crossing, reaction};
+    }
+  }
 
   template <class Time, class State>
   ODESTEP_HOST_INLINE Time value(Time t, const State& y) {
@@ -104,7 +115,7 @@ template <class T, class State>
 inline constexpr bool reaches_model = false;
 template <class Function, class Reaction, class State>
 inline constexpr bool reaches_model<Event<Function, Reaction>, State> =
-    Event<Function, Reaction>::acts && !std::is_same_v<Reaction, Action> &&
+    Event<Function, Reaction>::has_callable_action &&
     !std::is_invocable_v<Reaction&, FloatOf<ScalarOf<State>>, State&>;
 template <class T, class State>
 inline constexpr bool reaches_model<std::vector<T>, State> = reaches_model<T, State>;

@@ -1,6 +1,7 @@
 // A run that can be advanced, changed and advanced again. `solve` and ensembles are built on it.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <type_traits>
@@ -46,7 +47,8 @@ class Relay;
 
 /// Allocates in its constructor, and after that only to record more than 16 events in one call,
 /// or for implicit steps of a large or dynamic size.
-/// Each call evaluates the model afresh, so its parameters may change between calls by any means.
+/// `advance_to` and `step` evaluate the model afresh, so its parameters may change between calls by
+/// any means.
 template <class Model, class State, class Method = detail::DefaultMethod, class... Events>
 class Integrator {
   static_assert(
@@ -89,6 +91,18 @@ class Integrator {
     return finish(advance(static_cast<Time>(t), false, observers...));
   }
 
+  /// As `advance_to`, on the promise that the model has not changed since the last call. A run that
+  /// an observer has paused takes the steps of an unbroken one, and `max_steps` counts on.
+  template <class... Observers>
+  Outcome<Time> resume_to(detail::Arithmetic auto t, Observers&&... observers) {
+    const auto end = static_cast<Time>(t);
+    const bool smooth = is_warm_ && (end - run_.t) * run_.step.h > 0;
+    const std::int64_t limit = run_.attempt_limit;
+    if (const Halt halt = open(end, observers...)) return finish(halt);
+    if (limit > 0) run_.attempt_limit = limit;
+    return finish(proceed<true>(end, false, smooth, observers...));
+  }
+
   /// Takes one step forward in time.
   template <class... Observers>
   Outcome<Time> step(Observers&&... observers) {
@@ -110,6 +124,7 @@ class Integrator {
     control_.forget();
     if constexpr (has_events) watch_.forget();
     point_is_new_ = true;
+    is_warm_ = false;
   }
 
   Time t() const { return run_.t; }
@@ -154,7 +169,7 @@ class Integrator {
   template <class... Observers>
   Halt advance(Time end, bool one_step, Observers&... observers) {
     if (const Halt halt = open(end, observers...)) return halt;
-    return proceed(end, one_step, observers...);
+    return proceed<false>(end, one_step, false, observers...);
   }
 
   /// What a call does once, before its first step.
@@ -165,6 +180,8 @@ class Integrator {
                   "odestep: an Integrator takes its events in its constructor, after the options");
     static_assert(((ObserverOf<Observers, Run> || IsEvent<Observers>)&&...),
                   "odestep: an observer is called as (t, y) or as (step), with const arguments");
+    is_warm_ = false;
+    steps_at_open_ = run_.steps;
     if constexpr (has_events) watch_.clear_records();
     if (const Halt halt = check_input(end)) return halt;
     if constexpr (Run::implicit) {
@@ -183,14 +200,15 @@ class Integrator {
     return {};
   }
 
-  template <class... Observers>
-  Halt proceed(Time end, bool one_step, Observers&... observers) {
+  template <bool MayResume, class... Observers>
+  Halt proceed(Time end, bool one_step, bool smooth, Observers&... observers) {
     using namespace detail;
-    for (bool smooth = false; run_.t != end;) {
+    while (run_.t != end) {
       const Leg<Time> leg = next_leg(end);
-      if (const Halt halt = begin(leg, smooth)) return halt;
+      if (const Halt halt = begin<MayResume>(leg, smooth)) return halt;
       for (bool first = true;; first = false) {
-        if (const Halt halt = control_.take_step(run_, settings_, leg)) return halt;
+        if (const Halt halt = control_.take_step(run_, settings_, leg)) [[unlikely]]
+          return halt.status == Status::step_limit ? explain_step_limit() : halt;
         if (const Halt halt = review(first, false, observers...)) return halt;
         if (one_step) return {};
         if (run_.t == leg.end || interrupted()) break;
@@ -220,9 +238,10 @@ class Integrator {
 
   /// Starts afresh, trusting nothing that was computed before, unless the last leg runs on
   /// smoothly.
+  template <bool MayResume>
   ODESTEP_HOST_INLINE Halt begin(const detail::Leg<Time>& leg, [[maybe_unused]] bool smooth) {
     using namespace detail;
-    if constexpr (has_knots) {
+    if constexpr (has_knots || MayResume) {
       if (smooth) {
         run_.stepper.resume(run_.f, leg.first, run_.y);
         control_.begin(run_, settings_, leg);
@@ -295,9 +314,11 @@ class Integrator {
   }
 
   Outcome<Time> finish(Halt halt) {
-    if (halt.reason == detail::out_of_steps.reason) halt = explain_step_limit();
     const Outcome<Time> outcome{halt.status, halt.reason, run_.t};
     if (!outcome.ok()) control_.forget();
+    // A step that ends on a jump of the model evaluates it a rounding earlier.
+    is_warm_ =
+        outcome.ok() && run_.steps > steps_at_open_ && !interrupted() && run_.step.last == run_.t;
     return outcome;
   }
 
@@ -308,6 +329,8 @@ class Integrator {
   std::conditional_t<projects, detail::Anchor<State>, detail::Unused> anchor_;
   bool point_is_new_ = true;
   bool state_fits_ = true;
+  bool is_warm_ = false;  ///< Whether the stepper could go on from its last step.
+  std::int64_t steps_at_open_ = 0;
 };
 
 template <class Model, class Time, class Start, class Method = detail::DefaultMethod>

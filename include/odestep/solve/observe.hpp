@@ -15,16 +15,41 @@ namespace odestep::detail {
 
 inline constexpr Halt stopped_by_observer{Status::stopped, "an observer stopped the run"};
 
-template <class Observer, class Run>
-concept ObserverOf = std::is_invocable_v < Observer&,
-        const Step<Run>
-& > || std::is_invocable_v<Observer&, typename Run::Time, const typename Run::State&> ||
-    requires(Observer& observer, const Step<Run>& step) {
-  observer.vet(step);
+/// Reaches the members that the library's observers keep private.
+struct Hooks {
+  template <class Observer, class Run>
+  static constexpr bool can_vet() {
+    return requires(Observer & observer, const Step<Run>& step) { observer.vet(step); };
+  }
+
+  template <class Observer, class Time>
+  static Halt prepare([[maybe_unused]] Observer& observer, [[maybe_unused]] Time t0,
+                      [[maybe_unused]] Time t1) {
+    if constexpr (requires {
+                    { observer.prepare(t0, t1) } -> std::same_as<Halt>;
+                  }) {
+      return observer.prepare(t0, t1);
+    } else {
+      return {};
+    }
+  }
+
+  template <class Observer, class Run>
+  static ODESTEP_HOST_INLINE Halt vet([[maybe_unused]] Observer& observer, const Step<Run>& step) {
+    if constexpr (can_vet<Observer, Run>()) {
+      if (const Halt halt = observer.vet(step)) return halt;
+    }
+    return step.halt();
+  }
 };
 
 template <class Observer, class Run>
 inline constexpr bool looks_inside = std::is_invocable_v<Observer&, const Step<Run>&>;
+
+template <class Observer, class Run>
+concept ObserverOf = looks_inside<Observer, Run> ||
+    std::is_invocable_v<Observer&, typename Run::Time, const typename Run::State&> ||
+    (Hooks::can_vet<Observer, Run>());
 
 /// Calls the observer if it takes these arguments. Returns whether it asks to stop.
 template <class Observer, class... Arguments>
@@ -43,27 +68,6 @@ ODESTEP_HOST_INLINE bool notify([[maybe_unused]] Observer& observer,
   return false;
 }
 
-template <class Observer, class Time>
-Halt prepare([[maybe_unused]] Observer& observer, [[maybe_unused]] Time t0,
-             [[maybe_unused]] Time t1) {
-  if constexpr (requires {
-                  { observer.prepare(t0, t1) } -> std::same_as<Halt>;
-                }) {
-    return observer.prepare(t0, t1);
-  } else {
-    return {};
-  }
-}
-
-template <class Observer, class Run>
-ODESTEP_HOST_INLINE Halt vet([[maybe_unused]] Observer& observer,
-                             [[maybe_unused]] const Step<Run>& step) {
-  if constexpr (requires { observer.vet(step); }) {
-    if (const Halt halt = observer.vet(step)) return halt;
-  }
-  return step.halt();
-}
-
 /// Shows every observer the current point, even after one has asked to stop.
 template <class Run, class... Observers>
 ODESTEP_HOST_INLINE Halt observe_point([[maybe_unused]] const Run& run, Observers&... observers) {
@@ -80,7 +84,7 @@ ODESTEP_HOST_INLINE Halt observe_step(const Run& run, const Step<Run>& step,
   // An event can cut a step to less than the clock resolves.
   if (step.t0 != step.t1) {
     Halt halt;
-    static_cast<void>((... || static_cast<bool>(halt = vet(observers, step))));
+    static_cast<void>((... || static_cast<bool>(halt = Hooks::vet(observers, step))));
     if (halt) return halt;
     ((stop = notify(observers, step) || stop), ...);
     if (step.halt()) return step.halt();

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "../core/options.hpp"
-#include "run.hpp"
+#include "observe.hpp"
 
 namespace odestep {
 
@@ -38,7 +38,21 @@ class Samples {
   const Point& operator[](std::size_t i) const { return points_[i]; }
   const Point& back() const { return points_.back(); }
 
-  // The rest is for the driver; see observe.hpp.
+  // As an observer.
+
+  template <class Step>
+  void operator()(const Step& step) {
+    while (is_due(points_.size(), step)) keep(due_[points_.size()], step.at(due_[points_.size()]));
+  }
+
+  template <class State>
+  void operator()(Time t, const State& y) {
+    if (!chosen_) keep(t, y);
+    while (points_.size() < due_.size() && due_[points_.size()] == t) keep(t, y);
+  }
+
+ private:
+  friend struct detail::Hooks;
 
   detail::Halt prepare(Time t0, Time t1) {
     points_.clear();
@@ -67,18 +81,6 @@ class Samples {
     return {};
   }
 
-  template <class Step>
-  void operator()(const Step& step) {
-    while (is_due(points_.size(), step)) keep(due_[points_.size()], step.at(due_[points_.size()]));
-  }
-
-  template <class State>
-  void operator()(Time t, const State& y) {
-    if (!chosen_) keep(t, y);
-    while (points_.size() < due_.size() && due_[points_.size()] == t) keep(t, y);
-  }
-
- private:
   static constexpr detail::Halt out_of_order =
       detail::refuse("the output times are not in the order of travel");
 

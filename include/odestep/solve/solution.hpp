@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "../methods/interpolant.hpp"
-#include "run.hpp"
+#include "observe.hpp"
 
 namespace odestep {
 
@@ -43,26 +43,7 @@ class Solution {
     return y;
   }
 
-  // The rest is for the driver; see observe.hpp.
-
-  detail::Halt prepare(Time, Time) {
-    *this = {};
-    return {};
-  }
-
-  template <class Step>
-  detail::Halt vet(const Step& step) const {
-    if (!pieces_.empty()) {
-      const Time last = pieces_.back().t1;
-      const bool follows =
-          forward() ? last <= step.t0 && step.t0 < step.t1 : last >= step.t0 && step.t0 > step.t1;
-      if (!follows || step.y0.size() != size_) {
-        return detail::refuse("a Solution follows one run in one direction of time");
-      }
-    }
-    step.bends();
-    return {};
-  }
+  // As an observer.
 
   template <class Step>
   void operator()(const Step& step) {
@@ -83,6 +64,27 @@ class Solution {
   }
 
  private:
+  friend struct detail::Hooks;
+
+  detail::Halt prepare(Time, Time) {
+    *this = {};
+    return {};
+  }
+
+  template <class Step>
+  detail::Halt vet(const Step& step) const {
+    if (!pieces_.empty()) {
+      const Time last = pieces_.back().t1;
+      const bool follows =
+          forward() ? last <= step.t0 && step.t0 < step.t1 : last >= step.t0 && step.t0 > step.t1;
+      if (!follows || step.y0.size() != size_) {
+        return detail::refuse("a Solution follows one run in one direction of time");
+      }
+    }
+    step.bends();
+    return {};
+  }
+
   struct Piece {
     Time t0;
     Time t1;

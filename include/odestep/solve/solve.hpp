@@ -54,7 +54,7 @@ Result<State> run_to_end(Integrator& integrator, long double end, Observers&... 
   const Time t0 = integrator.t();
   const auto t1 = static_cast<Time>(end);
   Halt halt;
-  static_cast<void>((... || static_cast<bool>(halt = prepare(observers, t0, t1))));
+  static_cast<void>((... || static_cast<bool>(halt = Hooks::prepare(observers, t0, t1))));
   const auto outcome =
       halt ? Outcome<Time>{halt.status, halt.reason, t0} : integrator.advance_to(t1, observers...);
   return result_of<State>(integrator, outcome);

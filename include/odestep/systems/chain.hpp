@@ -6,7 +6,7 @@
 namespace odestep {
 
 /// Whether a spring ties the first and the last mass to a wall.
-enum class Ends { fixed_fixed, fixed_free, free_free };
+enum class ChainEnds { fixed_fixed, fixed_free, free_free };
 
 /// m q_i'' = k (q_{i+1} - 2 q_i + q_{i-1}), for as many masses as the state has.
 template <class P = double>
@@ -15,7 +15,7 @@ struct Chain {
   static constexpr bool separable = true;
   P m = 1;  ///< kg
   P k = 1;  ///< N/m
-  Ends ends = Ends::fixed_fixed;
+  ChainEnds ends = ChainEnds::fixed_fixed;
 
   ODESTEP_HOST_DEVICE const char* check() const {
     if (!detail::is_positive(m)) return "the mass m must be positive and finite";
@@ -55,8 +55,8 @@ struct Chain {
   template <class Q>
   ODESTEP_INLINE detail::ScalarOf<Q> stretch(const Q& q, Index i) const {
     using T = detail::ScalarOf<Q>;
-    if (i == 0) return ends == Ends::free_free ? T(0) : q[0];
-    if (i == q.size()) return ends == Ends::fixed_fixed ? -q[i - 1] : T(0);
+    if (i == 0) return ends == ChainEnds::free_free ? T(0) : q[0];
+    if (i == q.size()) return ends == ChainEnds::fixed_fixed ? -q[i - 1] : T(0);
     return q[i] - q[i - 1];
   }
 };

@@ -27,6 +27,29 @@ enum class PeriodStatus {
   no_beats,       ///< Its amplitude does not wax and wane.
 };
 
+/// The status as it is spelt in code.
+constexpr const char* name(PeriodStatus status) {
+  switch (status) {
+    case PeriodStatus::ok:
+      return "ok";
+    case PeriodStatus::invalid_input:
+      return "invalid_input";
+    case PeriodStatus::too_short:
+      return "too_short";
+    case PeriodStatus::too_long:
+      return "too_long";
+    case PeriodStatus::at_rest:
+      return "at_rest";
+    case PeriodStatus::unsteady:
+      return "unsteady";
+    case PeriodStatus::irregular:
+      return "irregular";
+    case PeriodStatus::no_beats:
+      return "no_beats";
+  }
+  return "unknown";
+}
+
 /// How long a motion, or its amplitude, takes to repeat. The numbers are NaN unless `ok()`.
 struct [[nodiscard]] Period {
   PeriodStatus status = PeriodStatus::ok;

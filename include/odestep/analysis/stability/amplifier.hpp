@@ -8,12 +8,16 @@
 #include "../../solve/run.hpp"
 
 namespace odestep {
+namespace detail::amplifying {
+
+using Real = long double;
+using Matrix = Mat<Real>;
 
 /// The matrix by which a step h multiplies the state of a linear model without a load. If the
 /// method carries an acceleration, that follows the state. A step that fails leaves NaN.
-template <class Model, detail::IsMethod Method>
-Mat<long double> step_matrix(Model model, const Method& method, Index size, long double h) {
-  using State = Vec<long double>;
+template <class Model, IsMethod Method>
+Matrix step_matrix(Model model, const Method& method, Index size, Real h) {
+  using State = Vec<Real>;
   using Run = detail::Run<Model, State, Method>;
   State y0 = State::Ones(size);
   State y1 = y0;
@@ -26,7 +30,7 @@ Mat<long double> step_matrix(Model model, const Method& method, Index size, long
   if constexpr (may_remember) {
     if (typename Run::Stepper(method, size).has_memory()) carried = size / 2;
   }
-  Mat<long double> matrix(size + carried, size + carried);
+  Matrix matrix(size + carried, size + carried);
   for (Index j = 0; j < size + carried; ++j) {
     typename Run::Stepper stepper(method, size);
     for (Index i = 0; i < size; ++i) y0[i] = i == j ? 1 : 0;
@@ -43,11 +47,6 @@ Mat<long double> step_matrix(Model model, const Method& method, Index size, long
   }
   return matrix;
 }
-
-namespace detail::amplifying {
-
-using Real = long double;
-using Matrix = Mat<Real>;
 
 /// y' = J y, or its last rows as accelerations. If separable, they leave the velocities out.
 template <bool Mechanical, bool Separable>
@@ -78,31 +77,35 @@ inline constexpr const char* needs_no_damping =
     "this method is for separable models, so it takes no damping or other force that depends on "
     "the velocity";
 
+/// What the analysis needs to know of a method.
+struct Scheme {
+  std::function<Matrix(const Matrix& J, Real h)> step{};  ///< `step_matrix` for y' = J y.
+  bool mechanical_only = false;
+  bool separable_only = false;    ///< If so, `step` ignores the damping in J.
+  const char* refusal = nullptr;  ///< Why the method's parameters are refused, if they are.
+};
+
 }  // namespace detail::amplifying
 
 /// A method without its type. Every method converts to one.
-struct Amplifier {
-  /// Gives `step_matrix` for the model y' = J y.
-  using Step = std::function<Mat<long double>(const Mat<long double>& J, long double h)>;
-
-  Amplifier(Step function, bool for_mechanical_models)
-      : step(std::move(function)), mechanical_only(for_mechanical_models) {}
-
+class Amplifier {
+ public:
   template <detail::IsMethod Method>
   Amplifier(const Method& method)
-      : step([method](const Mat<long double>& J, long double h) {
-          using Model =
-              detail::amplifying::Linearised<needs_second_order<Method>, needs_separable<Method>>;
-          return step_matrix(Model{&J}, method, J.rows(), h);
-        }),
-        mechanical_only(needs_second_order<Method>),
-        separable_only(needs_separable<Method>),
-        refusal(detail::check_method(method)) {}
+      : scheme_{[method](const Mat<long double>& J, long double h) {
+                  using namespace detail::amplifying;
+                  using Model = Linearised<needs_second_order<Method>, needs_separable<Method>>;
+                  return step_matrix(Model{&J}, method, J.rows(), h);
+                },
+                needs_second_order<Method>, needs_separable<Method>, detail::check_method(method)} {
+  }
 
-  Step step;
-  bool mechanical_only;
-  bool separable_only = false;    ///< If so, `step` ignores the damping in J.
-  const char* refusal = nullptr;  ///< Why the method's parameters are refused, if they are.
+ private:
+  friend const detail::amplifying::Scheme& scheme_of(const Amplifier& method) {
+    return method.scheme_;
+  }
+
+  detail::amplifying::Scheme scheme_;
 };
 
 }  // namespace odestep

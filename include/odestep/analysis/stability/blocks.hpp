@@ -58,7 +58,7 @@ struct Mode {
 };
 
 /// The smallest system that the method takes and that has the eigenvalue z.
-inline Block block_at(const Amplifier& method, Complex z) {
+inline Block block_at(const Scheme& method, Complex z) {
   return method.mechanical_only ? Mode{std::norm(z), -2 * z.real()}.block() : spiral(z);
 }
 
@@ -131,7 +131,7 @@ inline Block whole(Matrix J, const TrustedEigenvalues& spectrum) {
 }
 
 /// The amplification matrix of a block, for a step in the model's own unit of time.
-inline Matrix amplify(const Amplifier& method, const Block& block, Real h) {
+inline Matrix amplify(const Scheme& method, const Block& block, Real h) {
   return method.step(block.J, h / time_unit(block.rate));
 }
 

@@ -24,7 +24,7 @@ inline Real radius_noise(Real x) {
 
 class Onset {
  public:
-  Onset(const Amplifier& method, const Block& block) : method_(method), block_(block) {}
+  Onset(const Scheme& method, const Block& block) : method_(method), block_(block) {}
 
   /// Infinite if there is none up to `limit`.
   Real find(Real limit) const {
@@ -89,11 +89,11 @@ class Onset {
     return edge < 4 && excess(1.1L * edge) < 10 * noise(edge);
   }
 
-  const Amplifier& method_;
+  const Scheme& method_;
   const Block& block_;
 };
 
-inline Real critical_step(const Amplifier& method, std::vector<Block> blocks) {
+inline Real critical_step(const Scheme& method, std::vector<Block> blocks) {
   // The fastest most often sets the limit, and so shortens the search for the others.
   std::sort(blocks.begin(), blocks.end(),
             [](const Block& a, const Block& b) { return a.rate > b.rate; });

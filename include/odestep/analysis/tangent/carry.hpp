@@ -28,7 +28,7 @@ Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& metho
   Samples<T> samples(times);
   Halt halt = flow.prepare();
   note(halt, settings.refusal);
-  if (!halt && !times.values.empty()) halt = samples.prepare(t0, t1);
+  if (!halt && !times.values.empty()) halt = Hooks::prepare(samples, t0, t1);
   if (halt) return {{{halt.status, halt.reason, t0}, z0, {}}};
 
   ErrorScale<Vec<T>> scale{z0, z0};

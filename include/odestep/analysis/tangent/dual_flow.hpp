@@ -28,6 +28,12 @@ template <class Event, class Duals, class Model>
 constexpr bool check_dual_event() {
   if constexpr (requires { typename Event::value_type; }) {
     return check_dual_event<typename Event::value_type, Duals, Model>();
+  } else if constexpr (!is_generic_event<Event> ||
+                       (Event::has_callable_action && !Generic<decltype(Event::reaction)>)) {
+    static_assert(!is_event<Event>,
+                  "odestep: events run on dual numbers here. Make the function and the action take "
+                  "any scalar, and say so with generic(event(...))");
+    return false;
   } else {
     using Number = ScalarOf<Duals>;
     using Reaction = decltype(Event::reaction);
@@ -35,7 +41,7 @@ constexpr bool check_dual_event() {
       { g(t, y) } -> std::convertible_to<Number>;
       requires !std::is_same_v<decltype(g(t, y)), bool>;
     };
-    constexpr bool action = !Event::acts || std::is_same_v<Reaction, Action> ||
+    constexpr bool action = !Event::has_callable_action ||
                             std::is_invocable_v<Reaction&, Number, Duals&> ||
                             std::is_invocable_v<Reaction&, Number, Duals&, Model&>;
     static_assert(function && action,

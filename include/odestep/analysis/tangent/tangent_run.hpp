@@ -1,6 +1,7 @@
 // Integrates a Flow's state and tangents as one system, under one error control.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <type_traits>
@@ -106,7 +107,7 @@ class TangentRun {
     if (outcome.ok() && parts.jump.has_fired()) {
       // The integrator has yet to start afresh, and if it does will need the jump too.
       Jump<T> jump = parts.jump;
-      const bool ended = moves_with_stop && outcome.reason == stopped_by_event.reason;
+      const bool ended = moves_with_stop && is_stopped_by_event();
       if (jump.finish(outcome.t, z, ended) && ended) delay = jump.delay();
     }
     return outcome;
@@ -114,6 +115,12 @@ class TangentRun {
 
   Stats stats() const { return driver_.stats(); }
   auto events() const { return driver_.events(); }
+
+  bool is_stopped_by_event() const {
+    const auto stops = [](const auto& record) { return record.action == Action::stop; };
+    const auto fired = events();
+    return std::any_of(fired.begin(), fired.end(), stops);
+  }
 
   TangentParts<T> parts;
   /// Whether tangents at an event that stops the run are taken at that event, or at a fixed time.

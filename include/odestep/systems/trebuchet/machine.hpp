@@ -9,7 +9,7 @@
 
 namespace odestep {
 
-enum class Ground {
+enum class TrebuchetGround {
   slide,  ///< The projectile slides without friction until it lifts off.
   none,   ///< It hangs free, and may pass below y = 0.
 };
@@ -37,7 +37,7 @@ struct Trebuchet {
   std::optional<P> Ib{};
   P g = 9.81;
   P e = 0.5;  ///< Restitution, where the sling or the link strikes the beam.
-  Ground ground = Ground::slide;
+  TrebuchetGround ground = TrebuchetGround::slide;
   ReleaseRule release_rule = ReleaseRule::velocity;
   P release_angle = std::numbers::pi / 4;
   P rho = 1.225;  ///< The air's density.
@@ -66,7 +66,7 @@ struct Trebuchet {
     Trebuchet machine = *this;
     machine.Ib = mb * beam_centre() * beam_centre();
     machine.ms = 0.1;
-    machine.ground = Ground::none;
+    machine.ground = TrebuchetGround::none;
     machine.release_rule = ReleaseRule::sling;
     return machine;
   }

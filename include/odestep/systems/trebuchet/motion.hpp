@@ -10,7 +10,7 @@ namespace odestep {
 
 /// The forces within a trebuchet, in newtons.
 template <class T = double>
-struct Loads {
+struct TrebuchetLoads {
   T sling_tension;  ///< Negative where a real sling would go slack.
   Vec<T, 2> axle;   ///< Of the frame on the beam.
   T ground;         ///< Of the ground on the projectile.
@@ -96,8 +96,8 @@ ODESTEP_INLINE Motion<T, N> motion_of(const Linkage<N, P>& linkage, const Contac
 }
 
 template <class T, int N, class V>
-ODESTEP_INLINE Loads<T> loads_of(const Linkage<N>& p, const ContactMarks& held,
-                                 const LinkageAngles<T>& at, const V& rates) {
+ODESTEP_INLINE TrebuchetLoads<T> loads_of(const Linkage<N>& p, const ContactMarks& held,
+                                          const LinkageAngles<T>& at, const V& rates) {
   const Motion<T, N> now = motion_of(p, held, at, rates);
   const auto v = p.all_three(rates);
   const auto a = p.all_three(now.a);

@@ -25,17 +25,19 @@ struct [[nodiscard]] RangeGradient {
 };
 
 /// A pointer to one of a machine's numbers.
-struct TrebuchetParameter {
-  TrebuchetParameter(double Trebuchet<>::*member) : plain(member) {}
-  TrebuchetParameter(std::optional<double> Trebuchet<>::*member) : optional(member) {}
+class TrebuchetParameter {
+ public:
+  TrebuchetParameter(double Trebuchet<>::*member) : plain_(member) {}
+  TrebuchetParameter(std::optional<double> Trebuchet<>::*member) : optional_(member) {}
 
-  const void* in(const Trebuchet<>& machine) const {
-    if (plain != nullptr) return &(machine.*plain);
-    return optional != nullptr ? &(machine.*optional) : nullptr;
+ private:
+  friend const void* address_of(const TrebuchetParameter& parameter, const Trebuchet<>& machine) {
+    if (parameter.plain_ != nullptr) return &(machine.*parameter.plain_);
+    return parameter.optional_ != nullptr ? &(machine.*parameter.optional_) : nullptr;
   }
 
-  double Trebuchet<>::*plain = nullptr;
-  std::optional<double> Trebuchet<>::*optional = nullptr;
+  double Trebuchet<>::*plain_ = nullptr;
+  std::optional<double> Trebuchet<>::*optional_ = nullptr;
 };
 
 namespace detail {
@@ -47,7 +49,7 @@ Trebuchet<Number> moving_machine(const Trebuchet<>& machine, const TrebuchetPara
                                  Vec<double, Count>& rates) {
   const auto seeded = [&](const auto& member, Number x) {
     for (int j = 0; j < Count; ++j) {
-      if (chosen[j].in(machine) != &member) continue;
+      if (address_of(chosen[j], machine) != &member) continue;
       rates[j] = max(abs(x.value), 1e-3);
       x += Number::variable(0, j) * rates[j];
     }

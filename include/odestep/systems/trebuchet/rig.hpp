@@ -31,7 +31,7 @@ class Rig {
   auto energy(const auto& q, const auto& v) const { return linkage.energy(q, v); }
   auto positions(const auto& q) const { return linkage.positions(q); }
 
-  Loads<> loads(const State& y) const {
+  TrebuchetLoads<> loads(const State& y) const {
     return loads_of(linkage, held, linkage.angles(y.template head<N>()), y.template tail<N>());
   }
 

@@ -135,11 +135,11 @@ class Shooter {
   bool hurl() {
     const Trebuchet<P>& m = machine_;
     Vec<P, 6> y = m.start();
-    if (!rig_.settle(y, {m.ground == Ground::slide, false, false})) {
+    if (!rig_.settle(y, {m.ground == TrebuchetGround::slide, false, false})) {
       return fail(ShotStatus::invalid_input,
                   "the machine's masses and lengths are too far apart to compute");
     }
-    if (m.ground == Ground::slide && !rig_.held[on_ground]) shot_.liftoff_time = 0;
+    if (m.ground == TrebuchetGround::slide && !rig_.held[on_ground]) shot_.liftoff_time = 0;
     const double lift =
         -value_of(rig_.acceleration(0, y.template head<3>(), y.template tail<3>())[0]);
     if (lift <= 0)
