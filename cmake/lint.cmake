@@ -16,6 +16,11 @@ function(add_lint_unit name)
         "#pragma clang diagnostic ignored \"-Wreturn-type\"" "${line}"
         "#pragma clang diagnostic pop" "#undef main")
     endif()
+    if(source MATCHES "_fuzzer\\.cpp$")
+      string(MAKE_C_IDENTIFIER ${source} entry)
+      string(JOIN "\n" line "#define LLVMFuzzerTestOneInput ${entry}" "${line}"
+        "#undef LLVMFuzzerTestOneInput")
+    endif()
     string(APPEND code "${line}\n")
   endforeach()
   set(unit ${PROJECT_BINARY_DIR}/units/${name}.cpp)
@@ -57,7 +62,7 @@ list(REMOVE_ITEM tests tests/usage/mistakes.cpp)  # wrong on purpose
 list(PREPEND tests tests/solve/allocation_test.cpp)
 list(REMOVE_DUPLICATES tests)
 add_lint_unit(tests SOURCES ${tests}
-  LIBRARIES odestep_test_main odestep_plot
+  LIBRARIES odestep_test_main odestep_plot fmt::fmt
   DEFINITIONS $<TARGET_PROPERTY:cli_tests,COMPILE_DEFINITIONS>)
 
 list_code(benchmarks benchmarks)

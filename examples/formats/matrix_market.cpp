@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <map>
 #include <string>
 #include <utility>
 
@@ -36,6 +38,7 @@ class MatrixReader {
                               count, declared_, size_line));
     }
     cut_.check_end(lines_);
+    if (!std::isfinite(total_size_)) refuse_overflowing_sums();
     return std::move(matrix_);
   }
 
@@ -125,15 +128,26 @@ class MatrixReader {
     cut_.see(word);
     const Entry entry{static_cast<int>(row), static_cast<int>(column), finite_number(lines_, word)};
     if (entry.value == 0) return;
+    total_size_ += std::abs(entry.value);
     matrix_.entries.push_back(entry);
     if (is_symmetric_ && row != column) {
       matrix_.entries.push_back({entry.column, entry.row, entry.value});
     }
   }
 
+  void refuse_overflowing_sums() const {
+    std::map<std::pair<int, int>, double> sums;
+    for (const auto& [row, column, value] : matrix_.entries) {
+      if (std::isfinite(sums[{row, column}] += value)) continue;
+      lines_.fail(fmt::format("the entries in row {}, column {} add up to more than a double holds",
+                              row + 1, column + 1));
+    }
+  }
+
   Lines lines_;
   CutDetector cut_;
   Matrix matrix_;
+  double total_size_ = 0;  // of all entries, which bounds the sum in any one place
   bool is_array_ = false;
   bool is_symmetric_ = false;
   bool has_lower_ = false;

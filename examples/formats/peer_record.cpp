@@ -63,7 +63,7 @@ Sampling read_sampling(const Lines& lines) {
   std::string_view word = value_of("dt", 1);
   if (word.ends_with("sec")) word.remove_suffix(3);
   const double step = finite_number(lines, word);
-  if (step <= 0 || !std::isfinite(step * static_cast<double>(count))) {
+  if (step < 0 || !std::isnormal(step) || !std::isfinite(step * static_cast<double>(count))) {
     lines.fail("DT must be a positive time step, not " + shown(word));
   }
   return {count, step};

@@ -330,6 +330,8 @@ class TableReader {
     if (!record_.times.empty() && t <= record_.times.back()) {
       lines_.fail(fmt::format("the times must rise, but {} follows {}", t, record_.times.back()));
     }
+    if (!record_.times.empty() && !std::isfinite(t - record_.times.front()))
+      lines_.fail("the time since the first row is too large for a double");
     if (record_.times.size() == most_samples) {
       lines_.fail(fmt::format("more samples than the limit of {}", most_samples));
     }

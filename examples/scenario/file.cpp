@@ -213,6 +213,9 @@ Expected<Scenario> read_scenario(std::string_view text) {
     return Error{fmt::format("larger than the limit of {} MiB", most_file_bytes >> 20U)};
   }
   if (text.empty()) return Error{"the file is empty"};
+  // The parser would take a zero byte for the end, and drop the rest without a word.
+  if (const std::size_t zero = text.find('\0'); zero != std::string_view::npos)
+    return Error{fmt::format("not valid JSON in UTF-8: byte {} is zero", zero + 1)};
   if (SyntaxCheck check; !Json::sax_parse(text, &check)) return *check.fault;
   return read_root(Json::parse(text, nullptr, /*allow_exceptions=*/false));
 }

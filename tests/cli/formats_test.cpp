@@ -133,6 +133,7 @@ TEST_CASE("tables that are broken or ambiguous", "[formats]") {
        {"0,1.0E-03\n1,2.0E-03\n2,3.0E-03\n3,4.0", "line 4: the file seems cut short"},
        {"0,0\n0.02,NaN\n", "line 2: \"NaN\" is not a finite"},
        {"0,0\n0.02,1e999\n", "line 2: \"1e999\" is not a finite"},
+       {"-1e308,0\n1e308,1\n", "line 2: the time since the first row is too large"},
        {"0,0\n0.02,1 g\n", "line 2: \"1 g\" is not a number"},
        {"0,0\n#REF!,1\n2,0\n", "line 2: \"#REF!,1\" marks missing values"},
        {"t,a\nn/a,1\n1,0\n2,0\n", "line 2: expected a time"},
@@ -168,6 +169,8 @@ TEST_CASE("PEER records in both styles", "[formats]") {
         "line 4: NPTS must be a whole number"},
        {peer_file("NPTS= 2, DT= -.02\n1 2\n"), "line 4: DT must be a positive"},
        {peer_file("NPTS= 2, DT= 0,02\n1 2\n"), "line 4: DT must be a positive"},
+       {peer_file("NPTS= 2, DT= 1e-320\n1 2\n"), "line 4: DT must be a positive"},
+       {peer_file("NPTS= 2, DT= 1e308\n1 2\n"), "line 4: DT must be a positive"},
        {peer_file("NPTS= 2, DT=\n1 2\n"), "line 4: expected a line like"},
        {peer_file("1 2\n"), "gives NPTS and DT"},
        {"PEER\nNowhere\nVELOCITY TIME SERIES IN UNITS OF CM/S\n" + header + "1 2 3 4\n",
@@ -196,6 +199,7 @@ TEST_CASE("Matrix Market in each of its layouts", "[formats]") {
   }
   CHECK(dense(market_file("array real general\n3 2\n1 2 3 4 5 6\n")) ==
         Dense{{{1, 4, 0}, {2, 5, 0}, {3, 6, 0}}});
+  CHECK(dense(market_file("array real general\n1 2\n1e308 1e308\n")) == Dense{{{1e308, 1e308, 0}}});
 }
 
 TEST_CASE("Matrix Market files that cannot be used", "[formats]") {
@@ -223,5 +227,6 @@ TEST_CASE("Matrix Market files that cannot be used", "[formats]") {
        {real + "2 2 1\n1 3 1\n", "line 3: the column must be"},
        {real + "2 2 1\n1 1 1,5\n", "line 3: \"1,5\" is not a number (the decimal mark is a point)"},
        {real + "2 2 1\n1 1 inf\n", "line 3: \"inf\" is not a finite"},
+       {real + "2 2 2\n2 2 1e308\n2 2 1e308\n", "the entries in row 2, column 2 add up to more"},
        {real + "2 2 2\n2 1 1\n1 2 1\n", "line 4: a symmetric file holds one triangle"}});
 }

@@ -1,0 +1,50 @@
+// Any bytes, as a record under each kind of name.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "formats/record.hpp"
+#include "fuzz/properties.hpp"
+
+namespace fuzz {
+namespace {
+
+void check_record(const formats::Record& record) {
+  const auto& [times, values] = record;
+  require(times.size() >= 2 && values.size() == times.size(), "a record has two samples or more");
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    require(std::isfinite(times[i]) && std::isfinite(values[i]), "a record is finite");
+    require(i == 0 || times[i] > times[i - 1], "a record's times rise");
+  }
+  require(std::isfinite(times.back() - times.front()), "a record's length is finite");
+}
+
+std::string as_table(const formats::Record& record) {
+  std::string text = "time,acceleration\n";
+  for (std::size_t i = 0; i < record.times.size(); ++i)
+    text += fmt::format("{},{}\n", record.times[i], record.values[i]);
+  return text;
+}
+
+bool reads_as(const formats::File& file, const formats::Record& record) {
+  const auto other = try_reading(formats::read_record, file);
+  return other && other->times == record.times && other->values == record.values;
+}
+
+void try_record(const std::string& name, const std::string& text) {
+  const auto record = try_reading(formats::read_record, {name, text});
+  if (!record) return;
+  check_record(*record);
+  require(reads_as({"r.csv", as_table(*record)}, *record), "a written record reads back the same");
+  if (const auto saved = saved_on_windows(text))
+    require(reads_as({name, *saved}, *record), "the encoding and the line ends change no record");
+}
+
+}  // namespace
+}  // namespace fuzz
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  for (const char* name : {"r.csv", "r.at2", "r.txt"})
+    fuzz::try_record(name, fuzz::text_of(data, size));
+  return 0;
+}
