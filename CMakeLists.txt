@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
-project(odestep VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Fast ODE integration on Eigen")
+project(odestep VERSION 1.0.0 LANGUAGES CXX DESCRIPTION "Fast ODE integration on Eigen")
 
 include(GNUInstallDirs)
 
 option(ODESTEP_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ODESTEP_BUILD_EXAMPLES "Build the examples and the command line" ${PROJECT_IS_TOP_LEVEL})
 option(ODESTEP_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(ODESTEP_BUILD_FUZZERS "Build the fuzzers of the examples' readers, with clang" OFF)
 option(ODESTEP_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ODESTEP_WARNINGS_AS_ERRORS "Fail on a warning in the project's own programs" OFF)
 option(ODESTEP_QUICK_BUILD "Build the examples sooner, for tests rather than for use" OFF)
@@ -25,6 +26,9 @@ target_include_directories(odestep INTERFACE
 
 if(ODESTEP_INSTALL)
   include(cmake/install.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/package.cmake)
+  endif()
 endif()
 
 if(ODESTEP_BUILD_TESTS OR ODESTEP_BUILD_EXAMPLES OR ODESTEP_BUILD_BENCHMARKS)
@@ -39,6 +43,9 @@ if(ODESTEP_BUILD_EXAMPLES)
 endif()
 if(ODESTEP_BUILD_TESTS)
   add_subdirectory(tests)
+endif()
+if(ODESTEP_BUILD_FUZZERS)
+  add_subdirectory(tests/fuzz)
 endif()
 if(ODESTEP_BUILD_BENCHMARKS)
   add_subdirectory(benchmarks)

@@ -56,6 +56,7 @@ set_target_properties(odestep_test_steppers contract_test implicit_test jacobian
 
 add_subdirectory(chaos)
 add_subdirectory(ensemble)
+add_subdirectory(headers)
 add_subdirectory(mechanics)
 add_subdirectory(sensitivity)
 add_subdirectory(separable)
@@ -100,7 +101,12 @@ add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
   -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/mistakes
   -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
-  ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER})
+  ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER}
+  ${Eigen3_DIR})
+if(ODESTEP_INSTALL AND ODESTEP_BUILD_EXAMPLES AND ODESTEP_DPKG_SHLIBDEPS)
+  add_test(NAME packaged_program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check_program
+    ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
+endif()
 
 set_tests_properties(accuracy contract PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 # The slowest start first, so that none is left to run alone at the end.

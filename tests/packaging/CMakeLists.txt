@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(outsider LANGUAGES CXX)
 
 if(WAY STREQUAL find_package)
-  find_package(odestep REQUIRED PATHS ${ODESTEP} NO_DEFAULT_PATH)
+  find_package(odestep 1.0 REQUIRED PATHS ${ODESTEP} NO_DEFAULT_PATH)
 elseif(WAY STREQUAL add_subdirectory)
   add_subdirectory(${ODESTEP} odestep)
 else()
