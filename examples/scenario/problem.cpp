@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "scenario/values.hpp"
 #include "scenario/words.hpp"
@@ -26,7 +28,11 @@ Fault check_settings(const Settings& settings) {
 }
 
 // A millisecond, or a thousandth of a span that is shorter than a second.
-double default_step(double t) { return t == 0 || std::abs(t) >= 1 ? 1e-3 : std::abs(t) / 1000; }
+double default_step(double t) {
+  return t == 0 || std::abs(t) >= 1
+             ? 1e-3
+             : std::max(std::abs(t) / 1000, std::numeric_limits<double>::denorm_min());
+}
 
 // A scenario's tolerances may be meant for the method that a flag has replaced, so they are dropped
 // with a warning rather than refused.

@@ -95,6 +95,7 @@ TEST_CASE("bad scenario files", "[bad_input]") {
       {R"({"model": "pendulum")", "end of input"},
       {R"({"model": "pendulum"} {})", "not valid JSON"},
       {std::string("\xFF\xFE{\0}\0", 6), "UTF-8"},
+      {pendulum_with(R"("t": 1)") + '\0' + R"(, "step": 2})", "byte 30 is zero"},
       {"[]", "must be an object"},
       {"{}", R"("model" is missing)"},
       {R"({"Model": "pendulum"})", R"(did you mean "model")"},

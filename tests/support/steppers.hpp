@@ -33,18 +33,20 @@ inline double last(const Vector& y) { return y[y.size() - 1]; }
 
 /// Whichever observers a test wants, as one.
 struct Watch {
+  using Hooks = ode::detail::Hooks;
+
   ode::Samples<>* samples = nullptr;
   ode::Solution<>* solution = nullptr;
   std::function<ode::Action(double t, const Vector& y)> point{};
 
   ode::detail::Halt prepare(double t0, double t1) const {
-    if (solution != nullptr) static_cast<void>(solution->prepare(t0, t1));
-    return samples != nullptr ? samples->prepare(t0, t1) : ode::detail::Halt{};
+    if (solution != nullptr) static_cast<void>(Hooks::prepare(*solution, t0, t1));
+    return samples != nullptr ? Hooks::prepare(*samples, t0, t1) : ode::detail::Halt{};
   }
 
   ode::detail::Halt vet(const auto& step) const {
-    const auto halt = solution != nullptr ? solution->vet(step) : ode::detail::Halt{};
-    return !halt && samples != nullptr ? samples->vet(step) : halt;
+    const auto halt = solution != nullptr ? Hooks::vet(*solution, step) : ode::detail::Halt{};
+    return !halt && samples != nullptr ? Hooks::vet(*samples, step) : halt;
   }
 
   void operator()(const auto& step) const {
