@@ -27,7 +27,8 @@ CLI::Option* add_text(CLI::App& command, std::string_view flag, std::string_view
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
-void add_scenario(CLI::App& command, ScenarioArguments& arguments) {
+void add_scenario(CLI::App& command, ScenarioArguments& arguments,
+                  std::string_view about_method = "One of the methods of `odestep list`") {
   command
       .add_option("SCENARIO", arguments.source, "A file (- is standard input), a model or a preset")
       ->type_name("")
@@ -35,7 +36,7 @@ void add_scenario(CLI::App& command, ScenarioArguments& arguments) {
   command.add_option("--set", arguments.overrides, "Change a value: g=1.62, m[1]=2, q=0.1,0.2")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  add_text(command, "--method", "M", arguments.method, "One of the methods of `odestep list`");
+  add_text(command, "--method", "M", arguments.method, about_method);
 }
 
 void add_setting(CLI::App& command, const scenario::Setting& setting,
@@ -57,7 +58,7 @@ void add_files(CLI::App& command, OutputArguments& arguments) {
 }
 
 constexpr std::string_view about_scale =
-    "Turns the record's unit into yours: 9.80665 for g to m/s^2";
+    "Required with a record. Turns its unit into yours: 9.80665 for g to m/s^2";
 
 void add_structure(CLI::App& command, StructureArguments& arguments) {
   add_text(command, "--mass", "FILE", arguments.mass, "M, in Matrix Market format")->required();
@@ -117,31 +118,37 @@ ExitStatus parse_and_execute(int argc, char** argv) {
       "Integrates the equations of pendulums, springs, oscillators, trebuchets and structures.",
       "odestep");
   app.set_version_flag("--version", "odestep " ODESTEP_VERSION);
-  app.footer("Try: odestep run triple_pendulum --svg swing.svg");
+  app.footer(
+      "Try: odestep run triple_pendulum --svg swing.svg\n"
+      "Each command has its own --help.\n"
+      "The exit status is 0 for success, 1 for a run or a write that failed, and 2 for bad input.");
   app.require_subcommand(0, 1);
 
   Arguments arguments;
   ExitStatus status = success;
   scenario::Names names;
-  const auto add_command = [&](const char* name, const char* about,
+  const auto add_command = [&](const char* name, const char* about, const char* example,
                                ExitStatus (*execute)(const Arguments&)) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, about);
+    command.footer(std::string("Try: odestep ") + example);
     command.add_flag("--json", arguments.output.json, "Print the result as JSON");
     command.callback([&, execute] { status = execute(arguments); });
     names.emplace_back(name);
     return command;
   };
 
-  CLI::App& run = add_command("run", "Run a scenario", run_command);
+  CLI::App& run =
+      add_command("run", "Run a scenario", "run triple_pendulum --svg swing.svg", run_command);
   add_scenario(run, arguments.scenario);
   for (const auto& setting : scenario::setting_table) add_setting(run, setting, arguments.scenario);
   add_text(run, "--every", "DT", arguments.every, "Time between CSV rows; by default, each step");
   add_files(run, arguments.output);
 
-  add_command("list", "List the models, presets and methods", list_command);
+  add_command("list", "List the models, presets and methods", "list", list_command);
 
   CLI::App& converge =
-      add_command("converge", "Measure a method's error against its step", converge_command);
+      add_command("converge", "Measure a method's error against its step",
+                  "converge duffing --method rk4 --svg order.svg", converge_command);
   add_scenario(converge, arguments.scenario);
   add_setting(converge, scenario::setting_table.front(), arguments.scenario);
   add_text(converge, "--step", "H", arguments.scenario.settings["step"], "The largest step to try");
@@ -150,32 +157,37 @@ ExitStatus parse_and_execute(int argc, char** argv) {
 
   CLI::App& stability =
       add_command("stability", "Find a method's spectral radius against its step, and its limit",
-                  stability_command);
+                  "stability oscillator --method rk4 --svg rk4.svg", stability_command);
   add_scenario(stability, arguments.scenario);
   add_method_parameters(stability, arguments.scenario);
   add_files(stability, arguments.output);
 
   CLI::App& structure = add_command(
-      "structure", "Find a structure's modes, and its response to a record", structure_command);
+      "structure", "Find a structure's modes, and its response to a record",
+      "structure --mass examples/structures/mass.mtx --stiffness examples/structures/stiffness.mtx",
+      structure_command);
   add_structure(structure, arguments.structure);
   add_files(structure, arguments.output);
 
-  CLI::App& spectrum =
-      add_command("spectrum", "Compute a record's response spectrum", spectrum_command);
+  CLI::App& spectrum = add_command(
+      "spectrum", "Compute a record's response spectrum",
+      "spectrum examples/structures/pulse.csv --scale 9.80665 --zeta 0.05 --periods 0,0.5,1,2",
+      spectrum_command);
   add_spectrum(spectrum, arguments.structure);
   add_files(spectrum, arguments.output);
 
   CLI::App& sweep = add_command(
-      "sweep", "Run a scenario for many values of one or two keys, on all cores", sweep_command);
+      "sweep", "Run a scenario for many values of one or two keys, on all cores",
+      "sweep resonance --vary Omega=0.5:1.5:41 --report energy --svg resonance.svg", sweep_command);
   add_scenario(sweep, arguments.scenario);
   add_sweep(sweep, arguments.sweep);
   for (const auto& setting : scenario::setting_table)
     add_setting(sweep, setting, arguments.scenario);
   add_files(sweep, arguments.output);
 
-  CLI::App& lyapunov =
-      add_command("lyapunov", "Find how fast neighbouring runs part", lyapunov_command);
-  add_scenario(lyapunov, arguments.scenario);
+  CLI::App& lyapunov = add_command("lyapunov", "Find how fast neighbouring runs part",
+                                   "lyapunov double_well --until 2000", lyapunov_command);
+  add_scenario(lyapunov, arguments.scenario, "Ignored, with a warning, unless it is dop853");
   add_lyapunov(lyapunov, arguments);
 
   try {
