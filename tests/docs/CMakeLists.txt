@@ -1,0 +1,2 @@
+add_test(NAME links COMMAND ${CMAKE_COMMAND}
+  -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/check_links.cmake)
