@@ -150,11 +150,30 @@ SignChange<Real> narrow(const Function& g, int side, Sample<Real> old, Sample<Re
   return {isfinite(crossed.value) ? Kind::crossing : Kind::not_finite, crossed, old.s};
 }
 
-/// Scans from `from` to s = 1, where g is `last`. The function is on the given side of zero, or at
-/// zero (side 0) until it is more than `band` away. noise(s) is its rounding error there.
+/// The same for a function that is monotone from `from` to `to`, and has these values at a fit's
+/// nodes between them. Those that rounding cannot have put on the wrong side shorten the bracket.
+template <class Real, class Function>
+SignChange<Real> narrow_among(const Function& g, int side, Sample<Real> from, Sample<Real> to,
+                              const typename ChebyshevFit<Real>::Values& values) {
+  using Fit = ChebyshevFit<Real>;
+  const Real clear = abs(to.value - from.value) / 1024;
+  Sample<Real> old = from;
+  for (int j = 1; j < Fit::degree; ++j) {
+    const Sample<Real> sample{from.s + (to.s - from.s) * Fit::node(j), values[j]};
+    const Real distance = static_cast<Real>(side) * sample.value;
+    if (distance < -clear) return narrow(g, side, old, sample);
+    if (distance > clear) old = sample;
+  }
+  return narrow(g, side, old, to);
+}
+
+/// Scans from `from` to s = 1, given g's values at the nodes of a fit over all of [0, 1]. The
+/// function is on the given side of zero, or at zero (side 0) until it is more than `band` away.
+/// noise(s) is its rounding error there.
 template <class Real, class Function, class Noise>
 SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<Real> from,
-                                  Real last, int side, Real band, std::int64_t& budget) {
+                                  const typename ChebyshevFit<Real>::Values& whole, int side,
+                                  Real band, std::int64_t& budget) {
   using Fit = ChebyshevFit<Real>;
   using Kind = typename SignChange<Real>::Kind;
   // Two roots closer than this enclose no more than rounding.
@@ -162,11 +181,14 @@ SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<
   for (Real width = 1; from.s < 1;) {
     if (--budget < 0) return {Kind::too_rough, from};
     const Real end = min(from.s + width, Real(1));
-    const Sample<Real> to{end, end == 1 ? last : g(end)};
+    const Sample<Real> to{end, end == 1 ? whole.back() : g(end)};
     width = end - from.s;
-    typename Fit::Values values{from.value};
-    for (int j = 1; j < Fit::degree; ++j) values[j] = g(from.s + width * Fit::node(j));
-    values[Fit::degree] = to.value;
+    typename Fit::Values values = whole;
+    if (from.s > 0 || end < 1) {
+      for (int j = 1; j < Fit::degree; ++j) values[j] = g(from.s + width * Fit::node(j));
+    }
+    values.front() = from.value;
+    values.back() = to.value;
 
     const Fit fit(values);
     Real doubt = 0;
@@ -184,7 +206,7 @@ SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<
     const auto sign = static_cast<Real>(side);
     if (side == 0 && abs(to.value) > max(band, doubt)) return {Kind::departure, to};
     if (side != 0 && sign * to.value <= -doubt) {
-      return sign * from.value > 0 ? narrow(g, side, from, to)
+      return sign * from.value > 0 ? narrow_among(g, side, from, to, values)
                                    : SignChange<Real>{Kind::crossing, from, from.s};
     }
     from = to;

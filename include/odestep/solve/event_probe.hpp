@@ -16,8 +16,7 @@ class EventProbe {
   using State = typename Run::State;
   using Time = typename Run::Time;
   using Fit = ChebyshevFit<Time>;
-  static constexpr bool in_lanes =
-      (is_generic_event<Events> && ...) && Packable<ScalarOf<State>> && is_short(size_of<State>);
+  static constexpr bool in_lanes = Packable<ScalarOf<State>> && is_short(size_of<State>);
 
  public:
   /// The share of a step over which rates are differenced.
@@ -46,15 +45,24 @@ class EventProbe {
   }
 
   /// Interpolates the step once for all events, and returns sample(event, values), which fills in
-  /// an event's values at the inner nodes of a fit. Generic functions take all nodes in one pack.
+  /// an event's values at the inner nodes of a fit. A short state has a node in each lane, so that
+  /// a component which no event reads costs nothing, and a generic function takes all at once.
   ODESTEP_HOST_INLINE auto sampler(const Step<Run>& step) {
     if constexpr (in_lanes) {
       using Lanes = Pack<Time, Fit::degree>;
       const Lanes s = Lanes::generate([](int j) ODESTEP_INLINE_LAMBDA { return Fit::node(j); });
-      return [t = step.t0 + s * (step.t1 - step.t0), y = step.states_at(s)](
-                 auto& event, auto& values) ODESTEP_INLINE_LAMBDA {
-        const Lanes lanes = event.function(t, y);
-        ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) values[j] = lanes[j];
+      return [t = step.t0 + s * (step.t1 - step.t0), y = step.states_at(s)]<class Event>(
+                 Event& event, auto& values) ODESTEP_INLINE_LAMBDA {
+        if constexpr (is_generic_event<Event>) {
+          const Lanes lanes = event.function(t, y);
+          ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) values[j] = lanes[j];
+        } else {
+          ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) {
+            State node;
+            ODESTEP_UNROLL for (int i = 0; i < size_of<State>; ++i) node[i] = y[i][j];
+            values[j] = event.value(t[j], node);
+          }
+        }
       };
     } else {
       ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j)

@@ -79,6 +79,7 @@ class EventSearch {
       const bool clear =
           Fit::rules_out_roots(values) && static_cast<Time>(state.side) * state.value > 0;
       state.next.kind = clear ? Kind::none : Kind::crossing;
+      if (!clear) state.samples = values;
       quiet = quiet && clear;
     });
     if (step.halt()) [[unlikely]]
@@ -141,7 +142,7 @@ class EventSearch {
   SignChange<Time> scan(std::size_t i, const Step<Run>& step, Sample<Time> from) {
     const auto& state = states_[i];
     return next_sign_change([&](Time s) { return probe_.value(i, step, s); },
-                            [&](Time s) { return probe_.noise(i, step, s); }, from, state.end_value,
+                            [&](Time s) { return probe_.noise(i, step, s); }, from, state.samples,
                             state.side, state.band, budget_);
   }
 
@@ -197,18 +198,17 @@ class EventSearch {
     step.state_at(change.at.s + past, far_);
   }
 
-  /// The rate at y as a share of the crossing's speed: positive if it carries on the same way.
-  Time onward_rate(std::size_t i, Run& run, Time t, const State& y) {
-    return probe_.rate(i, run, t, y, h_) /
-           (static_cast<Time>(-states_[i].came_from) * states_[i].speed);
+  /// How far the model would take the function towards this side in a step, from (t, y).
+  Time rate_towards(int side, std::size_t i, Run& run, Time t, const State& y) {
+    return static_cast<Time>(side) * probe_.rate(i, run, t, y, h_);
   }
 
   /// Where both hold, the model jumps across the zero and points at it from either side.
   bool turns_back(std::size_t i, Run& run, Time t) {
-    return onward_rate(i, run, t, far_) < -negligible;
+    return rate_towards(states_[i].came_from, i, run, t, far_) > negligible * states_[i].speed;
   }
   bool presses_on(std::size_t i, Run& run, Time t) {
-    return onward_rate(i, run, t, near_) > Time(1e-3L);
+    return rate_towards(-states_[i].came_from, i, run, t, near_) > Time(1e-3L) * states_[i].speed;
   }
 
   Halt cut_step(Run& run, const Step<Run>& step, Time cut, Time simultaneous_from) {

@@ -30,6 +30,7 @@ struct EventState {
   int rebound_side = 0;
 
   // The search within one step.
+  typename ChebyshevFit<Time>::Values samples{};  ///< Kept only if they leave room for a root.
   Time end_value = 0;
   int side_at_start = 0;
   SignChange<Time> next{};

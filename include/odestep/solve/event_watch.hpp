@@ -22,7 +22,7 @@ class EventWatch : public EventSearch<Run, Events...> {
   using State = typename Run::State;
   using Time = typename Run::Time;
   using Search = EventSearch<Run, Events...>;
-  using Search::changed_, Search::probe_, Search::states_, Search::verdict_;
+  using Search::changed_, Search::probe_, Search::rate_towards, Search::states_, Search::verdict_;
 
  public:
   EventWatch(Index size, Time t0, Events... events)
@@ -101,8 +101,8 @@ class EventWatch : public EventSearch<Run, Events...> {
     if (reply.is_impact) {
       state.rebound_side = state.came_from;
     } else if (is_kick(before_, run) && abs(probe_.value(i, run.t, changed_)) <= state.band) {
-      const Time rate_before = -rate_towards(state.came_from, i, run, before_);
-      if (-rate_towards(state.came_from, i, run, changed_) <=
+      const Time rate_before = -rate_towards(state.came_from, i, run, run.t, before_);
+      if (-rate_towards(state.came_from, i, run, run.t, changed_) <=
           Search::negligible * abs(rate_before)) {
         state.rebound_side = state.came_from;
       } else if (rate_before < 0) {
@@ -123,10 +123,6 @@ class EventWatch : public EventSearch<Run, Events...> {
     return false;
   }
 
-  Time rate_towards(int side, std::size_t i, Run& run, const State& y) {
-    return static_cast<Time>(side) * probe_.rate(i, run, run.t, y, this->h_);
-  }
-
   /// For a function that is at zero after actions which changed only the equations.
   void review_switch(std::size_t i, Run& run) {
     auto& state = states_[i];
@@ -143,7 +139,8 @@ class EventWatch : public EventSearch<Run, Events...> {
   /// again.
   void rearm_if_driven_in(std::size_t i, Run& run) {
     auto& state = states_[i];
-    if (state.rebound_side == 0 || !(rate_towards(state.rebound_side, i, run, run.y) < 0)) return;
+    if (state.rebound_side == 0 || !(rate_towards(state.rebound_side, i, run, run.t, run.y) < 0))
+      return;
     state.side = state.rebound_side;
     state.just_started = false;
   }

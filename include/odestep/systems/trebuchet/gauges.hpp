@@ -33,7 +33,8 @@ inline double summit(const std::array<double, 5>& f, double record) {
 
 class Gauges {
  public:
-  Gauges(const Trebuchet<>& machine, Shot& shot) : machine_(machine), shot_(shot) {
+  Gauges(const Trebuchet<>& machine, Shot& shot)
+      : shot_(shot), per_energy_(1 / (machine.m1 * machine.g * machine.drop())) {
     // A warning needs more than the integration's own error.
     peaks_[slack] = 1e-5 * machine.m2 * machine.g;
     peaks_[projectile_depth] = peaks_[counterweight_depth] = peaks_[beam_depth] = 1e-5 * machine.l2;
@@ -56,8 +57,7 @@ class Gauges {
     }
 
     const double drift = abs(energy(rig, step.y1) - expected_energy);
-    shot_.energy_error =
-        max(shot_.energy_error, drift / (machine_.m1 * machine_.g * machine_.drop()));
+    shot_.energy_error = max(shot_.energy_error, drift * per_energy_);
     shot_.warnings.inaccurate = shot_.energy_error > 1e-3;
     shot_.peak_sling_tension = peaks_[tension];
     shot_.peak_axle_load = peaks_[axle];
@@ -96,8 +96,8 @@ class Gauges {
 
   bool is_passed(Gauge gauge) const { return peaks_[gauge] > thresholds_[gauge]; }
 
-  const Trebuchet<>& machine_;
   Shot& shot_;
+  double per_energy_;  ///< Of what the counterweight's fall can give.
   Readings peaks_{};
   Readings thresholds_{};
   Readings last_{};

@@ -40,6 +40,10 @@ struct Linkage {
   P sling_torque = m * g * l5;
   P link_torque = m1 * g * l4;
   P beam_moment = m * l2 + mb * lb - m1 * l1;
+  P sling_leverage = l2 / l5;
+  P link_leverage = l1 / l4;
+  P sling_gravity = g / l5;
+  P link_gravity = g / l4;
 
   static constexpr Index size() { return N; }
   ODESTEP_HOST_DEVICE const char* check() const { return fault; }

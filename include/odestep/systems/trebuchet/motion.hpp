@@ -21,34 +21,11 @@ namespace detail {
 enum Contact { on_ground, sling_on_beam, link_on_beam, contact_count };
 using ContactMarks = std::array<bool, contact_count>;
 
-/// Solves M a = F. Only the beam is coupled to the other parts, so they are eliminated side by
-/// side. A part that rests on the beam has no acceleration of its own, as if its mass were
-/// infinite.
-template <class T, int N>
-class LinkageSolver {
- public:
-  ODESTEP_INLINE LinkageSolver(const Mat<T, N>& mass, const ContactMarks& held) {
-    T pivot = mass(0, 0);
-    ODESTEP_UNROLL for (int i = 1; i < N; ++i) {
-      inverse_[i] = (held[i == N - 1 ? link_on_beam : sling_on_beam] ? 0 : 1) / mass(i, i);
-      share_[i] = mass(0, i) * inverse_[i];
-      pivot -= share_[i] * mass(0, i);
-    }
-    inverse_[0] = select(pivot > 0, 1 / pivot, not_a_number<T>());
-  }
-
-  ODESTEP_INLINE Vec<T, N> solve(const Vec<T, N>& force) const {
-    T beam = force[0];
-    ODESTEP_UNROLL for (int i = 1; i < N; ++i) beam -= share_[i] * force[i];
-    Vec<T, N> a;
-    a[0] = beam * inverse_[0];
-    ODESTEP_UNROLL for (int i = 1; i < N; ++i) a[i] = force[i] * inverse_[i] - share_[i] * a[0];
-    return a;
-  }
-
- private:
-  std::array<T, N> inverse_{};
-  std::array<T, N> share_{};
+/// The sling's or the link's equation: its opening accelerates by own - share alpha''.
+template <class T>
+struct Hanging {
+  T own;
+  T share;
 };
 
 /// The projectile's height has the gradient `normal`, and accelerates by `drift` when q'' = 0.
@@ -74,24 +51,68 @@ struct Motion {
   std::array<T, contact_count> reactions;
 };
 
+/// Solves the linkage's M a = F in closed form. With the hanging parts eliminated, the beam obeys
+/// inertia alpha'' = torque, and that inertia is a sum in which nothing cancels.
 template <class T, int N, class P, class V>
-ODESTEP_INLINE Motion<T, N> motion_of(const Linkage<N, P>& linkage, const ContactMarks& held,
-                                      const LinkageAngles<T>& at, const V& v) {
-  const Mat<T, N> matrix = linkage.mass_at(at);
-  const LinkageSolver<T, N> mass(matrix, held);
-  Vec<T, N> force = linkage.force_at(at, v);
-  Motion<T, N> now{mass.solve(force), {}};
-  if (N == 3 && held[on_ground]) {
-    const auto [normal, drift] = GroundContact<T, N>(linkage, at, v);
-    const Vec<T, N> response = mass.solve(normal);
-    const T support = -(normal[0] * now.a[0] + normal[1] * now.a[1] + drift) /
-                      (normal[0] * response[0] + normal[1] * response[1]);
-    ODESTEP_UNROLL for (int i = 0; i < N; ++i) now.a[i] += support * response[i];
-    force[1] += support * normal[1];
-    now.reactions[on_ground] = support;
+ODESTEP_INLINE Motion<T, N> motion_of(const Linkage<N, P>& p, const ContactMarks& held,
+                                      const LinkageAngles<T>& at, const V& rates) {
+  const auto v = p.all_three(rates);
+  const T spin = v[0] * v[0];
+  const T link_rate = v[0] + v[2];
+  const Hanging<T> link{(p.link_leverage * at.gamma.sin) * spin + p.link_gravity * at.link.sin,
+                        1 - p.link_leverage * at.gamma.cos};
+  T inertia = p.Ib + (p.m1 * p.l1 * p.l1) * (at.gamma.sin * at.gamma.sin);
+  T torque = (p.g * p.beam_moment) * at.alpha.sin -
+             (p.link_coupling * at.gamma.sin) * (link_rate * link_rate) +
+             (p.link_coupling * at.gamma.cos) * link.own;
+  Hanging<T> sling{0, 0};
+  if constexpr (N == 3) {
+    const T sling_rate = v[0] - v[1];
+    sling = {(p.sling_leverage * at.beta.sin) * spin + p.sling_gravity * at.sling.sin,
+             p.sling_leverage * at.beta.cos - 1};
+    inertia += (p.m * p.l2 * p.l2) * (at.beta.sin * at.beta.sin);
+    torque += (p.sling_coupling * at.beta.sin) * (sling_rate * sling_rate) -
+              (p.sling_coupling * at.beta.cos) * sling.own;
   }
-  now.reactions[sling_on_beam] = matrix(1, 0) * now.a[0] - force[1];
-  now.reactions[link_on_beam] = matrix(N - 1, 0) * now.a[0] - force[N - 1];
+
+  // A part that rests on the beam turns with it.
+  const auto carry = [&](const Hanging<T>& part, const P& own_inertia) ODESTEP_INLINE_LAMBDA {
+    inertia += own_inertia * part.share * part.share;
+    torque += own_inertia * part.share * part.own;
+  };
+  if (held[sling_on_beam]) [[unlikely]]
+    carry(sling, p.sling_inertia);
+  if (held[link_on_beam]) [[unlikely]]
+    carry(link, p.link_inertia);
+
+  Motion<T, N> now{{}, {}};
+  T beam;
+  if (N == 3 && held[on_ground]) {
+    // With the ground's support s, inertia alpha'' - lever s = torque, and the projectile's height
+    // accelerates by lever alpha'' + give s + gain = 0.
+    const auto [normal, drift] = GroundContact<T, N>(p, at, rates);
+    const T swing = held[sling_on_beam] ? T(0) : normal[1];
+    const T response = normal[1] / p.sling_inertia;
+    const T lever = normal[0] - swing * sling.share;
+    const T give = swing * response;
+    const T gain = swing * sling.own + drift;
+    const T inverse = 1 / (inertia * give + lever * lever);
+    beam = (give * torque - lever * gain) * inverse;
+    now.reactions[on_ground] = -(inertia * gain + lever * torque) * inverse;
+    sling.own += response * now.reactions[on_ground];
+  } else {
+    beam = torque * (1 / inertia);
+  }
+
+  const auto follow = [&](const Hanging<T>& part, const P& own_inertia, Contact stop)
+                          ODESTEP_INLINE_LAMBDA {
+                            const T free = part.own - part.share * beam;
+                            now.reactions[stop] = -own_inertia * free;
+                            return held[stop] ? T(0) : free;
+                          };
+  now.a[0] = beam;
+  if constexpr (N == 3) now.a[1] = follow(sling, p.sling_inertia, sling_on_beam);
+  now.a[N - 1] = follow(link, p.link_inertia, link_on_beam);
   return now;
 }
 

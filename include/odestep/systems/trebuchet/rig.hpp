@@ -120,8 +120,9 @@ class Rig {
 
   Contacts examine(const State& y, const ContactMarks& marked) const {
     const auto at = linkage.angles(y.template head<N>());
-    const LinkageSolver<P, N> mass(linkage.mass_at(at), {});
-    const Coordinates free = mass.solve(linkage.force_at(at, y.template tail<N>()));
+    Ldlt<P, N> mass;
+    static_cast<void>(mass.factor(linkage.mass_at(at)));  // after a failure, solutions are NaN
+    const Coordinates free = motion_of(linkage, {}, at, y.template tail<N>()).a;
     const GroundContact<P, N> ground(linkage, at, y.template tail<N>());
     Contacts contacts;
     for (int k = 0; k < contact_count; ++k) {
@@ -130,7 +131,8 @@ class Rig {
         normal = k == on_ground ? ground.normal : sense(k, y) * Coordinates::Unit(coordinate_of(k));
       contacts.free_gains[k] = normal.dot(free) + (marked[k] && k == on_ground ? ground.drift : 0);
       contacts.normals.col(k) = normal;
-      contacts.responses.col(k) = mass.solve(normal);
+      mass.solve_in_place(normal);
+      contacts.responses.col(k) = normal;
     }
     contacts.coupling = contacts.normals.transpose() * contacts.responses;
     return contacts;
