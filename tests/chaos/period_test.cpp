@@ -13,6 +13,10 @@ ode::Period period_of(const std::function<double(double)>& x, ode::Span span,
 
 }  // namespace
 
+TEST_CASE("a period's status has a name") {
+  CHECK(std::string(name(period_of([](double) { return 1.0; }, {0, 9}).status)) == "at_rest");
+}
+
 TEST_CASE("a period is found whatever the shape of its cycle") {
   const auto check = [](const char* name, const std::function<double(double)>& x, double expected) {
     INFO(name);

@@ -104,16 +104,8 @@ TEST_CASE("P19: stage times are right, so explicit time keeps the order") {
 
 TEST_CASE("each interpolant has its order") {
   for_each_stepper([](const Stepper& stepper) {
-    const auto local_error = [&](int halvings) {
-      const Wide h = 1.0L / halvings;
-      ode::Solution<Wide> solution;
-      stepper.march(planted_sine, {0.25, 0.25 + h}, on_planted_sine(0.25), 1, solution);
-      double worst = 0;
-      for (const Wide s : {0.1L, 0.3L, 0.5L, 0.8L, 0.97L}) {
-        const Wide t = 0.25 + s * h;
-        worst = std::max(worst, distance(solution.at(t).value(), on_planted_sine(t)));
-      }
-      return worst;
+    const auto local_error = [&](int n) {
+      return interpolation_error(stepper, planted_sine, 1.0L / n);
     };
     check_order(measured_order(stepper, local_error), stepper.theory.dense_order + 1);
   });

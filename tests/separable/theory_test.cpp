@@ -56,15 +56,7 @@ TEST_CASE("P19: each separable stepper has its order on a nonlinear, time-depend
 TEST_CASE("each separable stepper's interpolant has its order") {
   for_each_separable([](const Stepper& stepper) {
     const auto local_error = [&](int n) {
-      const Long h = 4.0L / n;
-      ode::Solution<Long> solution;
-      stepper.march(driven_sine, {0.25, 0.25 + h}, on_sine(0.25), 1, solution);
-      double worst = 0;
-      for (const Long s : {0.1L, 0.3L, 0.5L, 0.8L, 0.97L}) {
-        const Long t = 0.25 + s * h;
-        worst = std::max(worst, distance(solution.at(t).value(), on_sine(t)));
-      }
-      return worst;
+      return interpolation_error(stepper, driven_sine, 4.0L / n);
     };
     // No upper bound: the leading term is the step's own error, which for Rkn12 is too small to
     // show.

@@ -148,6 +148,20 @@ struct Stepper {
   double accuracy() const;
 };
 
+/// The worst error of the interpolant of one step h from t = 0.25, on a problem solved by sin t.
+inline double interpolation_error(const Stepper& stepper, const WideProblem& problem,
+                                  long double h) {
+  const auto exact = [](long double t) { return WideState(std::sin(t), std::cos(t)); };
+  ode::Solution<long double> solution;
+  stepper.march(problem, {0.25, 0.25 + h}, exact(0.25), 1, solution);
+  double worst = 0;
+  for (const long double s : {0.1L, 0.3L, 0.5L, 0.8L, 0.97L}) {
+    const long double t = 0.25 + s * h;
+    worst = std::max(worst, distance(solution.at(t).value(), exact(t)));
+  }
+  return worst;
+}
+
 const std::vector<Stepper>& steppers();
 const Stepper& stepper_named(const std::string& name);
 

@@ -83,9 +83,7 @@ template <class Model, detail::MemberList Members, class Method, class Cut, clas
     sections.push_back(std::move(found));
   };
   const EnsembleOutcome end = map_reduce(count, run, keep, where);
-  for (std::size_t i = sections.size(); i < count; ++i)
-    sections.push_back(
-        section_not_run({end.status, end.reason}, span, as_member(members[i]).start));
+  add_members_not_run(sections, count, members, span, end);
   return sections;
 }
 

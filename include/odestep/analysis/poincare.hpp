@@ -78,12 +78,6 @@ class Flashes {
   std::size_t count_ = 0;
 };
 
-template <class State>
-Section<State> section_not_run(Halt halt, Span span, const State& y0) {
-  using Time = FloatOf<ScalarOf<State>>;
-  return {{{halt.status, halt.reason, static_cast<Time>(span.t0)}, y0, {}}};
-}
-
 /// Moves the records of the run's first event to the points, and numbers the other events from 0.
 template <class State>
 void take_crossings(Section<State>& section, Span kept, long double direction) {
@@ -107,7 +101,7 @@ Section<detail::VecOf<Start>> poincare(Model model, Span span, const Start& y0,
                                        Extras&&... extras) {
   using State = detail::VecOf<Start>;
   const auto refused = [&](const char* reason) {
-    return detail::section_not_run<State>(detail::refuse(reason), span, y0.matrix());
+    return Section<State>{detail::not_run<State>(detail::refuse(reason), span.t0, y0.matrix())};
   };
   const long double direction = detail::direction_of(span);
   if (!std::isfinite(span.t1 - span.t0)) return refused("the start or end time is not finite");

@@ -154,8 +154,7 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
     if (!all_finite(p)) note(halt, refuse("a parameter is NaN or infinite"));
     if (n > 0 && starts + p.size() > most_tangent_entries / n) note(halt, tangents_too_large);
     if (halt) {
-      Sensitivities<State> refused{
-          {{halt.status, halt.reason, static_cast<T>(span.t0)}, start, {}}};
+      Sensitivities<State> refused{not_run(halt, span.t0, start)};
       if (halt.status == Status::too_large || n == 0) return refused;
       const Vec<T> z0 = start.replicate(1 + starts + p.size(), 1);
       return unpack<State>(Carried<T>{{{refused}, z0, {}}}, n, starts);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <utility>
 #include <vector>
@@ -128,8 +129,9 @@ class Stability : public Finding {
         oscillations_.push_back(block_at(method_, {decay, value.imag()}));
       }
     }
-    std::stable_sort(eigenvalues_.begin(), eigenvalues_.end(),
-                     [](auto a, auto b) { return std::abs(a) > std::abs(b); });
+    const auto rank = [](auto z) { return std::array{std::abs(z), z.imag(), z.real()}; };
+    std::sort(eigenvalues_.begin(), eigenvalues_.end(),
+              [&](auto a, auto b) { return rank(a) > rank(b); });
     return {};
   }
 

@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
-#include "../core/vector.hpp"
+#include "../solve/solve.hpp"
+#include "ensemble_options.hpp"
 
 namespace odestep {
 
@@ -54,6 +56,15 @@ concept MemberList = requires(const Members& list) {
 
 template <class Members>
 using MemberOf = decltype(as_member(std::declval<const Members&>()[0]));
+
+/// Brings the results of an ensemble that ended early up to `count`, with the members' starts.
+template <class Ended, class Members>
+void add_members_not_run(std::vector<Ended>& results, std::size_t count, const Members& members,
+                         Span span, const EnsembleOutcome& end) {
+  for (std::size_t i = results.size(); i < count; ++i)
+    results.push_back(
+        Ended{not_run({end.status, end.reason}, span.t0, as_member(members[i]).start)});
+}
 
 }  // namespace detail
 

@@ -78,9 +78,7 @@ template <class Model, class Members, class Method = detail::DefaultMethod,
     results.reserve(count);
     const auto keep = [&](std::size_t, Result<State>&& run) { results.push_back(std::move(run)); };
     const auto end = reduce_ensemble(model, span, members, method, options, where, keep, events...);
-    const auto t0 = static_cast<detail::FloatOf<detail::ScalarOf<State>>>(span.t0);
-    for (std::size_t i = results.size(); i < count; ++i)
-      results.push_back({{end.status, end.reason, t0}, detail::as_member(members[i]).start, {}});
+    detail::add_members_not_run(results, count, members, span, end);
     return results;
   }
 }

@@ -117,4 +117,34 @@ class SparseMassSolver {
   Halt halt_ = mass_of_wrong_size;
 };
 
+/// For dual numbers. The matrix holds plain ones, so it is divided out of each direction in turn.
+template <class Number>
+requires requires { Number::directions; }
+class SparseMassSolver<Number> {
+ public:
+  explicit SparseMassSolver(Index n) : plain_(n), column_(n) {}
+
+  Halt factor(const auto& constant) { return plain_.factor(constant); }
+
+  void solve_in_place(auto& force) {
+    for (Index i = 0; i < force.size(); ++i) column_[i] = force[i].value;
+    plain_.solve_in_place(column_);
+    for (Index i = 0; i < force.size(); ++i) force[i].value = column_[i];
+    for (int k = 0; k < Number::directions; ++k) {
+      for (Index i = 0; i < force.size(); ++i) column_[i] = force[i].slopes[k];
+      plain_.solve_in_place(column_);
+      for (Index i = 0; i < force.size(); ++i) {
+        force[i].slopes = Number::Slopes::generate(
+            [&](int j) { return j == k ? column_[i] : force[i].slopes[j]; });
+      }
+    }
+  }
+
+ private:
+  using T = decltype(Number::value);
+
+  SparseMassSolver<T> plain_;
+  Vec<T> column_;
+};
+
 }  // namespace odestep::detail

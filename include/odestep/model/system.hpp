@@ -39,8 +39,6 @@ auto energy_at(const Model& model, [[maybe_unused]] const RealOf<ScalarOf<Q>>& t
                const V& v) {
   if constexpr (requires { model.energy(t, q, v); }) {
     return model.energy(t, q, v);
-  } else if constexpr (requires { model.energy(q, v, t); }) {
-    return model.energy(q, v, t);
   } else {
     return model.energy(q, v);
   }

@@ -97,11 +97,9 @@ class HalvingControl {
     copy(run.y, fine_);
     for (int i = 0; i < count_; ++i) {
       const Time from = time_after(i);
-      const Time to = time_after(i + 1);
       ++run.rejected;
       run.stepper.start(run.f, i == 0 ? first : from, fine_);
-      run.stepper.attempt(run.f, {from, to - from, to == leg.end ? leg.last : to}, fine_,
-                          run.other);
+      run.stepper.attempt(run.f, leg.step(from, time_after(i + 1)), fine_, run.other);
       exchange(fine_, run.other);
       if (!all_finite(fine_)) return false;
     }

@@ -49,10 +49,7 @@ class PhaseChain {
     const long double limit = options_.max_steps.value_or(default_max_steps(is_adaptive<Method>));
     const auto used = static_cast<long double>(stats_.steps + stats_.rejected);
     if (ok() && used > 0 && used + 1 > limit) fail(Status::step_limit, out_of_steps.reason);
-    if (!ok()) {
-      const auto now = static_cast<FloatOf<ScalarOf<Start>>>(t());
-      return Ended{Result<VecOf<Start>>{{status(), reason(), now}, y0.matrix(), {}, {}}};
-    }
+    if (!ok()) return Ended{not_run<VecOf<Start>>({status(), reason()}, t(), y0.matrix())};
 
     Options options = options_;
     options.max_steps = limit - used;

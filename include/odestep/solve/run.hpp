@@ -46,6 +46,11 @@ struct Leg {
   Time last;
   bool to_knot = false;  ///< Whether it ends on one of the model's knots,
   bool kink = false;     ///< and whether the model is continuous there.
+
+  /// The state moves by the step that the clock takes, not by the one that was asked for.
+  ODESTEP_INLINE StepTimes<Time> step(Time from, Time to) const {
+    return {from, to - from, to == end ? last : to};
+  }
 };
 
 /// The model as the method's steppers need it.
@@ -79,8 +84,7 @@ struct Run {
 
   /// Tries the step from t to `to`, leaving its result in `other`.
   ODESTEP_INLINE void attempt(Time to, const Leg<Time>& leg) {
-    // The state moves by the step that the clock takes, not by the one that was asked for.
-    step = {t, to - t, to == leg.end ? leg.last : to};
+    step = leg.step(t, to);
     stepper.attempt(f, step, y, other);
   }
 

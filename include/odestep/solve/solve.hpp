@@ -28,6 +28,12 @@ struct [[nodiscard]] Result : Outcome<detail::FloatOf<detail::ScalarOf<State>>> 
 
 namespace detail {
 
+/// The result of a run that never began.
+template <class State>
+Result<State> not_run(Halt halt, long double t0, const State& y0) {
+  return {{halt.status, halt.reason, static_cast<FloatOf<ScalarOf<State>>>(t0)}, y0, {}};
+}
+
 /// A tuple of references to those of the arguments that are events, or to those that are not.
 template <bool WantEvents, class... Extras>
 auto pick(Extras&... extras) {

@@ -29,7 +29,7 @@ Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& metho
   Halt halt = flow.prepare();
   note(halt, settings.refusal);
   if (!halt && !times.values.empty()) halt = Hooks::prepare(samples, t0, t1);
-  if (halt) return {{{halt.status, halt.reason, t0}, z0, {}}};
+  if (halt) return {not_run(halt, t0, z0)};
 
   ErrorScale<Vec<T>> scale{z0, z0};
   for (Index k = 0; k < z0.size(); ++k) {

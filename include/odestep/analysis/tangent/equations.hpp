@@ -10,71 +10,13 @@
 
 namespace odestep::detail {
 
-/// As System, for a sparse mass matrix of plain numbers, which it divides out lane by lane.
 template <class Model, class Duals>
-class SparseMassSystem {
-  using Number = ScalarOf<Duals>;
-  using T = FloatOf<Number>;
-  using Half = Vec<Number, half_size(size_of<Duals>)>;
-
- public:
-  SparseMassSystem(Model equations, const Duals& like)
-      : model_(std::move(equations)),
-        size_(like.size()),
-        side_(model_, size_),
-        q_(unset_vector<Half>(size_ / 2)),
-        v_(q_),
-        force_(q_),
-        column_(size_ / 2),
-        mass_(size_ / 2) {}
-
-  Model& model() { return model_; }
-  const Model& model() const { return model_; }
-  Halt fault() const { return fault_; }
-  void clear_fault() { fault_ = {}; }
-
-  Halt prepare() {
-    if (const Halt halt = check_model(model_, size_, true)) return halt;
-    return mass_.factor(model_.mass);
-  }
-
-  void operator()(const Number& t, const Duals& y, Duals& dydt) {
-    const Index n = size_ / 2;
-    for (Index i = 0; i < n; ++i) {
-      q_[i] = y[i];
-      dydt[i] = v_[i] = y[n + i];
-    }
-    side_(model_, fault_, force_, t, q_, v_);
-    for (int lane = -1; lane < Number::directions; ++lane) {
-      for (Index i = 0; i < n; ++i)
-        column_[i] = lane < 0 ? force_[i].value : force_[i].slopes[lane];
-      mass_.solve_in_place(column_);
-      for (Index i = 0; i < n; ++i)
-        dydt[n + i] = lane < 0 ? column_[i] : dydt[n + i] + Number::variable(0, lane) * column_[i];
-    }
-  }
-
- private:
-  Model model_;
-  Index size_;
-  RightSide<Model, Duals, Number> side_;
-  Half q_, v_, force_;
-  Vec<T> column_;
-  SparseMassSolver<T> mass_;
-  Halt fault_;
-};
-
-template <class Model, class Duals>
-using DualSystem =
-    std::conditional_t<SparseMass<Model>, SparseMassSystem<Model, Duals>, System<Model, Duals>>;
-
-template <class Model, class Duals>
-class ExactEquations : public DualSystem<Model, Duals> {
+class ExactEquations : public System<Model, Duals> {
   using Number = ScalarOf<Duals>;
 
  public:
   ExactEquations(Model equations, const Duals& like, const Vec<FloatOf<Number>>&)
-      : DualSystem<Model, Duals>(std::move(equations), like) {}
+      : System<Model, Duals>(std::move(equations), like) {}
 
   static constexpr bool projects = Projects<Model, Duals>;
 
