@@ -9,7 +9,14 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-set(timing_flags -O3 -march=native -ffp-contract=fast -fno-math-errno)
+option(ODESTEP_BENCH_PLAIN "Build the benchmarks with -O2 alone, and judge no target" OFF)
+if(ODESTEP_BENCH_PLAIN)
+  set(timing_flags -O2)
+  set(CMAKE_CXX_FLAGS "")
+  set(CMAKE_CXX_FLAGS_RELEASE "")
+else()
+  set(timing_flags -O3 -march=native -ffp-contract=fast -fno-math-errno -DNDEBUG)
+endif()
 include(peers/find_peers.cmake)
 include(parts.cmake)
 if(NOT TARGET odestep_plot)
@@ -18,7 +25,6 @@ endif()
 
 add_library(bench_settings INTERFACE)
 target_compile_options(bench_settings INTERFACE ${timing_flags})
-target_compile_definitions(bench_settings INTERFACE NDEBUG)
 target_include_directories(bench_settings INTERFACE . ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(bench_settings INTERFACE odestep_program fmt::fmt)
 if(ODESTEP_LINT AND TARGET peer::odeint)
@@ -42,7 +48,7 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set(non_stiff_problems pendulum duffing arenstorf pleiades)
 set(non_stiff_sources rows/non_stiff.cpp problems/non_stiff.cpp problems/extrapolation.cpp)
 set(non_stiff_rivals
-  peers/odeint_non_stiff.cpp peers/gsl_non_stiff.cpp peers/sundials_non_stiff.cpp)
+  peers/odeint_non_stiff.cpp peers/gsl_solvers.cpp peers/sundials_non_stiff.cpp)
 foreach(problem IN LISTS non_stiff_problems)
   add_part(S1 ${problem}
     SOURCES ${non_stiff_sources} ours/${problem}.cpp RIVALS ${non_stiff_rivals})
@@ -60,10 +66,11 @@ add_part(S4 siege
   SOURCES rows/siege.cpp problems/siege.cpp problems/extrapolation.cpp ours/siege.cpp
   RIVALS peers/sundials_siege.cpp)
 add_part(S4 idle SOURCES rows/idle_event.cpp)
+set(stiff_sources problems/stiff.cpp problems/stiff_extrapolation.cpp)
+set(stiff_rivals peers/odeint_stiff.cpp peers/gsl_solvers.cpp peers/sundials_stiff.cpp)
 foreach(problem robertson hires vanderpol)
   add_part(S5 ${problem}
-    SOURCES rows/stiff.cpp problems/stiff.cpp problems/stiff_extrapolation.cpp ours/${problem}.cpp
-    RIVALS peers/odeint_stiff.cpp peers/gsl_stiff.cpp peers/sundials_stiff.cpp)
+    SOURCES rows/stiff.cpp ${stiff_sources} ours/${problem}.cpp RIVALS ${stiff_rivals})
 endforeach()
 set(chain_sources problems/stiff_chain.cpp problems/stiff_extrapolation.cpp ours/stiff_chain.cpp)
 add_part(S6 chain
@@ -97,6 +104,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_part(S11 memory SOURCES rows/ensemble_memory.cpp harness/memory.cpp)
 endif()
 add_part(S13 compile NEEDS odeint SOURCES rows/compile_time.cpp)
+set(untuned_sources
+  rows/untuned.cpp problems/non_stiff.cpp problems/extrapolation.cpp ${stiff_sources})
+add_part(untuned rigidbody SOURCES ${untuned_sources} ours/rigidbody.cpp RIVALS ${non_stiff_rivals})
+add_part(untuned oregonator SOURCES ${untuned_sources} ours/oregonator.cpp RIVALS ${stiff_rivals})
 refuse_unknown_parts()
 
 if(TARGET peer::odeint)

@@ -7,6 +7,7 @@
 #include <exception>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "harness/long_run.hpp"
@@ -58,8 +59,9 @@ std::vector<Measurement> chosen_measurements(const Settings& settings) {
     return std::none_of(m.parts.begin(), m.parts.end(),
                         [&](const std::string& part) { return settings.wants(m.row, part); });
   });
+  // Shorter names first, so that S2 comes before S10.
   std::stable_sort(chosen.begin(), chosen.end(), [](const Measurement& a, const Measurement& b) {
-    return std::stoi(a.row.substr(1)) < std::stoi(b.row.substr(1));
+    return std::pair(a.row.size(), a.row) < std::pair(b.row.size(), b.row);
   });
   return chosen;
 }

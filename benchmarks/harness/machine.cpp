@@ -12,6 +12,13 @@ void print_machine() {
   fmt::print("CPU       {}; {} SIMD lanes of double\n", build::processor,
              odestep::native_lanes<double>);
   fmt::print("Compiler  {}, {}\n", build::compiler, build::flags);
+  if (build::plain) {
+    fmt::print(
+        "Plain     a plain -O2 build, with assertions on. The targets are for the native build, "
+        "so\n"
+        "          none is judged. GSL, SUNDIALS and heyoka's generated code are as in that "
+        "build.\n");
+  }
   fmt::print("Peers     {}\n", build::peers);
 }
 

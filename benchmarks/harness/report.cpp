@@ -4,6 +4,8 @@
 
 #include <optional>
 
+#include "build_facts.hpp"
+
 namespace bench {
 namespace {
 
@@ -13,12 +15,12 @@ bool meets(const Figure& figure, const std::optional<double>& bound) {
 }
 
 std::string bound_text(const Figure& figure, const std::optional<double>& bound) {
-  if (!bound) return "";
+  if (!bound || build::plain) return "";
   return fmt::format("{}{:g}", figure.better == Better::lower ? "<= " : "", *bound);
 }
 
 const char* verdict(const Figure& figure) {
-  if (!figure.must) return "";
+  if (!figure.must || build::plain) return "";
   if (meets(figure, figure.goal)) return "goal met";
   return meets(figure, figure.must) ? "met" : "NOT MET";
 }
@@ -26,11 +28,11 @@ const char* verdict(const Figure& figure) {
 }  // namespace
 
 void print_report(const Report& report) {
-  fmt::print("{:<4} {:<66} {:>7} {:>6} {:>6}\n", "row", "the peer's time over ours, unless said",
-             "ratio", "must", "goal");
+  fmt::print("{:<7} {:<66} {:>7} {:>6} {:>6}\n", "row", "the peer's time over ours, unless said",
+             "ratio", build::plain ? "" : "must", build::plain ? "" : "goal");
   for (const auto& [row, figures] : report) {
     for (const Figure& figure : figures) {
-      fmt::print("{:<4} {:<66} {:>7.2f} {:>6} {:>6}  {}\n", row, figure.what, figure.ratio,
+      fmt::print("{:<7} {:<66} {:>7.2f} {:>6} {:>6}  {}\n", row, figure.what, figure.ratio,
                  bound_text(figure, figure.must), bound_text(figure, figure.goal), verdict(figure));
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/solver.hpp"
+#include "problems/first_order.hpp"
 
 namespace bench {
 
@@ -14,7 +15,7 @@ namespace ode = odestep;
 // `Formula` names the problem and its span; `model` is the same problem as our users write it.
 template <class Formula, class Model, class Method>
 Solver our_solver(const char* name, const Model& model, Method method) {
-  using State = ode::Vec<double, 2 * Formula::coordinates>;
+  using State = ode::Vec<double, FirstOrder<Formula>::size>;
   return {Formula::name, our_library, name, [model, method](double tolerance) -> Solve {
             return [model, method, tolerance](std::span<double> y) {
               Eigen::Map<State> state(y.data());

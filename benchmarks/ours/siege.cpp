@@ -1,5 +1,6 @@
 #include "problems/siege.hpp"
 
+#include <odestep/methods/rkn5.hpp>
 #include <odestep/trebuchet.hpp>
 
 #include "harness/registry.hpp"
@@ -22,7 +23,7 @@ Solver our_shot(const char* name) {
           }};
 }
 
-const Register<Solver> our_shots{our_shot<odestep::Tsit5>("Tsit5"),
+const Register<Solver> our_shots{our_shot<odestep::Tsit5>("Tsit5"), our_shot<odestep::Rkn5>("Rkn5"),
                                  our_shot<odestep::Dop853>("Dop853")};
 
 }  // namespace

@@ -26,6 +26,7 @@ std::vector<Solver> on_non_stiff_problems(SolversFor solvers_for) {
   add(Duffing<OurSines>{}, Sines::ours);
   add(Arenstorf{}, Sines::standard);
   add(Pleiades{}, Sines::standard);
+  add(RigidBody{}, Sines::standard);
   return all;
 }
 

@@ -21,6 +21,7 @@ std::vector<Solver> on_stiff_problems(SolversFor solvers_for) {
   add(Robertson{});
   add(Hires{});
   add(VanDerPol{});
+  add(Oregonator{});
   return all;
 }
 

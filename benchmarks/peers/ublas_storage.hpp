@@ -3,6 +3,12 @@
 // Include this before the rest of uBLAS.
 #pragma once
 
+// Without NDEBUG, uBLAS would check each factorisation by multiplying it out, which would flatter
+// us.
+#ifndef NDEBUG
+#define BOOST_UBLAS_NDEBUG
+#endif
+
 #include <boost/numeric/ublas/storage.hpp>
 #include <cstddef>
 #include <memory>

@@ -16,4 +16,9 @@ struct FirstOrder {
   }
 };
 
+// A formula that has a `size` is of first order already.
+template <class Formula>
+requires requires { Formula::size; }
+struct FirstOrder<Formula> : Formula {};
+
 }  // namespace bench

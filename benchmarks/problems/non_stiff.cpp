@@ -72,4 +72,15 @@ std::vector<Problem> non_stiff_problems() {
   return {pendulum(), duffing(), arenstorf(), pleiades()};
 }
 
+// A quarter past a whole period, (sn, cn, dn) is (1, 0, sqrt(1 - m)).
+Problem untuned_non_stiff_problem() {
+  return {.name = RigidBody::name,
+          .start = {0, 1, 1},
+          .spread = 1e-3,
+          .targets = {1e-6, 1e-10},
+          .reference = reference<RigidBody>,
+          .published = {1, 0, 0.7},
+          .published_accuracy = 1e-13};
+}
+
 }  // namespace bench

@@ -7,5 +7,6 @@
 namespace bench {
 
 std::vector<Problem> non_stiff_problems();
+Problem untuned_non_stiff_problem();
 
 }  // namespace bench

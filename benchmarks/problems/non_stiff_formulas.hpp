@@ -90,4 +90,22 @@ struct Pleiades {
   }
 };
 
+// Euler's equations of a free rigid body, as Krogh posed them. From (0, 1, 1) the solution is
+// Jacobi's (sn, cn, dn) of parameter m, whose quarter period is the elliptic integral K(m).
+struct RigidBody {
+  static constexpr const char* name = "rigidbody";
+  static constexpr double m = 0.51;
+  static constexpr double quarter_period = 1.862640802332738552030281220579;
+  static constexpr double end = 29 * quarter_period;
+  static constexpr double first_step = 0.2;
+  static constexpr int size = 3;
+
+  template <class T>
+  void operator()(T /*t*/, const T* __restrict y, T* __restrict dydt) const {
+    dydt[0] = y[1] * y[2];
+    dydt[1] = -y[0] * y[2];
+    dydt[2] = -m * y[0] * y[1];
+  }
+};
+
 }  // namespace bench

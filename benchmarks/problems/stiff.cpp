@@ -42,4 +42,9 @@ std::vector<Problem> stiff_problems() {
           stiff_problem<VanDerPol>({2, 0}, {1.706167732170469, -8.928097010248125e-4})};
 }
 
+Problem untuned_stiff_problem() {
+  return stiff_problem<Oregonator>({1, 2, 3},
+                                   {1.000814870318523, 1228.178521549917, 132.0554942846706});
+}
+
 }  // namespace bench

@@ -7,5 +7,6 @@
 namespace bench {
 
 std::vector<Problem> stiff_problems();
+Problem untuned_stiff_problem();
 
 }  // namespace bench

@@ -109,4 +109,33 @@ struct VanDerPol {
   }
 };
 
+struct Oregonator {
+  static constexpr const char* name = "oregonator";
+  static constexpr int size = 3;
+  static constexpr double end = 360;
+  static constexpr double smallest = 1;
+  static constexpr double first_step = 1e-4;
+  static constexpr double s = 77.27;
+  static constexpr double q = 8.375e-6;
+  static constexpr double w = 0.161;
+
+  template <class T>
+  static void derivative(const T* __restrict y, T* __restrict dydt) {
+    dydt[0] = s * (y[1] + y[0] * (1.0 - q * y[0] - y[1]));
+    dydt[1] = (y[2] - (1.0 + y[0]) * y[1]) / s;
+    dydt[2] = w * (y[0] - y[2]);
+  }
+
+  template <class T, class Matrix>
+  static void jacobian(const T* y, Matrix&& J) {
+    J(0, 0) = s * (1 - 2 * q * y[0] - y[1]);
+    J(0, 1) = s * (1 - y[0]);
+    J(1, 0) = -y[1] / s;
+    J(1, 1) = -(1 + y[0]) / s;
+    J(1, 2) = 1 / s;
+    J(2, 0) = w;
+    J(2, 2) = -w;
+  }
+};
+
 }  // namespace bench

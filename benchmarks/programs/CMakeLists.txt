@@ -20,9 +20,10 @@ find_program(ODESTEP_NVCC nvcc PATHS /usr/local/cuda/bin)
 if(ODESTEP_NVCC)
   get_target_property(eigen_includes Eigen3::Eigen INTERFACE_INCLUDE_DIRECTORIES)
   list(TRANSFORM eigen_includes PREPEND -isystem=)
-  list(TRANSFORM timing_flags PREPEND -Xcompiler= OUTPUT_VARIABLE host_flags)
+  # A definition is for the device's code too.
+  list(TRANSFORM timing_flags REPLACE "^-[^D].*" "-Xcompiler=\\0" OUTPUT_VARIABLE host_flags)
   add_custom_command(OUTPUT gpu.o
-    COMMAND ${ODESTEP_NVCC} -std=c++20 --expt-relaxed-constexpr -arch=native -DNDEBUG ${host_flags}
+    COMMAND ${ODESTEP_NVCC} -std=c++20 --expt-relaxed-constexpr -arch=native ${host_flags}
       -diag-suppress=20012  # about Eigen's defaulted functions
       -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/benchmarks ${eigen_includes}
       -MD -MF gpu.d -c ${CMAKE_CURRENT_SOURCE_DIR}/gpu.cu -o ${CMAKE_CURRENT_BINARY_DIR}/gpu.o

@@ -11,7 +11,7 @@ foreach(runtime libstdc++.so.6 libgcc_s.so.1)
 endforeach()
 
 add_custom_command(OUTPUT ${bridge}
-  COMMAND ${prefix}/bin/x86_64-conda-linux-gnu-g++ -std=c++23 ${timing_flags} -DNDEBUG -Wall -Wextra
+  COMMAND ${prefix}/bin/x86_64-conda-linux-gnu-g++ -std=c++23 ${timing_flags} -Wall -Wextra
     -shared -fPIC -I${PROJECT_SOURCE_DIR}/benchmarks -isystem ${prefix}/include
     -MMD -MF ${bridge}.d ${CMAKE_CURRENT_LIST_DIR}/taylor.cpp -o ${bridge}
     -L${prefix}/lib -Wl,-rpath,${prefix}/lib
