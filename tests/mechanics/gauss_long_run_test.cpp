@@ -34,6 +34,17 @@ TEST_CASE("a pendulum's energy shows no trend over a million periods") {
   CHECK(errors[1] < 1.01 * errors[0]);
 }
 
+TEST_CASE("where only rounding is left, the energy wanders as the root of the steps") {
+  const ode::Pendulum pendulum(ode::vec(1), ode::vec(1));
+  const double steps = 1e6 * share_of_long_runs;
+  const double step = 1.0 / 6;
+  const auto start = ode::vec(1, 0);
+  const auto run = ode::solve(pendulum, {0, steps * step}, start, ode::Gauss<8>{}, {.step = step});
+  REQUIRE(run.ok());
+  const double error = ode::energy(pendulum, run.y) / ode::energy(pendulum, start) - 1;
+  CHECK(std::abs(error) < std::numeric_limits<double>::epsilon() * std::sqrt(steps));
+}
+
 TEST_CASE("a chaotic triple pendulum keeps its energy to 1e-12 for an hour") {
   const ode::Pendulum triple(ode::vec(1, 1, 1), ode::vec(1, 1, 1));
   ode::EnergyMonitor monitor(1e-12);

@@ -7,6 +7,16 @@
 Use -O3 -ffp-contract=fast -fno-math-errno instead."
 #endif
 
+// Clang has no macro for reordered arithmetic, but takes this pragma only without it.
+#if defined(__clang__) && !defined(__CUDACC__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+#pragma float_control(push)
+#pragma float_control(except, on)  // odestep cannot keep its rounding under unsafe math flags
+#pragma float_control(pop)
+#pragma clang diagnostic pop
+#endif
+
 #ifdef __CUDACC__
 #define ODESTEP_HOST_DEVICE __host__ __device__
 #else
@@ -26,11 +36,13 @@ Use -O3 -ffp-contract=fast -fno-math-errno instead."
 #if defined(__GNUC__) && !defined(__CUDACC__)
 #define ODESTEP_COLD __attribute__((cold, noinline))
 #define ODESTEP_OUTLINE __attribute__((noinline))
+#define ODESTEP_FLATTEN __attribute__((flatten))
 #define ODESTEP_UNROLL _Pragma("GCC unroll 16")
 #define ODESTEP_UNROLL_24 _Pragma("GCC unroll 24")
 #else
 #define ODESTEP_COLD
 #define ODESTEP_OUTLINE
+#define ODESTEP_FLATTEN
 #define ODESTEP_UNROLL
 #define ODESTEP_UNROLL_24
 #endif

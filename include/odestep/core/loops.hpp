@@ -37,6 +37,16 @@ ODESTEP_INLINE T kept_apart(T x) {
   return x;
 }
 
+/// Returns the pointer, but hides where it points. Numbers just stored there are then spread over a
+/// register by loads, which cost less than the shuffles that the compiler would choose.
+template <class T>
+ODESTEP_HOST_INLINE const T* from_memory(const T* pointer) {
+#if ODESTEP_VECTOR_EXTENSION && defined(__SSE2__) && defined(__OPTIMIZE__)
+  __asm__("" : "+r"(pointer));
+#endif
+  return pointer;
+}
+
 /// A place in equally long vectors: at(x) reads from x there, and at.set(x, value) writes.
 struct Component {
   Index i;
@@ -153,6 +163,10 @@ class Total<T> {
  public:
   ODESTEP_INLINE void add(T term) { single_ += term; }
   ODESTEP_INLINE void add(const Pack<T>& terms) { packed_ += terms; }
+  template <int Lanes>
+  ODESTEP_INLINE void add(const Pack<T, Lanes>& terms) {
+    ODESTEP_UNROLL for (int lane = 0; lane < Lanes; ++lane) single_ += terms[lane];
+  }
   ODESTEP_INLINE T value() const {
     T sum = packed_[0];
     ODESTEP_UNROLL for (int lane = 1; lane < native_lanes<T>; ++lane) sum += packed_[lane];

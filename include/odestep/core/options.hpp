@@ -10,6 +10,9 @@
 namespace odestep {
 
 namespace detail {
+template <class State>
+class Settings;
+
 /// An Eigen vector or a standard container of numbers.
 template <class List>
 concept NumberList = requires(const List& list) {
@@ -46,16 +49,28 @@ struct Times {
 };
 
 /// One number for all components of the state, or a vector with one for each.
-struct Tolerance {
+class Tolerance {
+ public:
   Tolerance() = default;
-  Tolerance(detail::Arithmetic auto value) : common(value) {}
-  Tolerance(std::initializer_list<long double> values) : each(values), per_component(true) {}
+  Tolerance(detail::Arithmetic auto value) : common_(value) {}
+  Tolerance(std::initializer_list<long double> values) : each_(values), per_component_(true) {}
   Tolerance(const detail::NumberList auto& values)
-      : each(detail::numbers_of(values)), per_component(true) {}
+      : each_(detail::numbers_of(values)), per_component_(true) {}
 
-  std::optional<long double> common;
-  std::vector<long double> each;
-  bool per_component = false;
+ private:
+  template <class State>
+  friend class detail::Settings;
+
+  bool fits(Index size) const {
+    return !per_component_ || static_cast<Index>(each_.size()) == size;
+  }
+  long double at(Index i, long double fallback) const {
+    return per_component_ ? each_[static_cast<std::size_t>(i)] : common_.value_or(fallback);
+  }
+
+  std::optional<long double> common_;
+  std::vector<long double> each_;
+  bool per_component_ = false;
 };
 
 struct Options {

@@ -135,7 +135,7 @@ class ExplicitStepper {
                  squared_size((step.h / scale(v, y0, y1)) * sum<Row::e>(v)));
       });
     } else {
-      for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
         const auto unit = step.h / scale(at, y0, y1);
         high.add(squared_size(unit * sum<Row::e>(at)));
         if constexpr (Row::e_low.count > 0) low.add(squared_size(unit * sum<Row::e_low>(at)));
@@ -222,10 +222,31 @@ class ExplicitStepper {
         q.set(y, add<position_terms>(q(y0) + (c * h) * v(y0), h * h, v));
         if constexpr (WithVelocities) v.set(y, add<terms>(v(y0), h, v));
       });
+    } else if constexpr (is_short(size_of<State>) && native_lanes<ScalarOf<State>> > 1 &&
+                         terms.count >= 4) {
+      advance_in_two_parts<terms>(h, y0, y);
     } else {
       for_each_place<State>(
           y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y, add<terms>(at(y0), h, at)); });
     }
+  }
+
+  /// A short state's older stages have reached memory, so they are summed in packs. The two newest
+  /// go component by component, so that none waits for another.
+  template <const auto& terms>
+  ODESTEP_INLINE void advance_in_two_parts(Time h, const State& y0, State& y) const {
+    constexpr int older = terms.count - 2;
+    for_each_chunk<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(y, at(y0) + h * sum<terms>(at, std::make_integer_sequence<int, older>{}));
+    });
+    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(y, kept_apart((at(y) + term<terms, older>(h, at)) + term<terms, older + 1>(h, at)));
+    });
+  }
+
+  template <const auto& terms, int J, class Place>
+  ODESTEP_INLINE auto term(Time h, Place at) const {
+    return (h * weight<terms, J>)*at(k_[stage<terms, J>]);
   }
 
   /// The newest stage comes last, so that only one multiply-add has to wait for the model.
@@ -234,11 +255,9 @@ class ExplicitStepper {
     if constexpr (terms.count > 2) {
       start += h * sum<terms>(at, std::make_integer_sequence<int, terms.count - 1>{});
     } else if constexpr (terms.count == 2) {
-      start += (h * weight<terms, 0>)*at(k_[stage<terms, 0>]);
+      start += term<terms, 0>(h, at);
     }
-    if constexpr (terms.count > 0) {
-      start += (h * weight<terms, terms.count - 1>)*at(k_[stage<terms, terms.count - 1>]);
-    }
+    if constexpr (terms.count > 0) start += term<terms, terms.count - 1>(h, at);
     if constexpr (is_short(size_of<State>) && Packable<Value>) return kept_apart(start);
     return start;
   }

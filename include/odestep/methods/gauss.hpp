@@ -4,7 +4,8 @@
 //
 // For the energy's error to grow only as the root of time, rounding must have no bias. So
 // m_ij + m_ji is exactly 1, the iteration runs until nothing changes, and e carries the bits that
-// each step's sum loses.
+// each step's sum loses. Stopping a round sooner, where the next change is foreseen to be lost in
+// rounding, saves a fifth of the time, but lets the energy drift by up to 1e-17 a step.
 #pragma once
 
 #include <array>
@@ -31,7 +32,7 @@ inline constexpr Halt iteration_diverged{Status::not_converged,
 template <class State, int Stages>
 class GaussStepper {
   using T = ScalarOf<State>;
-  static constexpr int lanes = stage_lanes<T>(Stages);
+  static constexpr int lanes = whole_registers<T>(Stages);
   using Column = Vec<T, lanes>;
   using Table = Eigen::Matrix<T, lanes, size_of<State>>;
   using Weights = std::array<Column, Stages>;
@@ -151,7 +152,11 @@ class GaussStepper {
 
   template <class Body>
   static ODESTEP_HOST_INLINE void across(const Body& body) {
-    for_each_chunk<Column>(lanes, body);
+    if constexpr (native_lanes < T >> 1 && lanes > 1) {
+      body(Chunk<Pack<T, lanes>>{0});
+    } else {
+      for_each_chunk<Column>(lanes, body);
+    }
   }
 
   /// sum_j weights[j] x_j, as two sums that do not wait for each other.
@@ -200,14 +205,14 @@ class GaussStepper {
   }
 
   /// Brings the stages of one component in line with its rates.
-  template <class Largest>
-  ODESTEP_HOST_INLINE void update(Index k, Span rate, const Column& shares, Largest& largest) {
+  template <bool Measure>
+  ODESTEP_HOST_INLINE void update(Index k, Span rate, const Column& shares, Column& largest) {
     const Span term = column(terms_, k);
     const Span stage = column(stages_, k);
     across([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(term, at(shares) * at(rate)); });
     across([&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto next = z0_[k] + (e0_[k] + mix(m_, term.data(), at));
-      at.set(largest, max(at(largest), abs(next - at(stage)) * unit_[k]));
+      const auto next = z0_[k] + (e0_[k] + mix(m_, from_memory(term.data()), at));
+      if constexpr (Measure) at.set(largest, max(at(largest), abs(next - at(stage)) * unit_[k]));
       at.set(stage, next);
     });
   }
@@ -218,17 +223,19 @@ class GaussStepper {
     Column largest;
     across([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(largest, T(0) * at(shares)); });
     if constexpr (F::mechanical && !F::canonical) {
-      // With the new velocities at once, the positions gain two orders a round.
+      // With the new velocities at once, the positions gain two orders a round, and are settled
+      // when those are.
       const Index n = size() / 2;
       each(0, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
-        update(n + k, column(rates_, n + k), shares, largest);
+        update<true>(n + k, column(rates_, n + k), shares, largest);
       });
       each(0, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
-        update(k, column(stages_, n + k), shares, largest);
+        update<false>(k, column(stages_, n + k), shares, largest);
       });
     } else {
-      each(0, size(),
-           [&](Index k) ODESTEP_INLINE_LAMBDA { update(k, column(rates_, k), shares, largest); });
+      each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
+        update<true>(k, column(rates_, k), shares, largest);
+      });
     }
     T change = 0;
     ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) change = max(change, largest[i]);

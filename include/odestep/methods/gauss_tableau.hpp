@@ -7,6 +7,8 @@
 #include <numbers>
 #include <utility>
 
+#include "../algebra/constant_inverse.hpp"
+
 namespace odestep::detail {
 
 template <int Stages>
@@ -65,26 +67,20 @@ struct GaussTableau {
     b[i] = 1 / ((1 - x * x) * slope * slope);
   }
 
-  /// Inverts the nested form at `bends` of the nodes, by Gauss and Jordan's elimination.
+  /// Inverts the nested form at `bends` of the nodes.
   void find_bends() {
-    std::array<std::array<long double, bends>, bends> form{};
+    const auto node = [](int r) {
+      return bends == Stages ? r : (r * (Stages - 1) + bends / 2) / std::max(bends - 1, 1);
+    };
+    ConstantMatrix<bends> form{};
     for (int r = 0; r < bends; ++r) {
-      const int node =
-          bends == Stages ? r : (r * (Stages - 1) + bends / 2) / std::max(bends - 1, 1);
-      const long double s = c[std::min(node, Stages - 1)];
-      to_bends[r][std::min(node, Stages - 1)] = 1;
+      const long double s = c[node(r)];
       form[r][0] = s * (1 - s);
       for (int m = 1; m < bends; ++m) form[r][m] = form[r][m - 1] * (m % 2 == 1 ? s : 1 - s);
     }
-    for (int k = 0; k < bends; ++k) {
-      const long double pivot = form[k][k];
-      for (long double& x : form[k]) x /= pivot;
-      for (long double& x : to_bends[k]) x /= pivot;
-      for (int r = 0; r < bends; ++r) {
-        const long double multiplier = r == k ? 0 : form[r][k];
-        for (int m = 0; m < bends; ++m) form[r][m] -= multiplier * form[k][m];
-        for (int j = 0; j < Stages; ++j) to_bends[r][j] -= multiplier * to_bends[k][j];
-      }
+    const auto inverse = constant_inverse(form, bends);
+    for (int m = 0; m < bends; ++m) {
+      for (int r = 0; r < bends; ++r) to_bends[m][node(r)] = inverse[m][r];
     }
   }
 };

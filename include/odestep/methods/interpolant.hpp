@@ -42,16 +42,20 @@ template <class Real, class State, std::size_t Count>
 void shorten(Real share, const State& y0, const State& y1, std::array<State, Count>& bends) {
   // Each factor 1 - s before a bend is minus Newton's s - 1.
   const auto sign = [](std::size_t m) { return m / 2 % 2 == 0 ? Real(-1) : Real(1); };
-  for (Index i = 0; i < y0.size(); ++i) {
-    std::array<ScalarOf<State>, Count + 2> a{y0[i], y1[i] - y0[i]};
-    for (std::size_t m = 0; m < Count; ++m) a[m + 2] = sign(m) * bends[m][i];
-    for (std::size_t j = 1; j <= Count; ++j) {
-      const Real node = j % 2 == 0 ? 0 : share;
-      for (std::size_t k = Count; k >= j; --k) a[k] += (node - Real((k - j + 1) % 2)) * a[k + 1];
+  for_each_chunk<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+    std::array<decltype(at(y1) - at(y0)), Count + 1> a{at(y1) - at(y0)};
+    ODESTEP_UNROLL for (std::size_t m = 0; m < Count; ++m) a[m + 1] = sign(m) * at(bends[m]);
+    ODESTEP_UNROLL for (std::size_t j = 0; j < Count; ++j) {
+      const Real node = j % 2 == 0 ? share : 0;
+      ODESTEP_UNROLL for (std::size_t k = Count; k > j; --k) {
+        a[k - 1] += (node - Real((k - j) % 2)) * a[k];
+      }
     }
     Real power = share;
-    for (std::size_t m = 0; m < Count; ++m) bends[m][i] = sign(m) * (power *= share) * a[m + 2];
-  }
+    ODESTEP_UNROLL for (std::size_t m = 0; m < Count; ++m) {
+      at.set(bends[m], sign(m) * (power *= share) * a[m + 1]);
+    }
+  });
 }
 
 }  // namespace odestep::detail

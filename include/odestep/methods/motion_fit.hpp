@@ -18,6 +18,7 @@
 #include <cstddef>
 #include <type_traits>
 
+#include "../algebra/constant_inverse.hpp"
 #include "coordinates.hpp"
 #include "interpolant.hpp"
 #include "stepper.hpp"
@@ -66,7 +67,7 @@ constexpr FitRound<Float> make_fit_round(int round) {
   constexpr int room = FitRound<Float>::room;
   const int n = 2 * round;
   FitRound<Float> result;
-  std::array<std::array<long double, 2 * std::size_t{room}>, room> rows{};
+  ConstantMatrix<room> rows{};
   for (int j = 0; j < n; ++j) {
     const int offset = offsets[round - 1][j / 2];
     const long double s = 0.5L + (j % 2 == 0 ? -offset : offset) / 512.0L;
@@ -74,21 +75,10 @@ constexpr FitRound<Float> make_fit_round(int round) {
     for (int m = 0; m < quintic_bends; ++m)
       result.quintic_curvature[j][m] = static_cast<Float>(bend_curvature(m, s));
     for (int m = 0; m < n; ++m) rows[j][m] = bend_curvature(quintic_bends + m, s);
-    rows[j][n + j] = 1;
   }
-  for (int m = 0; m < n; ++m) {  // Gauss-Jordan
-    for (int j = m + 1; j < n; ++j) {
-      if (rows[j][m] * rows[j][m] > rows[m][m] * rows[m][m]) rows[j].swap(rows[m]);
-    }
-    const long double pivot = rows[m][m];
-    for (long double& entry : rows[m]) entry /= pivot;
-    for (int j = 0; j < n; ++j) {
-      const long double multiple = j == m ? 0 : rows[j][m];
-      for (int k = 0; k < 2 * n; ++k) rows[j][k] -= multiple * rows[m][k];
-    }
-  }
+  const auto inverse = constant_inverse(rows, n);
   for (int m = 0; m < n; ++m) {
-    for (int j = 0; j < n; ++j) result.inverse[m][j] = static_cast<Float>(rows[m][n + j]);
+    for (int j = 0; j < n; ++j) result.inverse[m][j] = static_cast<Float>(inverse[m][j]);
   }
   return result;
 }

@@ -23,6 +23,7 @@
 #pragma once
 
 #include "../core/error_scale.hpp"
+#include "../model/forms.hpp"
 
 namespace odestep {
 namespace detail {
@@ -48,13 +49,8 @@ using StepperOf = typename MethodTraits<Method>::template Stepper<State>;
 
 template <class Method>
 const char* check_method([[maybe_unused]] const Method& method) {
-  if constexpr (requires { method.check(); }) {
-    return method.check();
-  } else if constexpr (requires { method.method; }) {
-    return check_method(method.method);
-  } else {
-    return nullptr;
-  }
+  if constexpr (requires { method.method; }) return check_method(method.method);
+  return fault_of(method);
 }
 
 template <class Time>

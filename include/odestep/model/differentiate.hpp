@@ -94,6 +94,13 @@ ODESTEP_INLINE auto linearise(const Function& function, const Vec<T, N>& x) {
   return result;
 }
 
+/// Numbers with derivatives in lanes are so large that g++ would not inline the user's function,
+/// and would then compute every derivative, wanted or not.
+template <class Body>
+ODESTEP_FLATTEN ODESTEP_HOST_DEVICE inline void call_flattened(const Body& body) {
+  body();
+}
+
 /// For L(t, q, v), fills the matrix of its second derivatives in v, and calls use(i, jet, place)
 /// for each coordinate i, with a value of L whose other derivatives for i are at that place.
 template <class Function, class T, int N, class Use>
@@ -120,8 +127,12 @@ ODESTEP_INLINE void expand(const Function& function, const T& t, const Vec<T, N>
       });
     });
   };
-  if constexpr (one_pass) {
-    pass([](Index i) ODESTEP_INLINE_LAMBDA { return static_cast<int>(i); });
+  [[maybe_unused]] const auto in_place = [](Index i)
+                                             ODESTEP_INLINE_LAMBDA { return static_cast<int>(i); };
+  if constexpr (one_pass && requires { T::lanes; }) {
+    call_flattened([&]() ODESTEP_INLINE_LAMBDA { pass(in_place); });
+  } else if constexpr (one_pass) {
+    pass(in_place);
   } else {
     // Every pair of blocks of three coordinates.
     for (Index high = 1; high == 1 || 3 * high < n; ++high) {

@@ -47,9 +47,10 @@ struct Hamiltonian {
   }
 
   template <class Q, class P>
-  auto energy(const Q& q, const P& p, const ScalarOf<Q>& t = 0) const {
+  auto energy(const ScalarOf<Q>& t, const Q& q, const P& p) const {
     return number_at(function, t, VecOf<Q>(q), VecOf<Q>(p));
   }
+  auto energy(const auto& q, const auto& p) const { return energy(0, q, p); }
 
   template <class More>
   Hamiltonian<Function, AppliedForces<Forces, More>> plus(More more) const {

@@ -49,15 +49,13 @@ template <class Function, class Forces = NoForces>
 struct Lagrangian {
   static constexpr bool generic = true;
   static constexpr bool gives_dynamics = true;
+  static constexpr bool gives_momenta = true;
   static constexpr bool from_lagrangian = true;
 
   Function function;
   Forces forces{};
 
-  ODESTEP_HOST_DEVICE const char* check() const {
-    if constexpr (requires { function.fault(); }) return function.fault();
-    return nullptr;
-  }
+  ODESTEP_HOST_DEVICE const char* check() const { return fault_of(function); }
 
   template <class T, int N>
   ODESTEP_INLINE Halt dynamics(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
@@ -90,13 +88,14 @@ struct Lagrangian {
 
   /// v . dL/dv - L, which is T + V unless the frame moves.
   template <class Q, class V>
-  auto energy(const Q& q, const V& v, const ScalarOf<Q>& t = 0) const {
+  auto energy(const ScalarOf<Q>& t, const Q& q, const V& v) const {
     using Number = Dual<ScalarOf<Q>, 1>;
     const VecOf<Q> rates = v;
     const Number value =
         number_at(function, Number(t), constants<Number>(VecOf<Q>(q)), moving(rates, rates));
     return value.slopes[0] - value.value;
   }
+  auto energy(const auto& q, const auto& v) const { return energy(0, q, v); }
 
   template <class More>
   Lagrangian<Function, AppliedForces<Forces, More>> plus(More more) const {
@@ -109,10 +108,7 @@ struct EnergyDifference {
   Kinetic kinetic;
   Potential potential;
 
-  ODESTEP_HOST_DEVICE const char* fault() const {
-    if constexpr (requires { kinetic.fault(); }) return kinetic.fault();
-    return nullptr;
-  }
+  ODESTEP_HOST_DEVICE const char* check() const { return fault_of(kinetic); }
 
   template <class T, int N>
   ODESTEP_INLINE T operator()(const T& t, const Vec<T, N>& q, const Vec<T, N>& v) const {
@@ -125,7 +121,7 @@ struct PointKinetic {
   Masses masses;
   Positions positions;
 
-  ODESTEP_HOST_DEVICE const char* fault() const {
+  ODESTEP_HOST_DEVICE const char* check() const {
     const bool valid = masses.size() > 0 && masses.allFinite() && masses.minCoeff() >= 0;
     return valid ? nullptr : "there must be a point mass, and none may be negative or not finite";
   }

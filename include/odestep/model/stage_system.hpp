@@ -24,7 +24,12 @@ class Momenta {
       : work_(make_workspace<T>(model)),
         moving_work_(make_workspace<Dual<T, 1>>(model)),
         mass_(size / 2),
-        gap_(unset_vector<Half>(size / 2)) {}
+        gap_(unset_vector<Half>(size / 2)) {
+    if constexpr (!lagrangian) {
+      moving_q_.resize(size / 2);
+      moving_mass_.resize(size / 2, size / 2);
+    }
+  }
 
   ODESTEP_OUTLINE Halt momentum(Model& model, const T& t, const Half& q, const Half& v, Half& p) {
     if constexpr (lagrangian) {
@@ -53,13 +58,13 @@ class Momenta {
     if constexpr (lagrangian) {
       return model.momentum_rate(t, q, v, out);
     } else {
-      Mat<Dual<T, 1>, half> matrix(q.size(), q.size());
-      if (!evaluate_mass(model, moving(q, v), matrix, moving_work_) ||
+      for (Index i = 0; i < q.size(); ++i) moving_q_[i] = Dual<T, 1>(q[i], {{v[i]}});
+      if (!evaluate_mass(model, moving_q_, moving_mass_, moving_work_) ||
           !Force::call(model, out, work_, t, q, v)) {
         return wrong_size;
       }
       for (Index j = 0; j < q.size(); ++j) {
-        for (Index i = 0; i < q.size(); ++i) out[i] += matrix(i, j).slopes[0] * v[j];
+        for (Index i = 0; i < q.size(); ++i) out[i] += moving_mass_(i, j).slopes[0] * v[j];
       }
       return {};
     }
@@ -70,26 +75,22 @@ class Momenta {
   decltype(make_workspace<Dual<T, 1>>(std::declval<Model>())) moving_work_;
   MassSolver<T, half> mass_;
   Half gap_;
+  Vec<Dual<T, 1>, half> moving_q_;
+  Mat<Dual<T, 1>, half> moving_mass_;
 };
-
-/// How many numbers hold one component at every stage. Spare lanes repeat the last stage.
-template <class T>
-constexpr int stage_lanes(int stages) {
-  return whole_registers<T>(stages);
-}
 
 template <class Model, class State, int Stages>
 class StageSystem : public System<Model, State> {
   using Base = System<Model, State>;
   using T = ScalarOf<State>;
   using Base::model_, Base::fault_;
-  static constexpr int lanes = stage_lanes<T>(Stages);
+  static constexpr int lanes = whole_registers<T>(Stages);  // spare ones repeat the last stage
   static constexpr int half = half_size(size_of<State>);
 
  public:
   static constexpr bool canonical =
       Base::form == Form::mass_matrix && Generic<Model> && !ConstantMass<Model> &&
-      (!GivesDynamics<Model> || requires(Model model) { model.forces; });
+      (!GivesDynamics<Model> || requires { requires Model::gives_momenta; });
 
   /// A column for each component, and a row for each stage.
   using Table = Eigen::Matrix<T, lanes, size_of<State>>;

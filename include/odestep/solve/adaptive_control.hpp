@@ -77,7 +77,8 @@ class AdaptiveControl {
         return {};
       }
       ++run.rejected;
-      if (run.f.fault().status == Status::too_large) return run.f.fault();
+      const Halt fault = run.f.fault();
+      if (fault.status == Status::too_large || fault.status == Status::invalid_input) return fault;
       if (min(size, wanted) <= shortest) {
         const bool finite = !std::isnan(error) && all_finite(run.other);
         return finite ? step_collapsed : run.non_finite(model_fails_ahead);

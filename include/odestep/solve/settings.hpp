@@ -109,23 +109,15 @@ class Settings : public StepLimits<State> {
   }
 
   void read_tolerances(const Options& options, Index size, bool adaptive) {
-    const auto fits = [size](const Tolerance& tolerance) {
-      return !tolerance.per_component || static_cast<Index>(tolerance.each.size()) == size;
-    };
-    require(fits(options.rtol), "rtol has not as many components as the state");
-    require(fits(options.atol), "atol has not as many components as the state");
+    require(options.rtol.fits(size), "rtol has not as many components as the state");
+    require(options.atol.fits(size), "atol has not as many components as the state");
     scale.rtol = scale.atol = unset_vector<Weights>(size);
     if (refusal) return;
 
-    const auto read = [](const Tolerance& tolerance, Index i, Time fallback) {
-      if (tolerance.per_component)
-        return static_cast<Time>(tolerance.each[static_cast<std::size_t>(i)]);
-      return tolerance.common ? static_cast<Time>(*tolerance.common) : fallback;
-    };
     constexpr auto default_rtol = static_cast<Time>(std::is_same_v<Time, float> ? 1e-5 : 1e-9);
     for (Index i = 0; i < size; ++i) {
-      const Time rtol = scale.rtol[i] = read(options.rtol, i, default_rtol);
-      const Time atol = scale.atol[i] = read(options.atol, i, rtol / 1000);
+      const Time rtol = scale.rtol[i] = static_cast<Time>(options.rtol.at(i, default_rtol));
+      const Time atol = scale.atol[i] = static_cast<Time>(options.atol.at(i, rtol / 1000));
       require(rtol > 0 && isfinite(rtol), "rtol must be positive and finite");
       require(atol > 0 && isfinite(atol), "atol must be positive and finite");
       require(!adaptive || rtol >= epsilon<Time>,
