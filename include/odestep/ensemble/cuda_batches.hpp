@@ -78,9 +78,10 @@ constexpr bool check_for_gpu() {
   static_assert(fits, "odestep: on a GPU the state has a fixed size, and holds float or double");
   constexpr bool plain =
       Job::steps_plainly && !HasKnots<typename Job::OwnModel> && HasTableau<typename Job::Pair>;
-  static_assert(plain,
-                "odestep: a GPU takes an explicit Runge-Kutta or Nystrom method, and a model "
-                "without constraints, an invariant, a record or a sparse mass");
+  static_assert(
+      plain,
+      "odestep: a GPU takes an explicit Runge-Kutta or Nystrom method other than Rk4m, and a model "
+      "without constraints, an invariant, a record or a sparse mass");
   constexpr bool flat = std::is_trivially_destructible_v<typename Job::OwnModel>;
   static_assert(flat, "odestep: a model is copied to the GPU as bytes, so it can own no memory");
   return fits && plain && flat;
