@@ -55,6 +55,7 @@ set_target_properties(odestep_test_steppers contract_test implicit_test jacobian
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_subdirectory(chaos)
+add_subdirectory(docs)
 add_subdirectory(ensemble)
 add_subdirectory(headers)
 add_subdirectory(mechanics)
