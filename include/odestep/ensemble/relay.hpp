@@ -100,7 +100,7 @@ class Relay {
   }
 
  private:
-  static constexpr bool switches = Own::switches;
+  static constexpr bool switches = Switches<typename Own::Run>;
 
   Own own_;
   Time end_;

@@ -10,6 +10,7 @@
 
 #include "event_screen.hpp"
 #include "relay.hpp"
+#include "threads.hpp"
 
 namespace odestep::detail {
 

@@ -15,6 +15,7 @@
 #include "fixed_control.hpp"
 #include "halving_control.hpp"
 #include "observe.hpp"
+#include "step_limit.hpp"
 #include "usage.hpp"
 
 namespace odestep {
@@ -24,14 +25,6 @@ using DefaultMethod = Automatic;
 
 inline constexpr Halt state_not_finite =
     refuse("the state has a component that is NaN or infinite");
-inline constexpr Halt looks_stiff{
-    Status::step_limit,
-    "max_steps were attempted before the end, and the problem looks stiff; use an implicit method "
-    "such as Radau5, or name none"};
-inline constexpr Halt stiff_and_too_large{Status::step_limit,
-                                          "max_steps were attempted before the end; the problem "
-                                          "looks stiff, but no implicit step paid off "
-                                          "or its Jacobian is too large to hold"};
 
 template <class Method, class State>
 using ControlOf = std::conditional_t<
@@ -61,7 +54,6 @@ class Integrator {
   using Halt = detail::Halt;
   static constexpr bool projects = detail::Projects<Model, State>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
-  static constexpr bool switches = requires(const Run& run) { run.stepper.is_stiff(); };
 
  public:
   using Time = typename Run::Time;
@@ -207,8 +199,10 @@ class Integrator {
       const Leg<Time> leg = next_leg(end);
       if (const Halt halt = begin<MayResume>(leg, smooth)) return halt;
       for (bool first = true;; first = false) {
-        if (const Halt halt = control_.take_step(run_, settings_, leg)) [[unlikely]]
-          return halt.status == Status::step_limit ? explain_step_limit() : halt;
+        if (const Halt halt = control_.take_step(run_, settings_, leg)) [[unlikely]] {
+          if (halt.status != Status::step_limit) return halt;
+          return explain_step_limit<Method>(run_, control_, settings_.scale);
+        }
         if (const Halt halt = review(first, false, observers...)) return halt;
         if (one_step) return {};
         if (run_.t == leg.end || interrupted()) break;
@@ -295,22 +289,6 @@ class Integrator {
   ODESTEP_HOST_INLINE bool interrupted() const {
     if constexpr (has_events) return watch_.interrupted();
     return false;
-  }
-
-  /// Whether stability is what has kept an explicit method's steps so short.
-  ODESTEP_COLD Halt explain_step_limit() {
-    using namespace detail;
-    if constexpr (is_adaptive<Method> && (switches || !Run::implicit)) {
-      if constexpr (switches) {
-        if (run_.stepper.is_stiff()) return out_of_steps;
-      }
-      StiffnessProbe<State> probe(run_.y.size());
-      const Time rate = probe.fastest_rate(run_.f, settings_.scale, run_.t, run_.y);
-      if (control_.recent_step() * rate > stiff_product(Run::order)) {
-        return switches ? stiff_and_too_large : looks_stiff;
-      }
-    }
-    return out_of_steps;
   }
 
   Outcome<Time> finish(Halt halt) {
