@@ -13,7 +13,7 @@ int main() {
   ode::Phases phases({0, 10}, ode::Tsit5{});
   auto run = phases.run(falling, ode::vec(1, 0), floor);
   std::cout << run.events.size() << " bounces, the first at " << run.events.at(0).t << " s\n";
-  if (phases.came_to_rest()) {
+  if (phases.accept_rest()) {
     std::cout << "At rest from " << run.t << " s\n";
     run = phases.run(resting, ode::vec(0, 0));
   }

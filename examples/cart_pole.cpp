@@ -15,7 +15,7 @@ int main() {
     return ode::vec(q[0], 0, q[0] + pole * sin(q[1]), pole * cos(q[1]));
   };
   const auto weight = [=](const auto& q) { return bob * 9.81 * pole * cos(q[1]); };
-  const auto feedback = [](const auto& q, const auto& v) {
+  const auto feedback = [](auto /*t*/, const auto& q, const auto& v) {
     return ode::vec(3 * q[0] + 5 * v[0] + 45 * q[1] + 9 * v[1], 0);
   };
   const auto friction = [](const auto& /*q*/, const auto& v) { return 0.05 * v[0] * v[0]; };

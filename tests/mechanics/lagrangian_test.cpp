@@ -143,7 +143,7 @@ TEST_CASE("forces and dissipation add up, for a Lagrangian and a Hamiltonian") {
   CHECK(y == ode::vec(0, 4));
 
   const auto two_forces =
-      ode::with_forces(lagrangian, [](const auto&, const auto&) { return ode::vec(1, 2); });
+      ode::with_forces(lagrangian, [](auto, const auto&, const auto&) { return ode::vec(1, 2); });
   CHECK(mentions(ode::solve(two_forces, {0, 1}, y, ode::Euler{}, {.step = 1}).message(), "size"));
 }
 

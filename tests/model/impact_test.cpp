@@ -75,7 +75,7 @@ TEST_CASE("phases chain models of different sizes, and carry a failure forward")
   CHECK(std::abs(phases.t() - pi / 6 - 1) < 1e-9);
   CHECK(std::abs(landed.y[0] - 3) < 1e-8);
   CHECK(phases.stats().steps > landed.stats.steps);
-  CHECK_FALSE(phases.came_to_rest());
+  CHECK_FALSE(phases.accept_rest());
 
   ode::Phases broken({0, 10}, ode::Tsit5{});
   CHECK(mentions(launch(broken, not_a_number).message(), "omega0"));

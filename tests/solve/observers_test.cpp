@@ -44,6 +44,14 @@ TEST_CASE("a paused run that is resumed takes the steps of an unbroken one") {
   CHECK(limited.stats().steps + limited.stats().rejected == 10);
 }
 
+TEST_CASE("max_steps counts anew for a run that is resumed from its end or from a failure") {
+  ode::Integrator sim(unit_oscillator, 0, ode::vec(1, 0), ode::Tsit5{},
+                      {.rtol = 1e-3, .step = 0.125, .max_step = 0.125, .max_steps = 10});
+  for (int frame = 1; frame <= 3; ++frame) CHECK(sim.resume_to(frame).ok());
+  CHECK(sim.resume_to(5).status == ode::Status::step_limit);
+  CHECK(sim.resume_to(5).ok());
+}
+
 TEST_CASE("a run that is resumed after a jump starts afresh") {
   ode::Integrator sim(unit_oscillator, 0, ode::vec(1, 0), ode::Tsit5{},
                       {.rtol = 1e-3, .step = 0.1, .max_step = 0.1});

@@ -15,8 +15,14 @@ ODESTEP_INLINE decltype(auto) at_time(const Function& function, [[maybe_unused]]
                                       const Arguments&... arguments) {
   if constexpr (std::is_invocable_v<const Function&, const Time&, const Arguments&...>) {
     return function(t, arguments...);
-  } else {
+  } else if constexpr (std::is_invocable_v<const Function&, const Arguments&...>) {
     return function(arguments...);
+  } else {
+    static_assert(
+        !std::is_same_v<Time, Time>,
+        "odestep: this function is called with numbers that carry derivatives, so it takes "
+        "each of its arguments as `auto`, time included");
+    return t;
   }
 }
 

@@ -25,9 +25,15 @@ struct AppliedForces {
   template <class T, int N>
   ODESTEP_INLINE bool add(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
                           Vec<T, N>& out) const {
-    const auto forces = as_vector<T>(at_time(function, t, q, v));
-    if (forces.size() != out.size()) return false;
-    for (Index i = 0; i < out.size(); ++i) out[i] += forces[i];
+    // Without its t, Q(q, v) could not be told from Q(t, q).
+    constexpr bool valid =
+        std::is_invocable_v<const Function&, const T&, const Vec<T, N>&, const Vec<T, N>&>;
+    static_assert(valid, "odestep: the forces are Q(t, q, v), with all three arguments as `auto`");
+    if constexpr (valid) {
+      const auto forces = as_vector<T>(function(t, q, v));
+      if (forces.size() != out.size()) return false;
+      for (Index i = 0; i < out.size(); ++i) out[i] += forces[i];
+    }
     return earlier.add(t, q, v, out);
   }
 };
@@ -144,8 +150,8 @@ struct PointKinetic {
 
 }  // namespace detail
 
-// These call the user's functions with numbers that carry derivatives, so they must be generic. Any
-// of them may leave out its first argument, t.
+// These call the user's functions with numbers that carry derivatives, so they must be generic. All
+// but the forces may leave out their first argument, t.
 
 /// The model whose Lagrangian is L(t, q, v).
 template <class Function>

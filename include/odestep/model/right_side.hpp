@@ -33,7 +33,7 @@ ODESTEP_INLINE Halt mass_fault(Halt halt) {
   if (FromLagrangian<Model> && halt.status == Status::not_positive_definite) {
     halt.reason =
         "the Lagrangian is degenerate: its second derivative in the velocities is not "
-        "positive definite, as when a coordinate moves no mass";
+        "positive definite, as when a coordinate moves no mass or the state is too long";
   } else if (FromLagrangian<Model> && halt) {
     halt.reason =
         "the Lagrangian or a derivative of it is not finite; at rest that is so of v.norm(), but "

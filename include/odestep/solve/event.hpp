@@ -37,6 +37,25 @@ struct Reply {
   bool is_impact = false;  ///< Then its zero is a wall, whatever it did to the state.
 };
 
+template <class F, class Answer, class... Arguments>
+concept HasSignature = std::is_same_v<F, Answer (*)(Arguments...)> || requires {
+  static_cast<Answer (F::*)(Arguments...) const>(&F::operator());
+} || requires {
+  static_cast<Answer (F::*)(Arguments...)>(&F::operator());
+};
+
+template <class F, class Answer, class Time, class... Rest>
+concept TakesAfterTime =
+    HasSignature<F, Answer, Time, Rest...> || HasSignature<F, Answer, const Time&, Rest...>;
+
+/// An action that changed a copy of the state or of the model would be lost without a sign.
+template <class F, class Answer, class Time, class State, class Model>
+concept TakesACopy =
+    TakesAfterTime<F, Answer, Time, State> || TakesAfterTime<F, Answer, Time, State, Model&> ||
+    TakesAfterTime<F, Answer, Time, State, const Model&> ||
+    TakesAfterTime<F, Answer, Time, State&, Model> ||
+    TakesAfterTime<F, Answer, Time, const State&, Model>;
+
 template <class Function, class Reaction>
 struct Event {
   static constexpr bool acts = !std::is_same_v<Reaction, OnlyRecord>;
@@ -68,16 +87,26 @@ struct Event {
     } else if constexpr (std::is_same_v<Reaction, Action>) {
       return understand([&] { return reaction; });
     } else if constexpr (std::is_invocable_v<Reaction&, Time, State&>) {
-      return understand([&] { return reaction(t, y); });
+      return understand_action<Time, State, Model>([&] { return reaction(t, y); });
     } else {
       constexpr bool valid = std::is_invocable_v<Reaction&, Time, State&, Model&>;
       static_assert(valid,
                     "odestep: an event's action is Action::stop, or takes (t, y) or (t, y, model)");
-      if constexpr (valid) return understand([&] { return reaction(t, y, model); });
+      if constexpr (valid)
+        return understand_action<Time, State, Model>([&] { return reaction(t, y, model); });
     }
   }
 
  private:
+  template <class Time, class State, class Model, class Call>
+  static Reply understand_action(const Call& call) {
+    static_assert(
+        !TakesACopy<Reaction, decltype(call()), Time, State, Model>,
+        "odestep: an event's action takes y and the model as `auto&` to change them, or as "
+        "`const auto&` to read them, but not as copies");
+    return understand(call);
+  }
+
   template <class Call>
   static Reply understand(const Call& call) {
     using Answer = decltype(call());

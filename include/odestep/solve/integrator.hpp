@@ -83,15 +83,16 @@ class Integrator {
     return finish(advance(static_cast<Time>(t), false, observers...));
   }
 
-  /// As `advance_to`, on the promise that the model has not changed since the last call. A run that
-  /// an observer has paused takes the steps of an unbroken one, and `max_steps` counts on.
+  /// As `advance_to`, on the promise that the model and the events have not changed since the last
+  /// call. A run that was stopped takes the steps of an unbroken one, and its `max_steps` counts
+  /// on.
   template <class... Observers>
   Outcome<Time> resume_to(detail::Arithmetic auto t, Observers&&... observers) {
     const auto end = static_cast<Time>(t);
     const bool smooth = is_warm_ && (end - run_.t) * run_.step.h > 0;
     const std::int64_t limit = run_.attempt_limit;
     if (const Halt halt = open(end, observers...)) return finish(halt);
-    if (limit > 0) run_.attempt_limit = limit;
+    if (was_stopped_) run_.attempt_limit = limit;
     return finish(proceed<true>(end, false, smooth, observers...));
   }
 
@@ -294,6 +295,7 @@ class Integrator {
   Outcome<Time> finish(Halt halt) {
     const Outcome<Time> outcome{halt.status, halt.reason, run_.t};
     if (!outcome.ok()) control_.forget();
+    was_stopped_ = halt.status == Status::stopped && run_.attempt_limit > 0;
     // A step that ends on a jump of the model evaluates it a rounding earlier.
     is_warm_ =
         outcome.ok() && run_.steps > steps_at_open_ && !interrupted() && run_.step.last == run_.t;
@@ -307,6 +309,7 @@ class Integrator {
   std::conditional_t<projects, detail::Anchor<State>, detail::Unused> anchor_;
   bool point_is_new_ = true;
   bool state_fits_ = true;
+  bool was_stopped_ = false;
   bool is_warm_ = false;  ///< Whether the stepper could go on from its last step.
   std::int64_t steps_at_open_ = 0;
 };

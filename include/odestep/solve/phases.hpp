@@ -21,7 +21,7 @@ class PhaseChain {
 
   /// Whether the last phase ended as its events accumulated. If so, that no longer counts as a
   /// failure, and the next phase can go on with the model at rest.
-  bool came_to_rest() {
+  bool accept_rest() {
     if (outcome_.status != Status::events_accumulate) return false;
     outcome_.status = Status::stopped;
     return true;
