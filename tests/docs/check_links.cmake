@@ -25,6 +25,7 @@ endfunction()
 file(GLOB unlisted ${ROOT}/docs/*.md)
 foreach(page IN ITEMS ${ROOT}/README.md ${unlisted})
   read_prose(${page} text)
+  string(REGEX REPLACE "`[^`]*`" "" text "${text}")  # a lambda in code looks like a link
   string(REGEX MATCHALL "<link>\\([^):]*\\)" links "${text}")  # an address has a colon
   foreach(link IN LISTS links)
     string(REGEX MATCH "\\(([^#]*)#?(.*)\\)" link "${link}")
