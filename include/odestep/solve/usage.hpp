@@ -2,16 +2,96 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <type_traits>
 
 #include "../methods/automatic.hpp"
+#include "../methods/step_doubling.hpp"
 #include "../model/forms.hpp"
+#include "../model/projection.hpp"
 #include "../model/separable.hpp"
 #include "event.hpp"
 
 namespace odestep::detail {
 
-/// Reports the first fault only. Callers skip their work if it returns false.
+/// What a model is, for a given state.
+struct ModelFacts {
+  Form form;
+  bool separable;
+  bool real_state;
+  bool refuses_state;  ///< Whether the state is complex, and the model takes only real ones.
+};
+
+/// What a method asks of a model.
+struct MethodNeeds {
+  bool separable;
+  bool second_order;
+  bool real_state;
+  bool takes_dae;
+};
+
+/// Dual numbers, which energies, constraints and invariants run on, and sparse factors are real.
+template <class Model, class RealState>
+concept RealOnly =
+    GivesDynamics<Model> || SparseMass<Model> || Projects<Model, RealState> || requires {
+  Model::has_momenta;
+};
+
+template <class Model, class State>
+constexpr ModelFacts find_facts() {
+  using T = ScalarOf<State>;
+  using RealState = Vec<FloatOf<T>, size_of<State>>;
+  constexpr bool refuses_state = is_complex<T> && RealOnly<Model, RealState>;
+  // Even to ask such a model for its form with complex numbers could be an error within it.
+  return {.form = form_of<Model, std::conditional_t<refuses_state, RealState, State>>,
+          .separable = DeclaredSeparable<Model>,
+          .real_state = std::is_floating_point_v<T>,
+          .refuses_state = refuses_state};
+}
+
+template <class Model, class State>
+inline constexpr ModelFacts facts_of = find_facts<Model, State>();
+
+template <class Method>
+inline constexpr MethodNeeds needs_of{
+    .separable = needs_separable<Method>,
+    .second_order = needs_second_order<Method>,
+    .real_state =
+        is_implicit<Method> && !std::derived_from<MethodTraits<Method>, MethodTraits<Automatic>>,
+    .takes_dae = is_implicit<Method> && !requires {MethodTraits<Method>::own_equations;
+}  // namespace odestep::detail
+}
+;
+
+enum class Misuse : std::uint8_t {
+  none,
+  no_form,
+  not_separable,
+  not_second_order,
+  no_dae,
+  complex_model,
+  complex_implicit
+};
+
+/// The first fault only. docs/combinations.md has this as a table.
+constexpr Misuse find_misuse(ModelFacts model, MethodNeeds method) {
+  const bool mechanical = is_mechanical(model.form);
+  const bool dae = model.form == Form::dae;
+  if (model.form == Form::none) return Misuse::no_form;
+  if (method.separable && !(mechanical && model.separable)) return Misuse::not_separable;
+  if (method.second_order && !mechanical) return Misuse::not_second_order;
+  if (dae && !method.takes_dae) return Misuse::no_dae;
+  if (model.real_state) return Misuse::none;
+  if (method.real_state || dae) return Misuse::complex_implicit;
+  return model.refuses_state ? Misuse::complex_model : Misuse::none;
+}
+
+template <class Method>
+inline constexpr bool doubles_adaptive_steps = false;
+template <IsMethod Method>
+inline constexpr bool doubles_adaptive_steps<StepDoubling<Method>> = is_adaptive<Method>;
+
+/// Callers skip their work if it returns false.
 template <class Model, class State, class Method>
 constexpr bool check_usage() {
   constexpr bool floating = std::is_floating_point_v<FloatOf<ScalarOf<State>>>;
@@ -19,26 +99,28 @@ constexpr bool check_usage() {
   static_assert(IsMethod<Method>,
                 "odestep: a method such as odestep::Tsit5{} must follow the state, and come before "
                 "the options and observers");
-  if constexpr (floating && IsMethod<Method>) {
-    constexpr Form form = form_of<Model, State>;
-    static_assert(form != Form::none,
+  static_assert(!doubles_adaptive_steps<Method>, "odestep: StepDoubling wraps a fixed-step method");
+  if constexpr (floating && IsMethod<Method> && !doubles_adaptive_steps<Method>) {
+    constexpr Misuse misuse = find_misuse(facts_of<Model, State>, needs_of<Method>);
+    static_assert(misuse != Misuse::no_form,
                   "odestep: the model must be f(t, y), returning an Eigen vector of y's size, or "
                   "f(t, y, dydt), returning void. For q'' = a(t, q, v) pass second_order(a) or "
                   "mass_matrix(M, F), for a(t, q) separable(a), and the state state(q, v)");
-    constexpr bool keeps_order = form == Form::none || !needs_separable<Method> ||
-                                 (is_mechanical(form) && DeclaredSeparable<Model>);
-    static_assert(keeps_order,
+    static_assert(misuse != Misuse::not_separable,
                   "odestep: this method needs a separable(a) model, q'' = a(t, q). For a force "
                   "that depends on v, use Rkn5 or a general method");
-    constexpr bool suits =
-        form == Form::none || is_mechanical(form) || !needs_second_order<Method> || !keeps_order;
-    static_assert(suits, "odestep: this method needs a second_order(a) or mass_matrix(M, F) model");
-    constexpr bool real = std::is_floating_point_v<ScalarOf<State>>;
-    constexpr bool solvable = real || !is_implicit<Method> || std::is_same_v<Method, Automatic>;
-    static_assert(solvable, "odestep: an implicit method needs a state of real numbers");
-    constexpr bool copes = form != Form::dae || (is_implicit<Method> && real);
-    static_assert(copes, "odestep: a dae(M, f) model needs an implicit method, such as Radau5");
-    return form != Form::none && keeps_order && suits && solvable && copes;
+    static_assert(misuse != Misuse::not_second_order,
+                  "odestep: this method needs a second_order(a) or mass_matrix(M, F) model");
+    static_assert(
+        misuse != Misuse::no_dae,
+        "odestep: a dae(M, f) model needs an implicit method for stiff problems, such as Radau5");
+    static_assert(
+        misuse != Misuse::complex_model,
+        "odestep: this model needs a state of real numbers, as does any with a lagrangian, a "
+        "hamiltonian, constraints, an invariant, or a sparse or diagonal mass");
+    static_assert(misuse != Misuse::complex_implicit,
+                  "odestep: an implicit method needs a state of real numbers");
+    return misuse == Misuse::none;
   }
   return false;
 }
