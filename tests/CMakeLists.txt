@@ -55,6 +55,7 @@ set_target_properties(odestep_test_steppers contract_test implicit_test jacobian
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_subdirectory(chaos)
+add_subdirectory(combinations)
 add_subdirectory(docs)
 add_subdirectory(ensemble)
 add_subdirectory(headers)
@@ -103,7 +104,7 @@ add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
 add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
   ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER}
-  ${Eigen3_DIR})
+  "${Eigen3_DIR}")
 if(ODESTEP_INSTALL AND ODESTEP_BUILD_EXAMPLES AND ODESTEP_DPKG_SHLIBDEPS)
   add_test(NAME packaged_program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check_program
     ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
