@@ -1,11 +1,11 @@
 // The linear solvers, on seeded matrices with planted solutions.
-#include <complex>
-
 #include "support/common.hpp"
 
 namespace test {
 namespace {
 
+using Complex = ode::detail::ComplexOf<double>;
+using ode::detail::Component;
 using ode::detail::Factored;
 using ode::detail::Pattern;
 
@@ -18,15 +18,24 @@ S random_scalar(Random& random) {
   }
 }
 
+/// How far, in all, the numbers that found(i) gives are from the planted ones.
+template <class S>
+double miss(const std::vector<S>& planted, const auto& found) {
+  double total = 0;
+  for (int i = 0; i < std::ssize(planted); ++i)
+    total += ode::detail::magnitude(found(i) - planted[i]);
+  return total;
+}
+
 /// Each row has one dominant entry, `offset` places to the right of the diagonal.
 template <class S>
 void check_planted(ode::detail::LinearSolver<S>& solver, const Pattern& pattern, Random& random,
                    int offset) {
   const int n = pattern.rows();
   std::vector<S> values(pattern.entries());
-  ode::Vec<S> x(n);
+  std::vector<S> x(n);
   for (S& value : x) value = random_scalar<S>(random);
-  ode::Vec<S> b = ode::Vec<S>::Zero(n);
+  std::vector<S> b(n, S(0));
   pattern.for_each([&](int i, int j, int k) {
     const double length = pattern.starts[i + 1] - pattern.starts[i];
     const int leader = offset == 0 ? i : std::min(i ^ offset, n - 1);
@@ -35,7 +44,7 @@ void check_planted(ode::detail::LinearSolver<S>& solver, const Pattern& pattern,
   });
   REQUIRE(solver.factor(pattern, values.data()) == Factored::ok);
   solver.solve(b.data());
-  CHECK(distance(b, x) < 1e-11);
+  CHECK(miss(x, [&](int i) { return b[i]; }) < 1e-11);
 }
 
 Pattern scattered_pattern(int n, int extra, Random& random) {
@@ -67,7 +76,40 @@ void check_solvers() {
 
 TEST_CASE("every kind of factorisation finds a planted solution, with and without pivoting") {
   check_solvers<double>();
-  check_solvers<std::complex<double>>();
+  check_solvers<Complex>();
+}
+
+template <class S>
+void check_tridiagonal() {
+  using namespace ode::detail;
+  Random random(3);
+  Tridiagonal<S> solver;
+  for (int n = 3; n <= 70; ++n) {
+    INFO("size " << n);
+    std::vector<S> x(n);
+    for (S& value : x) value = random_scalar<S>(random);
+    PartsOf<S, Vector> diagonals;
+    PartsOf<S, Vector> b;
+    fill_with_zeros(diagonals, ode::Index{3} * n);
+    fill_with_zeros(b, n);
+    Pattern::band(n, 1).for_each([&](int i, int j, int) {
+      const S entry = random_scalar<S>(random) + S(i == j ? 4 : 0);
+      put(Component{(j - i + 1) * n + i}, diagonals, entry);
+      put(Component{i}, b, peek(Component{i}, b) + entry * x[j]);
+    });
+    const auto entry = [&](auto at) { return peek(at, diagonals); };
+    REQUIRE(solver.factor(n, entry));
+    solver.solve(view(b));
+    CHECK(miss(x, [&](int i) { return peek(Component{i}, b); }) < 1e-12);
+
+    put(Component{n + n / 4 * 2}, diagonals, S(1e-9));
+    CHECK_FALSE(solver.factor(n, entry));
+  }
+}
+
+TEST_CASE("cyclic reduction finds a planted solution at every size, and declines a tiny pivot") {
+  check_tridiagonal<double>();
+  check_tridiagonal<Complex>();
 }
 
 TEST_CASE("a singular matrix is reported") {
@@ -84,22 +126,25 @@ TEST_CASE("a singular matrix is reported") {
 
 template <class S, int N>
 void check_small_inverse() {
+  using namespace ode::detail;
   Random random(N);
   for (int turn = 0; turn < 3 * N; ++turn) {
-    std::array<ode::Vec<S, N>, N> columns;
-    ode::Vec<S, N> x;
-    ode::Vec<S, N> b = ode::Vec<S, N>::Zero();
+    std::array<PartsOf<S, ode::Vec<double, N>>, N> columns;
+    std::vector<S> x(N);
+    PartsOf<S, Vector> b;
+    fill_with_zeros(b, N);
     for (int j = 0; j < N; ++j) {
       x[j] = random_scalar<S>(random);
       for (int i = 0; i < N; ++i) {
-        columns[j][i] = i == (j + turn) % N ? S(2 * N) : i == j ? S(0) : random_scalar<S>(random);
-        b[i] += columns[j][i] * x[j];
+        const S entry = i == (j + turn) % N ? S(2 * N) : i == j ? S(0) : random_scalar<S>(random);
+        put(Component{i}, columns[j], entry);
+        put(Component{i}, b, peek(Component{i}, b) + entry * x[j]);
       }
     }
-    ode::detail::SmallInverse<S, N> inverse;
-    inverse.factor([&](auto at, ode::Index j) { return at(columns[j]); });
-    inverse.solve(b.data());
-    CHECK(distance(b, x) < 1e-12);
+    SmallInverse<S, N> inverse;
+    inverse.factor([&](auto at, ode::Index j) { return peek(at, columns[j]); });
+    inverse.solve(view(b));
+    CHECK(miss(x, [&](int i) { return peek(Component{i}, b); }) < 1e-12);
   }
 }
 
@@ -108,7 +153,23 @@ TEST_CASE("the small inverse finds a planted solution wherever the pivots lie") 
   check_small_inverse<double, 3>();
   check_small_inverse<double, 7>();
   check_small_inverse<double, 11>();
-  check_small_inverse<std::complex<double>, 5>();
+  check_small_inverse<Complex, 3>();
+  check_small_inverse<Complex, 5>();
+}
+
+TEST_CASE("a small inverse is right where its determinant cancels or overflows") {
+  // The inverse of I + k u u^T leaves whatever is at right angles to u as it is.
+  const ode::Vec<double, 3> u = ode::vec(0.3, 0.7, 1.1);
+  const ode::Vec<double, 3> across = ode::vec(0.7, -0.3, 0);
+  for (const auto& [k, size] : {std::pair{1e6, 1.0}, {1, 1e120}, {1, 1e-120}}) {
+    const ode::Mat<double, 3> matrix =
+        size * (ode::Mat<double, 3>::Identity() + k * u * u.transpose());
+    ode::detail::SmallInverse<double, 3> inverse;
+    inverse.factor([&](auto at, ode::Index j) { return at(matrix.col(j)); });
+    ode::Vec<double, 3> x = size * across;
+    inverse.solve({x.data()});
+    CHECK(distance(x, across) < 1e-9);
+  }
 }
 
 TEST_CASE("a hub is eliminated last, and a tree from its leaves") {

@@ -217,6 +217,66 @@ TEST_CASE("a sparse structure is factorised once, and again only if it is replac
   CHECK(sim.stats().factorisations == 2);
 }
 
+/// M q'' = M (2 q^3 - k (v + q^2)), where M couples masses `reach` apart. With any k it has the
+/// solution q_i = 1 / (t + c_i).
+struct SparseCubic {
+  static constexpr int n = 21;
+  static constexpr double k = 1e6;
+  Eigen::SparseMatrix<double> mass{n, n};
+
+  explicit SparseCubic(int reach) {
+    for (int i = 0; i < n; ++i) {
+      mass.insert(i, i) = 4 + i;
+      if (i >= reach) mass.insert(i, i - reach) = mass.insert(i - reach, i) = 1;
+    }
+  }
+
+  void force(double, const Vector& q, const Vector& v, Vector& out) const {
+    Vector a(n);
+    for (int i = 0; i < n; ++i) a[i] = 2 * q[i] * q[i] * q[i] - k * (v[i] + q[i] * q[i]);
+    out = mass * a;
+  }
+
+  static Vector exact(double t) {
+    Vector y(2 * n);
+    for (int i = 0; i < n; ++i) {
+      y[i] = 1 / (t + 1 + 0.1 * i);
+      y[n + i] = -y[i] * y[i];
+    }
+    return y;
+  }
+};
+
+struct SparseCubicWithJacobian : SparseCubic {
+  Eigen::SparseMatrix<double> jacobian(double, const Vector& q, const Vector&) const {
+    Eigen::SparseMatrix<double> slopes(n, ode::Index{2} * n);
+    for (int j = 0; j < n; ++j) {
+      for (Eigen::SparseMatrix<double>::InnerIterator m(mass, j); m; ++m) {
+        slopes.insert(m.row(), j) = m.value() * (6 * q[j] - 2 * k) * q[j];
+        slopes.insert(m.row(), n + j) = -k * m.value();
+      }
+    }
+    return slopes;
+  }
+};
+
+TEST_CASE("a sparse mass with a nonlinear force, with and without a sparse Jacobian") {
+  const auto check = [](const auto& model, auto method) {
+    const auto run =
+        ode::solve(model, {0, 2}, model.exact(0), method, {.rtol = 1e-7, .atol = 1e-9});
+    CHECK(run.ok());
+    CHECK(distance(run.y, model.exact(2)) < 1e-7);
+    CHECK(run.stats.steps < 200);  // an explicit method would need 300,000
+    return run.stats;
+  };
+  for (const int reach : {1, 3}) {
+    INFO("reach " << reach);
+    check(SparseCubic(reach), ode::Radau5{});
+    const ode::Stats own = check(SparseCubicWithJacobian{SparseCubic(reach)}, ode::Rodas4{});
+    CHECK(own.evaluations <= 9 * (own.steps + own.rejected) + 2);  // none for differences in y
+  }
+}
+
 TEST_CASE("a record is linear between its samples, zero outside, and checked") {
   const ode::Record record(ode::vec(1, 2, 4), ode::vec(3, 5, -1));
   CHECK(ode::vec(record(0.99), record(1), record(1.5), record(3), record(4), record(4.01)) ==

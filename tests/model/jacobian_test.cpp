@@ -168,7 +168,9 @@ TEST_CASE("a model's own Jacobian is used, and one of the wrong size is refused"
   van_der_pol_case.check(run);
   CHECK(calls == run.stats.jacobians);
   size = 3;
+  calls = 0;
   CHECK(solve().status == ode::Status::invalid_input);
+  CHECK(calls == 1);
 }
 
 TEST_CASE("a stiff chain of 100,000 masses keeps its slowest mode") {

@@ -30,7 +30,7 @@ class DenseLu {
       swaps_[j] = best;
       for (Index k = 0; best != j && k <= j; ++k) std::swap(column(k)[j], column(k)[best]);
       x[j] = reciprocal(x[j]);
-      for (Index i = j + 1; i < n; ++i) x[i] = times(x[i], x[j]);
+      for (Index i = j + 1; i < n; ++i) x[i] = x[i] * x[j];
     }
     return true;
   }
@@ -38,7 +38,7 @@ class DenseLu {
   void solve(S* x) {
     forward(x, size());
     for (Index j = size() - 1; j >= 0; --j) {
-      x[j] = times(x[j], column(j)[j]);
+      x[j] = x[j] * column(j)[j];
       subtract(x, column(j), x[j], j);
     }
   }
@@ -62,7 +62,7 @@ class DenseLu {
         (Pack<S>::load(x + i) - multiple * Pack<S>::load(from + i)).store(x + i);
       }
     }
-    for (; i < length; ++i) x[i] -= times(multiple, from[i]);
+    for (; i < length; ++i) x[i] -= multiple * from[i];
   }
 
   std::vector<S> entries_;  // L below the diagonal, the pivots' inverses on it, and U above

@@ -6,14 +6,8 @@
 
 #include "dense_lu.hpp"
 #include "sparse_lu.hpp"
-#include "tridiagonal.hpp"
 
 namespace odestep::detail {
-
-/// Whether the pattern is Pattern::band(n, 1), for n of 3 or more.
-inline bool is_tridiagonal(const Pattern& pattern) {
-  return pattern.rows() >= 3 && pattern.entries() == 3 * pattern.rows() - 2 && pattern.reach() == 1;
-}
 
 /// Whether the factors would be so full that an index for each entry costs more than it saves.
 inline bool is_crowded(const Pattern& pattern) {
@@ -25,15 +19,10 @@ template <class S>
 class LinearSolver {
  public:
   /// For a new pattern.
-  void reset() {
-    analysed_ = false;
-    sparse_.reset();
-  }
+  void reset() { sparse_.reset(); }
 
   Factored factor(const Pattern& pattern, const S* values) {
-    if (!std::exchange(analysed_, true)) banded_ = is_tridiagonal(pattern);
     if (factor_diagonal(pattern, values)) return use(Kind::diagonal);
-    if (banded_ && tridiagonal_.factor(pattern.rows(), values)) return use(Kind::tridiagonal);
     if (is_crowded(pattern)) {
       return dense_.factor(pattern, values) ? use(Kind::dense) : Factored::singular;
     }
@@ -45,10 +34,8 @@ class LinearSolver {
   void solve(S* x) {
     switch (kind_) {
       case Kind::diagonal:
-        for (int i = 0; i < count(inverses_); ++i) x[i] = times(x[i], inverses_[i]);
+        for (int i = 0; i < count(inverses_); ++i) x[i] = x[i] * inverses_[i];
         return;
-      case Kind::tridiagonal:
-        return tridiagonal_.solve(x);
       case Kind::dense:
         return dense_.solve(x);
       case Kind::sparse:
@@ -57,7 +44,7 @@ class LinearSolver {
   }
 
  private:
-  enum class Kind { diagonal, tridiagonal, dense, sparse };
+  enum class Kind { diagonal, dense, sparse };
 
   Factored use(Kind kind) {
     kind_ = kind;
@@ -77,10 +64,7 @@ class LinearSolver {
   }
 
   Kind kind_ = Kind::diagonal;
-  bool analysed_ = false;
-  bool banded_ = false;
   std::vector<S> inverses_;
-  Tridiagonal<S> tridiagonal_;
   DenseLu<S> dense_;
   SparseLu<S> sparse_;
 };

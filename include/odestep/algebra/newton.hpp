@@ -27,6 +27,13 @@ struct NewtonGoal {
   int iterations;
 };
 
+/// For steps without error control: what is left adds up from step to step, unlike rounding, so it
+/// must be well below that.
+template <class T>
+constexpr NewtonGoal<T> exact_goal(T rtol) {
+  return {epsilon<T> / rtol / 64, 16 * epsilon<T> / rtol, 100, 8};
+}
+
 template <class Real>
 struct NewtonReport {
   Newton verdict;

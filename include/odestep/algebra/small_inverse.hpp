@@ -5,38 +5,33 @@
 #pragma once
 
 #include <array>
-#include <utility>
 
-#include "../core/loops.hpp"
 #include "field.hpp"
 
 namespace odestep::detail {
 
 template <class S, int N>
 class SmallInverse {
-  using Column = Vec<S, N>;
+  using T = FloatOf<S>;
+  using Column = PartsOf<S, Vec<T, N>>;
+  using Matrix = std::array<Column, N>;
 
  public:
-  SmallInverse() : columns_(unset_vectors<Column, N>(N)) {}
+  SmallInverse() {
+    for (Column& column : columns_) fill_with_zeros(column, N);
+  }
 
   /// entry(at, j) gives the matrix at the place `at` of column j. A singular matrix gives an
   /// inverse that is not finite.
   template <class Entry>
   ODESTEP_HOST_INLINE void factor(const Entry& entry) {
-    std::array<Column, N> a;
+    Matrix a;
     each([&](Index j) ODESTEP_INLINE_LAMBDA {
-      for_each_wide<Column>(N, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(a[j], entry(at, j)); });
+      each_place([&](auto at) ODESTEP_INLINE_LAMBDA { put(at, a[j], entry(at, j)); });
     });
-    if constexpr (N == 2) {
-      // Cramer's rule is as accurate at this size, and has one division for two.
-      const S scale = reciprocal(times(a[0][0], a[1][1]) - times(a[0][1], a[1][0]));
-      if (magnitude(scale) > 0 && is_finite(scale)) [[likely]] {
-        columns_[0][0] = times(a[1][1], scale);
-        columns_[0][1] = -times(a[0][1], scale);
-        columns_[1][0] = -times(a[1][0], scale);
-        columns_[1][1] = times(a[0][0], scale);
+    if constexpr (N == 2 || N == 3) {
+      if (use_cofactors(a)) [[likely]]
         return;
-      }
     }
     std::array<Index, N> swaps;
     bool swapped = false;
@@ -46,30 +41,30 @@ class SmallInverse {
       eliminate(a, k);
     });
     each([&](Index j) ODESTEP_INLINE_LAMBDA {
-      for_each_wide<Column>(N,
-                            [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(columns_[j], at(a[j])); });
+      each_place([&](auto at) ODESTEP_INLINE_LAMBDA { put(at, columns_[j], peek(at, a[j])); });
     });
     for (Index k = N - 1; swapped && k >= 0; --k) {
-      for (Column& column : columns_) std::swap(column[k], column[swaps[k]]);
+      if (swaps[k] == k) continue;
+      for (Column& column : columns_)
+        exchange_at(Component{k}, column, Component{swaps[k]}, column);
     }
   }
 
-  ODESTEP_HOST_INLINE void solve(S* x) const {
+  ODESTEP_HOST_INLINE void solve(ViewOf<S> x) const {
     std::array<S, N> given;
-    each([&](Index j) ODESTEP_INLINE_LAMBDA { given[j] = x[j]; });
-    Eigen::Map<Column> out(x);
-    for_each_wide<Column>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_index<N>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA { given[j] = item(x, j); });
+    each_place([&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto sum = [&](Index begin, Index end) ODESTEP_INLINE_LAMBDA {
-        auto total = times(at(columns_[begin]), given[begin]);
-        for_each_index<unrolled>(begin + 1, end, [&](Index j) ODESTEP_INLINE_LAMBDA {
-          total += times(at(columns_[j]), given[j]);
+        auto total = peek(at, columns_[begin]) * given[begin];
+        for_each_index<N>(begin + 1, end, [&](Index j) ODESTEP_INLINE_LAMBDA {
+          total += peek(at, columns_[j]) * given[j];
         });
         return total;
       };
       if constexpr (N < 4) {
-        at.set(out, sum(0, N));
+        put(at, x, sum(0, N));
       } else {
-        at.set(out, sum(0, N / 2) + sum(N / 2, N));
+        put(at, x, sum(0, N / 2) + sum(N / 2, N));
       }
     });
   }
@@ -83,44 +78,96 @@ class SmallInverse {
     for_each_index<unrolled>(0, N, body);
   }
 
-  /// Swaps column k with a later one if its own pivot is too small, and returns that one.
-  static ODESTEP_HOST_INLINE Index bring_pivot(std::array<Column, N>& a, Index k) {
-    RealOf<S> largest = 0;
-    for_each_index<unrolled>(k + 1, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
-      largest = max(largest, magnitude(a[j][k]));
+  template <class Body>
+  static ODESTEP_HOST_INLINE void each_place(const Body& body) {
+    for_each_wide<Vec<T, N>>(N, body);
+  }
+
+  static ODESTEP_HOST_INLINE S item(const auto& column, Index i) {
+    return peek(Component{i}, column);
+  }
+
+  template <class Place>
+  static ODESTEP_HOST_INLINE void exchange_at(Place here, Column& a, Place there, Column& b) {
+    const auto held = peek(here, a);
+    put(here, a, peek(there, b));
+    put(there, b, held);
+  }
+
+  /// As peek(at, x), with a real number in place of x[k].
+  template <class Place>
+  static ODESTEP_HOST_INLINE auto replaced(Place at, const Column& x, Index k, T value) {
+    if constexpr (is_complex<S>) {
+      return ComplexOf(at.replaced(x.re, k, value), at.replaced(x.im, k, T(0)));
+    } else {
+      return at.replaced(x, k, value);
+    }
+  }
+
+  /// Cramer's rule waits for one division in all. It is as accurate as elimination at size 2, and
+  /// at size 3 while the determinant's terms do not cancel. Returns whether it served.
+  ODESTEP_HOST_INLINE bool use_cofactors(const Matrix& a) {
+    const auto entry = [&](Index i, Index j)
+                           ODESTEP_INLINE_LAMBDA { return item(a[j % N], i % N); };
+    std::array<std::array<S, N>, N> cofactors;
+    T terms = 0;
+    each([&](Index i) ODESTEP_INLINE_LAMBDA {
+      each([&](Index j) ODESTEP_INLINE_LAMBDA {
+        if constexpr (N == 2) {
+          cofactors[i][j] = i == j ? entry(i + 1, j + 1) : -entry(i + 1, j + 1);
+        } else {
+          const S plus = entry(i + 1, j + 1) * entry(i + 2, j + 2);
+          const S minus = entry(i + 1, j + 2) * entry(i + 2, j + 1);
+          cofactors[i][j] = plus - minus;
+          if (i == 0) terms += magnitude(entry(0, j)) * (magnitude(plus) + magnitude(minus));
+        }
+      });
     });
-    if (!(largest > 16 * magnitude(a[k][k]))) [[likely]]
+    S determinant = entry(0, 0) * cofactors[0][0] + entry(0, 1) * cofactors[0][1];
+    if constexpr (N == 3) determinant += entry(0, 2) * cofactors[0][2];
+    const S scale = reciprocal(determinant);
+    constexpr T most_cancellation = 1024;
+    if (!(magnitude(scale) > 0 && magnitude(scale) * terms < most_cancellation)) return false;
+    each([&](Index i) ODESTEP_INLINE_LAMBDA {
+      each([&](Index j)
+               ODESTEP_INLINE_LAMBDA { put(Component{j}, columns_[i], cofactors[i][j] * scale); });
+    });
+    return true;
+  }
+
+  /// Swaps column k with a later one if its own pivot is too small, and returns that one.
+  static ODESTEP_HOST_INLINE Index bring_pivot(Matrix& a, Index k) {
+    T largest = 0;
+    for_each_index<unrolled>(k + 1, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
+      largest = max(largest, magnitude(item(a[j], k)));
+    });
+    if (!(largest > 16 * magnitude(item(a[k], k)))) [[likely]]
       return k;
     Index best = k;
     for_each_index<unrolled>(k + 1, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
-      if (best != k || magnitude(a[j][k]) != largest) return;
+      if (best != k || magnitude(item(a[j], k)) != largest) return;
       best = j;
-      for_each_wide<Column>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original is overwritten
-        const auto held = at(a[k]);
-        at.set(a[k], at(a[j]));
-        at.set(a[j], held);
-      });
+      each_place([&](auto at) ODESTEP_INLINE_LAMBDA { exchange_at(at, a[k], at, a[j]); });
     });
     return best;
   }
 
   /// Row k, which the elimination would make trivial, takes up that row of the inverse instead.
-  static ODESTEP_HOST_INLINE void eliminate(std::array<Column, N>& a, Index k) {
-    const S inverse = reciprocal(a[k][k]);
-    for_each_wide<Column>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
-      at.set(a[k], times(at.replaced(a[k], k, S(1)), inverse));
-    });
-    each([&](Index j) ODESTEP_INLINE_LAMBDA {
-      if (j == k) return;
-      const S multiplier = a[j][k];
-      for_each_wide<Column>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(a[j], at.replaced(a[j], k, S(0)) - times(at(a[k]), multiplier));
+  static ODESTEP_HOST_INLINE void eliminate(Matrix& a, Index k) {
+    const S inverse = reciprocal(item(a[k], k));
+    Column pivot;
+    each_place([&](auto at)
+                   ODESTEP_INLINE_LAMBDA { put(at, pivot, replaced(at, a[k], k, 1) * inverse); });
+    for_each_index<N>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
+      const S multiplier = item(a[j], k);
+      each_place([&](auto at) ODESTEP_INLINE_LAMBDA {
+        put(at, a[j], replaced(at, a[j], k, 0) - peek(at, pivot) * multiplier);
       });
     });
+    each_place([&](auto at) ODESTEP_INLINE_LAMBDA { put(at, a[k], peek(at, pivot)); });
   }
 
-  std::array<Column, N> columns_;
+  Matrix columns_;
 };
 
 }  // namespace odestep::detail

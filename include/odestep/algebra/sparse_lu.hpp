@@ -45,7 +45,7 @@ class SparseLu {
     S* const z = row_.data();
     for (int k = 0; k < n; ++k) z[k] = x[order_[k]] - lower_.times(k, z);
     for (int k = n - 1; k >= 0; --k) {
-      x[pivots_[k]] = times(z[k] - upper_.times(k, x), inverse_pivots_[k]);
+      x[pivots_[k]] = (z[k] - upper_.times(k, x)) * inverse_pivots_[k];
     }
   }
 
@@ -68,10 +68,10 @@ class SparseLu {
       int k = starts[row];
       const int end = starts[row + 1];
       for (; k + 1 < end; k += 2) {
-        even += detail::times(values[k], x[columns[k]]);
-        odd += detail::times(values[k + 1], x[columns[k + 1]]);
+        even += values[k] * x[columns[k]];
+        odd += values[k + 1] * x[columns[k + 1]];
       }
-      if (k < end) even += detail::times(values[k], x[columns[k]]);
+      if (k < end) even += values[k] * x[columns[k]];
       return even + odd;
     }
   };
@@ -81,9 +81,9 @@ class SparseLu {
   /// Takes a multiple of an earlier row off the present one, and returns the multiplier.
   ODESTEP_HOST_INLINE S eliminate(int step) {
     S* const row = row_.data();
-    const S multiplier = times(std::exchange(row[pivots_[step]], S(0)), inverse_pivots_[step]);
+    const S multiplier = std::exchange(row[pivots_[step]], S(0)) * inverse_pivots_[step];
     for (int k = upper_.starts[step]; k < upper_.starts[step + 1]; ++k) {
-      row[upper_.columns[k]] -= times(multiplier, upper_.values[k]);
+      row[upper_.columns[k]] -= multiplier * upper_.values[k];
     }
     return multiplier;
   }

@@ -1,86 +1,129 @@
-// A tridiagonal system, eliminated from both ends towards the middle. Each row has to wait for the
-// one before, so two chains take half the time of one.
+// A tridiagonal system, by cyclic reduction. The even rows are eliminated from the odd ones, which
+// leaves a tridiagonal system of half the size, and so on. That is twice the arithmetic of going
+// down the rows, but no row waits for its neighbour, so it runs in packs.
 #pragma once
 
-#include <vector>
-
-#include "field.hpp"
-#include "sparse.hpp"
+#include "every_other.hpp"
 
 namespace odestep::detail {
 
 template <class S>
 class Tridiagonal {
+  using T = FloatOf<S>;
+  using Line = ViewOf<S>;
+
  public:
-  /// Reads the values of Pattern::band(size, 1), for a size of 3 or more. Returns false if the
-  /// matrix needs pivoting.
-  bool factor(Index size, const S* values) {
-    rows_.resize(size);
-    const Index middle = size / 2;
-    const Index last = size - 1;
-    bool stable = true;
-    // `outer` and `inner` are the row's entries towards its end and towards the middle.
-    const auto reduce = [&](Index i, const S& outer, const S& inner, S& carried)
-                            ODESTEP_INLINE_LAMBDA {
-                              const S diagonal = values[3 * i];
-                              const S fill = times(outer, carried);
-                              stable &= magnitude(fill) <= most_growth * magnitude(diagonal);
-                              const S inverse = reciprocal(diagonal - fill);
-                              carried = times(inner, inverse);
-                              rows_[i] = {inverse, times(outer, inverse), carried};
-                            };
-    S above(0);
-    S below(0);
-    reduce(0, S(0), values[1], above);
-    reduce(last, S(0), values[3 * last - 1], below);
-    for (Index i = 1, j = last - 1; i < middle; ++i, --j) {
-      reduce(i, values[3 * i - 1], values[3 * i + 1], above);
-      if (j > middle) reduce(j, values[3 * j + 1], values[3 * j - 1], below);
-    }
-    const S left = values[3 * middle - 1];
-    const S right = values[3 * middle + 1];
-    const S diagonal = values[3 * middle];
-    const S inverse = reciprocal(diagonal - times(left, above) - times(right, below));
-    rows_[middle] = {inverse, times(left, inverse), times(right, inverse)};
-    const auto fill = max(magnitude(times(left, above)), magnitude(times(right, below)));
-    return stable && fill <= most_growth * magnitude(diagonal) && is_finite(inverse);
+  /// entry(at) gives the three diagonals one after another, each with a number for every row, and
+  /// zero where a row has none. Returns false if the matrix needs pivoting.
+  template <class Entry>
+  ODESTEP_HOST_INLINE bool factor(Index size, const Entry& entry) {
+    if (size != size_) resize(size);
+    const Line matrix = view(matrix_);
+    each(3 * size, [&](auto at) ODESTEP_INLINE_LAMBDA { put(at, matrix, entry(at)); });
+    return reduce(size, lanes);
   }
 
-  void solve(S* x) const {
-    const Row* const rows = rows_.data();
-    const Index last = count(rows_) - 1;
-    const Index middle = count(rows_) / 2;
-    const Index pairs = last - middle;  // the top has one more row if the size is even
-    const auto inward = [&](Index i, S& carried) ODESTEP_INLINE_LAMBDA {
-      x[i] = carried = times(x[i], rows[i].inverse) - times(rows[i].outer, carried);
-    };
-    const auto outward = [&](Index i, S& carried) ODESTEP_INLINE_LAMBDA {
-      x[i] = carried = x[i] - times(rows[i].inner, carried);
-    };
-    S above(0);
-    S below(0);
-    for (Index i = 0; i < pairs; ++i) {
-      inward(i, above);
-      inward(last - i, below);
-    }
-    if (pairs < middle) inward(pairs, above);
-    inward(middle, above);
-    x[middle] = above = below = above - times(rows[middle].inner, below);
-    if (pairs < middle) outward(pairs, above);
-    for (Index i = pairs - 1; i >= 0; --i) {
-      outward(i, above);
-      outward(last - i, below);
-    }
-  }
+  void solve(Line x) { solve(x, size_, lanes); }
 
  private:
-  static constexpr RealOf<S> most_growth = 100;
+  static constexpr int lanes = native_lanes<T>;
+  static constexpr T most_growth = 100;
 
-  /// The pivot's inverse, and the row's other entries over the pivot.
-  struct Row {
-    S inverse, outer, inner;
-  };
-  std::vector<Row> rows_;
+  template <class Body>
+  static ODESTEP_HOST_INLINE void each(Index count, const Body& body) {
+    for_each_chunk<Vec<T>>(count, body);
+  }
+
+  template <class Place>
+  static ODESTEP_HOST_INLINE auto row(Place at, Index offset, Line x) {
+    return peek(EveryOther<Place>{at}, view(x, offset));
+  }
+
+  /// The levels lie one after another in each list, with zeros between them for the neighbours that
+  /// a first or last row lacks.
+  static Index next_level(Index size, Index level) {
+    return level + ((size + 1) / 2 / lanes + 1) * lanes;
+  }
+
+  void resize(Index size) {
+    size_ = size;
+    fill_with_zeros(matrix_, 3 * size);
+    Index length = lanes;
+    for (; size > 0; size /= 2) length = next_level(size, length);
+    for (auto* list : {&inverses_, &lefts_, &rights_, &from_left_, &from_right_, &odd_x_}) {
+      fill_with_zeros(*list, length);
+    }
+  }
+
+  bool reduce(Index size, Index level) {
+    const Line a = view(matrix_);
+    const Line b = view(matrix_, size_);
+    const Line c = view(matrix_, 2 * size_);
+    const Line inverses = view(inverses_, level);
+    const Line lefts = view(lefts_, level);
+    const Line rights = view(rights_, level);
+    const Line from_left = view(from_left_, level);
+    const Line from_right = view(from_right_, level);
+    each((size + 1) / 2, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto inverse = reciprocal(row(at, 0, b));
+      put(at, inverses, inverse);
+      put(at, lefts, row(at, 0, a) * inverse);
+      put(at, rights, row(at, 0, c) * inverse);
+    });
+    if (size == 1) return is_finite(peek(Component{0}, inverses));
+    bool stable = true;
+    each(size / 2, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto left = row(at, 1, a);
+      const auto diagonal = row(at, 1, b);
+      const auto right = row(at, 1, c);
+      const auto left_fill = left * peek(at, rights);
+      const auto right_fill = right * peek(at + 1, lefts);
+      stable &=
+          all(magnitude(left_fill) + magnitude(right_fill) <= most_growth * magnitude(diagonal));
+      put(at, from_left, left * peek(at, inverses));
+      put(at, from_right, right * peek(at + 1, inverses));
+      put(at, a, -left * peek(at, lefts));
+      put(at, b, diagonal - left_fill - right_fill);
+      put(at, c, -right * peek(at + 1, rights));
+    });
+    return stable && reduce(size / 2, next_level(size, level));
+  }
+
+  ODESTEP_OUTLINE void solve(Line x, Index size, Index level) {
+    const Line inverses = view(inverses_, level);
+    const Line lefts = view(lefts_, level);
+    const Line rights = view(rights_, level);
+    const Line from_left = view(from_left_, level);
+    const Line from_right = view(from_right_, level);
+    const Line odd = view(odd_x_, level);
+    const Component last{(size - 1) / 2};
+    const auto less_left = [&](auto at) ODESTEP_INLINE_LAMBDA {
+      return row(at, 1, x) - peek(at, from_left) * row(at, 0, x);
+    };
+    each(last.i, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      put(at, odd, less_left(at) - peek(at, from_right) * row(at, 2, x));
+    });
+    if (size % 2 == 0) put(last, odd, less_left(last));
+
+    if (size > 1) solve(odd, size / 2, next_level(size, level));
+
+    const auto even = [&](auto at) ODESTEP_INLINE_LAMBDA {
+      return row(at, 0, x) * peek(at, inverses) - peek(at, lefts) * peek(at + -1, odd) -
+             peek(at, rights) * peek(at, odd);
+    };
+    each(size / 2,
+         [&](auto at) ODESTEP_INLINE_LAMBDA { interleave(at, x, even(at), peek(at, odd)); });
+    if (size % 2 != 0) put(Component{size - 1}, x, even(last));
+  }
+
+  using List = PartsOf<S, Vec<T>>;
+
+  Index size_ = 0;
+  List matrix_;  // each level overwrites the one before
+  List inverses_, lefts_,
+      rights_;                   // an even row's pivot's inverse, and its other entries times that
+  List from_left_, from_right_;  // the multiples of its neighbours that an odd row loses
+  List odd_x_;
 };
 
 }  // namespace odestep::detail

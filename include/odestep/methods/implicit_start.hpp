@@ -64,7 +64,24 @@ class ImplicitStart {
   template <class F>
   static ODESTEP_HOST_INLINE T mean_square(F& f, const State& y0, const State& y1,
                                            const State& change) {
-    return f.scale().mean_square(y0, y1, [&](auto at) ODESTEP_INLINE_LAMBDA { return at(change); });
+    return mean(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      return squared_size(at(change) / f.scale()(at, y0, y1));
+    });
+  }
+
+  /// The mean of term(at). A solution comes in packs, however short it is.
+  template <class Term>
+  static ODESTEP_HOST_INLINE T mean(Index size, const Term& term) {
+    Total<T> total;
+    for_each_wide<State>(size, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto value = term(at);
+      if constexpr (requires { total.add(value); }) {
+        total.add(value);
+      } else {
+        ODESTEP_UNROLL for (int lane = 0; lane < value.lanes; ++lane) total.add(value[lane]);
+      }
+    });
+    return total.value() * (1 / static_cast<T>(size));
   }
 
   /// Corrections and error estimates are divided by the stiffness at the step's start. If that is
@@ -77,17 +94,19 @@ class ImplicitStart {
     f.right_side(step.last, y1, g1_);
     t1_ = step.last;
     const State& inertia = f.times_mass(slope, room_);
-    bool lingers = false;
-    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto after = at(g1_) - at(inertia);
+    const auto residual = [&](auto at) ODESTEP_INLINE_LAMBDA { return at(g1_) - at(inertia); };
+    const auto passes = [&](auto at) ODESTEP_INLINE_LAMBDA {
       auto harmless = abs(at(last_g_) - at(inertia)) / 2;
       if constexpr (!F::has_mass) harmless = max(harmless, abs(shift) * f.scale()(at, y0, y1));
-      const auto passes = abs(after) <= harmless;
-      using Value = std::remove_const_t<decltype(after)>;
-      at.set(g_, select(passes, Value(0), after));
-      lingers |= !all(passes);
-    });
-    return lingers ? test_residual(f, step.last, shift, y0, y1, slope) : 0;
+      return abs(residual(at)) <= harmless;
+    };
+    bool lingers = false;
+    for_each_place<State>(y0.size(),
+                          [&](auto at) ODESTEP_INLINE_LAMBDA { lingers |= !all(passes(at)); });
+    if (!lingers) [[likely]]
+      return 0;
+    for (Component at{0}; at.i < y0.size(); ++at.i) at.set(g_, passes(at) ? 0 : residual(at));
+    return test_residual(f, step.last, shift, y0, y1, slope);
   }
 
   /// Corrects y1 by a whole tolerance for the residual in g_, and sees how much of it that removes.

@@ -5,7 +5,6 @@
 #pragma once
 
 #include <array>
-#include <complex>
 
 #include "implicit_start.hpp"
 
@@ -53,8 +52,7 @@ class RadauStepper : public ImplicitStart<State> {
         change_(z_),
         bends_{g_, g_},
         last_bends_(bends_),
-        last_chord_(g_),
-        pair_(unset_vector<Pair>(size)) {}
+        last_chord_(g_) {}
 
   template <class F>
   void start(F& f, T t, const State& y) {
@@ -92,7 +90,7 @@ class RadauStepper : public ImplicitStart<State> {
       f.fail(newton_failed);
       return Base::spoil(y1);
     }
-    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto bend_at = [&](int i) ODESTEP_INLINE_LAMBDA {
         return (at(z_[i]) * T(1 / K::c[i]) - at(z_[2])) * T(1 / (1 - K::c[i]));
       };
@@ -110,22 +108,25 @@ class RadauStepper : public ImplicitStart<State> {
     const Index n = y0.size();
     State& weighted = change_[0];
     State& estimate = change_[1];
-    for_each_place<State>(n, [&](auto at) { at.set(weighted, mix(K::e, z_, at) * (1 / h_)); });
+    for_each_wide<State>(
+        n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(weighted, mix(K::e, z_, at) * (1 / h_)); });
     const State& inertia = f.times_mass(weighted, room_);
     const auto filter = [&](const State& g) {
-      for_each_place<State>(n, [&](auto at) { at.set(estimate, at(g) + at(inertia)); });
+      for_each_wide<State>(
+          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(estimate, at(g) + at(inertia)); });
       f.solve(estimate);
       return Base::mean_square(f, y0, y1, estimate);
     };
     T at_end = filter(g0_);
     if (at_end > 1 && attempts_ > 1) {
       // A very stiff component that starts off its rest point is overrated the first time.
-      for_each_place<State>(n, [&](auto at) { at.set(change_[2], at(y0) + at(estimate)); });
+      for_each_wide<State>(
+          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(change_[2], at(y0) + at(estimate)); });
       f.right_side_apart(Base::t0_, change_[2], g_);
       at_end = filter(g_);
     }
     if (!(at_end <= 1)) return at_end;
-    for_each_place<State>(n, [&](auto at) {
+    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
       at.set(change_[0], (at(z_[2]) - at(bends_[0]) - at(bends_[1])) * (1 / h_));
     });
     at_end = Base::worse(at_end, Base::hidden_error(f, step, T(K::gamma) / h_, y0, y1, change_[0]));
@@ -133,9 +134,9 @@ class RadauStepper : public ImplicitStart<State> {
     return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, bends_, change_[2]));
   }
 
-  /// A little growth is not worth two new factorisations of a large matrix.
+  /// A little growth is not worth two new factorisations.
   T temper(T growth) const {
-    const bool holds = !is_short(size_of<State>) && converged_quickly();
+    const bool holds = converged_quickly();
     return holds && growth > T(0.9L) && growth < T(1.25L) ? 1 : growth;
   }
 
@@ -147,21 +148,21 @@ class RadauStepper : public ImplicitStart<State> {
   }
 
  private:
-  using Pair = Vec<std::complex<T>, size_of<State>>;
-
   template <class Place>
-  static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const Three& x, Place at) {
+  static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const auto& x, Place at) {
     return T(weights[0]) * at(x[0]) + T(weights[1]) * at(x[1]) + T(weights[2]) * at(x[2]);
   }
 
-  /// Adds matrix * x to `to`, or with `Replace` stores it there. The two may be the same.
-  template <bool Replace>
-  static ODESTEP_HOST_INLINE void transform(const long double (&matrix)[3][3], const Three& x,
-                                            Three& to) {
-    for_each_place<State>(x[0].size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const std::array rows{mix(matrix[0], x, at), mix(matrix[1], x, at), mix(matrix[2], x, at)};
-      ODESTEP_UNROLL for (int i = 0; i < 3; ++i)
-          at.set(to[i], Replace ? rows[i] : at(to[i]) + rows[i]);
+  static ODESTEP_HOST_INLINE auto views(Three& x) {
+    return std::array{view(x[0]), view(x[1]), view(x[2])};
+  }
+
+  /// Adds Newton's correction to the stages.
+  ODESTEP_HOST_INLINE void apply_change() {
+    for_each_wide<State>(g_.size(), [z = views(z_),
+                                     w = views(change_)](auto at) ODESTEP_INLINE_LAMBDA {
+      const std::array rows{mix(K::to_z[0], w, at), mix(K::to_z[1], w, at), at(w[0]) + at(w[1])};
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(z[i], at(z[i]) + rows[i]);
     });
   }
 
@@ -176,7 +177,7 @@ class RadauStepper : public ImplicitStart<State> {
       }
       const T beyond = T(K::c[i]) * h_ / last_h_;
       const T s = 1 + beyond;
-      for_each_place<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
         at.set(z_[i],
                beyond * (at(last_chord_) - s * (at(last_bends_[0]) + s * at(last_bends_[1]))));
       });
@@ -186,12 +187,13 @@ class RadauStepper : public ImplicitStart<State> {
   template <class F>
   Newton solve_stages(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
     const auto factor = [&] {
-      return f.factor(T(K::gamma) / h_) && f.factor(std::complex<T>(T(K::mu[0]), T(K::mu[1])) / h_);
+      return f.factor(T(K::gamma) / h_) &&
+             f.factor(ComplexOf<T>(T(K::mu[0]) / h_, T(K::mu[1]) / h_));
     };
     const auto propose = [&] { return correct(f, step, y0, y1); };
     // A guess that has gone wild is drawn back towards the step's start.
     const auto apply = [&](T share) {
-      if (share == 1) return transform<false>(K::to_z, change_, z_);
+      if (share == 1) return apply_change();
       for (State& z : z_) z *= share;
     };
     if (!factor()) return Newton::not_finite;
@@ -221,41 +223,45 @@ class RadauStepper : public ImplicitStart<State> {
   template <class F>
   ODESTEP_OUTLINE T correct(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
     const Index n = y0.size();
+    const auto z = views(z_);
+    const auto w = views(change_);
+    const auto start = view(y0);
     for (int i = 0; i < 3; ++i) {
-      for_each_place<State>(n,
-                            [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y1, at(y0) + at(z_[i])); });
-      f.right_side(i == 2 ? step.last : step.t + static_cast<T>(nodes[i]) * h_, y1, change_[i]);
+      f.right_side_by_place(
+          i == 2 ? step.last : step.t + nodes[i] * h_,
+          [start, stage = z[i]](auto at) ODESTEP_INLINE_LAMBDA { return at(start) + at(stage); },
+          [to = w[i]](auto at, const auto& g) ODESTEP_INLINE_LAMBDA { at.set(to, g); }, y1,
+          change_[i]);
     }
-    copy(change_[2], Base::last_g_);
-    transform<true>(K::to_w, change_, change_);
-    const auto subtract_inertia = [&](State& residual,
-                                      const long double(&weights)[3]) ODESTEP_INLINE_LAMBDA {
-      for_each_place<State>(
-          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(weights, z_, at)); });
-      const State& inertia = f.times_mass(g_, room_);
-      for_each_place<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(residual, at(residual) - (1 / h_) * at(inertia));
-      });
-    };
-    subtract_inertia(change_[0], rates.rows[0]);
-    subtract_inertia(change_[1], rates.rows[1]);
-    subtract_inertia(change_[2], rates.rows[2]);
-
+    const T inverse = 1 / h_;
+    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto residual = [&](int i) ODESTEP_INLINE_LAMBDA {
+        const auto g = mix(K::to_w[i], w, at);
+        return F::has_mass ? g : g - inverse * mix(rates.rows[i], z, at);
+      };
+      const std::array rows{residual(0), residual(1), residual(2)};
+      at.set(Base::last_g_, at(w[2]));
+      at.set(y1, at(start) + at(z[2]));
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(w[i], rows[i]);
+    });
+    if constexpr (F::has_mass) {
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) {
+        for_each_wide<State>(
+            n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(rates.rows[i], z, at)); });
+        const State& inertia = f.times_mass(g_, room_);
+        for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+          at.set(w[i], at(w[i]) - inverse * at(inertia));
+        });
+      }
+    }
     f.solve(change_[0]);
-    for_each_index<size_of<State>>(0, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
-      pair_[k] = {change_[1][k], change_[2][k]};
-    });
-    f.solve(pair_);
-    for_each_index<size_of<State>>(0, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
-      change_[1][k] = pair_[k].real();
-      change_[2][k] = pair_[k].imag();
-    });
-    Total<T> total;
-    for_each_place<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+    f.solve(change_[1], change_[2]);
+    const auto square = [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto unit = 1 / f.scale()(at, y0, y1);
-      ODESTEP_UNROLL for (const State& part : change_) total.add(squared_size(unit * at(part)));
-    });
-    return sqrt(total.value() / static_cast<T>(3 * n));
+      return squared_size(unit * at(w[0])) + squared_size(unit * at(w[1])) +
+             squared_size(unit * at(w[2]));
+    };
+    return sqrt(Base::mean(n, square) * T(1 / 3.0L));
   }
 
   static constexpr T nodes[2]{T(K::c[0]), T(K::c[1])};
@@ -278,7 +284,6 @@ class RadauStepper : public ImplicitStart<State> {
   std::array<State, bends> bends_;
   std::array<State, bends> last_bends_;
   State last_chord_;
-  Pair pair_;
   T h_ = 0;
   T last_h_ = 0;
   NewtonReport<T> report_{};

@@ -55,13 +55,20 @@ class RosenbrockStepper : public ImplicitStart<State> {
     if (!Base::linearise_at_start(f, y0) || !f.factor(inverse * T(1 / tableau.gamma))) {
       return Base::spoil(y1);
     }
-    const State& time_slope = f.time_slope(Base::t0_, step.h, y0, g0_);
+    Attempt<F> work{f,  step, inverse, view(y0), view(f.time_slope(Base::t0_, step.h, y0, g0_)),
+                    y1, g_,   g_};
+    ODESTEP_UNROLL for (int i = 0; i < stages; ++i) work.u[i] = {from_memory(u_[i].data())};
     [&]<int... I>(std::integer_sequence<int, I...>) ODESTEP_INLINE_LAMBDA {
-      (run_stage<I>(f, step, inverse, time_slope, y0, y1), ...);
+      (run_stage<I>(work), ...);
     }
     (std::make_integer_sequence<int, stages>{});
-    for_each_wide<State>(
-        y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y1, at(y1) + at(u_[stages - 1])); });
+    const T shift = inverse * T(1 / tableau.gamma);
+    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto last = stage<stages, stages - 1>(work, at);
+      at.set(y1, at(work.argument) + last);
+      // The last stage is a Newton step towards this slope at the end.
+      at.set(point_, shift * last - at(point_));
+    });
   }
 
   template <class F>
@@ -69,14 +76,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
                               const State& y0, const State& y1) {
     T at_end = Base::mean_square(f, y0, y1, u_[stages - 1]);
     if (!(at_end <= 1)) return at_end;
-    // The last stage is a Newton step towards this slope at the end.
-    const T inverse = 1 / step.h;
-    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      at.set(point_, inverse * (T(1 / tableau.gamma) * at(u_[stages - 1]) -
-                                sum<stages - 1>(tableau.C[stages - 1], at)));
-    });
-    at_end = Base::worse(
-        at_end, Base::hidden_error(f, step, inverse * T(1 / tableau.gamma), y0, y1, point_));
+    const T shift = T(1 / tableau.gamma) / step.h;
+    at_end = Base::worse(at_end, Base::hidden_error(f, step, shift, y0, y1, point_));
     if (!(at_end <= 1) || !f.dense_output) return at_end;
     fit(f, step, y0, y1, bends_);
     return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, bends_, point_));
@@ -87,7 +88,9 @@ class RosenbrockStepper : public ImplicitStart<State> {
                            std::array<State, bends>& out) const {
     for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       ODESTEP_UNROLL for (int m = 0; m < bends; ++m) {
-        at.set(out[m], sum<stages>(tableau.H[m], at));
+        auto bend = T(tableau.H[m][0]) * at(u_[0]);
+        ODESTEP_UNROLL for (int j = 1; j < stages; ++j) bend += T(tableau.H[m][j]) * at(u_[j]);
+        at.set(out[m], bend);
       }
       if constexpr (bends == 3) {
         // From powers of s to the nested form: s^2 = s - s (1 - s).
@@ -98,60 +101,103 @@ class RosenbrockStepper : public ImplicitStart<State> {
   }
 
  private:
-  template <int Count, class Place>
-  ODESTEP_HOST_INLINE auto sum(const double (&weights)[stages], Place at) const {
-    auto total = T(weights[0]) * at(u_[0]);
-    ODESTEP_UNROLL for (int j = 1; j < Count; ++j) total += T(weights[j]) * at(u_[j]);
-    return total;
+  static constexpr bool is_small = is_short(size_of<State>);
+  /// A copy of a small vector, which can live in registers, or a large one itself.
+  using Local = std::conditional_t<is_small, State, State&>;
+
+  /// A small state's newest values stay in registers, since the next stage waits for them. The
+  /// older ones are left in memory, or they would crowd those out.
+  template <class F>
+  struct Attempt {
+    F& f;
+    StepTimes<T> step;
+    T inverse;  // of the step
+    View<const T> y0;
+    View<const T> time_slope;
+    Local argument;
+    Local newest;  // only a small state uses these two
+    Local unsolved;
+    std::array<View<const T>, stages> u{};
+  };
+
+  /// Stage J, as stage I reads it.
+  template <int I, int J, class F, class Place>
+  static ODESTEP_HOST_INLINE auto stage(const Attempt<F>& work, Place at) {
+    return is_small && J == I - 1 ? at(work.newest) : at(work.u[J]);
+  }
+
+  template <int I, int Count, class F, class Place>
+  static ODESTEP_HOST_INLINE auto sum(const double (&weights)[stages], const Attempt<F>& work,
+                                      Place at) {
+    const auto term = T(weights[Count - 1]) * stage<I, Count - 1>(work, at);
+    if constexpr (Count == 1) {
+      return term;
+    } else {
+      return sum<I, Count - 1>(weights, work, at) + term;
+    }
   }
 
   /// start + scale * sum, with the newest stage last, so that only one multiply-add waits for it.
-  template <int Count, class Value, class Place>
-  ODESTEP_HOST_INLINE Value add(Value start, T scale, const double (&weights)[stages],
-                                Place at) const {
-    if constexpr (Count > 1) start += scale * sum<Count - 1>(weights, at);
-    if constexpr (Count > 0) start += (scale * T(weights[Count - 1])) * at(u_[Count - 1]);
-    return start;
+  template <int I, class Value, class F, class Place>
+  static ODESTEP_HOST_INLINE Value add(Value start, T scale, const double (&weights)[stages],
+                                       const Attempt<F>& work, Place at) {
+    if constexpr (I > 1) start += scale * sum<I, I - 1>(weights, work, at);
+    return start + (scale * T(weights[I - 1])) * stage<I, I - 1>(work, at);
   }
 
-  /// y1 holds the stage's argument.
-  template <int I, class F>
-  ODESTEP_HOST_INLINE void run_stage(F& f, const StepTimes<T>& step, T inverse,
-                                     const State& time_slope, const State& y0, State& y1) {
-    const Index n = y0.size();
-    State& u = u_[I];
-    if constexpr (I > 0) {
-      for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        if constexpr (tableau.c[I - 1] == 1) {
-          at.set(y1, at(y1) + at(u_[I - 1]));
-        } else {
-          at.set(y1, add<I>(at(y0), 1, tableau.a[I], at));
-        }
-      });
-      f.right_side(tableau.c[I] == 1 ? step.last : step.t + T(tableau.c[I]) * step.h, y1, u);
-      if constexpr (I == stages - 1) copy(u, Base::last_g_);
+  template <int I, class F, class Place>
+  static ODESTEP_HOST_INLINE auto argument(const Attempt<F>& work, Place at) {
+    if constexpr (tableau.c[I - 1] == 1) {
+      return (is_small ? at(work.argument) : argument<I - 1>(work, at)) + stage<I, I - 1>(work, at);
+    } else {
+      return add<I>(at(work.y0), 1, tableau.a[I], work, at);
     }
-    const State& g = I == 0 ? g0_ : u;
+  }
+
+  /// Reads the earlier stages once, for both of its sums. The last stage keeps its argument, and
+  /// leaves its sum with C in `point_`.
+  template <int I, class F>
+  ODESTEP_HOST_INLINE void run_stage(Attempt<F>& work) {
+    const Index n = g_.size();
+    const auto u = view(is_small ? work.unsolved : u_[I]);
     const auto timed = [&](auto value, [[maybe_unused]] auto at) ODESTEP_INLINE_LAMBDA {
-      if constexpr (tableau.d[I] != 0) value += (step.h * T(tableau.d[I])) * at(time_slope);
+      if constexpr (tableau.d[I] != 0)
+        value += (work.step.h * T(tableau.d[I])) * at(work.time_slope);
       return value;
     };
     if constexpr (I == 0) {
-      for_each_place<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(u, timed(at(g), at)); });
-    } else if constexpr (F::has_mass || is_short(size_of<State>)) {
-      // A short vector's sums go in packs, though the model gives its values one by one.
-      for_each_wide<State>(
-          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, sum<I>(tableau.C[I], at)); });
-      const State& earlier = f.times_mass(g_, room_);
-      for_each_place<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(u, timed(inverse * at(earlier), at) + at(g));
-      });
+      for_each_place<State>(n,
+                            [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(u, timed(at(g0_), at)); });
     } else {
-      for_each_place<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(u, add<I>(timed(at(g), at), inverse, tableau.C[I], at));
+      constexpr bool is_last = I == stages - 1;
+      const auto prepare = [&](auto at) ODESTEP_INLINE_LAMBDA {
+        const auto y = argument<I>(work, at);
+        const auto earlier = add<I>(decltype(y)(-T(0)), work.inverse, tableau.C[I], work, at);
+        if constexpr (is_last && !is_small) at.set(work.argument, y);
+        if constexpr (is_last || F::has_mass) at.set(point_, earlier);
+        if constexpr (!F::has_mass) at.set(u, timed(earlier, at));
+        return y;
+      };
+      const auto use = [&](auto at, const auto& g) ODESTEP_INLINE_LAMBDA {
+        if constexpr (is_last) at.set(Base::last_g_, g);
+        at.set(u, F::has_mass ? timed(g, at) : at(u) + g);
+      };
+      const T t = tableau.c[I] == 1 ? work.step.last : work.step.t + T(tableau.c[I]) * work.step.h;
+      work.f.right_side_by_place(t, prepare, use, work.argument, g_);
+      if constexpr (F::has_mass) {
+        const State& inertia = work.f.times_mass(point_, room_);
+        for_each_place<State>(
+            n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(u, at(u) + at(inertia)); });
+      }
+    }
+    work.f.solve(u);
+    if constexpr (is_small) {
+      for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+        const auto value = at(u);
+        at.set(work.newest, value);
+        at.set(u_[I], value);
       });
     }
-    f.solve(u);
   }
 
   std::array<State, stages> u_;

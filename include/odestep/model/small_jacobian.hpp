@@ -70,11 +70,13 @@ class SmallJacobian {
 
   /// out += scale (block for q) x.
   template <class S>
-  ODESTEP_HOST_INLINE void add_position_term(S scale, const S* x, S* out) const {
+  ODESTEP_HOST_INLINE void add_position_term(S scale, ViewOf<S> x, ViewOf<S> out) const {
     for_each_index<n>(0, n, [&](Index i) ODESTEP_INLINE_LAMBDA {
-      S sum = columns_[0][i] * x[0];
-      for_each_index<n>(1, n, [&](Index j) ODESTEP_INLINE_LAMBDA { sum += columns_[j][i] * x[j]; });
-      out[i] += times(scale, sum);
+      S sum = peek(Component{0}, x) * columns_[0][i];
+      for_each_index<n>(1, n, [&](Index j) ODESTEP_INLINE_LAMBDA {
+        sum += peek(Component{j}, x) * columns_[j][i];
+      });
+      put(Component{i}, out, peek(Component{i}, out) + scale * sum);
     });
   }
 

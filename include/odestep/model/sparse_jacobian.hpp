@@ -1,16 +1,15 @@
-// The Jacobian of a model of any size. The interface is described in small_jacobian.hpp.
+// Finds the Jacobian of a model of any size. The interface is described in small_jacobian.hpp.
 //
-// Its blocks and the mass matrix share one pattern. A pattern found at one state may be too small
+// A pattern found at one state may be too small
 // at another, as when a contact closes. So each Jacobian is tested against the derivative in one
 // more direction, along which everything moves, and the pattern grows if the two disagree.
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <vector>
 
-#include "../algebra/linear_solver.hpp"
 #include "derivatives.hpp"
+#include "jacobian_blocks.hpp"
 #include "sparsity.hpp"
 
 namespace odestep::detail {
@@ -20,32 +19,26 @@ inline constexpr Halt jacobian_too_large{
     "the Jacobian is too large: an equation involves over 4096 unknowns, or all together over 16 "
     "million. Use an explicit method, or give the model a sparse jacobian"};
 
-template <class Model, class State>
-class SparseJacobian {
+template <class Model, class State, int Blocks = is_mechanical(form_of<Model, State>) ? 2 : 1>
+class SparseJacobian : public JacobianBlocks<ScalarOf<State>, Blocks> {
   using T = ScalarOf<State>;
-  static constexpr int blocks = is_mechanical(form_of<Model, State>) ? 2 : 1;
+  using Base = JacobianBlocks<T, Blocks>;
+  using Base::adopt, Base::is_finite, Base::is_full, Base::slot;
+  using Base::n_, Base::pattern_, Base::slopes_;
   static constexpr Source source = source_of<Model, State>;
   static constexpr int lanes = 8;
 
  public:
-  template <class S>
-  struct Factors : LinearSolver<S> {
-    std::vector<S> values;
-    int edition = 0;
-  };
-
-  void set_mass(const SparseMatrix<T>& mass) {
-    given_mass_ = mass;
-    if (n_ > 0) adopt(pattern_);
-  }
-
   template <class F>
   ODESTEP_OUTLINE Halt update(F& f, T t, const State& y, [[maybe_unused]] const State& g,
                               [[maybe_unused]] State& time_slope, bool& timed) {
     timed = false;
-    n_ = static_cast<int>(y.size() / blocks);
+    n_ = static_cast<int>(y.size() / Blocks);
     if constexpr (source == Source::own) {
-      return read_own_jacobian(f.model(), t, y, [&](const auto& list) { return read(list); });
+      return read_own_jacobian(f.model(), t, y, [&](const auto& list) {
+        Base::read(list);
+        return is_finite() ? Halt{} : jacobian_not_finite;
+      });
     } else {
       if (pattern_.rows() == 0) {
         // Dual numbers test a guess more cheaply than the pattern can be searched for.
@@ -57,7 +50,7 @@ class SparseJacobian {
         }
       }
       for (int search = 0;; ++search) {
-        if (!coloured_ && !(coloured_ = colouring_.colour(pattern_, n_))) return jacobian_too_large;
+        if (!colour()) return jacobian_too_large;
         if constexpr (source == Source::duals) timed = differentiate(f, t, y, time_slope);
         bool finite = timed;
         for (const Stencil stencil : {Stencil::central, Stencil::outward, Stencil::inward}) {
@@ -75,97 +68,12 @@ class SparseJacobian {
     }
   }
 
-  template <class S>
-  ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, [[maybe_unused]] S cq) const {
-    if (std::exchange(factors.edition, edition_) != edition_) factors.reset();
-    factors.values.resize(mass_.size());
-    for (int k = 0; k < pattern_.entries(); ++k) {
-      S entry = cm * mass_[k] - cv * slopes_[blocks - 1][k];
-      if constexpr (blocks == 2) entry -= cq * slopes_[0][k];
-      factors.values[k] = entry;
-    }
-    return factors.factor(pattern_, factors.values.data());
-  }
-
-  template <class S>
-  ODESTEP_OUTLINE void add_position_term(S scale, const S* x, S* out) const {
-    const T* const a = slopes_[0].data();
-    const auto add_row = [&](int i) {
-      S sum(0);
-      for (int k = pattern_.starts[i]; k < pattern_.starts[i + 1]; ++k) {
-        sum += a[k] * x[pattern_.columns[k]];
-      }
-      out[i] += times(scale, sum);
-    };
-    if (!tridiagonal_) {
-      for (int i = 0; i < n_; ++i) add_row(i);
-      return;
-    }
-    add_row(0);
-    for (Index i = 1; i < n_ - 1; ++i) {
-      out[i] += times(scale, a[3 * i - 1] * x[i - 1] + a[3 * i] * x[i] + a[3 * i + 1] * x[i + 1]);
-    }
-    add_row(n_ - 1);
-  }
-
-  template <class Visit>
-  void for_each_in_row(int block, Index i, const Visit& visit) const {
-    for (int k = pattern_.starts[i]; k < pattern_.starts[i + 1]; ++k) {
-      visit(pattern_.columns[k], slopes_[block][k]);
-    }
-  }
-
-  T relative_cost() const { return is_crowded(pattern_) ? 2 + static_cast<T>(n_) / 16 : 3; }
-
  private:
-  bool is_full() const { return pattern_.entries() == std::int64_t{n_} * n_; }
-
-  /// Takes on a pattern, with the diagonal and the mass matrix's entries added.
-  void adopt(const Pattern& found, const Pattern& more = {}) {
-    Pattern all = Pattern::of(n_, [&](const auto& add) {
-      for (int i = 0; i < n_; ++i) add(i, i);
-      for (const Pattern* part : {&found, &more, &std::as_const(given_mass_.pattern)}) {
-        part->for_each([&](int i, int j, int) { add(i, j); });
-      }
-    });
-    pattern_ = all.reach() == 1 ? Pattern::band(n_, 1) : std::move(all);
-    tridiagonal_ = is_tridiagonal(pattern_);
-    mass_.resize(pattern_.entries());
-    pattern_.for_each([&](int i, int j, int k) {
-      mass_[k] = given_mass_.rows() > 0 ? given_mass_(i, j) : T(i == j ? 1 : 0);
-    });
-    for (auto& block : slopes_) block.resize(pattern_.entries());
-    coloured_ = false;
-    ++edition_;
-  }
-
-  template <class List>
-  Halt read(const List& list) {
-    const auto fill = [&] {
-      bool fits = true;
-      for (auto& block : slopes_) std::fill(block.begin(), block.end(), T(0));
-      list([&](Index i, Index j, auto value) {
-        const int k = pattern_.find(i, j % n_);
-        if (k >= 0) slopes_[j / n_][k] = static_cast<T>(value);
-        fits = fits && k >= 0;
-      });
-      return fits;
-    };
-    if (pattern_.rows() == 0 || !fill()) {
-      adopt(pattern_, Pattern::of(n_, [&](const auto& add) {
-              list([&](Index i, Index j, auto) { add(i, j % n_); });
-            }));
-      fill();
-    }
-    return is_finite() ? Halt{} : jacobian_not_finite;
-  }
-
-  bool is_finite() const {
-    bool finite = true;
-    for (const auto& block : slopes_) {
-      for (const T slope : block) finite &= isfinite(slope);
-    }
-    return finite;
+  bool colour() {
+    if (coloured_ == Base::edition_) return true;
+    if (!colouring_.colour(pattern_, n_)) return false;
+    coloured_ = Base::edition_;
+    return true;
   }
 
   /// Adds the dependences near y to the pattern. A `wide` search starts a little way off, where no
@@ -205,11 +113,16 @@ class SparseJacobian {
   bool differentiate(F& f, T t, const State& y, State& time_slope) {
     using Number = typename Duals::Number;
     const int colours = colouring_.colours();
-    const int test = blocks * colours;
-    prepare_test(y, [](Index k) { return scatter<T>(k); });
+    const int test = Blocks * colours;
+    if (!std::exchange(scattered_, true)) prepare_test(y, [](Index k) { return scatter<T>(k); });
+    const int n = n_;
+    const int* const colour_of = colouring_.of_column.data();
+    const T* const values = y.data();
+    const T* const shares = test_direction_.data();
+    T* const timed = &time_slope[y.size() - n];
     std::array<typename Number::Slopes, lanes + 1> units;
     for (int lane = 0; lane <= lanes; ++lane) units[lane] = Number::variable(0, lane).slopes;
-    time_slope.setZero();
+    std::fill(time_slope.data(), timed, T(0));
     for (int first = 0; first < test + 2; first += lanes) {
       const auto unit = [&](int direction) ODESTEP_INLINE_LAMBDA -> const auto& {
         return units[min(static_cast<unsigned>(direction - first), unsigned{lanes})];
@@ -218,31 +131,61 @@ class SparseJacobian {
       f.count_evaluation();
       auto&& out =
           duals_(f.model(), y.size(), {t, unit(test + 1)}, [&](Index k) ODESTEP_INLINE_LAMBDA {
-            const int direction =
-                k < n_ ? colouring_.of_column[k] : colours + colouring_.of_column[k - n_];
-            return Number(y[k], unit(direction) + along_test * test_direction_[k]);
+            const int direction = k < n ? colour_of[k] : colours + colour_of[k - n];
+            return Number(values[k], unit(direction) + along_test * shares[k]);
           });
+      if (Base::tridiagonal_) {
+        read_diagonals(out.data(), timed);
+        break;
+      }
       for (int lane = 0, direction = first; lane < lanes; ++lane, ++direction) {
         if (direction < test) {
           T* const block = slopes_[direction / colours].data();
           colouring_.for_each(direction % colours,
                               [&](int i, int k) { block[k] = out[i].slopes[lane]; });
         } else if (direction < test + 2) {
-          T* const to = direction == test ? test_change_.data() : &time_slope[y.size() - n_];
-          for (int i = 0; i < n_; ++i) to[i] = out[i].slopes[lane];
+          T* const to = direction == test ? test_change_.data() : timed;
+          for (int i = 0; i < n; ++i) to[i] = out[i].slopes[lane];
         }
       }
     }
-    return is_finite() && all_finite(time_slope);
+    // A slope that is not finite spoils the test's direction too.
+    bool finite = true;
+    for_each_chunk<Vec<T>>(n, [&, tested = view(test_change_)](auto at) ODESTEP_INLINE_LAMBDA {
+      finite &= all(isfinite(at(tested)) && isfinite(at(View<T>{timed})));
+    });
+    return finite;
+  }
+
+  /// Column j of a tridiagonal pattern has the colour j mod 3, so one pass has all directions.
+  template <class Number>
+  ODESTEP_HOST_INLINE void read_diagonals(const Number* out, T* timed) {
+    const Index n = n_;
+    const std::array to{slopes_[0].data(), slopes_[Blocks - 1].data()};
+    T* const tested = test_change_.data();
+    const auto read_row = [&](Index i, int colour) ODESTEP_INLINE_LAMBDA {
+      ODESTEP_UNROLL for (int k = 0; k < 3 * Blocks; ++k) {
+        to[k / 3][k % 3 * n + i] = out[i].slopes[k / 3 * 3 + (colour + k + 2) % 3];
+      }
+      tested[i] = out[i].slopes[3 * Blocks];
+      timed[i] = out[i].slopes[3 * Blocks + 1];
+    };
+    for (Index i = 0; i < n; i += 3) {
+      ODESTEP_UNROLL for (int colour = 0; colour < 3; ++colour) {
+        if (i + colour < n) read_row(i + colour, colour);
+      }
+    }
+    for (T* const block : to) block[0] = block[3 * n - 1] = 0;
   }
 
   template <class F>
   bool difference(F& f, T t, const State& y, const State& g, Stencil stencil) {
     const Index offset = y.size() - n_;
     std::vector<T>& steps = test_direction_;
+    scattered_ = false;
     prepare_test(y, [&](Index k) { return increment(y[k], f.negligible()[k], stencil); });
     moved_ = y;
-    for (int block = 0; block < blocks; ++block) {
+    for (int block = 0; block < Blocks; ++block) {
       for (int colour = 0; colour < colouring_.colours(); ++colour) {
         const int begin = block * n_;
         for (const bool central : {true, false}) {
@@ -259,7 +202,7 @@ class SparseJacobian {
           for (const int k : moving_) moved_[k] = y[k];
           colouring_.for_each(colour, [&](int i, int entry) {
             const int k = begin + pattern_.columns[entry];
-            if (suits(k)) slopes_[block][entry] = change[offset + i] / steps[k];
+            if (suits(k)) slot(i, entry).set(slopes_[block], change[offset + i] / steps[k]);
           });
         }
       }
@@ -284,43 +227,40 @@ class SparseJacobian {
 
   bool passes_test(const State& y, const State& g, bool exact) const {
     const T share = exact ? 4096 * epsilon<T> : 16 * difference_share<T>;
-    for (int i = 0; i < n_; ++i) {
-      T gap = test_change_[i];
-      T size = 0;
-      T terms = abs(g[y.size() - n_ + i]);
-      for (int block = 0; block < blocks; ++block) {
-        for_each_in_row(block, i, [&](int j, T slope) {
-          const T change = slope * test_direction_[block * n_ + j];
+    const Index n = n_;
+    const auto direction = view(test_direction_);
+    const std::array slopes{view(slopes_[0]), view(slopes_[Blocks - 1])};
+    bool passes = true;
+    Base::for_each_row([&](auto row, const auto& for_each_entry) ODESTEP_INLINE_LAMBDA {
+      auto gap = row(test_change_);
+      decltype(gap) size = 0;
+      auto terms = exact ? size : abs((row + (y.size() - n))(g));
+      for_each_entry([&](auto entry, auto column) ODESTEP_INLINE_LAMBDA {
+        ODESTEP_UNROLL for (int block = 0; block < Blocks; ++block) {
+          const auto change = entry(slopes[block]) * (column + block * n)(direction);
           gap -= change;
           size += abs(change);
-          if (!exact) terms += abs(slope * y[block * n_ + j]);
-        });
-      }
-      if (abs(gap) > share * size + (exact ? 0 : 64 * epsilon<T> * terms)) return false;
-    }
-    return true;
+          if (!exact) terms += abs(entry(slopes[block]) * (column + block * n)(y));
+        }
+      });
+      passes &= !any(abs(gap) > share * size + 64 * epsilon<T> * terms);
+    });
+    return passes;
   }
 
   struct NoDuals {};
   using Duals = DualRun<Model, State, lanes>;
 
-  int n_ = 0;
-  Pattern pattern_;
-  int edition_ = 0;  // of the pattern
-  bool tridiagonal_ = false;
-  bool guessed_ = false;
-  std::array<std::vector<T>, blocks> slopes_;
-  std::vector<T> mass_;
-  SparseMatrix<T> given_mass_;
-
+  bool guessed_ = false;  // the pattern
   Colouring colouring_;
-  bool coloured_ = false;
+  int coloured_ = 0;  // the pattern's edition
   std::conditional_t<source == Source::duals, Duals, NoDuals> duals_;
   Differences<State> differences_;
   State moved_ = unset_vector<State>(0);
   std::vector<int> moving_;
 
   std::vector<T> test_direction_;
+  bool scattered_ = false;  // whether that is the one for dual numbers
   std::vector<T> test_change_;
   int excused_ = 0;  // failed tests that may still pass without a search
   int patience_ = 1;
