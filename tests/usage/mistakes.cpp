@@ -1,5 +1,7 @@
-// Each MISTAKE must be refused at compile time with the words that follow it, and briefly.
+// Each MISTAKE must be refused at compile time with the words that follow it, and briefly. For
+// "refusal N", the words are those of that number in docs/combinations.md.
 #include <odestep/ensemble.hpp>
+#include <odestep/sensitivities.hpp>
 
 namespace ode = odestep;
 
@@ -13,7 +15,7 @@ const auto run =
 #elif MISTAKE == 4   // of y's size
 const auto run =
     ode::solve([](auto, const auto&) { return ode::vec(1, 2, 3); }, {0, 1}, ode::vec(1.0, 0.0));
-#elif MISTAKE == 5   // this method needs a second_order(a)
+#elif MISTAKE == 5   // refusal 2
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Nystrom4{});
 #elif MISTAKE == 6   // must follow the state
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Options{});
@@ -31,15 +33,15 @@ const auto outcome = sim.step(ode::event([](auto t, const auto&) { return t - 1;
 #elif MISTAKE == 10  // not a bool
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), {}, {},
                             ode::event([](auto, const auto& y) { return y[0] < 0; }));
-#elif MISTAKE == 11  // needs an implicit method
+#elif MISTAKE == 11  // refusal 3
 const auto run = ode::solve(ode::dae(ode::vec(1, 0).asDiagonal(), ode::Circle{}), {0, 1},
                             ode::vec(1.0, 0.0), ode::Tsit5{});
-#elif MISTAKE == 12  // a state of real numbers
+#elif MISTAKE == 12  // refusal 4
 const auto run = ode::solve([](auto, const auto& y) { return y; }, {0, 1},
                             ode::vec(std::complex(1.0)), ode::Radau5{});
-#elif MISTAKE == 13  // needs a separable(a) model
+#elif MISTAKE == 13  // refusal 1
 const auto run = ode::solve(ode::Oscillator<>{}, {0, 1}, ode::vec(1.0, 0.0), ode::Verlet{});
-#elif MISTAKE == 14  // needs a separable(a) model
+#elif MISTAKE == 14  // refusal 1
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Rkn12{});
 #elif MISTAKE == 15  // for its time too
 const auto runs = ode::solve_ensemble(ode::generic([](double, const auto& y) { return y; }), {0, 1},
@@ -54,4 +56,45 @@ const auto end = ode::map_reduce(
 const auto end = ode::reduce_ensemble(ode::Circle{}, {0, 1},
                                       std::vector{ode::Member{ode::vec(1.0, 0.0), ode::vec(1.0)}},
                                       {}, {}, {}, 0);
+#elif MISTAKE == 19  // refusal 3
+const auto run = ode::solve(ode::dae(ode::vec(1, 0).asDiagonal(), ode::Circle{}), {0, 1},
+                            ode::vec(1.0, 0.0), ode::Gauss<2>{});
+#elif MISTAKE == 20  // refusal 5
+const auto run =
+    ode::solve(ode::lagrangian([](const auto& q, const auto& v) { return v[0] * q[0]; }), {0, 1},
+               Eigen::Vector2cd(1, 0));
+#elif MISTAKE == 21  // StepDoubling wraps a fixed-step method
+const auto run =
+    ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::StepDoubling{ode::Tsit5{}});
+#elif MISTAKE == 22  // no sensitivities of a dae
+const auto run = ode::sensitivities(ode::dae(ode::vec(1, 0).asDiagonal(), ode::Circle{}), {0, 1},
+                                    ode::vec(1.0, 0.0), ode::Radau5{});
+#elif MISTAKE == 23  // a sparse or diagonal mass
+const auto spring = ode::generic(ode::parametric([](const auto& p) {
+  return ode::mass_matrix(p.asDiagonal(),
+                          ode::generic([](auto, const auto& q, const auto&) { return -q; }));
+}));
+const auto run = ode::sensitivities(spring, {0, 1}, ode::vec(1.0, 0.0), ode::vec(2.0));
+#elif MISTAKE == 24  // this needs a general method
+const auto run = ode::sensitivities(ode::Oscillator<>{}, {0, 1}, ode::vec(1.0, 0.0), ode::Rkn5{});
+#elif MISTAKE == 25  // say so with generic(f)
+const auto run = ode::sensitivities([](auto, const auto& y) { return y; }, {0, 1}, ode::vec(1.0));
+#elif MISTAKE == 26  // events run on dual numbers here
+const auto run = ode::sensitivities(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Tsit5{}, {},
+                                    ode::event([](auto, const auto& y) { return y[0]; }));
+#elif MISTAKE == 27  // sensitivities give p dual numbers
+const auto run = ode::sensitivities(ode::parametric([](const auto&) { return ode::Circle{}; }),
+                                    {0, 1}, ode::vec(1.0, 0.0), ode::vec(2.0));
+#elif MISTAKE == 28  // not as copies
+const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Euler{}, {},
+                            ode::event([](auto, const auto& y) { return y[0]; },
+                                       ode::Crossing::falling, [](auto, auto y) { y[1] *= -1; }));
+#elif MISTAKE == 29  // the forces are Q(t, q, v)
+const auto mass = ode::lagrangian([](const auto&, const auto& v) { return v[0] * v[0]; });
+const auto run = ode::solve(ode::with_forces(mass, [](auto, const auto& q) { return q; }), {0, 1},
+                            ode::vec(1.0, 0.0), ode::Euler{});
+#elif MISTAKE == 30  // time included
+const auto run =
+    ode::solve(ode::lagrangian([](double, const auto&, const auto& v) { return v[0] * v[0]; }),
+               {0, 1}, ode::vec(1.0, 0.0), ode::Euler{});
 #endif
