@@ -172,6 +172,17 @@ TEST_CASE("a model in lanes sees only what members show it") {
   CHECK((!refused.ok() && mentions(refused.message(), "rtol")));
 }
 
+TEST_CASE("a member that overflows in its lane keeps its last finite state") {
+  // The step's error is then zero, beside an infinite tolerance.
+  const auto steep =
+      ode::generic([](auto, const auto& y) { return ode::vec(0 * y[1] + 1e300, y[1] * 0); });
+  const auto runs =
+      ode::solve_ensemble(steep, {0, 1e9}, std::vector{ode::vec(1e300, 1)}, ode::Tsit5{},
+                          {.step = 1e6, .max_steps = 1e3}, {.threads = 1});
+  CHECK_FALSE(runs[0].ok());
+  CHECK(std::abs(runs[0].y[0] / 1e300 / (1 + runs[0].t) - 1) < 1e-12);
+}
+
 TEST_CASE("a model may hold its parameters by reference") {
   const auto decay = ode::generic(ode::parametric([](const auto& p) {
     return [&p](const auto&, const auto& y) { return ode::vec(-p[0] * y[0]); };

@@ -108,6 +108,11 @@ TEST_CASE("a Lagrangian may use any function, and time") {
   });
   const auto run = ode::solve(damped, {0, 5}, ode::vec(1, 0), ode::Gauss<4>{}, {.step = 0.1});
   CHECK(distance(run.y, ode::vec(-0.005544451824089731, 0.36894821932302522)) < 1e-13);
+
+  // Gauss works in momenta. Other methods need the change of dL/dv with the time.
+  auto slope = ode::vec(0, 0);
+  ode::System(damped, slope)(2, ode::vec(1, 5), slope);
+  CHECK(distance(slope, ode::vec(5, -3)) < 1e-14);
 }
 
 TEST_CASE("a Lagrangian that is not quadratic in v: a relativistic particle under a steady force") {

@@ -56,6 +56,16 @@ TEST_CASE("an impact refuses a bad normal and leaves the state alone") {
   }
 }
 
+TEST_CASE("an impact refuses a state that is not finite") {
+  for (const double bad : {std::nan(""), std::numeric_limits<double>::infinity()}) {
+    for (int k = 0; k < 4; ++k) {
+      auto y = ode::vec(0, 0, 4, 0);
+      y[k] = bad;
+      CHECK(mentions(ode::impact(two_carts, y, ode::vec(-1, 1), 0.5).message(), "finite state"));
+    }
+  }
+}
+
 TEST_CASE("phases chain models of different sizes, and carry a failure forward") {
   // A mass leaves its spring at q = 0 after a quarter period, and then falls one metre as (x, y).
   const auto falling =

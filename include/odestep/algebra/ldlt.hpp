@@ -9,6 +9,7 @@
 
 namespace odestep {
 
+/// Crout's factorisation M = L D L^T of a positive definite matrix, without pivoting.
 template <class T, int Size = Dynamic>
 class Ldlt {
   using Real = detail::RealOf<T>;
@@ -69,6 +70,7 @@ class Ldlt {
     });
   }
 
+  /// The number of rows of M.
   ODESTEP_INLINE Index size() const { return inverse_pivots_.size(); }
 
   /// L, whose diagonal is 1.

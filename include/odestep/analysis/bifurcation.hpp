@@ -16,6 +16,7 @@
 
 namespace odestep {
 
+/// How `bifurcation` starts each member, and how long it lets it settle.
 struct BifurcationOptions {
   double transient = 0;  ///< As in SectionOptions, for each member.
   /// Each member starts where the one before it ended, which follows one attractor for as long as
@@ -46,6 +47,7 @@ std::optional<State> restart_state(const Section<State>& section) {
 
 }  // namespace detail
 
+/// The sections of a bifurcation diagram.
 /// One section for each `Member`, on all cores. The model, the cut and any further events may be
 /// `parametric`. Where the sweep ended early, the rest say why, and hold their starts.
 template <class Model, detail::MemberList Members, class Method, class Cut, class... Events>

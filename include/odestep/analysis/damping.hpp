@@ -50,8 +50,9 @@ inline RayleighDamping rayleigh_damping(double omega1, double zeta1, double omeg
   return {{}, factor * omega1 * omega2 * std::max(low, 0.0), factor * std::max(high, 0.0)};
 }
 
+/// What `modal_damping` returns.
 struct [[nodiscard]] ModalDamping : Finding {
-  Mat<double> matrix;
+  Mat<double> matrix;  ///< C, which is dense.
 };
 
 /// The dense C that gives each of `modes` its own ratio, and leaves any other mode undamped.

@@ -12,7 +12,9 @@ struct [[nodiscard]] Finding {
   Status status = Status::ok;
   const char* reason = "the analysis succeeded";  ///< The cause in words; a string literal.
 
+  /// Whether the analysis succeeded.
   bool ok() const { return status == Status::ok; }
+  /// The cause in words.
   std::string message() const { return reason; }
 };
 

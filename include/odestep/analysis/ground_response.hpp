@@ -30,7 +30,9 @@ struct [[nodiscard]] GroundResponse : Finding {
   /// An estimate of that projection's error, as a fraction of the largest peak.
   double error = 0;
 
+  /// Every coordinate's displacement at sample k.
   Vec<double> at_sample(Index k) const { return basis * weights.col(k); }
+  /// One coordinate's displacement at every sample.
   Vec<double> history(Index coordinate) const {
     return weights.transpose() * Vec<double>(basis.row(coordinate));
   }
@@ -214,6 +216,7 @@ concept RatioOrMatrix = std::is_arithmetic_v<Damping> || AnyMatrix<Damping>;
 
 }  // namespace detail::modal
 
+/// The exact response of a linear structure, from rest, to a ground motion.
 /// `damping` is a matrix C, or one damping ratio for every mode. `direction` says how far each
 /// coordinate moves with the ground. The matrices are as for `modes`.
 template <detail::AnyMatrix Mass, detail::modal::RatioOrMatrix Damping, detail::AnyMatrix Stiffness,

@@ -19,6 +19,7 @@
 
 namespace odestep {
 
+/// How many exponents `lyapunov` finds, and over which part of the span.
 struct LyapunovOptions {
   /// How many of the largest exponents to find; by default, all.
   std::optional<Index> count{};
@@ -29,7 +30,7 @@ struct LyapunovOptions {
 /// How the run ended, and its last good state. After a failure there are no exponents.
 template <class State>
 struct [[nodiscard]] Lyapunov : Outcome<detail::ScalarOf<State>> {
-  State y;
+  State y;  ///< The state at `t`.
   Stats stats{};
   /// Per unit of time, in natural logarithms, the largest first. Minus infinity is a direction that
   /// an action has wiped out.

@@ -12,6 +12,7 @@
 
 namespace odestep {
 
+/// Natural frequencies and their shapes, from the lowest up.
 struct [[nodiscard]] Modes : Finding {
   Vec<double> omega_squared;  ///< Ascending; 0 for a mode that is not resolved.
   /// One column for each mode, with shapes^T M shapes = I and its largest entry positive.
@@ -19,15 +20,19 @@ struct [[nodiscard]] Modes : Finding {
   /// For each mode, about how far the rounding of K's entries to doubles can move its omega^2.
   Vec<double> resolution;
 
+  /// How many modes were found.
   Index size() const { return omega_squared.size(); }
+  /// Whether mode j's frequency can be told from zero.
   /// If not, omega^2 lies between 0 and about resolution[j]. The mode is a rigid-body one, or too
   /// soft beside K's entries to be told from one.
   bool is_resolved(Index j) const { return omega_squared[j] > 0; }
+  /// The angular frequencies.
   Vec<double> omega() const { return omega_squared.cwiseSqrt(); }
   /// Infinite for a mode that is not resolved.
   Vec<double> periods() const { return 2 * std::numbers::pi * omega().cwiseInverse(); }
 };
 
+/// As the count of `modes`: every one of finite frequency.
 inline constexpr Index all_modes = std::numeric_limits<Index>::max();
 
 namespace detail::modal {

@@ -17,6 +17,7 @@
 
 namespace odestep {
 
+/// How closely `period` wants the cycles to agree.
 struct PeriodOptions {
   /// Cycles count as equal if they differ by at most this share of the signal's range, and of their
   /// length. It must be well above the run's error, and at most 0.1.

@@ -20,6 +20,7 @@ struct Strobe {
   double phase = 0;
 };
 
+/// Which points `poincare` keeps.
 struct SectionOptions {
   /// How long the motion has to settle. No points are kept from this first part of the span.
   double transient = 0;
@@ -28,6 +29,7 @@ struct SectionOptions {
 /// A run's result, with the points of its section. After a failure, those found until then.
 template <class State>
 struct [[nodiscard]] Section : Result<State> {
+  /// The time and the state at one cut.
   struct Point {
     detail::FloatOf<detail::ScalarOf<State>> t;
     State y;

@@ -18,6 +18,7 @@ template <class State>
 struct [[nodiscard]] Sensitivities : Result<State> {
   using Scalar = detail::ScalarOf<State>;
 
+  /// The state and its derivatives at one of the chosen times.
   struct Point {
     Scalar t;
     State y;
@@ -54,13 +55,14 @@ auto set_times_apart([[maybe_unused]] Times& times, const Extras&... extras) {
 
 template <class Model, class Duals, class Method, class... Events>
 constexpr bool check_sensitivities() {
+  constexpr bool takes_duals = Generic<Model>;
   static_assert(
-      Generic<Model>,
+      takes_duals,
       "odestep: sensitivities run the model on dual numbers. Make it take any scalar, and "
       "say so with generic(f)");
   constexpr bool only_events = (is_event<Events> && ...);
   static_assert(only_events, "odestep: sensitivities take events and Times after the options");
-  if constexpr (Generic<Model> && only_events) {
+  if constexpr (takes_duals && only_events) {
     constexpr Form form = form_of<Model, Duals>;
     static_assert(form != Form::none,
                   "odestep: a generic model takes all its arguments, time included, as auto, and "

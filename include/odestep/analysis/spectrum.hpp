@@ -14,15 +14,16 @@
 
 namespace odestep {
 
-/// One entry for each period.
+/// The peak responses of oscillators to a record. One entry for each period.
 struct [[nodiscard]] Spectrum : Finding {
   Vec<double> period;
   Vec<double> displacement;         ///< The largest |u|, while the record lasts.
   Vec<double> pseudo_velocity;      ///< omega times the displacement.
   Vec<double> pseudo_acceleration;  ///< omega^2 times it. At period 0 this is the largest |a|.
-  Vec<double> peak_time;
+  Vec<double> peak_time;            ///< When the displacement is largest.
 };
 
+/// The peak response of an oscillator of each period to the record.
 /// Peaks are taken at the record's sample times. One between them can be higher, most of all at
 /// periods of a few samples: `subdivisions` looks on a grid that many times finer.
 inline Spectrum response_spectrum(const Record& record, double zeta,

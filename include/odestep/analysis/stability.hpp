@@ -23,6 +23,7 @@ inline constexpr Halt too_large{
 
 }  // namespace detail::amplifying
 
+/// What a method's steps do to a linearised model.
 /// After a failure every number is NaN, and every list or matrix empty.
 class Stability : public Finding {
   using Real = detail::amplifying::Real;
@@ -159,6 +160,7 @@ struct Analysis {
 
 }  // namespace detail::amplifying
 
+/// What the method's steps do to a linear model.
 /// For y' = J y. A method for mechanical models needs J = [0 I; -K -C], and one for separable
 /// models C = 0.
 inline Stability stability(const Mat<double>& J, const Amplifier& method) {

@@ -13,6 +13,7 @@
 
 namespace odestep {
 
+/// What a method's steps do to an oscillator.
 /// The damping and the period error are NaN where the steps do not oscillate.
 struct OscillatorError : Finding {
   double spectral_radius = std::numeric_limits<double>::quiet_NaN();
@@ -22,6 +23,7 @@ struct OscillatorError : Finding {
   double period_error = std::numeric_limits<double>::quiet_NaN();
 };
 
+/// The damping and the period error that a method's steps add.
 /// For steps h on q'' + 2 zeta omega q' + omega^2 q = 0.
 inline OscillatorError oscillator_error(const Amplifier& method, double omega_h, double zeta = 0) {
   using namespace detail::amplifying;
@@ -70,6 +72,7 @@ inline std::complex<double> edge_between(const Scheme& method, std::complex<doub
 
 }  // namespace detail::amplifying
 
+/// How much one step can magnify a motion.
 /// At z = h lambda: on y' = lambda y, or for a method that takes mechanical models only, on the
 /// oscillator whose eigenvalues are lambda and its conjugate. NaN for bad input, which for a
 /// method for separable models is any z off the imaginary axis.
@@ -89,6 +92,7 @@ struct StabilityRegion : Finding {
   std::vector<std::array<std::complex<double>, 2>> boundary;
 };
 
+/// The values of h lambda at which a method is stable.
 /// Within the rectangle that has these corners, on a grid with this many cells a side.
 inline StabilityRegion stability_region(const Amplifier& method, std::complex<double> low,
                                         std::complex<double> high, int cells = 64) {

@@ -57,6 +57,7 @@ constexpr int whole_registers(int count) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
 
+/// A number with its derivatives in N directions, which arithmetic and `math` carry along.
 template <class T, int N>
 class Dual : public detail::Differentiable<Dual<T, N>, T> {
   using detail::Differentiable<Dual, T>::lift;
@@ -71,6 +72,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   Slopes slopes;  ///< slopes[i] is the derivative in direction i.
 
   Dual() = default;
+  /// From a value and its derivatives.
   // NOLINTNEXTLINE(modernize-pass-by-value): a number has nothing to move
   ODESTEP_INLINE Dual(const T& x, const Slopes& dx) : value(x), slopes(dx) {}
 
@@ -83,6 +85,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
             Slopes::generate([&](int i) ODESTEP_INLINE_LAMBDA { return i == direction ? 1 : 0; })};
   }
 
+  /// Negates the value and the derivatives.
   ODESTEP_INLINE Dual operator-() const { return {-value, -slopes}; }
 
   friend ODESTEP_INLINE Dual operator+(const Dual& a, const Dual& b) {

@@ -32,6 +32,7 @@ std::vector<long double> numbers_of(const List& list) {
 
 /// From t0 to t1, in either direction.
 struct Span {
+  /// The ends may be of any arithmetic types.
   constexpr Span(detail::Arithmetic auto from, detail::Arithmetic auto to)
       : t0(static_cast<long double>(from)), t1(static_cast<long double>(to)) {}
 
@@ -42,7 +43,9 @@ struct Span {
 /// A list of times: `{1, 2.5}`, a standard container or an Eigen vector.
 struct Times {
   Times() = default;
+  /// From numbers in braces.
   Times(std::initializer_list<long double> times) : values(times) {}
+  /// From an Eigen vector or a standard container.
   Times(const detail::NumberList auto& times) : values(detail::numbers_of(times)) {}
 
   std::vector<long double> values;
@@ -52,8 +55,11 @@ struct Times {
 class Tolerance {
  public:
   Tolerance() = default;
+  /// The same for every component.
   Tolerance(detail::Arithmetic auto value) : common_(value) {}
+  /// From numbers in braces.
   Tolerance(std::initializer_list<long double> values) : each_(values), per_component_(true) {}
+  /// From an Eigen vector or a standard container.
   Tolerance(const detail::NumberList auto& values)
       : each_(detail::numbers_of(values)), per_component_(true) {}
 
@@ -73,14 +79,15 @@ class Tolerance {
   bool per_component_ = false;
 };
 
+/// The tolerances, step sizes and limits of a run. Give any of them by name, in this order.
 struct Options {
   /// A step passes if its error in y_i, as a root mean square over i, is within atol + rtol |y_i|.
   /// By default rtol is 1e-9 (1e-5 for `float`) and atol is rtol / 1000.
   Tolerance rtol{};
-  Tolerance atol{};
+  Tolerance atol{};  ///< As `rtol`: a positive number, or one for each component.
   /// The size of a fixed step, or of an adaptive method's first one. The span gives the direction.
   std::optional<long double> step{};
-  std::optional<long double> max_step{};
+  std::optional<long double> max_step{};  ///< No step is longer. By default there is no limit.
   /// Steps attempted in one call: by default 1e7, or 1e9 if they are fixed.
   std::optional<long double> max_steps{};
   /// Times at which the model jumps. A step ends on each, and sees only its own side of it.

@@ -29,10 +29,12 @@ class Mask {
 
  public:
   Mask() = default;
+  /// The same in every lane.
   ODESTEP_INLINE Mask(std::same_as<bool> auto value) {
     for (auto& bits : bits_) bits = value ? ~typename R::Bits{} : typename R::Bits{};
   }
 
+  /// One lane, counted from 0.
   ODESTEP_INLINE bool operator[](int lane) const {
     return R::lane(bits_[lane / width], lane % width) != 0;
   }
@@ -89,7 +91,9 @@ class Pack {
   ~Pack() = default;
 
   // Left to itself, g++ copies a pack in 16-byte pieces, and the next full load then stalls.
+  /// Copies whole registers.
   ODESTEP_INLINE Pack(const Pack& other) { *this = other; }
+  /// Copies whole registers.
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): copying a value onto itself is harmless
   ODESTEP_INLINE Pack& operator=(const Pack& other) {
     ODESTEP_UNROLL for (int r = 0; r < count; ++r) values_[r] = other.values_[r];
@@ -110,6 +114,7 @@ class Pack {
     });
   }
 
+  /// Reads `Lanes` consecutive numbers, which need no alignment.
   static ODESTEP_INLINE Pack load(const T* from) {
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
       typename R::Values values;
@@ -118,16 +123,19 @@ class Pack {
     });
   }
 
+  /// Writes `Lanes` consecutive numbers, which need no alignment.
   ODESTEP_INLINE void store(T* to) const {
     ODESTEP_UNROLL for (int r = 0; r < count; ++r) {
       std::memcpy(to + std::ptrdiff_t{r} * width, &values_[r], sizeof values_[r]);
     }
   }
 
+  /// One lane, counted from 0.
   ODESTEP_INLINE T operator[](int lane) const {
     return R::lane(values_[lane / width], lane % width);
   }
 
+  /// Changes one lane, and keeps the others.
   ODESTEP_INLINE void set(int lane, T value) {
     if constexpr (width == 1) {
       values_[lane] = value;
@@ -140,6 +148,7 @@ class Pack {
   friend ODESTEP_INLINE Pack operator op(const Pack& a, const Pack& b) {                           \
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return a.values_[r] op b.values_[r]; }); \
   }                                                                                                \
+  /** Lane by lane. */                                                                             \
   ODESTEP_INLINE Pack& operator op##=(const Pack& b) { return *this = *this op b; }
   ODESTEP_PACK_ARITHMETIC(+)
   ODESTEP_PACK_ARITHMETIC(-)
@@ -147,7 +156,9 @@ class Pack {
   ODESTEP_PACK_ARITHMETIC(/)
 #undef ODESTEP_PACK_ARITHMETIC
 
+  /// A copy.
   ODESTEP_INLINE Pack operator+() const { return *this; }
+  /// Negates every lane.
   ODESTEP_INLINE Pack operator-() const {
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return -values_[r]; });
   }

@@ -113,6 +113,7 @@ ODESTEP_INLINE std::common_type_t<A, B> select(bool condition, const A& a, const
 
 /// Whether a comparison holds in some lane, or in all. A plain number has one lane.
 ODESTEP_INLINE bool any(bool condition) { return condition; }
+/// Whether a comparison holds in every lane.
 ODESTEP_INLINE bool all(bool condition) { return condition; }
 
 }  // namespace math

@@ -11,6 +11,7 @@
 namespace odestep {
 
 namespace math {
+/// What `sincos` returns, for one angle or for a vector of them.
 template <class T>
 struct SinCos {
   T sin;

@@ -9,6 +9,7 @@
 
 namespace odestep {
 
+/// How a run or an analysis ended. All but `ok` and `stopped` are failures.
 enum class Status {
   ok,                     ///< The run reached its end.
   stopped,                ///< One of the user's observers or events stopped it.
@@ -67,6 +68,7 @@ constexpr const char* name(Status status) {
 /// What an observer or an event asks of the run.
 enum class Action { resume, stop };
 
+/// The work that a run has done.
 struct Stats {
   std::int64_t steps = 0;        ///< Accepted steps.
   std::int64_t rejected = 0;     ///< Attempts that were thrown away.
@@ -74,6 +76,7 @@ struct Stats {
   std::int64_t jacobians = 0;
   std::int64_t factorisations = 0;  ///< Of an implicit step's matrices.
 
+  /// Adds another run's counts.
   Stats& operator+=(const Stats& more) {
     steps += more.steps;
     rejected += more.rejected;
@@ -112,6 +115,7 @@ struct [[nodiscard]] Outcome {
   /// Whether the run reached its end or was stopped by the user's own observer or event.
   bool ok() const { return status == Status::ok || status == Status::stopped; }
 
+  /// The cause in words, and the time.
   std::string message() const {
     std::array<char, 64> time{};
     std::snprintf(time.data(), time.size(), " (at t = %.*Lg)", std::numeric_limits<Time>::digits10,

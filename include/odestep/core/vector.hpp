@@ -12,9 +12,11 @@ namespace odestep {
 using Eigen::Dynamic;
 using Eigen::Index;
 
+/// A column vector, by default of a size that is set at run time.
 template <class T, int Size = Dynamic>
 using Vec = Eigen::Matrix<T, Size, 1>;
 
+/// A dense matrix, by default square.
 template <class T, int Rows = Dynamic, int Columns = Rows>
 using Mat = Eigen::Matrix<T, Rows, Columns>;
 

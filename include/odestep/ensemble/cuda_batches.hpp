@@ -17,6 +17,7 @@ struct OnGpu {
   EnsembleOptions host{};  ///< Its threads finish what the GPU hands back.
 };
 
+/// Whether CUDA finds a device.
 inline bool has_gpu() {
   int count = 0;
   return cudaGetDeviceCount(&count) == cudaSuccess && count > 0;

@@ -11,6 +11,7 @@
 
 namespace odestep {
 
+/// The threads of an ensemble, its progress reports and its cancellation.
 struct EnsembleOptions {
   std::int64_t threads = 0;  ///< 0 takes one per core. More than 1024 are refused.
   /// Told how many members are done, on any of the threads but never on two at once.
@@ -19,6 +20,7 @@ struct EnsembleOptions {
   const std::atomic<bool>* cancel = nullptr;
 };
 
+/// How an ensemble as a whole ended. Each member has a status of its own.
 struct [[nodiscard]] EnsembleOutcome {
   Status status = Status::ok;
   const char* reason = "every member has run";
@@ -28,6 +30,7 @@ struct [[nodiscard]] EnsembleOutcome {
   /// Whether the fold saw every member, or itself asked to stop. Some may have failed.
   bool ok() const { return status == Status::ok || status == Status::stopped; }
 
+  /// The cause in words, and how many members were done and had failed.
   std::string message() const {
     return reason + (" (" + std::to_string(done)) + " done, of which " + std::to_string(failed) +
            " failed)";

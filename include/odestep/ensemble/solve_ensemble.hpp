@@ -63,6 +63,7 @@ EnsembleOutcome reduce_ensemble(const Model& model, Span span, const Members& me
   }
 }
 
+/// Runs each member as `solve` would, on all cores.
 /// One result for each member. Where the ensemble ended early, the rest say why, and hold their
 /// starts.
 template <class Model, class Members, class Method = detail::DefaultMethod,

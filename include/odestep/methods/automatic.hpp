@@ -10,6 +10,7 @@
 
 namespace odestep {
 
+/// The default method.
 /// Dop853, and Radau5 wherever the problem is stiff or its mass matrix singular. A state of complex
 /// numbers, or a Jacobian too large to hold, stays with Dop853.
 struct Automatic {};

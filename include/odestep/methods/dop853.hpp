@@ -4,6 +4,7 @@
 
 namespace odestep {
 
+/// Dormand and Prince's adaptive explicit method of high order.
 /// Order 8 in 12 evaluations a step; its interpolant, of order 7, takes 3 more. Estimates of order
 /// 5 and 3 combine into one that acts as order 7.
 /// Hairer, Norsett and Wanner, Solving ODEs I, II.10; coefficients as in SciPy (BSD-3).

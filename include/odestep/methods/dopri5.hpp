@@ -4,6 +4,7 @@
 
 namespace odestep {
 
+/// Dormand and Prince's adaptive explicit pair.
 /// Order 5(4) in 6 evaluations a step, with Shampine's free interpolant of order 4.
 /// Dormand and Prince, J. Comput. Appl. Math. 6 (1980) 19-26; coefficients as in SciPy (BSD-3).
 struct Dopri5 {

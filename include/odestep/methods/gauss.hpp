@@ -17,6 +17,7 @@
 
 namespace odestep {
 
+/// Gauss-Legendre collocation.
 /// Order 2 * Stages, symmetric and symplectic, at a fixed step. Not for stiff problems.
 template <int Stages>
 struct Gauss {

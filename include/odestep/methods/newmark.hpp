@@ -23,16 +23,19 @@ constexpr NewmarkWeights shifted_weights(long double am, long double af) {
 
 }  // namespace detail
 
+/// Newmark's method, at a fixed step, for mechanical models.
 /// Order 2 if gamma is 1/2, and otherwise 1. Stable for every step if 2 beta >= gamma >= 1/2, and
 /// explicit if beta is 0. The default keeps a free linear structure's energy.
 struct Newmark {
   double beta = 0.25;
   double gamma = 0.5;
 
+  /// Why the parameters are refused, or null.
   const char* check() const {
     const bool valid = beta >= 0 && gamma >= 0 && std::isfinite(beta + gamma);
     return valid ? nullptr : "Newmark's beta and gamma must be finite and not negative";
   }
+  /// @private
   detail::NewmarkWeights weights() const { return {beta, gamma, 0, 0}; }
 };
 
@@ -40,9 +43,11 @@ struct Newmark {
 struct Hht {
   double alpha = -0.05;  ///< From 0, for no damping, to -1/3.
 
+  /// Why the parameters are refused, or null.
   const char* check() const {
     return alpha >= -1.0 / 3 && alpha <= 0 ? nullptr : "Hht's alpha must be from -1/3 to 0";
   }
+  /// @private
   detail::NewmarkWeights weights() const { return detail::shifted_weights(0, -alpha); }
 };
 
@@ -50,10 +55,12 @@ struct Hht {
 struct GeneralisedAlpha {
   double rho_inf = 0.8;  ///< What a step leaves of an infinitely fast mode, from 0 to 1.
 
+  /// Why the parameters are refused, or null.
   const char* check() const {
     return rho_inf >= 0 && rho_inf <= 1 ? nullptr
                                         : "GeneralisedAlpha's rho_inf must be from 0 to 1";
   }
+  /// @private
   detail::NewmarkWeights weights() const {
     const long double rho = rho_inf;
     return detail::shifted_weights((2 * rho - 1) / (rho + 1), rho / (rho + 1));

@@ -9,14 +9,17 @@
 
 namespace odestep {
 
+/// Order 1 at a fixed step: the y1 that equals y + h f(t + h, y1). Fast motions die at once.
 struct ImplicitEuler {};
 
 /// Implicit Euler with one Newton iteration: y + h (I - h J)^-1 f(t + h, y).
 struct LinearisedImplicitEuler {};
 
+/// Implicit and of order 2, at a fixed step.
 /// Keeps every quadratic invariant, and is symplectic where the mass is constant.
 struct ImplicitMidpoint {};
 
+/// Implicit and of order 2, at a fixed step. Fast motions ring on.
 struct Trapezoid {};
 
 namespace detail {

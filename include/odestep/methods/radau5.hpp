@@ -10,6 +10,7 @@
 
 namespace odestep {
 
+/// Radau IIA, adaptive and implicit.
 /// Order 5 and L-stable, with an interpolant of order 3. Its result does not depend on how accurate
 /// the Jacobian is, and it keeps one for as long as that serves.
 struct Radau5 {};

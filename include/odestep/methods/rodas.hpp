@@ -6,6 +6,7 @@
 
 namespace odestep {
 
+/// An adaptive Rosenbrock method for stiff problems.
 /// Order 4 in 6 stages, with an interpolant of order 3. Hairer and Wanner, Solving ODEs II, VI.4.
 struct Rodas4 {
   // clang-format off
@@ -39,6 +40,7 @@ struct Rodas4 {
   // clang-format on
 };
 
+/// An adaptive Rosenbrock method for stiff problems.
 /// Order 5 in 8 stages, with an interpolant of order 4. Steinebach, BIT 63 (2023) 27.
 struct Rodas5P {
   // clang-format off

@@ -63,6 +63,7 @@ struct StepTimes {
 
 }  // namespace detail
 
+/// The order p of a method: its error over a fixed span falls as h^p.
 template <class Method>
 inline constexpr int order_of = detail::MethodTraits<Method>::order;
 

@@ -7,6 +7,7 @@
 
 namespace odestep {
 
+/// The coefficients of an explicit Runge-Kutta or Nystrom method.
 /// With k_i = f(t + c_i h, y + h sum_{j<i} a_ij k_j), a step is y + h sum_i b_i k_i.
 /// Stages past `Stages` serve the interpolant only, and are computed only if it is asked for.
 template <int Stages, int AllStages = Stages, int Degree = 3>

@@ -4,6 +4,7 @@
 
 namespace odestep {
 
+/// Tsitouras's adaptive explicit pair.
 /// Order 5(4) in 6 evaluations a step, with a free interpolant of order 4.
 /// Tsitouras, Comput. Math. Appl. 62 (2011) 770-775; coefficients as in OrdinaryDiffEq.jl (MIT).
 struct Tsit5 {

@@ -165,17 +165,19 @@ struct MethodTraits<Method> {
 
 }  // namespace detail
 
+/// Velocity Verlet: symplectic, at a fixed step, for separable models.
 /// Order 2 in one evaluation a step.
 struct Verlet {
   static constexpr detail::Composition<2, 1> composition{{1}};
 };
 
-/// Suzuki's five steps: w, w, 1 - 4 w, w, w with w = 1 / (4 - 4^(1/3)).
+/// Verlet composed to order 4. Suzuki's five steps: w, w, 1 - 4 w, w, w with w = 1 / (4 - 4^(1/3)).
 struct Verlet4 {
   static constexpr detail::Composition<4, 3> composition{
       {0.4144907717943757371424L, 0.4144907717943757371424L, -0.6579630871775029485694L}};
 };
 
+/// Verlet composed to order 6.
 /// Nine steps. Kahan and Li, Math. Comp. 66 (1997) 1089-1099; as in OrdinaryDiffEq.jl (MIT).
 struct Verlet6 {
   static constexpr detail::Composition<6, 5> composition{
@@ -183,7 +185,7 @@ struct Verlet6 {
        0.08221359629355080023149L, 0.798543990934829963399L}};
 };
 
-/// Seventeen steps, from the same source.
+/// Verlet composed to order 8. Seventeen steps, from the same source.
 struct Verlet8 {
   static constexpr detail::Composition<8, 9> composition{
       {0.1302024830888900808788L, 0.561162981775108384562L, -0.3894749626448472864081L,

@@ -4,6 +4,7 @@
 
 namespace odestep {
 
+/// Verner's adaptive explicit pair.
 /// Order 9(8) in 16 evaluations a step; its interpolant, of order 9, takes 9 more.
 /// Verner, Numer. Algorithms 53 (2010) 383-396; coefficients as in OrdinaryDiffEq.jl (MIT).
 struct Vern9 {

@@ -55,17 +55,21 @@ Halt respond(const Model& model, [[maybe_unused]] T t, const Vec<T, N>& q,
 
 }  // namespace detail
 
+/// What `impact` returns.
 /// An event's action can return this, and the run then fails if the impact did.
 template <class T>
 struct [[nodiscard]] Impact {
   Status status = Status::ok;
   const char* reason = "the impact succeeded";  ///< The cause in words; a string literal.
-  T energy_change = 0;
+  T energy_change = 0;                          ///< Never positive.
 
+  /// Whether the impulse was found.
   bool ok() const { return status == Status::ok; }
+  /// The cause in words.
   std::string message() const { return reason; }
 };
 
+/// The impulse at a contact.
 /// Changes the velocities in y = (q, v). Each column of `normals` is the gradient in q of a gap
 /// that is positive while the parts are apart. After a failure y is as it was. A Hamiltonian's
 /// state is (q, p), and its momenta change.

@@ -10,11 +10,13 @@
 
 namespace odestep {
 
+/// A sampled signal, such as a ground's acceleration.
 /// Linear between its samples, and zero before the first and after the last.
 class Record {
  public:
   static constexpr bool generic = true;
 
+  /// Samples at these times, which must rise.
   Record(const detail::NumberList auto& times, const detail::NumberList auto& values)
       : times_(numbers(times)), values_(numbers(values)), fault_(find_fault()) {}
 
@@ -24,12 +26,15 @@ class Record {
     fault_ = find_fault();
   }
 
+  /// When the samples were taken, rising.
   const std::vector<double>& times() const { return times_; }
+  /// The samples, one for each time.
   const std::vector<double>& values() const { return values_; }
 
   /// Why the record cannot be used, or null. Its value is then NaN at all times.
   const char* check() const { return fault_; }
 
+  /// The value at any time.
   template <class Time>
   auto operator()(const Time& time) const {
     using T = std::conditional_t<std::is_integral_v<Time>, double, Time>;

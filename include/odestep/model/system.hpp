@@ -68,6 +68,7 @@ class System {
  public:
   static constexpr bool mechanical = detail::is_mechanical(form);
 
+  /// Only the size of `like` matters.
   ODESTEP_HOST_DEVICE System(Model equations, const State& like)
       : model_(std::move(equations)),
         size_(like.size()),
@@ -91,12 +92,16 @@ class System {
     return {};
   }
 
+  /// Its own copy of the model.
   ODESTEP_INLINE Model& model() { return model_; }
+  /// Its own copy of the model.
   ODESTEP_INLINE const Model& model() const { return model_; }
+  /// Calls of the model so far.
   ODESTEP_INLINE std::int64_t evaluations() const { return evaluations_; }
 
   /// Why the model could not be evaluated, if it could not.
   ODESTEP_INLINE detail::Halt fault() const { return fault_; }
+  /// Forgets the last `fault()`.
   ODESTEP_INLINE void clear_fault() { fault_ = {}; }
 
  protected:

@@ -15,6 +15,7 @@ namespace detail {
 struct ModelsOwnEnergy {};
 }  // namespace detail
 
+/// An observer that guards a conserved quantity.
 /// Fails the run with `Status::energy_drift`, at the last step within the margin, once the energy
 /// has moved by more than `margin` times its first value (or by `margin`, if that value is zero).
 /// What the user changes between an Integrator's calls does not count as drift.

@@ -38,6 +38,7 @@ class Relay;
 
 }  // namespace detail
 
+/// A run that can be advanced, changed and advanced again.
 /// Allocates in its constructor, and after that only to record more than 16 events in one call,
 /// or for implicit steps of a large or dynamic size.
 /// `advance_to` and `step` evaluate the model afresh, so its parameters may change between calls by
@@ -58,11 +59,13 @@ class Integrator {
  public:
   using Time = typename Run::Time;
 
+  /// Starts at time t0 in the state y0, with the default options.
   template <detail::EigenVector Start>
   Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0,
              const Method& method = {})
       : Integrator(std::move(equations), t0, y0, method, Options{}) {}
 
+  /// The same with options, and after them any events.
   template <detail::EigenVector Start>
   Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0, const Method& method,
              const Options& options, Events... triggers)
@@ -120,11 +123,14 @@ class Integrator {
     is_warm_ = false;
   }
 
+  /// The time reached; after a failure, the last good one.
   Time t() const { return run_.t; }
+  /// The state at `t()`.
   const State& y() const { return run_.y; }
 
   /// The integrator's own copy of the model.
   Model& model() { return run_.f.model(); }
+  /// The same, to read.
   const Model& model() const { return run_.f.model(); }
 
   /// The events that fired during the last call, in order. Room for 16 is reserved.

@@ -69,12 +69,17 @@ class PhaseChain {
 
 }  // namespace detail
 
+/// A chain of runs, each with its own model and size of state.
 /// Each phase starts when the last one stopped. Once one has failed the later ones do nothing and
 /// repeat its status. A phase that reaches the end of the span has not failed. All share one
 /// `max_steps`.
+/// Its `ok()`, `status()`, `message()`, `t()` and `stats()` describe the whole chain.
+/// `accept_rest()` lets it go on after `Status::events_accumulate`, and `fail(status, reason)` ends
+/// it.
 template <class Method = detail::DefaultMethod>
 class Phases : public detail::PhaseChain<Method> {
  public:
+  /// The span, the method and the options are those of all phases together.
   explicit Phases(Span span, const Method& method = {}, Options options = {})
       : detail::PhaseChain<Method>(span, method, std::move(options)) {}
 

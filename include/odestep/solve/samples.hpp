@@ -10,6 +10,7 @@
 
 namespace odestep {
 
+/// An observer that keeps the state at each step's end, or at chosen times.
 /// A range of {t, y}; T is the state's scalar. `solve` empties it first. Across an Integrator's
 /// calls it keeps growing.
 template <class T = double>
@@ -17,6 +18,7 @@ class Samples {
   using Time = detail::FloatOf<T>;
 
  public:
+  /// A time, and the state then.
   struct Point {
     Time t;
     Vec<T> y;
@@ -29,22 +31,31 @@ class Samples {
   /// the steps taken.
   explicit Samples(const Times& times)
       : times_(times.values.begin(), times.values.end()), chosen_(true) {}
+  /// The same, with the times in braces.
   explicit Samples(std::initializer_list<long double> times) : Samples(Times(times)) {}
 
+  /// The first point, in the order of travel.
   auto begin() const { return points_.begin(); }
+  /// Past the last point.
   auto end() const { return points_.end(); }
+  /// How many points the run has given.
   std::size_t size() const { return points_.size(); }
+  /// Whether it has given none.
   bool empty() const { return points_.empty(); }
+  /// Point i, which must exist.
   const Point& operator[](std::size_t i) const { return points_[i]; }
+  /// The last point, which must exist.
   const Point& back() const { return points_.back(); }
 
   // As an observer.
 
+  /// @private
   template <class Step>
   void operator()(const Step& step) {
     while (is_due(points_.size(), step)) keep(due_[points_.size()], step.at(due_[points_.size()]));
   }
 
+  /// @private
   template <class State>
   void operator()(Time t, const State& y) {
     if (!chosen_) keep(t, y);

@@ -12,6 +12,7 @@
 
 namespace odestep {
 
+/// An observer that keeps a run, to give its state at any time afterwards.
 /// Each step's interpolant; T is the state's scalar. It outlives the run and needs no model.
 /// `solve` empties it first. Across an Integrator's calls it keeps growing.
 template <class T = double>
@@ -45,6 +46,7 @@ class Solution {
 
   // As an observer.
 
+  /// @private
   template <class Step>
   void operator()(const Step& step) {
     size_ = step.y0.size();
@@ -54,6 +56,7 @@ class Solution {
     for (const auto& bend : step.bends()) append(bend);
   }
 
+  /// @private
   template <class State>
   void operator()(Time t, const State& y) {
     static_assert(std::is_same_v<detail::ScalarOf<State>, T>,

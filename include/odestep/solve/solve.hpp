@@ -13,9 +13,9 @@ namespace odestep {
 /// How a run ended, with its last good state.
 template <class State>
 struct [[nodiscard]] Result : Outcome<detail::FloatOf<detail::ScalarOf<State>>> {
-  State y;
+  State y;  ///< The state at `t`.
   Stats stats;
-  std::vector<EventRecord<State>> events{};
+  std::vector<EventRecord<State>> events{};  ///< Each firing of an event, in order.
 
   /// Whether the event at this place among the run's events, from 0, asked to stop it.
   bool stopped_by(std::size_t index) const {

@@ -17,11 +17,13 @@ struct Chain {
   P k = 1;  ///< N/m
   ChainEnds ends = ChainEnds::fixed_fixed;
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const {
     if (!detail::is_positive(m)) return "the mass m must be positive and finite";
     return detail::is_positive(k) ? nullptr : "the stiffness k must be positive and finite";
   }
 
+  /// Fills its fourth argument with q''.
   template <class Time, class T, int N>
   ODESTEP_HOST_DEVICE void acceleration(const Time&, const Vec<T, N>& q, const Vec<T, N>&,
                                         Vec<T, N>& a) const {
@@ -32,6 +34,7 @@ struct Chain {
     a[last] = rate * (stretch(q, last + 1) - stretch(q, last));
   }
 
+  /// Kinetic plus potential; zero at rest at q = 0.
   template <class Q, class V>
   auto energy(const Q& q, const V& v) const {
     using T = detail::ScalarOf<Q>;

@@ -5,6 +5,7 @@
 
 namespace odestep {
 
+/// Simple pendulums in a row, joined by springs.
 /// q_i is rod i's angle from the downward vertical, and its pivot is at (i d, 0). A spring has no
 /// direction when its ends meet, which d > 2 b rules out.
 template <int Size = Dynamic, class P = double>
@@ -18,8 +19,10 @@ struct CoupledPendulums {
   P b = 1;  ///< From a pivot to where the springs are fixed on its rod, m.
   P d = 3;  ///< Between pivots, and each spring's rest length, m.
 
+  /// The number of pendulums.
   ODESTEP_INLINE Index size() const { return m.size(); }
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const {
     using math::all;
     if (const char* reason = detail::check_links(m, l, g)) return reason;
@@ -28,17 +31,20 @@ struct CoupledPendulums {
     return all(k >= 0) && detail::are_finite(k) ? nullptr : "k must be finite and not negative";
   }
 
+  /// @private
   template <class T>
   struct Workspace {
     Vec<T, Size> sines, cosines;
   };
 
+  /// @private
   template <class T>
   ODESTEP_HOST_DEVICE Workspace<T> workspace() const {
     const auto unset = detail::unset_vector<Vec<T, Size>>(size());
     return {unset, unset};
   }
 
+  /// Fills its fourth argument with q''.
   template <class Time, class T, int N>
   ODESTEP_HOST_DEVICE void acceleration(const Time&, const Vec<T, N>& q, const Vec<T, N>&,
                                         Vec<T, N>& a, Workspace<T>& work) const {

@@ -9,6 +9,7 @@
 
 namespace odestep {
 
+/// Two equal links at small angles, with a harmonic force that drives the slow mode alone.
 template <class P = double>
 struct LinearDoublePendulum {
   static constexpr bool generic = true;
@@ -18,20 +19,24 @@ struct LinearDoublePendulum {
   P F0 = 0;     ///< N
   P Omega = 0;  ///< rad/s
 
+  /// The number of coordinates in q.
   static constexpr Index size() { return 2; }
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const {
     if (!detail::is_positive(m)) return "the mass m must be positive and finite";
     if (!detail::is_positive(l)) return "the length l must be positive and finite";
     return detail::are_finite(g, F0, Omega) ? nullptr : "g, F0 and Omega must be finite";
   }
 
+  /// Fills in M = m l^2 [2 1; 1 1].
   template <class T, int N>
   ODESTEP_INLINE void mass(const Vec<T, N>&, Mat<T, N>& matrix) const {
     matrix(0, 1) = matrix(1, 0) = matrix(1, 1) = T(detail::as<T>(m * l * l));
     matrix(0, 0) = 2 * matrix(1, 1);
   }
 
+  /// Fills in the torques of gravity and of the drive.
   template <class Time, class T, int N>
   ODESTEP_INLINE void force(const Time& t, const Vec<T, N>& q, const Vec<T, N>&,
                             Vec<T, N>& out) const {
@@ -42,6 +47,7 @@ struct LinearDoublePendulum {
     out[1] = drive / std::numbers::sqrt2_v<detail::FloatOf<T>> - as<T>(m * g * l) * q[1];
   }
 
+  /// Kinetic plus potential; zero at rest at q = 0.
   template <class Q, class V>
   auto energy(const Q& q, const V& v) const {
     using T = detail::ScalarOf<Q>;

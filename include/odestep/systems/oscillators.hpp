@@ -28,18 +28,21 @@ ODESTEP_INLINE T forcing(const P& f, const P& Omega, const Time& t) {
 template <class P = double>
 struct Oscillator {
   static constexpr bool generic = true;
-  P omega0 = 1;
-  P zeta = 0;
-  P f = 0;
-  P Omega = 0;
+  P omega0 = 1;  ///< The natural frequency, rad/s.
+  P zeta = 0;    ///< The damping ratio.
+  P f = 0;       ///< The force's amplitude, per unit mass.
+  P Omega = 0;   ///< The force's frequency, rad/s.
 
+  /// The number of coordinates in q.
   static constexpr Index size() { return 1; }
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const {
     return detail::are_finite(omega0, zeta, f, Omega) ? nullptr
                                                       : "omega0, zeta, f and Omega must be finite";
   }
 
+  /// Fills its fourth argument with q''.
   template <class Time, class T, int N>
   ODESTEP_INLINE void acceleration(const Time& t, const Vec<T, N>& q, const Vec<T, N>& v,
                                    Vec<T, N>& a) const {
@@ -48,11 +51,13 @@ struct Oscillator {
            as<T>(2 * zeta * omega0) * v[0];
   }
 
+  /// Per unit mass; zero at rest at q = 0.
   template <class Q, class V>
   auto energy(const Q& q, const V& v) const {
     return (v[0] * v[0] + detail::as<detail::ScalarOf<Q>>(omega0 * omega0) * q[0] * q[0]) / 2;
   }
 
+  /// The column (q, 0).
   auto positions(const auto& q) const { return detail::on_the_x_axis(q); }
 };
 
@@ -61,15 +66,18 @@ template <class P = double>
 struct Duffing {
   static constexpr bool generic = true;
   static constexpr bool separable = true;
-  P omega0 = 1;
+  P omega0 = 1;  ///< The natural frequency, rad/s.
   P a = 0;
 
+  /// The number of coordinates in q.
   static constexpr Index size() { return 1; }
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const {
     return detail::are_finite(omega0, a) ? nullptr : "omega0 and a must be finite";
   }
 
+  /// Fills its fourth argument with q''.
   template <class Time, class T, int N>
   ODESTEP_INLINE void acceleration(const Time&, const Vec<T, N>& q, const Vec<T, N>&,
                                    Vec<T, N>& out) const {
@@ -77,6 +85,7 @@ struct Duffing {
     out[0] = (as<T>(-omega0 * omega0) * q[0]) * (T(1) + as<T>(a) * (q[0] * q[0]));
   }
 
+  /// Per unit mass; zero at rest at q = 0.
   template <class Q, class V>
   auto energy(const Q& q, const V& v) const {
     using T = detail::ScalarOf<Q>;
@@ -86,6 +95,7 @@ struct Duffing {
            2;
   }
 
+  /// The column (q, 0).
   auto positions(const auto& q) const { return detail::on_the_x_axis(q); }
 };
 
@@ -96,17 +106,20 @@ struct ForcedDuffing {
   P delta = 0;
   P k1 = -1;
   P k3 = 1;
-  P f = 0;
-  P Omega = 0;
+  P f = 0;      ///< The force's amplitude, per unit mass.
+  P Omega = 0;  ///< The force's frequency, rad/s.
 
+  /// The number of coordinates in q.
   static constexpr Index size() { return 1; }
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const {
     return detail::are_finite(delta, k1, k3, f, Omega)
                ? nullptr
                : "delta, k1, k3, f and Omega must be finite";
   }
 
+  /// Fills its fourth argument with q''.
   template <class Time, class T, int N>
   ODESTEP_INLINE void acceleration(const Time& t, const Vec<T, N>& q, const Vec<T, N>& v,
                                    Vec<T, N>& a) const {
@@ -115,6 +128,7 @@ struct ForcedDuffing {
     a[0] = (detail::forcing<T>(f, Omega, t) - stiffness * q[0]) - as<T>(delta) * v[0];
   }
 
+  /// Per unit mass; zero at rest at q = 0.
   template <class Q, class V>
   auto energy(const Q& q, const V& v) const {
     using T = detail::ScalarOf<Q>;
@@ -122,6 +136,7 @@ struct ForcedDuffing {
     return (v[0] * v[0] + square * (detail::as<T>(k1) + detail::as<T>(k3) * square / 2)) / 2;
   }
 
+  /// The column (q, 0).
   auto positions(const auto& q) const { return detail::on_the_x_axis(q); }
 };
 

@@ -22,6 +22,7 @@
 
 namespace odestep {
 
+/// Point masses on massless rods, hung in series. q_i is rod i's angle from the downward vertical.
 template <int Size = Dynamic, class P = double>
 class Pendulum {
   using Links = Vec<P, Size>;
@@ -37,8 +38,11 @@ class Pendulum {
     for (Index k = 0; m.size() == l.size() && k < size(); ++k) derive(k);
   }
 
+  /// The number of links.
   ODESTEP_INLINE Index size() const { return m_.size(); }
+  /// The masses, from the top down.
   ODESTEP_INLINE const Links& m() const { return m_; }
+  /// The rods' lengths, from the top down.
   ODESTEP_INLINE const Links& l() const { return l_; }
 
   /// Changes link k, which must exist. Allocates nothing.
@@ -49,8 +53,10 @@ class Pendulum {
     if (k + 1 < size()) derive(k + 1);
   }
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const { return detail::check_links(m_, l_, g); }
 
+  /// @private
   template <class T>
   struct Workspace {
     Vec<T, Size> sines, cosines;
@@ -58,12 +64,14 @@ class Pendulum {
     Vec<T, Size> coupling;
   };
 
+  /// @private
   template <class T>
   ODESTEP_HOST_DEVICE Workspace<T> workspace() const {
     const auto unset = detail::unset_vector<Vec<T, Size>>(size());
     return {unset, unset, unset, unset};
   }
 
+  /// Fills a with q'', from the rods' tensions, in O(n).
   template <class Time, class T, int N>
   ODESTEP_INLINE void acceleration(const Time&, const Vec<T, N>& q, const Vec<T, N>& v,
                                    Vec<T, N>& a, Workspace<T>& work) const {

@@ -9,8 +9,10 @@ namespace odestep {
 struct Circle {
   static constexpr bool generic = true;
 
+  /// The number of components of y.
   static constexpr Index size() { return 2; }
 
+  /// Fills dydt with y'.
   template <class Time, class T, int N>
   ODESTEP_INLINE void operator()(const Time&, const Vec<T, N>& y, Vec<T, N>& dydt) const {
     dydt[0] = -y[1];
@@ -24,12 +26,15 @@ struct Decay {
   static constexpr bool generic = true;
   P k = 1;
 
+  /// The number of components of y.
   static constexpr Index size() { return 2; }
 
+  /// Why the parameters are refused, or null.
   ODESTEP_HOST_DEVICE const char* check() const {
     return detail::are_finite(k) ? nullptr : "k must be finite";
   }
 
+  /// Fills dydt with y'.
   template <class Time, class T, int N>
   ODESTEP_INLINE void operator()(const Time&, const Vec<T, N>& y, Vec<T, N>& dydt) const {
     dydt[0] = detail::as<T>(-k) * y[0];

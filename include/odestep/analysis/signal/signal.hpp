@@ -16,6 +16,7 @@
 
 namespace odestep {
 
+/// Why `period` or `beats` found none, if so.
 enum class PeriodStatus {
   ok,
   invalid_input,  ///< A bad span, signal or tolerance.
@@ -58,7 +59,9 @@ struct [[nodiscard]] Period {
   /// How far parts of the span disagree about it. The run's own error comes on top.
   double spread = std::numeric_limits<double>::quiet_NaN();
 
+  /// Whether the analysis succeeded.
   bool ok() const { return status == PeriodStatus::ok; }
+  /// The cause in words.
   std::string message() const { return reason; }
 };
 

@@ -90,6 +90,7 @@ struct Scheme {
 /// A method without its type. Every method converts to one.
 class Amplifier {
  public:
+  /// From a function that gives a step's matrix.
   template <detail::IsMethod Method>
   Amplifier(const Method& method)
       : scheme_{[method](const Mat<long double>& J, long double h) {

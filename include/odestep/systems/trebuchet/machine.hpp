@@ -9,16 +9,19 @@
 
 namespace odestep {
 
+/// Whether the ground holds a trebuchet's projectile up at the start.
 enum class TrebuchetGround {
   slide,  ///< The projectile slides without friction until it lifts off.
   none,   ///< It hangs free, and may pass below y = 0.
 };
 
+/// When a trebuchet's sling lets go.
 enum class ReleaseRule {
   velocity,  ///< When its velocity has come down to the release angle, above the pivot.
   sling,     ///< When the sling stands at the release angle above the backward horizontal.
 };
 
+/// A trebuchet's dimensions, its release and the air that it throws through.
 /// In SI units and radians. The defaults are a siege engine.
 template <class P = double>
 struct Trebuchet {
@@ -40,8 +43,8 @@ struct Trebuchet {
   TrebuchetGround ground = TrebuchetGround::slide;
   ReleaseRule release_rule = ReleaseRule::velocity;
   P release_angle = std::numbers::pi / 4;
-  P rho = 1.225;  ///< The air's density.
-  P Cd = 0.5;
+  P rho = 1.225;         ///< The air's density.
+  P Cd = 0.5;            ///< The projectile's drag coefficient.
   std::optional<P> r{};  ///< The projectile's radius; by default a stone's of 2500 kg/m^3.
   P wind_speed = 0;
   P wind_angle = 0;  ///< Where it blows to, counter-clockwise from the direction of the throw.
@@ -71,10 +74,13 @@ struct Trebuchet {
     return machine;
   }
 
+  /// `lb`, or else that of a uniform beam.
   P beam_centre() const { return lb.value_or((l2 - l1) / 2); }
+  /// `Ib`, or else that of a uniform beam.
   P beam_inertia() const {
     return Ib.value_or(mb * (beam_centre() * beam_centre() + (l1 + l2) * (l1 + l2) / 12));
   }
+  /// `r`, or else that of a stone of the projectile's mass.
   P radius() const {
     using math::cbrt;
     return r ? *r : cbrt(3 * m2 / (4 * std::numbers::pi * 2500));
@@ -86,6 +92,7 @@ struct Trebuchet {
   /// The range at 45 degrees in a vacuum, had the projectile all the energy of that fall.
   P range_bound() const { return 2 * m1 / m2 * drop(); }
 
+  /// Why the parameters are refused, or null.
   const char* check() const {
     using detail::are_finite, detail::is_positive, math::all;
     if (!is_positive(m1)) return "the counterweight's mass m1 must be positive and finite";

@@ -11,6 +11,7 @@
 
 namespace odestep {
 
+/// What `range_gradient` returns.
 /// A machine that cannot throw, or whose range has no derivative, has NaN for both.
 template <int Count>
 struct [[nodiscard]] RangeGradient {
@@ -20,14 +21,18 @@ struct [[nodiscard]] RangeGradient {
   double range = detail::not_a_number<double>();
   Vec<double, Count> gradient = detail::unset_vector<Vec<double, Count>>(Count);
 
+  /// Whether the shot landed, and its range has a derivative.
   bool ok() const { return status == ShotStatus::ok; }
+  /// The cause in words, and the time.
   std::string message() const { return Outcome<double>{.reason = reason, .t = t}.message(); }
 };
 
 /// A pointer to one of a machine's numbers.
 class TrebuchetParameter {
  public:
+  /// From a plain number, such as `&Trebuchet<>::l5`.
   TrebuchetParameter(double Trebuchet<>::*member) : plain_(member) {}
+  /// From one that has a default, such as `&Trebuchet<>::lb`.
   TrebuchetParameter(std::optional<double> Trebuchet<>::*member) : optional_(member) {}
 
  private:

@@ -15,9 +15,11 @@
 
 namespace odestep {
 
+/// The part of a shot that an observer's step belongs to.
 /// The state is (alpha, beta, gamma), then (x, y), then (alpha, gamma), each followed by its rates.
 enum class ShotPhase { throwing, flying, swinging_on };
 
+/// How much of a shot `shoot` follows.
 struct ShotOptions {
   /// Whether to follow the empty machine until the projectile lands. That is most of the work.
   bool swing_on = true;

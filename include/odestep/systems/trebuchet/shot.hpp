@@ -10,6 +10,7 @@
 
 namespace odestep {
 
+/// Why a machine could not throw, if so.
 enum class ShotStatus {
   ok,
   invalid_input,         ///< An impossible machine, or bad options.
@@ -41,8 +42,10 @@ constexpr const char* name(ShotStatus status) {
   return "unknown";
 }
 
+/// What `shoot` returns.
 /// In SI units and radians. A machine that cannot throw has no `landing`, and so no range.
 struct [[nodiscard]] Shot {
+  /// The machine and the projectile as the sling lets go.
   struct Release {
     double t;
     Vec<double, 3> q, v;
@@ -53,6 +56,7 @@ struct [[nodiscard]] Shot {
                         ///< give.
   };
 
+  /// The flight, and where it ends.
   struct Landing {
     double range;  ///< From the pivot.
     double apex_height;
@@ -96,7 +100,9 @@ struct [[nodiscard]] Shot {
 
   Stats stats{};
 
+  /// Whether the shot landed. It may still carry warnings.
   bool ok() const { return status == ShotStatus::ok; }
+  /// The cause in words, and the time.
   std::string message() const { return Outcome<double>{.reason = reason, .t = t}.message(); }
 };
 
