@@ -4,7 +4,7 @@
 namespace test {
 namespace {
 
-using Complex = ode::detail::ComplexOf<double>;
+using TwoParts = ode::detail::ComplexOf<double>;
 using ode::detail::Component;
 using ode::detail::Factored;
 using ode::detail::Pattern;
@@ -76,7 +76,7 @@ void check_solvers() {
 
 TEST_CASE("every kind of factorisation finds a planted solution, with and without pivoting") {
   check_solvers<double>();
-  check_solvers<Complex>();
+  check_solvers<TwoParts>();
 }
 
 template <class S>
@@ -109,7 +109,7 @@ void check_tridiagonal() {
 
 TEST_CASE("cyclic reduction finds a planted solution at every size, and declines a tiny pivot") {
   check_tridiagonal<double>();
-  check_tridiagonal<Complex>();
+  check_tridiagonal<TwoParts>();
 }
 
 TEST_CASE("a singular matrix is reported") {
@@ -153,8 +153,8 @@ TEST_CASE("the small inverse finds a planted solution wherever the pivots lie") 
   check_small_inverse<double, 3>();
   check_small_inverse<double, 7>();
   check_small_inverse<double, 11>();
-  check_small_inverse<Complex, 3>();
-  check_small_inverse<Complex, 5>();
+  check_small_inverse<TwoParts, 3>();
+  check_small_inverse<TwoParts, 5>();
 }
 
 TEST_CASE("a small inverse is right where its determinant cancels or overflows") {
