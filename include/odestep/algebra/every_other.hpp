@@ -1,6 +1,7 @@
 // Takes a vector's even and odd components apart, and puts them together again, in packs.
 #pragma once
 
+#include <array>
 #include <type_traits>
 #include <utility>
 
@@ -14,7 +15,12 @@ ODESTEP_HOST_INLINE Packed shuffle(const Packed& a, const Packed& b) {
 #if ODESTEP_VECTOR_EXTENSION
   using T = typename Packed::value_type;
   using Values = typename Register<T, Packed::lanes>::Values;
-  const Values picked = __builtin_shufflevector(bit_cast<Values>(a), bit_cast<Values>(b), Lane...);
+  const auto in_register = [](const Packed& x) ODESTEP_INLINE_LAMBDA {
+    std::array<T, Packed::lanes> lanes;
+    x.store(lanes.data());
+    return bit_cast<Values>(lanes);
+  };
+  const Values picked = __builtin_shufflevector(in_register(a), in_register(b), Lane...);
   return Packed::generate([&](int i) ODESTEP_INLINE_LAMBDA { return picked[i]; });
 #else
   constexpr int lanes[]{Lane...};

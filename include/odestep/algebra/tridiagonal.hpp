@@ -55,6 +55,7 @@ class Tridiagonal {
     }
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): each level halves the size
   bool reduce(Index size, Index level) {
     const Line a = view(matrix_);
     const Line b = view(matrix_, size_);
@@ -89,6 +90,7 @@ class Tridiagonal {
     return stable && reduce(size / 2, next_level(size, level));
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): each level halves the size
   ODESTEP_OUTLINE void solve(Line x, Index size, Index level) {
     const Line inverses = view(inverses_, level);
     const Line lefts = view(lefts_, level);
