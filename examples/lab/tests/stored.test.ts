@@ -109,6 +109,8 @@ test("a reloaded preset keeps its name, and a decimal comma is not taken for a l
   page,
 }) => {
   await lab.start("springs");
+  // The address follows with a delay, and may still be that of the setup which was left here.
+  await expect(page).toHaveURL(/#view=springs$/);
   await lab.choose("Preset", "1");
   await expect(page).toHaveURL(/#scenario=/);
   const link = new URL(page.url()).hash;
