@@ -13,3 +13,9 @@ if(NOT MSVC)
   target_compile_options(odestep_program INTERFACE -Wall -Wextra -Wpedantic -Wshadow
     $<$<BOOL:${ODESTEP_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
+
+# For programs that may be compiled for AVX-512, where g++ before 12.3 warns of its own header
+# (GCC bug 105593). All others keep these warnings.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
+  set(quiet_avx512 -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()

@@ -80,7 +80,7 @@ include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native ODESTEP_HAS_MARCH_NATIVE)
 if(ODESTEP_HAS_MARCH_NATIVE)
   add_test_program(simd_native core/simd_test.cpp)
-  target_compile_options(simd_native_test PRIVATE -march=native -ffp-contract=fast)
+  target_compile_options(simd_native_test PRIVATE -march=native -ffp-contract=fast ${quiet_avx512})
 endif()
 
 include(docs/snippets.cmake)

@@ -15,7 +15,8 @@ foreach(set IN ITEMS avx2 avx512f)
   check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"${set}\"); }" ODESTEP_RUNS_${set})
   if(ODESTEP_RUNS_${set})
     add_test_program(lanes_${set} lanes_test.cpp)
-    target_compile_options(lanes_${set}_test PRIVATE -m${set} -mfma -ffp-contract=fast)
+    target_compile_options(lanes_${set}_test PRIVATE -m${set} -mfma -ffp-contract=fast
+      ${quiet_avx512})
   endif()
 endforeach()
 
