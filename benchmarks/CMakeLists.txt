@@ -24,7 +24,7 @@ if(NOT TARGET odestep_plot)
 endif()
 
 add_library(bench_settings INTERFACE)
-target_compile_options(bench_settings INTERFACE ${timing_flags})
+target_compile_options(bench_settings INTERFACE ${timing_flags} ${quiet_avx512})
 target_include_directories(bench_settings INTERFACE . ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(bench_settings INTERFACE odestep_program fmt::fmt)
 if(ODESTEP_LINT AND TARGET peer::odeint)

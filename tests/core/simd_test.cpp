@@ -78,6 +78,12 @@ void check_lanes_act_as_scalars() {
     CHECK(any(Packed::load(x.data()) > 1) == (x.maxCoeff() > 1));
     CHECK(all(Packed::load(x.data()) < 1.5) == (x.maxCoeff() < 1.5));
   }
+  CHECK_FALSE(any(Packed(0) > 0));
+  for (int lane = 0; lane < Lanes; ++lane) {
+    const ode::Vec<T> one_set = ode::Vec<T>::Unit(Lanes, lane);
+    CHECK(any(Packed::load(one_set.data()) > 0));
+    CHECK_FALSE(all(Packed::load(one_set.data()) < 1));
+  }
 }
 
 TEST_CASE("each lane of a pack acts as a scalar") {

@@ -96,7 +96,7 @@ class Ldlt {
 
   ODESTEP_INLINE void subtract_earlier_columns(Index j) {
     Index row = j;
-    if constexpr (native_lanes < T >> 1 && !detail::is_short(Size)) {
+    if constexpr (1 < native_lanes<T> && !detail::is_short(Size)) {
       row = subtract_in_tiles<Pack<T, 4 * native_lanes<T>>>(row, j);
       row = subtract_in_tiles<Pack<T>>(row, j);
     }

@@ -9,6 +9,10 @@
 
 #include "scalar.hpp"
 
+#if defined(__AVX512F__) && ODESTEP_VECTOR_EXTENSION
+#include <immintrin.h>  // the compilers' own names for these instructions differ
+#endif
+
 namespace odestep {
 namespace detail {
 
@@ -120,6 +124,11 @@ struct Register {
   // The vector extension has neither a test of all lanes nor a square root.
 
   static ODESTEP_INLINE bool any(Bits mask) {
+#if defined(__AVX512F__) && ODESTEP_VECTOR_EXTENSION
+    if constexpr (sizeof(Bits) == 64) {
+      return _mm512_test_epi32_mask(bit_cast<__m512i>(mask), bit_cast<__m512i>(mask)) != 0;
+    }
+#endif
 #if defined(__AVX__) && ODESTEP_VECTOR_EXTENSION
     if constexpr (sizeof(Bits) == 32) {
       return __builtin_ia32_movmskps256(bit_cast<typename VectorOf<float, 8>::Type>(mask)) != 0;
@@ -139,6 +148,11 @@ struct Register {
 #if ODESTEP_ELEMENTWISE_SQRT
     return __builtin_elementwise_sqrt(x);
 #else
+#if defined(__AVX512F__) && ODESTEP_VECTOR_EXTENSION
+    // With a mask of all lanes, since g++ 12.2 warns of the plain forms.
+    if constexpr (sizeof(T) == 8 && Width == 8) return _mm512_maskz_sqrt_pd(0xff, x);
+    if constexpr (sizeof(T) == 4 && Width == 16) return _mm512_maskz_sqrt_ps(0xffff, x);
+#endif
 #if defined(__AVX__) && ODESTEP_VECTOR_EXTENSION
     if constexpr (sizeof(T) == 8 && Width == 4) return __builtin_ia32_sqrtpd256(x);
     if constexpr (sizeof(T) == 4 && Width == 8) return __builtin_ia32_sqrtps256(x);

@@ -153,7 +153,7 @@ class GaussStepper {
 
   template <class Body>
   static ODESTEP_HOST_INLINE void across(const Body& body) {
-    if constexpr (native_lanes < T >> 1 && lanes > 1) {
+    if constexpr (1 < native_lanes<T> && lanes > 1) {
       body(Chunk<Pack<T, lanes>>{0});
     } else {
       for_each_chunk<Column>(lanes, body);
