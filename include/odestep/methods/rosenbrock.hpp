@@ -1,8 +1,8 @@
 // The engine of stiffly accurate Rosenbrock methods. They need no iteration: with the Jacobian J
 // and dg/dt at the start of the step, stage i solves
 //
-//   (M / (gamma h) - J) u_i = g(t + c_i h, y0 + sum_j a_ij u_j) + M sum_j (C_ij / h) u_j + h d_i
-//   dg/dt
+//   (M / (gamma h) - J) u_i = g(t + c_i h, y0 + sum_j a_ij u_j)
+//                             + M sum_j (C_ij / h) u_j + h d_i dg/dt
 //
 // The result is the last stage's argument plus its u, and that u is the error estimate.
 #pragma once
