@@ -47,13 +47,18 @@ void check_oscillators() {
   }
 }
 
+// In a lambda, which is constexpr under Eigen 5, nvcc would take this call for device code.
+Eigen::Vector4d end_alone(const ode::Pendulum<2>& pendulum, const Eigen::Vector4d& start) {
+  return ode::solve(pendulum, {0, 1}, start, ode::Rk4{}, {.step = 0.01}).y;
+}
+
 void check_pendulums() {
   const ode::Pendulum pendulum(ode::vec(1, 2), ode::vec(1, 0.5));
   const auto starts = ode::members(
       count, [](std::size_t i) { return ode::vec(0.1 * frequency(i), 0.2, 0.0, 0.0); });
   const auto compare = [&](std::size_t i, const auto& run) {
-    const auto alone = ode::solve(pendulum, {0, 1}, starts[i], ode::Rk4{}, {.step = 0.01});
-    expect(run.ok() && (run.y - alone.y).norm() < 1e-12, "a pendulum agrees with its own run");
+    expect(run.ok() && (run.y - end_alone(pendulum, starts[i])).norm() < 1e-12,
+           "a pendulum agrees with its own run");
   };
   const auto end = ode::reduce_ensemble(pendulum, {0, 1}, starts, ode::Rk4{}, {.step = 0.01},
                                         ode::OnGpu{}, compare);
