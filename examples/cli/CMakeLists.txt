@@ -19,6 +19,10 @@ target_include_directories(odestep_solvers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/.
 target_link_libraries(odestep_solvers PRIVATE odestep_program)
 if(ODESTEP_QUICK_BUILD)
   target_compile_options(odestep_solvers PRIVATE -O1)
+  # At this level alone, g++ warns falsely of Eigen 5's dot product.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND Eigen3_VERSION VERSION_GREATER_EQUAL 5)
+    target_compile_options(odestep_solvers PRIVATE -Wno-maybe-uninitialized)
+  endif()
 endif()
 
 add_library(odestep_exponents OBJECT exponents.cpp)

@@ -39,10 +39,11 @@ ODESTEP_INLINE Number number_at(const Function& function, const Number& t,
 
 /// The vector whose component i is value(i).
 template <class Number, int N, class Value>
-ODESTEP_INLINE Vec<Number, N> generate([[maybe_unused]] Index n, const Value& value) {
+ODESTEP_INLINE Vec<Number, N> generate(Index n, const Value& value) {
   Vec<Number, N> x;
   if constexpr (N == Dynamic) x.resize(n);
-  for_each_index<N>(0, x.size(), [&](Index i) ODESTEP_INLINE_LAMBDA { x[i] = value(i); });
+  const Index size = N == Dynamic ? n : N;
+  for_each_index<N>(0, size, [&](Index i) ODESTEP_INLINE_LAMBDA { x[i] = value(i); });
   return x;
 }
 

@@ -60,8 +60,9 @@ class Settings : public StepLimits<State> {
  public:
   using Limits::max_step, Limits::max_steps, Limits::scale, Limits::step;
 
+  // Inlined beside a caller's empty options, this makes g++ warn that they are uninitialised.
   template <class Method>
-  Settings(const Options& options, Index size, const Method& method)
+  ODESTEP_OUTLINE Settings(const Options& options, Index size, const Method& method)
       : jumps_(options.discontinuities.values.begin(), options.discontinuities.values.end()) {
     step = static_cast<Time>(options.step.value_or(0));
     max_step = options.max_step ? static_cast<Time>(*options.max_step)
