@@ -43,6 +43,10 @@ foreach(mistake IN LISTS mistakes)
     set(limit 25)
     set(unit lines)
   endif()
+  # Given a concept, g++ buries the message under an account of it.
+  if(output MATCHES "constraints not satisfied")
+    message(SEND_ERROR "Mistake ${number} should assert a named bool, not a concept:\n${output}")
+  endif()
   if(place EQUAL -1 OR length GREATER limit)
     message(SEND_ERROR
       "Mistake ${number} should say \"${words}\" within ${limit} ${unit}:\n${output}")

@@ -97,4 +97,17 @@ const auto run = ode::solve(ode::with_forces(mass, [](auto, const auto& q) { ret
 const auto run =
     ode::solve(ode::lagrangian([](double, const auto&, const auto& v) { return v[0] * v[0]; }),
                {0, 1}, ode::vec(1.0, 0.0), ode::Euler{});
+#elif MISTAKE == 31  // a Member's start and parameters are Eigen vectors
+const ode::Member member{ode::vec(1.0), 0.5};
+#elif MISTAKE == 32  // members are a std::vector of Eigen vectors
+const auto runs = ode::solve_ensemble(ode::Circle{}, {0, 1}, std::vector{1.0, 2.0}, ode::Tsit5{});
+#elif MISTAKE == 33  // a method must come before the options
+const auto run = ode::sensitivities(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Options{});
+#elif MISTAKE == 34  // this model has no energy
+const auto run = ode::solve([](auto, const auto& y) { return y; }, {0, 1}, ode::vec(1.0, 0.0),
+                            ode::Euler{}, {}, ode::EnergyMonitor(1e-3));
+#elif MISTAKE == 35  // action returns nothing, an Action
+const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Euler{}, {},
+                            ode::event([](auto, const auto& y) { return y[0]; },
+                                       ode::Crossing::falling, [](auto, auto&) { return 1; }));
 #endif

@@ -122,9 +122,8 @@ Section<detail::VecOf<Start>> poincare(Model model, Span span, const Start& y0,
     for (const auto& sample : samples) section.points.push_back({sample.t, sample.y});
     return section;
   } else {
-    static_assert(
-        detail::IsEvent<Cut> && !requires { cut.size(); },
-        "odestep: a section is cut by one event, or by a Strobe");
+    constexpr bool one_event = detail::IsEvent<Cut> && !requires { cut.size(); };
+    static_assert(one_event, "odestep: a section is cut by one event, or by a Strobe");
     Section<State> section{solve(std::move(model), span, y0, method, options, cut, extras...)};
     detail::take_crossings(section, kept, direction);
     return section;

@@ -130,13 +130,14 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
   using T = ScalarOf<State>;
   constexpr bool real = std::is_floating_point_v<T>;
   static_assert(real, "odestep: sensitivities need a state of real numbers");
-  static_assert(IsMethod<Method>, "odestep: a method must come before the options and the events");
+  constexpr bool is_method = IsMethod<Method>;
+  static_assert(is_method, "odestep: a method must come before the options and the events");
   constexpr bool templates = takes_any_parameters<Model> && takes_any_parameters<Start> &&
                              (takes_any_parameters<Extras> && ...);
   static_assert(templates,
                 "odestep: sensitivities give p dual numbers. Take it as `const auto&`, and say so "
                 "with generic(parametric(make))");
-  if constexpr (real && IsMethod<Method> && templates) {
+  if constexpr (real && is_method && templates) {
     constexpr int start_size = is_parametric<Start> ? 0 : size_of<State>;
     constexpr int count = size_of<Parameters>;
     using Number =

@@ -10,11 +10,17 @@
 #include "ensemble_options.hpp"
 
 namespace odestep {
+namespace detail {
+
+template <class... Types>
+inline constexpr bool are_vectors = (EigenVector<Types> && ...);
+
+}  // namespace detail
 
 /// A start, with the vector from which the `parametric` model and events are made.
 template <class State, class Parameters>
 struct Member {
-  static_assert(detail::EigenVector<State> && detail::EigenVector<Parameters>,
+  static_assert(detail::are_vectors<State, Parameters>,
                 "odestep: a Member's start and parameters are Eigen vectors, such as vec(0.5)");
   State start;
   Parameters parameters;

@@ -13,13 +13,14 @@ namespace detail {
 /// Reports the first fault only. Callers skip their work if it returns false.
 template <class Model, class Members, class Method, class Where, class... Events>
 constexpr bool check_ensemble() {
-  static_assert(MemberList<Members>,
+  constexpr bool listed = MemberList<Members>;
+  static_assert(listed,
                 "odestep: an ensemble's members are a std::vector of Eigen vectors or of Members, "
                 "or members(count, generator)");
   constexpr bool placed = !IsEvent<Where> && !is_parametric<Where>;
   static_assert(placed,
                 "odestep: an ensemble's events follow its EnsembleOptions, which may be {}");
-  if constexpr (MemberList<Members> && placed) {
+  if constexpr (listed && placed) {
     using State = decltype(MemberOf<Members>::start);
     using Parameters = decltype(MemberOf<Members>::parameters);
     constexpr bool agree =

@@ -22,8 +22,8 @@ ODESTEP_INLINE void for_each_coordinate(const State& like, const Body& body) {
 template <class F, class Time, class State>
 ODESTEP_INLINE void separable_slope(F& f, Time t, const State& y, State& blind, State& slope) {
   // Not every caller is a run: stability analysis would take the NaN for a result.
-  static_assert(DeclaredSeparable<std::remove_cvref_t<decltype(f.model())>>,
-                "odestep: this method needs a separable(a) model, q'' = a(t, q)");
+  constexpr bool declared = DeclaredSeparable<std::remove_cvref_t<decltype(f.model())>>;
+  static_assert(declared, "odestep: this method needs a separable(a) model, q'' = a(t, q)");
   for_each_coordinate(y, [&](auto q, auto) ODESTEP_INLINE_LAMBDA { q.set(blind, q(y)); });
   f(t, blind, slope);
   for_each_coordinate(y, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA { q.set(slope, v(y)); });

@@ -64,9 +64,11 @@ class EnergyMonitor {
   long double energy_at(const Step& step, Time t, const State& y) {
     if constexpr (std::is_same_v<Energy, detail::ModelsOwnEnergy>) {
       using Half = Vec<detail::ScalarOf<State>, detail::half_size(detail::size_of<State>)>;
-      static_assert(detail::HasEnergy<decltype(step.model()), Half>,
+      constexpr bool has_energy = detail::HasEnergy<decltype(step.model()), Half>;
+      static_assert(has_energy,
                     "odestep: this model has no energy(q, v); give the monitor a function (t, y)");
-      return energy(step.model(), t, y);
+      if constexpr (has_energy) return energy(step.model(), t, y);
+      return 0;
     } else {
       return energy_(t, y);
     }

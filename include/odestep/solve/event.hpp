@@ -116,11 +116,15 @@ struct Event {
     } else if constexpr (std::is_same_v<Answer, Action>) {
       return {call() == Action::stop ? stopped_by_event : Halt{}};
     } else {
+      constexpr bool is_impact = requires(Answer answer) { answer.energy_change; };
       static_assert(
-          requires(Answer answer) { answer.energy_change; },
+          is_impact,
           "odestep: an event's action returns nothing, an Action, or what impact() returns");
-      const auto answer = call();
-      return {{answer.status, answer.reason}, true};
+      if constexpr (is_impact) {
+        const auto answer = call();
+        return {{answer.status, answer.reason}, true};
+      }
+      return {};
     }
   }
 };

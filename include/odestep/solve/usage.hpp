@@ -96,11 +96,12 @@ template <class Model, class State, class Method>
 constexpr bool check_usage() {
   constexpr bool floating = std::is_floating_point_v<FloatOf<ScalarOf<State>>>;
   static_assert(floating, "odestep: the state must be made of floating-point numbers");
-  static_assert(IsMethod<Method>,
+  constexpr bool is_method = IsMethod<Method>;
+  static_assert(is_method,
                 "odestep: a method such as odestep::Tsit5{} must follow the state, and come before "
                 "the options and observers");
   static_assert(!doubles_adaptive_steps<Method>, "odestep: StepDoubling wraps a fixed-step method");
-  if constexpr (floating && IsMethod<Method> && !doubles_adaptive_steps<Method>) {
+  if constexpr (floating && is_method && !doubles_adaptive_steps<Method>) {
     constexpr Misuse misuse = find_misuse(facts_of<Model, State>, needs_of<Method>);
     static_assert(misuse != Misuse::no_form,
                   "odestep: the model must be f(t, y), returning an Eigen vector of y's size, or "
