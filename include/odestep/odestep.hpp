@@ -33,6 +33,7 @@
 #include "model/separable.hpp"
 #include "solve/energy_monitor.hpp"
 #include "solve/integrator.hpp"
+#include "solve/error_estimate.hpp"
 #include "solve/phases.hpp"
 #include "solve/samples.hpp"
 #include "solve/solution.hpp"

@@ -1,6 +1,7 @@
 // The settings of a run. They are held in the widest type, so one Options serves every scalar.
 #pragma once
 
+#include <algorithm>
 #include <initializer_list>
 #include <optional>
 #include <vector>
@@ -62,6 +63,19 @@ class Tolerance {
   /// From an Eigen vector or a standard container.
   Tolerance(const detail::NumberList auto& values)
       : each_(detail::numbers_of(values)), per_component_(true) {}
+
+  /// A hundredth of it, but not under `least`. One that is not given counts as `fallback`.
+  /// @private
+  Tolerance tightened(std::optional<long double> fallback, long double least) const {
+    const auto tighten = [&](long double& value) {
+      value = std::max(value / 100, std::min(value, least));
+    };
+    Tolerance result = *this;
+    if (!result.common_) result.common_ = fallback;
+    if (result.common_) tighten(*result.common_);
+    for (long double& value : result.each_) tighten(value);
+    return result;
+  }
 
  private:
   template <class State>

@@ -13,6 +13,9 @@
 
 namespace odestep::detail {
 
+template <class Float>
+inline constexpr auto default_rtol = static_cast<Float>(std::is_same_v<Float, float> ? 1e-5 : 1e-9);
+
 constexpr long double default_max_steps(bool adaptive) { return adaptive ? 1e7 : 1e9; }
 
 /// Ends the leg on the next of a model's knots: rising times between which it is smooth. It may
@@ -115,9 +118,8 @@ class Settings : public StepLimits<State> {
     scale.rtol = scale.atol = unset_vector<Weights>(size);
     if (refusal) return;
 
-    constexpr auto default_rtol = static_cast<Time>(std::is_same_v<Time, float> ? 1e-5 : 1e-9);
     for (Index i = 0; i < size; ++i) {
-      const Time rtol = scale.rtol[i] = static_cast<Time>(options.rtol.at(i, default_rtol));
+      const Time rtol = scale.rtol[i] = static_cast<Time>(options.rtol.at(i, default_rtol<Time>));
       const Time atol = scale.atol[i] = static_cast<Time>(options.atol.at(i, rtol / 1000));
       require(rtol > 0 && isfinite(rtol), "rtol must be positive and finite");
       require(atol > 0 && isfinite(atol), "atol must be positive and finite");
