@@ -18,8 +18,8 @@ struct ComplexOf {
   ODESTEP_HOST_INLINE ComplexOf(const Part& x, const Part& y) : re(x), im(y) {}
   ODESTEP_HOST_INLINE explicit ComplexOf(Arithmetic auto x) : re(x), im(0) {}
 
-  ODESTEP_HOST_INLINE const Part& real() const { return re; }
-  ODESTEP_HOST_INLINE const Part& imag() const { return im; }
+  ODESTEP_INLINE const Part& real() const { return re; }
+  ODESTEP_INLINE const Part& imag() const { return im; }
 
   ODESTEP_HOST_INLINE ComplexOf operator-() const { return {-re, -im}; }
   ODESTEP_HOST_INLINE void operator+=(const ComplexOf& b) { *this = *this + b; }
@@ -83,7 +83,7 @@ ODESTEP_HOST_INLINE S reciprocal(const S& x) {
 template <class T>
 struct View {
   T* first;
-  ODESTEP_HOST_INLINE T* data() const { return first; }
+  ODESTEP_INLINE T* data() const { return first; }
 };
 
 /// A Vector of real numbers, or two if S is complex.

@@ -59,9 +59,12 @@ Use -O3 -ffp-contract=fast -fno-math-errno instead."
 #ifdef __NVCC__
 #define ODESTEP_BEGIN_SHARED _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 20011, 20014")
 #define ODESTEP_END_SHARED _Pragma("nv_diagnostic pop")
+// Before such a constructor, whose calls on its members have no line for the above to apply to.
+#define ODESTEP_SHARED_CONSTRUCTOR _Pragma("nv_exec_check_disable")
 #else
 #define ODESTEP_BEGIN_SHARED
 #define ODESTEP_END_SHARED
+#define ODESTEP_SHARED_CONSTRUCTOR
 #endif
 
 // Define this as 0 to run packs on plain arrays.

@@ -91,13 +91,18 @@ class RadauStepper : public ImplicitStart<State> {
       f.fail(newton_failed);
       return Base::spoil(y1);
     }
+    // Outside the loop, where nvcc would warn of a long double.
+    const T over_c[2]{T(1 / K::c[0]), T(1 / K::c[1])};
+    const T over_rest[2]{T(1 / (1 - K::c[0])), T(1 / (1 - K::c[1]))};
+    const T over_gap = T(1 / (K::c[1] - K::c[0]));
+    const T first_node = nodes[0];
     for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto bend_at = [&](int i) ODESTEP_INLINE_LAMBDA {
-        return (at(z_[i]) * T(1 / K::c[i]) - at(z_[2])) * T(1 / (1 - K::c[i]));
+        return (at(z_[i]) * over_c[i] - at(z_[2])) * over_rest[i];
       };
       at.set(y1, at(y0) + at(z_[2]));
-      at.set(bends_[1], (bend_at(1) - bend_at(0)) * T(1 / (K::c[1] - K::c[0])));
-      at.set(bends_[0], bend_at(0) - T(K::c[0]) * at(bends_[1]));
+      at.set(bends_[1], (bend_at(1) - bend_at(0)) * over_gap);
+      at.set(bends_[0], bend_at(0) - first_node * at(bends_[1]));
     });
   }
 

@@ -24,7 +24,7 @@ class ImplicitSystem : public ConstantMassSystem<Model, State> {
   using Base::jacobian_;
 
  public:
-  using Base::Base, Base::fail, Base::jacobians, Base::mechanical;
+  using Base::fail, Base::jacobians, Base::mechanical;
   static constexpr bool projects = Projects<Model, State>;
 
   /// Whether the run will look inside its steps.
@@ -32,6 +32,9 @@ class ImplicitSystem : public ConstantMassSystem<Model, State> {
   /// Whether a step that fails will be tried again, shorter.
   bool error_control = false;
   std::int64_t factorisations = 0;
+
+  // Not inherited, since nvcc would then take it for device code.
+  ImplicitSystem(Model equations, const State& like) : Base(std::move(equations), like) {}
 
   /// Factors cm M - cv dF/dv - cq dF/dq, or cm M - cv J, unless that has been done.
   template <class S>

@@ -74,6 +74,7 @@ struct Run {
   using Equations = typename decltype(choose_equations<Model, State, Method>())::type;
   static constexpr bool implicit = std::is_same_v<Equations, ImplicitSystem<Model, State>>;
 
+  ODESTEP_SHARED_CONSTRUCTOR
   ODESTEP_HOST_DEVICE Run(Model model, Time start, State y0, const Method& method)
       : f(std::move(model), y0),
         stepper(method, y0.size()),
