@@ -1,5 +1,6 @@
 // The fold, progress and cancellation. This program also runs under the thread sanitizer.
 #include <atomic>
+#include <set>
 #include <stdexcept>
 #include <thread>
 
@@ -61,6 +62,26 @@ TEST_CASE("a fold can stop an ensemble of any length, and an exception ends it")
                   std::runtime_error);
   CHECK_THROWS_AS(ode::map_reduce(endless, same, fragile, {.threads = 3}), std::runtime_error);
 }
+
+#ifdef __linux__
+TEST_CASE("by default there are only as many threads as the affinity allows cores") {
+  cpu_set_t allowed;
+  REQUIRE(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+
+  const auto whose = [](std::size_t) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    return std::this_thread::get_id();
+  };
+  std::set<std::thread::id> threads;
+  CHECK(ode::map_reduce(30, whose, [&](std::size_t, auto id) { threads.insert(id); }).ok());
+  CHECK(threads.size() == 1);
+  REQUIRE(sched_setaffinity(0, sizeof allowed, &allowed) == 0);
+}
+#endif
 
 TEST_CASE("lanes on several threads count their failures") {
   const auto members = swing_members(39);

@@ -13,7 +13,7 @@ namespace odestep {
 
 /// The threads of an ensemble, its progress reports and its cancellation.
 struct EnsembleOptions {
-  std::int64_t threads = 0;  ///< 0 takes one per core. More than 1024 are refused.
+  std::int64_t threads = 0;  ///< 0 takes one per usable core. More than 1024 are refused.
   /// Told how many members are done, on any of the threads but never on two at once.
   std::function<void(std::size_t done, std::size_t count)> progress{};
   /// Set it, from any thread or a signal handler, to end the ensemble within a step.

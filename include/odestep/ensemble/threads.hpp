@@ -12,6 +12,10 @@
 #include <utility>
 #include <vector>
 
+#ifdef __linux__
+#include <sched.h>
+#endif
+
 #include "conveyor.hpp"
 #include "ensemble_options.hpp"
 
@@ -25,9 +29,35 @@ inline Halt check_threads(const EnsembleOptions& options) {
   return options.threads < 0 || options.threads > 1024 ? threads_out_of_range : Halt{};
 }
 
-inline std::size_t count_threads(const EnsembleOptions& options) {
-  if (options.threads > 0) return static_cast<std::size_t>(options.threads);
+/// The cores on which the calling thread, and so any that it starts, may run.
+inline std::size_t usable_cores() {
+#ifdef __linux__
+  // hardware_concurrency counts those too that taskset, a batch system or mpirun has ruled out.
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+    return static_cast<std::size_t>(CPU_COUNT(&cores));
+#endif
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+inline std::size_t count_threads(const EnsembleOptions& options) {
+  return options.threads > 0 ? static_cast<std::size_t>(options.threads) : usable_cores();
+}
+
+/// Counts a member and hands it to the fold. Returns what the fold asks for.
+template <class Fold, class Value>
+Action fold_member(Fold& fold, std::size_t i, Value& value, EnsembleOutcome& outcome) {
+  using Answer = std::invoke_result_t<Fold&, std::size_t, Value>;
+  static_assert(std::is_void_v<Answer> || std::is_same_v<Answer, Action>,
+                "odestep: a fold returns nothing, or Action::stop or Action::resume");
+  ++outcome.done;
+  if constexpr (requires { !value.ok(); }) outcome.failed += value.ok() ? 0 : 1;
+  if constexpr (std::is_void_v<Answer>) {
+    fold(i, std::move(value));
+    return Action::resume;
+  } else {
+    return fold(i, std::move(value));
+  }
 }
 
 /// A conveyor with the values on it, and the account of what has been folded.
@@ -62,17 +92,8 @@ class Gathering {
  private:
   template <class Fold>
   void take(std::size_t i, Fold& fold) {
-    using Answer = std::invoke_result_t<Fold&, std::size_t, Value>;
-    static_assert(std::is_void_v<Answer> || std::is_same_v<Answer, Action>,
-                  "odestep: a fold returns nothing, or Action::stop or Action::resume");
     std::optional<Value>& slot = slots_[i % slots_.size()];
-    ++outcome_.done;
-    if constexpr (requires { !slot->ok(); }) outcome_.failed += slot->ok() ? 0 : 1;
-    if constexpr (std::is_void_v<Answer>) {
-      fold(i, std::move(*slot));
-    } else {
-      stopped_ = fold(i, std::move(*slot)) == Action::stop;
-    }
+    stopped_ = fold_member(fold, i, *slot, outcome_) == Action::stop;
     slot.reset();
   }
 
