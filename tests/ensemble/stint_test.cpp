@@ -9,6 +9,7 @@ namespace {
 /// Stands where OnGpu would, and counts the members that needed nothing more.
 struct PretendGpu {
   std::size_t* finished;
+  bool has_model = true;  ///< Otherwise it does as nvcc's kernel for a model that is not marked.
 };
 
 template <class Model, class Members, class Method, class... Events, class Fold>
@@ -24,10 +25,12 @@ ode::EnsembleOutcome run_job(const PretendGpu& gpu,
   std::vector<Stint<State>> stints;
   for (std::size_t i = 0; i < job.count(); ++i) {
     stints.push_back({job.member(i).start});
-    run_stint(course, equipment_of(job, job.member(i).parameters), stints.back());
+    stints.back().finished = !gpu.has_model;
+    if (gpu.has_model)
+      run_stint(course, equipment_of(job, job.member(i).parameters), stints.back());
     *gpu.finished += stints.back().finished ? 1 : 0;
   }
-  return run_on_threads(StintsToResults<Job>{job, stints, 0}, {0, job.count()}, {}, fold);
+  return fold_stints(job, stints, {}, fold, {});
 }
 
 template <class Method>
@@ -49,6 +52,12 @@ void check_stints(const Method& method, const ode::Options& options) {
   }
   CHECK(finished > 5);
   CHECK(stopped > 5);
+
+  const auto unmarked =
+      ode::solve_ensemble(ode::generic(ode::parametric(DrivenSwing{})), {0, 2}, members, method,
+                          options, PretendGpu{&finished, false}, wall);
+  for (const auto& run : unmarked)
+    CHECK((run.status == ode::Status::device_error && mentions(run.reason, "ODESTEP_HOST_DEVICE")));
 }
 
 TEST_CASE("a member that a GPU's thread hands back ends as its own run does") {

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -116,6 +117,11 @@ auto equipment_of(const Job& job, const typename Job::Parameters& p) {
   return std::apply(with, job.events);
 }
 
+template <class State>
+Result<State> result_of_finished(const Stint<State>& stint) {
+  return {{Status::ok, Halt{}.reason, stint.t}, stint.y, stint.work};
+}
+
 /// A job that turns stints into results, by letting each unfinished member go on by itself.
 template <class Job>
 struct StintsToResults {
@@ -123,7 +129,7 @@ struct StintsToResults {
   using State = typename Job::State;
 
   const Job& job;
-  const std::vector<Stint<State>>& stints;
+  std::span<const Stint<State>> stints;
   std::size_t first;  ///< The member of stints[0].
 
   void work(Feed<Value>& feed) const {
@@ -132,7 +138,7 @@ struct StintsToResults {
 
  private:
   Value finish(std::size_t i, const Stint<State>& stint, Feed<Value>& feed) const {
-    if (stint.finished) return {{Status::ok, Halt{}.reason, stint.t}, stint.y, stint.work};
+    if (stint.finished) return result_of_finished(stint);
     const auto member = job.member(i);
     std::optional<typename Job::Own> own;
     job.open(own, member);
@@ -144,5 +150,63 @@ struct StintsToResults {
     return own->finish(job.stopper(feed));
   }
 };
+
+inline constexpr Halt model_not_on_device{
+    Status::device_error,
+    "the GPU did not run the model; mark each function that it calls with ODESTEP_HOST_DEVICE, and "
+    "give it the same members on the host and on the device"};
+
+/// Whether `run_stint`, given a leg, has to evaluate this member's model.
+template <class Job>
+bool can_start(const Job& job, std::size_t i) {
+  using State = typename Job::State;
+  const auto member = job.member(i);
+  System<typename Job::OwnModel, State> f(made(job.model, member.parameters), member.start);
+  return !f.prepare() && all_finite(member.start);
+}
+
+/// Folds the next members of the ensemble from their stints, and returns the new total. A stint
+/// that was never written must be all zero.
+template <class Job, class Fold>
+EnsembleOutcome fold_stints(const Job& job, std::span<const Stint<typename Job::State>> stints,
+                            const EnsembleOptions& options, Fold& fold, EnsembleOutcome total) {
+  const std::size_t first = total.done;
+  const std::size_t end = first + stints.size();
+  const auto ended_by = [&](Halt halt) {
+    return EnsembleOutcome{halt.status, halt.reason, total.done, total.failed};
+  };
+  const auto report = [&](std::size_t done) {
+    if (options.progress) options.progress(done, job.count());
+  };
+
+  // Finished members take less time to fold than threads take to start.
+  for (const auto& stint : stints) {
+    if (!stint.finished || stint.work.evaluations == 0) break;
+    if (options.cancel != nullptr && *options.cancel) return ended_by(ensemble_cancelled);
+    auto result = result_of_finished(stint);
+    if (fold_member(fold, total.done, result, total) == Action::stop) {
+      report(total.done);
+      return ended_by(stopped_by_fold);
+    }
+  }
+  if (total.done > first) report(total.done);
+  if (total.done == end) return total;
+
+  // nvcc only warns of a call to a function that is not marked, and drops every path that makes it.
+  using State = typename Job::State;
+  const Settings<State> settings(job.options, size_of<State>, job.method);
+  const bool has_steps = !legs_of(settings, job.span).empty();
+  for (std::size_t i = total.done; has_steps && i < end; ++i) {
+    if (stints[i - first].work.evaluations == 0 && can_start(job, i))
+      return ended_by(model_not_on_device);
+  }
+
+  const EnsembleOptions finishing{options.threads,
+                                  [&](std::size_t done, std::size_t) { report(total.done + done); },
+                                  options.cancel};
+  const auto rest =
+      run_on_threads(StintsToResults<Job>{job, stints, first}, {total.done, end}, finishing, fold);
+  return {rest.status, rest.reason, total.done + rest.done, total.failed + rest.failed};
+}
 
 }  // namespace odestep::detail
