@@ -29,7 +29,7 @@ std::string structure(const StructureInput& input, const StructureResult& result
     describe_record(json, *input.ground);
     if (!input.damping) json["zeta"] = input.zeta;
     json["method"] = method_in_words(input, *response);
-    json["peak"] = peaks_in_words(1);
+    json["peak"] = peaks_in_words;
     if (response->ritz_vectors > 0) {
       json["ritz_vectors"] = response->ritz_vectors;
       json["error_estimate"] = response->error;
@@ -46,7 +46,7 @@ std::string spectrum(const SpectrumInput& input, const SpectrumResult& result) {
   describe_record(json, input.ground);
   json["zeta"] = input.zeta;
   json["method"] = spectrum_method;
-  json["peak"] = peaks_in_words(input.subdivisions);
+  json["peak"] = peaks_in_words;
   json["period"] = input.periods;
   json["displacement"] = result.displacement;
   json["pseudo_velocity"] = result.pseudo_velocity;

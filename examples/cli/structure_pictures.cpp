@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -62,8 +62,7 @@ plot::Figure structure_figure(const StructureInput& input, const StructureResult
     return figure;
   }
   const ShakenResult& response = *result.response;
-  figure.subtitle =
-      fmt::format("Damping: {}. Peaks: {}.", damping_in_words(input), peaks_in_words(1));
+  figure.subtitle = fmt::format("Damping: {}. Peaks: {}.", damping_in_words(input), peaks_in_words);
   figure.panels.push_back(graph_panel("Peak displacements", {"coordinate"}, "largest |q|",
                                       graph_of(coordinates, response.peak)));
   figure.panels.push_back(ground_panel(*input.ground));
@@ -80,7 +79,7 @@ plot::Figure spectrum_figure(const SpectrumInput& input, const SpectrumResult& r
     return graph_panel(title, period, symbol, graph_of(input.periods, values));
   };
   return {.title = fmt::format("Response spectrum for a damping ratio of {}", input.zeta),
-          .subtitle = fmt::format("Peaks: {}.", peaks_in_words(input.subdivisions)),
+          .subtitle = fmt::format("Peaks: {}.", peaks_in_words),
           .panels = {ground_panel(input.ground), panel("Displacement", "D", result.displacement),
                      panel("Pseudo-velocity", "ω D", result.pseudo_velocity),
                      panel("Pseudo-acceleration", "ω² D", result.pseudo_acceleration)},

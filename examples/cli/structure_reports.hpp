@@ -11,7 +11,8 @@ namespace cli {
 // The words that the summary, the JSON and the picture share.
 std::string damping_in_words(const StructureInput& input);
 std::string method_in_words(const StructureInput& input, const ShakenResult& response);
-std::string peaks_in_words(int subdivisions);
+inline constexpr const char* peaks_in_words =
+    "largest magnitude relative to the ground, between the samples too";
 inline constexpr const char* spectrum_method = "exact for a record that is linear between samples";
 
 namespace text_report {

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -17,13 +17,6 @@ std::string method_in_words(const StructureInput& input, const ShakenResult& res
   if (response.ritz_vectors == 0) return stepping + ", with every mode";
   return fmt::format("{}, on {} Ritz vectors (estimated error {:.0e} of the largest peak)",
                      stepping, response.ritz_vectors, response.error);
-}
-
-std::string peaks_in_words(int subdivisions) {
-  return "largest magnitude relative to the ground, " +
-         (subdivisions == 1
-              ? "at the record's sample times"
-              : fmt::format("on a grid {} times finer than the samples", subdivisions));
 }
 
 namespace text_report {
@@ -86,14 +79,14 @@ std::string structure(const StructureInput& input, const StructureResult& result
   }
   if (!result.response) return text;
   return text + '\n' + record_fact(*input.ground) + fact("damping", damping_in_words(input)) +
-         fact("method", method_in_words(input, *result.response)) +
-         fact("peaks", peaks_in_words(1)) + peak_table(*result.response);
+         fact("method", method_in_words(input, *result.response)) + fact("peaks", peaks_in_words) +
+         peak_table(*result.response);
 }
 
 std::string spectrum(const SpectrumInput& input, const SpectrumResult& result) {
-  std::string text =
-      record_fact(input.ground) + fact("damping", fmt::format("a ratio of {}", input.zeta)) +
-      fact("method", spectrum_method) + fact("peaks", peaks_in_words(input.subdivisions));
+  std::string text = record_fact(input.ground) +
+                     fact("damping", fmt::format("a ratio of {}", input.zeta)) +
+                     fact("method", spectrum_method) + fact("peaks", peaks_in_words);
   text += fmt::format("\n{:>10}{:>16}{:>18}{:>22}{:>12}\n", "period", "displacement",
                       "pseudo-velocity", "pseudo-acceleration", "at t");
   for (std::size_t j = 0; j < input.periods.size(); ++j) {

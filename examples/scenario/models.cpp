@@ -1,6 +1,6 @@
 #include "scenario/models.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -104,7 +104,9 @@ Built build_linear(const Values& p) {
   const ode::Mat<double> K = matrix(p, "K");
   const ode::Vec<double> F = vector(p, "F");
   const auto history = [Omega = number(p, "Omega")](auto t) { return std::cos(Omega * t); };
-  const auto model = ode::linear(matrix(p, "M"), C, K, ode::load(F, history));
+  // A scenario spells out every entry, so a triangular matrix is meant as it stands.
+  const auto whole = [](const ode::Mat<double>& A) { return ode::detail::to_sparse<double>(A); };
+  const auto model = ode::linear(matrix(p, "M"), whole(C), whole(K), ode::load(F, history));
   const ode::Vec<double> rest = ode::Vec<double>::Zero(2 * F.size());
   if (ode::System system(model, rest); system.prepare())
     return Error{"M (mass) must be symmetric and positive definite"};

@@ -96,15 +96,22 @@ TEST_CASE("single oscillators under El Centro", "[.][data]") {
                  row.peaks.newmark);
 
     const auto spectrum = ode::response_spectrum(record, row.zeta, {row.period});
-    check_digits(spectrum.displacement[0], std::abs(row.peaks.exact));
-    CHECK(spectrum.peak_time[0] == row.peaks.time);
-    CHECK(std::abs(spectrum.displacement[0] - row.chopra) < 0.0051);
-    check_digits(ode::response_spectrum(record, row.zeta, {row.period}, 50).displacement[0],
-                 row.between, 6);
+    CHECK(std::abs(spectrum.peak_time[0] - row.peaks.time) < 0.02);
+    // The reference is the largest on a grid of 0.0004 s, which can miss the top by this share.
+    const double missed = std::pow(omega * 0.0004, 2) / 8;
+    CHECK(std::abs(spectrum.displacement[0] - row.between) < 5.1e-6 + missed * row.between);
+    CHECK(std::abs(ode::ground_response(M, C, K, record).history(0).cwiseAbs().maxCoeff() -
+                   row.chopra) < 0.0051);
+    CHECK(std::abs(ode::ground_response(M, C, K, record).peak[0] / spectrum.displacement[0] - 1) <
+          1e-9);
   }
+  const auto stiff = ode::response_spectrum(record, 0.05, {0.0562});  // P34
+  check_digits(stiff.pseudo_acceleration[0] / g_in_inches, 0.483, 3);
   const ode::Record peer = el_centro("RSN6_IMPVALL.I_I-ELC180.AT2");
   CHECK(peer.times().size() == 5372);
-  check_digits(ode::response_spectrum(peer, 0.02, {1.0}).displacement[0], 5.8825, 5);
+  check_digits(largest(textbook_oscillator(2 * pi, 0.02, peer)), 5.8825, 5);
+  check_digits(ode::response_spectrum(peer, 0.02, {1.0}).displacement[0],
+               scanned_peak(TextbookOscillator(2 * pi, 0.02, peer), peer, 0.005), 10);
 }
 
 TEST_CASE("the five-storey building under El Centro", "[.][data]") {
@@ -129,6 +136,11 @@ TEST_CASE("the five-storey building under El Centro", "[.][data]") {
                                 whole_history(ode::ground_response(M, 0.05, K, record)),
                                 whole_history(ode::ground_response(M, C, K, record))}) {
     for (Index i = 0; i < 4; ++i) check_exact(Matrix(gauges * history).row(i), peaks[i]);
+  }
+  for (const auto& response :
+       {ode::ground_response(M, 0.05, K, record), ode::ground_response(M, C, K, record)}) {
+    check_digits(response.peak[4], 6.84007, 6);
+    check_digits(k * response.peak[0], 73.2140, 6);
   }
 }
 

@@ -4,19 +4,42 @@
 namespace test::structures {
 namespace {
 
-// The history of a chain of unit masses that is fixed at one end.
-template <class Ratio>
-Matrix chain_history(Index n, double k, const Ratio& zeta, const ode::Record& record) {
-  Matrix shapes(n, n);
-  Matrix amplitudes(n, static_cast<Index>(record.times().size()));
-  for (Index j = 0; j < n; ++j) {
-    const double kappa = wave_number(j, n, ode::ChainEnds::fixed_free);
-    for (Index i = 0; i < n; ++i) shapes(i, j) = std::sin(static_cast<double>(i + 1) * kappa);
-    shapes.col(j).normalize();
-    const double omega = 2 * std::sqrt(k) * std::sin(kappa / 2);
-    amplitudes.row(j) = shapes.col(j).sum() * textbook_oscillator(omega, zeta(omega), record);
+// A chain of unit masses that is fixed at one end, as a sum of its modes.
+struct ChainResponse {
+  Matrix shapes;  // each times its share of the load
+  std::vector<TextbookOscillator> modes;
+  Matrix history;
+
+  template <class Ratio>
+  ChainResponse(Index n, double k, const Ratio& zeta, const ode::Record& record) : shapes(n, n) {
+    Matrix amplitudes(n, static_cast<Index>(record.times().size()));
+    for (Index j = 0; j < n; ++j) {
+      const double kappa = wave_number(j, n, ode::ChainEnds::fixed_free);
+      for (Index i = 0; i < n; ++i) shapes(i, j) = std::sin(static_cast<double>(i + 1) * kappa);
+      shapes.col(j) *= shapes.col(j).sum() / shapes.col(j).squaredNorm();
+      const double omega = 2 * std::sqrt(k) * std::sin(kappa / 2);
+      modes.emplace_back(omega, zeta(omega), record);
+      amplitudes.row(j) = textbook_oscillator(omega, zeta(omega), record);
+    }
+    history = shapes * amplitudes;
   }
-  return shapes * amplitudes;
+
+  std::function<double(double)> coordinate(Index i) const {
+    return [this, i](double t) {
+      double u = 0;
+      for (Index j = 0; j < shapes.cols(); ++j) u += shapes(i, j) * modes[j](t);
+      return u;
+    };
+  }
+};
+
+void check_peak(const ode::GroundResponse& response, const ChainResponse& chain, Index i,
+                const ode::Record& record, double spacing, double tolerance) {
+  INFO("coordinate " << i << ": " << response.reason);
+  REQUIRE(response.ok());
+  const double peak = scanned_peak(chain.coordinate(i), record, spacing);
+  CHECK(std::abs(response.peak[i] / peak - 1) < tolerance);
+  CHECK(std::abs(std::abs(chain.coordinate(i)(response.peak_time[i])) / peak - 1) < tolerance);
 }
 
 TEST_CASE("a chain's response is the sum of its modes', whole or projected") {
@@ -30,24 +53,107 @@ TEST_CASE("a chain's response is the sum of its modes', whole or projected") {
     INFO(n << " masses");
 
     const auto modal = ode::ground_response(M, 0.05, K, record);
-    const Matrix exact = chain_history(
+    const ChainResponse chain(
         n, k, [](double) { return 0.05; }, record);
+    const Matrix& exact = chain.history;
     CHECK(distance(whole_history(modal), exact) < (n > 300 ? 1e-6 : 1e-12) * largest(exact));
     CHECK((modal.ritz_vectors > 0) == (n > 300));
     Index sample = 0;
     const double peak = exact.row(n - 1).cwiseAbs().maxCoeff(&sample);
-    CHECK(std::abs(modal.peak[n - 1] / peak - 1) < tolerance);
-    CHECK(modal.peak_time[n - 1] == record.times()[static_cast<std::size_t>(sample)]);
+    check_peak(modal, chain, n - 1, record, 0.002, tolerance);
     CHECK(distance(modal.history(n - 1), exact.row(n - 1).transpose()) < tolerance * peak);
     CHECK(distance(modal.at_sample(sample), exact.col(sample)) < tolerance * peak);
 
     if (n > 300 && !is_optimised) continue;  // the exponentials would take half a minute
     const Sparse C = 0.3 * M + 2e-4 * K;
-    const Matrix rayleigh = chain_history(
+    const ChainResponse rayleigh(
         n, k, [](double w) { return 0.15 / w + 1e-4 * w; }, record);
-    CHECK(distance(whole_history(ode::ground_response(M, C, K, record)), rayleigh) <
-          tolerance * largest(rayleigh));
+    const auto coupled = ode::ground_response(M, C, K, record);
+    CHECK(distance(whole_history(coupled), rayleigh.history) <
+          tolerance * largest(rayleigh.history));
+    check_peak(coupled, rayleigh, n - 1, record, 0.002, tolerance);
   }
+}
+
+TEST_CASE("P34: each coordinate's peak is found between the samples, however stiff the chain") {
+  Random random(13);
+  for (int trial = 0; trial < 24; ++trial) {
+    const Index n = 1 + trial % 4;
+    const ode::Record record = random_record(random, 12, trial % 3 == 0);
+    const double k = std::pow(10, random.between(2, 7));
+    const double alpha = trial % 5 == 0 ? 0 : random.between(0, 1);
+    const double zeta = trial % 5 == 0 ? 0 : random.between(0, 0.2);
+    const Sparse M = diagonal_matrix(Vector::Ones(n));
+    const Sparse K = chain_matrix(n, k, ode::ChainEnds::fixed_free);
+    const auto modal = ode::ground_response(M, zeta, K, record);
+    const auto coupled = ode::ground_response(M, Sparse(alpha * M), K, record);
+    const ChainResponse by_ratio(
+        n, k, [&](double) { return zeta; }, record);
+    const ChainResponse by_mass(
+        n, k, [&](double w) { return alpha / (2 * w); }, record);
+    const double spacing = std::min(0.001, 0.2 / std::sqrt(k));
+    INFO(n << " masses, k = " << k << ", zeta = " << zeta << ", alpha = " << alpha);
+    for (Index i = 0; i < n; ++i) {
+      check_peak(modal, by_ratio, i, record, spacing, 1e-11);
+      check_peak(coupled, by_mass, i, record, spacing, 1e-7);
+    }
+  }
+}
+
+TEST_CASE("a vibration whose period divides the interval is seen") {
+  // Under a step load it is at rest on every sample, and on every halving down to its period.
+  const ode::Record step(1.0, std::vector<double>{1, 1, 1});
+  const Sparse M = diagonal_matrix(ode::vec(1));
+  for (const double period : {1.0, 0.5, 1.0 / 64}) {
+    const double k = std::pow(2 * pi / period, 2);
+    for (const auto& response : {ode::ground_response(M, 0.0, Sparse(k * M), step),
+                                 ode::ground_response(M, Sparse(1, 1), Sparse(k * M), step)}) {
+      REQUIRE(response.ok());
+      CHECK(std::abs(k * response.peak[0] - 2) < 1e-9);
+    }
+  }
+}
+
+TEST_CASE("P30: a matrix that holds one triangle is refused, or is what its view says") {
+  const Matrix one = Matrix::Identity(2, 2);
+  const Matrix zero = Matrix::Zero(2, 2);
+  const Matrix lower{{2, 0}, {-1, 1}};
+  const Matrix upper = lower.transpose();
+  const Sparse sparse_lower = lower.sparseView();
+  const Sparse sparse_upper = upper.sparseView();
+  const auto run = [](const auto& model) {
+    return ode::solve(model, {0, 4}, Vector(ode::vec(1, 0, 0, 0)), ode::Rk4{}, {.step = 0.005});
+  };
+  for (const auto& [model, cause] :
+       {std::pair{ode::linear(one, zero, sparse_lower), "K holds only"},
+        {ode::linear(one, zero, upper), "K holds only"},
+        {ode::linear(one, sparse_upper, one), "C holds only"},
+        {ode::linear(lower, zero, one), "M must be symmetric"}}) {
+    CHECK(run(model).status == ode::Status::invalid_input);
+    CHECK(mentions(run(model).message(), cause));
+  }
+
+  // The symmetric matrix has the frequencies phi and 1 / phi.
+  const double phi = std::numbers::phi;
+  const double whole = (phi * phi * std::cos(4 * phi) + std::cos(4 / phi)) / (1 + phi * phi);
+  for (const auto& model : {ode::linear(one, zero, sparse_lower.selfadjointView<Eigen::Lower>()),
+                            ode::linear(one, zero, sparse_upper.selfadjointView<Eigen::Upper>()),
+                            ode::linear(one.selfadjointView<Eigen::Lower>(), zero,
+                                        upper.selfadjointView<Eigen::Upper>())}) {
+    CHECK(std::abs(run(model).y[0] - whole) < 1e-9);
+  }
+  for (const auto& model : {ode::linear(one, zero, sparse_lower.triangularView<Eigen::Lower>()),
+                            ode::linear(one, zero, lower.triangularView<Eigen::Lower>())}) {
+    CHECK(std::abs(run(model).y[0] - std::cos(4 * std::sqrt(2.0))) < 1e-9);
+  }
+
+  const ode::Record step(1.0, std::vector<double>{1, 1});
+  const auto view = sparse_lower.selfadjointView<Eigen::Lower>();
+  CHECK(ode::ground_motion(view, step)(0.5) == ode::vec(-1, 0));
+  const auto response = ode::ground_response(view, 0.0, view, step);
+  CHECK(distance(response.peak, Vector::Constant(2, 1 - std::cos(1.0))) < 1e-14);
+  const ode::RayleighDamping damping{{}, 1, 2};
+  CHECK(Matrix(damping.matrix(view, view)) == Matrix{{6, -3}, {-3, 3}});
 }
 
 TEST_CASE("dampers that couple the modes, and one on a massless coordinate") {

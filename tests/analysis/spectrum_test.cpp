@@ -10,7 +10,7 @@ double peak_at(const ode::Record& record, double zeta, double period, int subdiv
   return spectrum.displacement[0];
 }
 
-TEST_CASE("a spectrum equals the textbook's solution on random records") {
+TEST_CASE("P34: a spectrum is the textbook solution's peak, between samples too") {
   Random random(7);
   for (int trial = 0; trial < 60; ++trial) {
     const ode::Record record = random_record(random, 80, trial % 2 == 0);
@@ -18,13 +18,14 @@ TEST_CASE("a spectrum equals the textbook's solution on random records") {
     const double zeta = trial % 5 == 0 ? 0 : random.between(0, 0.99);
     INFO("period " << period << ", zeta " << zeta);
     const double omega = 2 * pi / period;
-    Index k = 0;
-    const double peak = textbook_oscillator(omega, zeta, record).cwiseAbs().maxCoeff(&k);
+    const TextbookOscillator u(omega, zeta, record);
+    const double peak = scanned_peak(u, record, std::min(period, 0.02) / 16);
     const ode::Spectrum spectrum = ode::response_spectrum(record, zeta, ode::vec(period));
     CHECK(std::abs(spectrum.displacement[0] / peak - 1) < 1e-10);
     CHECK(std::abs(spectrum.pseudo_velocity[0] / (omega * peak) - 1) < 1e-10);
     CHECK(std::abs(spectrum.pseudo_acceleration[0] / (omega * omega * peak) - 1) < 1e-10);
-    CHECK(spectrum.peak_time[0] == record.times()[static_cast<std::size_t>(k)]);
+    CHECK(std::abs(std::abs(u(spectrum.peak_time[0])) / peak - 1) < 1e-10);
+    CHECK(std::abs(peak_at(record, zeta, period, 1 + trial % 7) / peak - 1) < 1e-10);
   }
 }
 
@@ -64,11 +65,38 @@ TEST_CASE("a spectrum's ends are the ground's acceleration and displacement") {
   }
 }
 
-TEST_CASE("subdivisions find a peak between samples") {
-  // A step load swings between 0 and twice the static deflection, and is at 0 on every sample.
+TEST_CASE("a step load overshoots after half a period, however short that is") {
+  // Without damping, and at the period 1, the oscillator is back at 0 on every sample.
   const ode::Record step(1.0, std::vector<double>{1, 1, 1});
-  CHECK(peak_at(step, 0, 1) < 1e-16);
-  CHECK(std::abs(peak_at(step, 0, 1, 10) - 2 / (4 * pi * pi)) < 1e-15);
+  for (const double zeta : {0.0, 0.05, 0.7}) {
+    const double root = std::sqrt(1 - zeta * zeta);
+    for (const double period : {1.0, 0.25, 1e-3, 1e-9}) {
+      const ode::Spectrum spectrum = ode::response_spectrum(step, zeta, {period});
+      INFO("period " << period << ", zeta " << zeta);
+      CHECK(std::abs(spectrum.pseudo_acceleration[0] - 1 - std::exp(-pi * zeta / root)) < 1e-14);
+      CHECK(std::abs(spectrum.peak_time[0] - period / (2 * root)) < 1e-14);
+    }
+  }
+}
+
+TEST_CASE("critical and heavy damping peak between samples too") {
+  // Under the load 1 - 1.5 t, which is one interval long, u turns back before the end.
+  const ode::Record fall(1.0, std::vector<double>{1, -0.5});
+  for (const double zeta : {1.0, 1.5, 4.0}) {
+    for (const double w : {10.0, 300.0}) {
+      const double root = std::sqrt(zeta * zeta - 1);
+      const auto u = [&](double t) {
+        const double slope = -1.5 / (w * w);
+        const double offset = 1 / (w * w) - 2 * zeta * slope / w;
+        const double slow = std::exp(-w * (zeta - root) * t);
+        const double fast = std::exp(-w * (zeta + root) * t);
+        const double impulse = zeta == 1 ? t * slow : (slow - fast) / (2 * w * root);
+        return offset * (1 - (slow + fast) / 2) + slope * t - (slope + zeta * w * offset) * impulse;
+      };
+      INFO("zeta " << zeta << ", omega " << w);
+      CHECK(std::abs(peak_at(fall, zeta, 2 * pi / w) / scanned_peak(u, fall, 1e-3) - 1) < 1e-12);
+    }
+  }
 }
 
 TEST_CASE("a spectrum refuses bad input") {

@@ -1,7 +1,10 @@
 // Structures and records with known answers.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <functional>
 #include <odestep/structures.hpp>
 #include <vector>
 
@@ -74,28 +77,77 @@ inline ode::Record random_record(Random& random, Index samples, bool is_even) {
   return {times, random.vector(samples, -1, 1)};
 }
 
-/// u'' + 2 zeta w u' + w^2 u = -a(t) at the sample times, for zeta < 1, by the textbook's sum of a
-/// particular solution and a free vibration. That cancels at long periods, hence long double.
-inline Vector textbook_oscillator(long double w, long double zeta, const ode::Record& record) {
-  const std::vector<double>& t = record.times();
-  const std::vector<double>& a = record.values();
-  const long double wd = w * std::sqrt(1 - zeta * zeta);
-  Vector history = Vector::Zero(static_cast<Index>(t.size()));
-  long double u = 0;
-  long double v = 0;
-  for (std::size_t i = 1; i < t.size(); ++i) {
-    const long double h = t[i] - t[i - 1];
-    const long double slope = -(static_cast<long double>(a[i]) - a[i - 1]) / h / (w * w);
-    const long double offset = -a[i - 1] / (w * w) - 2 * zeta * slope / w;
-    const long double A = u - offset;
-    const long double B = (v - slope + zeta * w * A) / wd;
-    const long double c = std::exp(-zeta * w * h) * std::cos(wd * h);
-    const long double s = std::exp(-zeta * w * h) * std::sin(wd * h);
-    u = A * c + B * s + offset + slope * h;
-    v = (wd * B - zeta * w * A) * c - (wd * A + zeta * w * B) * s + slope;
-    history[static_cast<Index>(i)] = static_cast<double>(u);
+/// u'' + 2 zeta w u' + w^2 u = -a(t), for zeta < 1, by the textbook's sum of a particular solution
+/// and a free vibration. That cancels at long periods, hence long double.
+class TextbookOscillator {
+ public:
+  TextbookOscillator(long double w, long double zeta, const ode::Record& record)
+      : decay_(zeta * w), wd_(w * std::sqrt(1 - zeta * zeta)), times_(record.times()) {
+    const std::vector<double>& a = record.values();
+    long double u = 0;
+    long double v = 0;
+    for (std::size_t i = 1; i < times_.size(); ++i) {
+      const long double h = times_[i] - times_[i - 1];
+      const long double slope = -(static_cast<long double>(a[i]) - a[i - 1]) / h / (w * w);
+      const long double offset = -a[i - 1] / (w * w) - 2 * zeta * slope / w;
+      const long double A = u - offset;
+      const long double B = (v - slope + decay_ * A) / wd_;
+      const long double c = std::exp(-decay_ * h) * std::cos(wd_ * h);
+      const long double s = std::exp(-decay_ * h) * std::sin(wd_ * h);
+      u = A * c + B * s + offset + slope * h;
+      v = (wd_ * B - decay_ * A) * c - (wd_ * A + decay_ * B) * s + slope;
+      pieces_.push_back({A, B, offset, slope});
+    }
   }
-  return history;
+
+  double operator()(double t) const {
+    const auto i = std::lower_bound(times_.begin() + 1, times_.end() - 1, t) - times_.begin() - 1;
+    const auto [A, B, offset, slope] = pieces_[i];
+    const long double h = t - times_[i];
+    const long double swing = A * std::cos(wd_ * h) + B * std::sin(wd_ * h);
+    return static_cast<double>(std::exp(-decay_ * h) * swing + offset + slope * h);
+  }
+
+ private:
+  long double decay_;
+  long double wd_;
+  std::vector<double> times_;
+  std::vector<std::array<long double, 4>> pieces_;
+};
+
+/// The same at the sample times.
+inline Vector textbook_oscillator(long double w, long double zeta, const ode::Record& record) {
+  const auto times = Vector::Map(record.times().data(), std::ssize(record.times()));
+  return times.unaryExpr(TextbookOscillator(w, zeta, record));
+}
+
+/// The largest |u(t)| while the record lasts, by brute force: each hump that comes near the top on
+/// a grid of this spacing is narrowed by ternary search.
+inline double scanned_peak(const std::function<double(double)>& u, const ode::Record& record,
+                           double spacing) {
+  const double first = record.times().front();
+  const double last = record.times().back();
+  const Vector grid =
+      Vector::LinSpaced(static_cast<Index>((last - first) / spacing) + 2, first, last);
+  const Vector sizes = grid.unaryExpr([&](double t) { return std::abs(u(t)); });
+  double peak = sizes.maxCoeff();
+  for (Index k = 0; k < grid.size(); ++k) {
+    const Index before = std::max<Index>(k - 1, 0);
+    const Index after = std::min(k + 1, grid.size() - 1);
+    if (sizes[k] < std::max({0.9 * peak, sizes[before], sizes[after]})) continue;
+    double low = grid[before];
+    double high = grid[after];
+    for (int i = 0; i < 45; ++i) {
+      const double third = (high - low) / 3;
+      if (std::abs(u(low + third)) < std::abs(u(high - third))) {
+        low += third;
+      } else {
+        high -= third;
+      }
+    }
+    peak = std::max(peak, std::abs(u(low)));
+  }
+  return peak;
 }
 
 inline double largest(const Matrix& x) { return x.cwiseAbs().maxCoeff(); }

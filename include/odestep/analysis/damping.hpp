@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "../algebra/matrix_views.hpp"
 #include "modes.hpp"
 
 namespace odestep {
@@ -17,13 +18,14 @@ struct [[nodiscard]] RayleighDamping : Finding {
   double ratio(double omega) const { return (alpha / omega + beta * omega) / 2; }
 
   /// Dense if K is, and otherwise sparse. It is empty if M and K differ in size.
-  template <detail::AnyMatrix Mass, detail::AnyMatrix Stiffness>
+  template <detail::MatrixOrView Mass, detail::MatrixOrView Stiffness>
   auto matrix(const Mass& M, const Stiffness& K) const {
     namespace modal = detail::modal;
     using Result =
         std::conditional_t<detail::EigenDense<Stiffness>, Mat<double>, modal::Sparse<double>>;
     if (M.rows() != K.rows() || M.cols() != K.cols()) return Result();
-    return Result(modal::sum(alpha, modal::to_eigen(M), beta, modal::to_eigen(K)));
+    return Result(modal::sum(alpha, modal::to_eigen(detail::in_full(M)), beta,
+                             modal::to_eigen(detail::in_full(K))));
   }
 };
 
@@ -56,7 +58,7 @@ struct [[nodiscard]] ModalDamping : Finding {
 };
 
 /// The dense C that gives each of `modes` its own ratio, and leaves any other mode undamped.
-template <detail::AnyMatrix Mass, detail::EigenVector Ratios>
+template <detail::MatrixOrView Mass, detail::EigenVector Ratios>
 ModalDamping modal_damping(const Mass& M, const Modes& modes, const Ratios& zeta) {
   using detail::refuse;
   const auto failed = detail::failed_finding<ModalDamping>;
@@ -71,7 +73,7 @@ ModalDamping modal_damping(const Mass& M, const Modes& modes, const Ratios& zeta
   if (M.rows() > detail::modal::most_dense) {
     return failed({Status::too_large, "modal damping is dense, and limited to 3000 coordinates"});
   }
-  Mat<double> root = detail::modal::to_eigen(M) * modes.shapes;
+  Mat<double> root = detail::modal::to_eigen(detail::in_full(M)) * modes.shapes;
   if (!root.allFinite()) return failed({Status::non_finite, detail::modal::about_mass.non_finite});
   for (Index j = 0; j < modes.size(); ++j) {
     root.col(j) *= std::sqrt(2 * static_cast<double>(zeta[j]) * std::sqrt(modes.omega_squared[j]));
@@ -80,7 +82,7 @@ ModalDamping modal_damping(const Mass& M, const Modes& modes, const Ratios& zeta
 }
 
 /// The same ratio in each of `modes`.
-template <detail::AnyMatrix Mass>
+template <detail::MatrixOrView Mass>
 ModalDamping modal_damping(const Mass& M, const Modes& modes, double zeta) {
   return modal_damping(M, modes, Vec<double>::Constant(modes.size(), zeta));
 }

@@ -4,21 +4,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
 
+#include "../algebra/matrix_views.hpp"
 #include "../model/record.hpp"
 #include "finding.hpp"
 #include "modal/coupled_modes.hpp"
-#include "modal/exact_oscillator.hpp"
+#include "modal/response_peaks.hpp"
 #include "modal/ritz_vectors.hpp"
 
 namespace odestep {
 
-/// Displacements relative to the ground, at the record's sample times.
+/// Displacements relative to the ground: their peaks, and their history at the record's samples.
 struct [[nodiscard]] GroundResponse : Finding {
-  Vec<double> peak;       ///< For each coordinate, the largest |u|.
+  Vec<double> peak;       ///< For each coordinate, the largest |u|, between the samples too.
   Vec<double> peak_time;  ///< When that is first reached.
 
   /// The whole history is basis * weights: a row for each coordinate, a column for each sample.
@@ -52,6 +54,8 @@ class ShakenStructure {
   GroundResponse respond();
 
  private:
+  using Solution = std::unique_ptr<ModalResponse<T>>;
+
   static constexpr Index most_unprojected = 300;
   static constexpr Index most_vectors = 600;
   static constexpr Index most_entries = 50'000'000;  ///< In the basis, and in the weights.
@@ -85,36 +89,29 @@ class ShakenStructure {
     return admit(C, about_damping);
   }
 
-  /// The history of a small system, in the coordinates that its `damping` and `load` have.
-  Mat<T> history(const Decoupled<T>& motions, const Mat<T>& damping, const Vec<T>& load) const {
-    const Mat<T> transposed = motions.shapes.transpose();
-    const Vec<T> share = transposed * load;
-    if (!zeta) {
-      const CoupledModes<T> coupled{motions.mass, transposed * Mat<T>(damping * motions.shapes),
-                                    motions.stiffness, share};
-      return motions.shapes * coupled.history(record.times(), record.values());
+  /// Solves a small system, and gives its history in the coordinates of `damping` and `load`.
+  Mat<T> history(const Decoupled<T>& motions, const Mat<T>& damping, const Vec<T>& load,
+                 Solution& solution) const {
+    solution.reset();  // so that two are never held at once
+    if (zeta) {
+      solution = std::make_unique<UncoupledModes<T>>(motions, *zeta, load, record);
+    } else {
+      solution = std::make_unique<CoupledModes<T>>(motions, damping, load, record);
     }
-    // The ground puts no load on a massless motion.
-    Mat<T> amplitudes = Mat<T>::Zero(share.size(), samples());
-    for (Index j = 0; j < motions.modes; ++j) {
-      Index k = 0;
-      follow_oscillator(std::sqrt(motions.stiffness[j]), *zeta, record.times(), record.values(), 1,
-                        [&](T, T u) { amplitudes(j, ++k) = share[j] * u; });
-    }
-    return motions.shapes * amplitudes;
+    return motions.shapes * Mat<T>(solution->history.topRows(solution->size()));
   }
 
-  Halt solve_whole(GroundResponse& response) const {
+  Halt solve_whole(GroundResponse& response, Solution& solution) const {
     Decoupled<T> motions;
     if (const auto halt = decouple<T>(pair.M, pair.K, pair.typical, motions)) return halt;
     response = {};
     response.basis = Mat<T>::Identity(pair.size(), pair.size());
-    response.weights = history(motions, C, -Vec<T>(pair.M * direction));
+    response.weights = history(motions, C, -Vec<T>(pair.M * direction), solution);
     return {};
   }
 
   /// Takes ever more Ritz vectors, until the history stops changing.
-  Halt project(GroundResponse& response) const {
+  Halt project(GroundResponse& response, Solution& solution) const {
     const Index n = pair.size();
     const T duration = record.times().back() - record.times().front();
     RitzVectors<T> ritz(pair, C, 30 / duration, 0.5 * static_cast<T>(samples()) / duration);
@@ -135,7 +132,7 @@ class ShakenStructure {
         if (!zeta) extend_projection(C, V, damping);
         Decoupled<T> motions;
         if (const auto halt = decouple_projection(pair, M, K, motions)) return halt;
-        Mat<T> weights = history(motions, damping, V.transpose() * load);
+        Mat<T> weights = history(motions, damping, V.transpose() * load, solution);
         if (!weights.allFinite()) return overflow;
         Mat<T> change = weights;
         change.topRows(response.weights.rows()) -= response.weights;
@@ -146,7 +143,7 @@ class ShakenStructure {
       if (ritz.is_complete()) response.error = 0;
     }
     if (response.error > wanted_error && zeta && n <= most_dense && n * samples() <= most_entries) {
-      return solve_whole(response);
+      return solve_whole(response, solution);
     }
     if (response.error > tolerable_error) {
       return {Status::not_converged,
@@ -177,65 +174,72 @@ class ShakenStructure {
     return Mat<T>(V * longest).cwiseAbs().maxCoeff();
   }
 
-  /// Tile by tile, because a large structure's whole history does not fit in memory.
-  void find_peaks(GroundResponse& response) const {
-    constexpr Index side = 256;
+  Halt find_peaks(GroundResponse& response, const Solution& solution) const {
     const Index n = pair.size();
     response.peak.setZero(n);
     response.peak_time.setConstant(n, record.times().front());
-    for (Index start = 0; start < samples(); start += side) {
-      const Mat<T> weights = response.weights.middleCols(start, std::min(side, samples() - start));
-      for (Index top = 0; top < n; top += side) {
-        const Mat<T> tile =
-            Mat<T>(response.basis.middleRows(top, std::min(side, n - top))) * weights;
-        for (Index k = 0; k < tile.cols(); ++k) {
-          for (Index i = 0; i < tile.rows(); ++i) {
-            if (std::abs(tile(i, k)) <= response.peak[top + i]) continue;
-            response.peak[top + i] = std::abs(tile(i, k));
-            response.peak_time[top + i] = record.times()[static_cast<std::size_t>(start + k)];
-          }
-        }
-      }
+    if (!solution) return {};  // no load, and so no Ritz vector
+    const Mat<T>& shapes = solution->motions.shapes;
+    ResponsePeakSearch<T> search(
+        *solution, response.ritz_vectors > 0 ? Mat<T>(response.basis * shapes) : shapes, record);
+    if (!search.search()) {
+      return {Status::not_converged,
+              "the structure vibrates too often between the record's samples to find its peaks; "
+              "check the units, or add damping"};
     }
+    for (Index i = 0; i < n; ++i) {
+      response.peak[i] = search.peaks()[i].magnitude;
+      response.peak_time[i] = search.peaks()[i].time;
+    }
+    return response.peak.allFinite() ? Halt{} : overflow;
   }
 };
 
 template <class T>
 GroundResponse ShakenStructure<T>::respond() {
   GroundResponse response;
+  Solution solution;
   Halt halt = check();
-  if (!halt) halt = pair.size() <= most_unprojected ? solve_whole(response) : project(response);
+  if (!halt) {
+    halt = pair.size() <= most_unprojected ? solve_whole(response, solution)
+                                           : project(response, solution);
+  }
   if (!halt && !response.weights.allFinite()) halt = overflow;
+  if (!halt) halt = find_peaks(response, solution);
   if (halt) return failed_finding<GroundResponse>(halt);
-  find_peaks(response);
   return response;
 }
 
 template <class Damping>
-concept RatioOrMatrix = std::is_arithmetic_v<Damping> || AnyMatrix<Damping>;
+concept RatioOrMatrix = std::is_arithmetic_v<Damping> || MatrixOrView<Damping>;
 
 }  // namespace detail::modal
 
 /// The exact response of a linear structure, from rest, to a ground motion.
 /// `damping` is a matrix C, or one damping ratio for every mode. `direction` says how far each
 /// coordinate moves with the ground. The matrices are as for `modes`.
-template <detail::AnyMatrix Mass, detail::modal::RatioOrMatrix Damping, detail::AnyMatrix Stiffness,
-          detail::EigenVector Direction>
+template <detail::MatrixOrView Mass, detail::modal::RatioOrMatrix Damping,
+          detail::MatrixOrView Stiffness, detail::EigenVector Direction>
 GroundResponse ground_response(const Mass& M, const Damping& damping, const Stiffness& K,
                                const Record& record, const Direction& direction) {
+  using detail::in_full;
   using detail::modal::to_eigen;
-  detail::modal::ShakenStructure<double> structure{
-      {to_eigen(M), to_eigen(K)}, {}, {}, record, direction.template cast<double>()};
+  detail::modal::ShakenStructure<double> structure{{to_eigen(in_full(M)), to_eigen(in_full(K))},
+                                                   {},
+                                                   {},
+                                                   record,
+                                                   direction.template cast<double>()};
   if constexpr (std::is_arithmetic_v<Damping>) {
     structure.zeta = static_cast<double>(damping);
   } else {
-    structure.C = to_eigen(damping);
+    structure.C = to_eigen(in_full(damping));
   }
   return structure.respond();
 }
 
 /// The same, where every coordinate moves as the ground does.
-template <detail::AnyMatrix Mass, detail::modal::RatioOrMatrix Damping, detail::AnyMatrix Stiffness>
+template <detail::MatrixOrView Mass, detail::modal::RatioOrMatrix Damping,
+          detail::MatrixOrView Stiffness>
 GroundResponse ground_response(const Mass& M, const Damping& damping, const Stiffness& K,
                                const Record& record) {
   return ground_response(M, damping, K, record, Vec<double>::Ones(M.rows()));

@@ -10,7 +10,7 @@
 #include "../core/vector.hpp"
 #include "../model/record.hpp"
 #include "finding.hpp"
-#include "modal/exact_oscillator.hpp"
+#include "modal/oscillator_peak.hpp"
 
 namespace odestep {
 
@@ -24,8 +24,8 @@ struct [[nodiscard]] Spectrum : Finding {
 };
 
 /// The peak response of an oscillator of each period to the record.
-/// Peaks are taken at the record's sample times. One between them can be higher, most of all at
-/// periods of a few samples: `subdivisions` looks on a grid that many times finer.
+/// Peaks between the samples count. They are bracketed on a grid that follows the period and is at
+/// least `subdivisions` times finer than the samples, and then located to rounding.
 inline Spectrum response_spectrum(const Record& record, double zeta,
                                   const std::vector<double>& periods, int subdivisions = 1) {
   using detail::refuse;
@@ -46,25 +46,22 @@ inline Spectrum response_spectrum(const Record& record, double zeta,
   Spectrum spectrum{{}, Vec<double>::Map(periods.data(), count), zero, zero, zero, zero};
   for (Index j = 0; j < count; ++j) {
     const double omega = 2 * std::numbers::pi / std::abs(spectrum.period[j]);
-    double peak = 0;
-    double when = times.front();
-    const auto see = [&](double t, double value) {
-      if (std::abs(value) <= peak || std::isnan(peak)) return;
-      peak = std::abs(value);
-      when = t;
-    };
+    detail::modal::Peak found{.time = times.front()};
     // Where omega^2 would leave a double's range, the mass moves with the ground.
     const bool is_rigid = omega * (times.back() - times.front()) > 1e100;
     if (is_rigid) {
-      for (std::size_t i = 0; i < a.size(); ++i) see(times[i], a[i]);
+      for (std::size_t i = 0; i < a.size(); ++i) found.see(times[i], a[i]);
     } else {
-      detail::modal::follow_oscillator(omega, zeta, times, a, subdivisions, see);
+      const detail::modal::OscillatorPeakSearch search(omega, zeta, found);
+      detail::modal::follow_oscillator(omega, zeta, times, a, subdivisions,
+                                       [&](const auto& interval) { search.see(interval); });
     }
+    const double peak = found.magnitude;
     if (!std::isfinite(peak)) return failed({Status::non_finite, "the response overflows"});
     spectrum.displacement[j] = is_rigid ? peak / omega / omega : peak;
     spectrum.pseudo_velocity[j] = is_rigid ? peak / omega : peak * omega;
     spectrum.pseudo_acceleration[j] = is_rigid ? peak : peak * omega * omega;
-    spectrum.peak_time[j] = when;
+    spectrum.peak_time[j] = found.time;
   }
   return spectrum;
 }

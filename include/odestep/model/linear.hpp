@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "../algebra/matrix_views.hpp"
 #include "forms.hpp"
 #include "record.hpp"
 
@@ -47,9 +48,23 @@ class Linear {
   Load load;
 
   Linear(const auto& m, const auto& c, const auto& k, Load given)
-      : mass(to_sparse<T>(m)),
+      : mass(to_sparse<T>(in_full(m))),
         load(std::move(given)),
-        matrices_(std::make_shared<const Matrices>(Matrices{to_sparse<T>(c), to_sparse<T>(k)})) {
+        matrices_(std::make_shared<const Matrices>(
+            Matrices{to_sparse<T>(in_full(c)), to_sparse<T>(in_full(k))})) {
+    if (may_be_half(c, matrices_->damping)) {
+      fault_ =
+          "C holds only one triangle; pass its selfadjointView if it is symmetric, or its "
+          "triangularView if the other triangle is zero";
+    }
+    if (may_be_half(k, matrices_->stiffness)) {
+      fault_ =
+          "K holds only one triangle; pass its selfadjointView if it is symmetric, or its "
+          "triangularView if the other triangle is zero";
+    }
+    if (may_be_half(m, mass)) {
+      fault_ = "M must be symmetric, but holds only one triangle; pass its selfadjointView";
+    }
     for (const SparseMatrix<T>* matrix :
          {&std::as_const(mass), &matrices_->damping, &matrices_->stiffness}) {
       if (!matrix->is_finite()) fault_ = "M, C and K must be finite";
@@ -92,6 +107,13 @@ class Linear {
   }
 
  private:
+  /// Files and assemblers often store half of a symmetric matrix. A view says what is meant, and
+  /// the library's own type is never a half.
+  template <class Given>
+  static bool may_be_half(const Given&, const SparseMatrix<T>& matrix) {
+    return !MatrixView<Given> && !OwnSparse<Given> && holds_one_triangle(matrix);
+  }
+
   std::shared_ptr<const Matrices> matrices_;
   const char* fault_ = nullptr;
 };
@@ -99,8 +121,9 @@ class Linear {
 }  // namespace detail
 
 /// M q'' + C q' + K q = load(t). Each matrix is dense, sparse or diagonal. M is symmetric, and may
-/// be singular. `load(t)` returns a vector, or `load(t, F)` fills one.
-template <detail::AnyMatrix M, detail::AnyMatrix C, detail::AnyMatrix K,
+/// be singular. A matrix that holds only one triangle is refused, unless it comes as its
+/// `selfadjointView` or `triangularView`. `load(t)` returns a vector, or `load(t, F)` fills one.
+template <detail::MatrixOrView M, detail::MatrixOrView C, detail::MatrixOrView K,
           class Load = detail::NoLoad>
 auto linear(const M& mass, const C& damping, const K& stiffness, Load load = {}) {
   using T = typename detail::CommonScalar<detail::ScalarOf<M>, detail::ScalarOf<K>>::Type;
@@ -115,19 +138,19 @@ detail::ShapedLoad<detail::ScalarOf<Shape>, History> load(const Shape& shape, Hi
 
 /// The load on a structure whose base accelerates, with q measured from the base. `direction` is
 /// how far each coordinate moves when the base moves by 1.
-template <detail::AnyMatrix M, class History, detail::EigenVector Direction>
+template <detail::MatrixOrView M, class History, detail::EigenVector Direction>
 auto ground_motion(const M& mass, History acceleration, const Direction& direction) {
   using T = detail::ScalarOf<M>;
   const bool fits = direction.size() == mass.cols();
   Vec<T> shape = Vec<T>::Zero(fits ? mass.rows() : 0);
-  detail::for_each_entry(mass, [&](Index i, Index j, T m) {
+  detail::for_each_entry(detail::in_full(mass), [&](Index i, Index j, T m) {
     if (fits) shape[i] -= m * static_cast<T>(direction[j]);
   });
   return load(shape, std::move(acceleration));
 }
 
 /// The same where every coordinate moves with the base.
-template <detail::AnyMatrix M, class History>
+template <detail::MatrixOrView M, class History>
 auto ground_motion(const M& mass, History acceleration) {
   return ground_motion(mass, std::move(acceleration), Vec<detail::ScalarOf<M>>::Ones(mass.cols()));
 }

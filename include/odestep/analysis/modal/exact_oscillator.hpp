@@ -76,30 +76,64 @@ inline bool is_same_step(double step, double h, double t) {
   return std::abs(step - h) <= 4 * std::numeric_limits<double>::epsilon() * (std::abs(t) + step);
 }
 
-/// Starts from rest, and calls `see(t, u)` at the end of each of `parts` equal parts of each
-/// interval between the samples of p.
+struct OscillatorState {
+  double u = 0;
+  double v = 0;
+};
+
+/// A step of the length h.
+class OscillatorStep {
+ public:
+  OscillatorStep(double omega, double zeta, double h)
+      : omega_(omega), zeta_(zeta), h_(h), response_(impulse_response(omega * h, zeta)) {}
+
+  /// The load starts at p, and grows by `rise`.
+  OscillatorState operator()(const OscillatorState& start, double p, double rise) const {
+    const auto [u, v] = start;
+    const ImpulseResponse& r = response_;
+    const double x = omega_ * h_;
+    const double keep = r.rate + 2 * zeta_ * x * r.g;
+    return {keep * u + h_ * (r.g * v + h_ * (r.first * p + r.second * rise)),
+            r.rate * v - omega_ * (x * r.g) * u + h_ * (r.g * p + r.first * rise)};
+  }
+
+ private:
+  double omega_;
+  double zeta_;
+  double h_;
+  ImpulseResponse response_;
+};
+
+/// The motion over a time h that ends at t, in which the load grows from p by `rise`.
+struct OscillatorInterval {
+  double t;
+  double h;
+  double p;
+  double rise;
+  OscillatorState start;
+  OscillatorState end;
+};
+
+/// Starts from rest, and shows `see` each of `parts` equal parts of each interval between the
+/// samples of p.
 template <class See>
 void follow_oscillator(double omega, double zeta, const std::vector<double>& times,
                        const std::vector<double>& p, int parts, const See& see) {
-  double u = 0;
-  double v = 0;
-  double interval = std::numeric_limits<double>::quiet_NaN();
-  ImpulseResponse r;
+  OscillatorState state;
+  double interval = times[1] - times[0];
+  OscillatorStep step(omega, zeta, interval / parts);
   for (std::size_t i = 1; i < times.size(); ++i) {
     if (!is_same_step(times[i] - times[i - 1], interval, times[i])) {
       interval = times[i] - times[i - 1];
-      r = impulse_response(omega * interval / parts, zeta);
+      step = OscillatorStep(omega, zeta, interval / parts);
     }
     const double h = interval / parts;
-    const double x = omega * h;
-    const double keep = r.rate + 2 * zeta * x * r.g;
     const double rise = (p[i] - p[i - 1]) / parts;
     for (int part = 0; part < parts; ++part) {
-      const double start = p[i - 1] + part * rise;
-      const double next = keep * u + h * (r.g * v + h * (r.first * start + r.second * rise));
-      v = r.rate * v - omega * (x * r.g) * u + h * (r.g * start + r.first * rise);
-      u = next;
-      see(times[i] - (parts - 1 - part) * h, u);
+      const double load = p[i - 1] + part * rise;
+      const OscillatorState next = step(state, load, rise);
+      see(OscillatorInterval{times[i] - (parts - 1 - part) * h, h, load, rise, state, next});
+      state = next;
     }
   }
 }
