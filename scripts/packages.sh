@@ -2,7 +2,7 @@
 
 build_packages=(g++ cmake ninja-build libeigen3-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
-example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libfast-float-dev libstb-dev)
+example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libstb-dev)
 test_packages=(catch2 git "${mpi_packages[@]}")
 benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
 peer_packages=(libboost-dev libgsl-dev)
@@ -17,7 +17,6 @@ evidence_of() {
     libcli11-dev) echo CLI/CLI.hpp ;;
     nlohmann-json3-dev) echo nlohmann/json.hpp ;;
     libfmt-dev) echo fmt/format.h ;;
-    libfast-float-dev) echo fast_float/fast_float.h ;;
     libstb-dev) echo stb/stb_image_write.h ;;
     catch2) echo catch2/ ;;
     libopenmpi-dev) echo mpicxx ;;

@@ -29,6 +29,9 @@ struct StructureArguments {
   std::optional<std::string> stiffness;
   std::optional<std::string> damping;
   std::optional<std::string> record;
+  std::optional<std::string> dt;
+  std::optional<std::string> column;
+  std::optional<std::string> skip;
   std::optional<std::string> direction;
   std::optional<std::string> scale;
   std::optional<std::string> zeta;

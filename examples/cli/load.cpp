@@ -1,6 +1,6 @@
 #include "cli/load.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

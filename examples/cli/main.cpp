@@ -57,8 +57,18 @@ void add_files(CLI::App& command, OutputArguments& arguments) {
   add_text(command, "--svg", "FILE", arguments.svg, "Write a picture");
 }
 
-constexpr std::string_view about_scale =
-    "Required with a record. Turns its unit into yours: 9.80665 for g to m/s^2";
+constexpr std::string_view about_record =
+    "The ground's acceleration: a PEER .AT2 file, or a table of time and value";
+
+void add_record_flags(CLI::App& command, StructureArguments& arguments) {
+  add_text(command, "--scale", "S", arguments.scale,
+           "Required with a record. Turns its unit into yours: 9.80665 for g to m/s^2");
+  add_text(command, "--dt", "DT", arguments.dt,
+           "The time between samples. Without --column, every number is a sample");
+  add_text(command, "--column", "N", arguments.column,
+           "The acceleration's column, from 1. Without --dt, column 1 is the time");
+  add_text(command, "--skip", "LINES", arguments.skip, "Pass over the record's first lines");
+}
 
 void add_structure(CLI::App& command, StructureArguments& arguments) {
   add_text(command, "--mass", "FILE", arguments.mass, "M, in Matrix Market format")->required();
@@ -66,9 +76,8 @@ void add_structure(CLI::App& command, StructureArguments& arguments) {
   CLI::Option* damping = add_text(command, "--damping", "FILE", arguments.damping, "C, likewise");
   add_text(command, "--zeta", "Z", arguments.zeta, "The damping ratio of every mode: 0.05 for 5%")
       ->excludes(damping);
-  add_text(command, "--ground", "RECORD", arguments.record,
-           "The ground's acceleration: a PEER .AT2 file, or CSV of time and value");
-  add_text(command, "--scale", "S", arguments.scale, about_scale);
+  add_text(command, "--ground", "RECORD", arguments.record, about_record);
+  add_record_flags(command, arguments);
   add_text(command, "--direction", "LIST|FILE", arguments.direction,
            "How far each coordinate moves with the ground; a list such as 1,0,0 repeats");
   add_text(command, "--modes", "N", arguments.modes,
@@ -76,16 +85,15 @@ void add_structure(CLI::App& command, StructureArguments& arguments) {
 }
 
 void add_spectrum(CLI::App& command, StructureArguments& arguments) {
-  add_text(command, "RECORD", "", arguments.record,
-           "The ground's acceleration: a PEER .AT2 file, or CSV of time and value")
+  add_text(command, "RECORD", "", arguments.record, about_record)
       ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();
-  add_text(command, "--scale", "S", arguments.scale, about_scale);
+  add_record_flags(command, arguments);
   add_text(command, "--zeta", "Z", arguments.zeta, "The damping ratio: 0.05 for 5%")->required();
   add_text(command, "--periods", "T1,T2,...", arguments.periods,
            "By default, 20 to a decade from 0.01 to 10");
   add_text(command, "--subdivisions", "N", arguments.subdivisions,
-           "Look for peaks on a grid N times finer than the samples");
+           "Bracket peaks on a grid at least N times finer than the samples");
 }
 
 void add_sweep(CLI::App& command, SweepArguments& arguments) {

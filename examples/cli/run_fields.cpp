@@ -1,6 +1,6 @@
 #include "cli/run_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdlib>

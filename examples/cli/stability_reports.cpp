@@ -1,6 +1,6 @@
 #include "cli/stability_reports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "cli/structure_input.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -37,11 +37,11 @@ std::vector<double> list_of(std::string_view flag, std::string_view text) {
   return list;
 }
 
-int count_of(std::string_view flag, const std::string& text, int most) {
+int count_of(std::string_view flag, const std::string& text, int most, int least = 1) {
   const double count = number_of(flag, text);
-  if (count < 1 || count > most || count != std::floor(count)) {
+  if (count < least || count > most || count != std::floor(count)) {
     throw BadInput(
-        fmt::format("{} must be a whole number from 1 to {}, not {}", flag, most, count));
+        fmt::format("{} must be a whole number from {} to {}, not {}", flag, least, most, count));
   }
   return static_cast<int>(count);
 }
@@ -55,6 +55,23 @@ double read_zeta(const std::string& text) {
   return zeta;
 }
 
+formats::Layout read_layout(const StructureArguments& given) {
+  constexpr int most = 100'000'000;
+  formats::Layout layout;
+  if (given.skip) layout.skip = static_cast<std::size_t>(count_of("--skip", *given.skip, most, 0));
+  if (given.column) layout.column = count_of("--column", *given.column, most);
+  if (given.dt) {
+    layout.dt = number_of("--dt", *given.dt);
+    if (*layout.dt < 0 || !std::isnormal(*layout.dt)) {
+      throw BadInput(fmt::format("--dt must be positive, not {}", *layout.dt));
+    }
+  }
+  if (layout.column == 1U && !layout.dt) {
+    throw BadInput("--column 1 needs --dt, since column 1 is otherwise the time");
+  }
+  return layout;
+}
+
 Ground read_ground(const StructureArguments& given) {
   if (!given.scale) {
     throw BadInput(
@@ -63,7 +80,8 @@ Ground read_ground(const StructureArguments& given) {
   }
   const double scale = number_of("--scale", *given.scale);
   if (scale == 0) throw BadInput("--scale must not be 0");
-  Ground ground{formats::read_record(open_input(*given.record)), scale};
+  const formats::Layout layout = read_layout(given);
+  Ground ground{formats::read_record(open_input(*given.record), layout), scale};
   for (double& value : ground.record.values) value *= scale;
   if (!std::isfinite(ground.peak())) throw BadInput("the record times --scale overflows");
   return ground;
@@ -136,6 +154,9 @@ StructureInput read_structure_input(const Arguments& arguments) {
 
   if (!input.ground && (given.zeta || given.damping || given.scale || given.direction)) {
     warn("--zeta, --damping, --scale and --direction have no effect without --ground");
+  }
+  if (!input.ground && (given.dt || given.column || given.skip)) {
+    warn("--dt, --column and --skip have no effect without --ground");
   }
   if (input.ground && !given.zeta && !given.damping) {
     warn("without --zeta or --damping the structure is undamped");

@@ -1,6 +1,6 @@
 #include "cli/sweep_grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

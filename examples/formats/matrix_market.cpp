@@ -1,6 +1,6 @@
 #include "formats/matrix_market.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

@@ -1,9 +1,9 @@
 #include "formats/numbers.hpp"
 
-#include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <string>
 
 namespace formats {
@@ -16,18 +16,30 @@ std::size_t unsigned_width(std::string_view number) {
 }  // namespace
 
 std::optional<double> parse_number(std::string_view word) {
-  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  std::string respelt;
-  if (const std::size_t exponent = word.find_first_of("dD"); exponent != std::string_view::npos) {
-    respelt = word;
-    respelt[exponent] = 'e';
-    word = respelt;
+  // strtod would take blanks in front, and hexadecimal numbers. It reads a point as the decimal
+  // mark, since no program here sets a locale.
+  std::string text(word);
+  for (char& letter : text) {
+    if (letter <= ' ' || letter == 'x' || letter == 'X') return {};
+    if (letter == 'd' || letter == 'D') letter = 'e';
   }
-  double number = 0;
-  const char* end = word.data() + word.size();
-  const auto result = fast_float::from_chars(word.data(), end, number);
-  if (result.ec == std::errc::invalid_argument || result.ptr != end) return {};
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  if (text.empty() || end != text.c_str() + text.size()) return {};
   return number;
+}
+
+void append_numbers(std::string_view word, Words& numbers) {
+  std::size_t start = 0;
+  bool has_point = false;
+  for (std::size_t i = 1; i < word.size(); ++i) {
+    has_point = has_point || word[i - 1] == '.';
+    const bool follows_number = (word[i - 1] >= '0' && word[i - 1] <= '9') || word[i - 1] == '.';
+    if (!has_point || !follows_number || (word[i] != '-' && word[i] != '+')) continue;
+    numbers.push_back(word.substr(start, i - start));
+    start = i;
+  }
+  numbers.push_back(word.substr(start));
 }
 
 double finite_number(const Lines& lines, std::string_view word) {

@@ -13,6 +13,10 @@ namespace formats {
 // NaN or infinite.
 std::optional<double> parse_number(std::string_view word);
 
+// Appends `word`, or its parts: in Fortran's fixed columns a minus sign can take the only blank, as
+// in 1.2E-03-4.5E-03.
+void append_numbers(std::string_view word, Words& numbers);
+
 // These fail at the current line. `what` names the number in the message.
 double finite_number(const Lines& lines, std::string_view word);
 std::size_t whole_number(const Lines& lines, std::string_view what, std::string_view word,

@@ -3,44 +3,30 @@
 //
 //   NPTS=   5372, DT=   .0100 SEC,
 //   5372    0.01000    NPTS, DT
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
 #include "formats/numbers.hpp"
 #include "formats/record.hpp"
+#include "formats/samples.hpp"
+#include "formats/titles.hpp"
 
 namespace formats {
 namespace {
 
 constexpr int most_peer_titles = 20;
 
-// In Fortran's fixed columns a minus sign can take the only blank: 1.2E-03-4.5E-03.
-Words separated_numbers(std::string_view line) {
-  Words numbers;
-  for (std::string_view word : words_of(line)) {
-    for (std::size_t i = 1; i < word.size(); ++i) {
-      const bool follows_number = (word[i - 1] >= '0' && word[i - 1] <= '9') || word[i - 1] == '.';
-      if (!follows_number || (word[i] != '-' && word[i] != '+')) continue;
-      numbers.push_back(word.substr(0, i));
-      word.remove_prefix(i);
-      i = 0;
-    }
-    numbers.push_back(word);
-  }
-  return numbers;
-}
-
 // PEER's .VT2 and .DT2 files have the same form.
-void refuse_other_quantities(Lines& lines) {
-  for (int i = 0; i < most_peer_titles && lines.next(); ++i) {
-    const std::string line = lower_case(lines.line());
-    if (line.starts_with("velocity time") || line.starts_with("displacement time")) {
-      lines.fail("an acceleration is needed, not " + shown(lines.line()));
+void refuse_other_quantities(Lines& lines, std::size_t header) {
+  lines.rewind();
+  while (lines.next() && lines.number() < header) {
+    if (const char* other = other_subject(lines.line())) {
+      lines.fail("an acceleration is needed, but " + shown(lines.line()) + " speaks of " + other);
     }
   }
-  lines.rewind();
 }
 
 struct Sampling {
@@ -80,38 +66,32 @@ bool has_peer_header(Lines& lines) {
 }
 
 Record read_peer_record(Lines& lines) {
-  refuse_other_quantities(lines);
   if (!has_peer_header(lines)) {
     lines.fail("no line so far gives NPTS and DT, as the fourth of a PEER record does");
   }
   const Sampling sampling = read_sampling(lines);
   const std::size_t header = lines.number();
+  refuse_other_quantities(lines, header);
 
-  Record record;
-  CutDetector cut;
+  Samples samples(lines);
   while (lines.next()) {
-    for (const std::string_view word : separated_numbers(lines.line())) {
-      record.values.push_back(finite_number(lines, word));
-      cut.see(word);
+    Words words;
+    for (const std::string_view word : words_of(lines.line())) append_numbers(word, words);
+    const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
+    if (samples.size() == sampling.count && !std::all_of(words.begin(), words.end(), is_number)) {
+      continue;  // text after the last value
     }
-    if (record.values.size() > sampling.count) {
+    for (const std::string_view word : words) samples.add(word, finite_number(lines, word));
+    if (samples.size() > sampling.count) {
       lines.fail(
           fmt::format("more values than the {} that line {} declares", sampling.count, header));
     }
   }
-  if (record.values.size() < sampling.count) {
+  if (samples.size() < sampling.count) {
     lines.fail(fmt::format("the file ends after {} of the {} values that line {} declares",
-                           record.values.size(), sampling.count, header));
+                           samples.size(), sampling.count, header));
   }
-  cut.check_end(lines);
-
-  // Dividing by a whole rate gives the 0.07 that a table would hold, where 7 * 0.01 does not.
-  const double rate = 1 / sampling.step;
-  for (std::size_t i = 0; i < sampling.count; ++i) {
-    const auto index = static_cast<double>(i);
-    record.times.push_back(rate == std::floor(rate) ? index / rate : index * sampling.step);
-  }
-  return record;
+  return samples.finish(sampling.step);
 }
 
 }  // namespace formats

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/printable.hpp"
+
 namespace formats {
 namespace {
 
@@ -79,7 +81,19 @@ bool Lines::next() {
   return false;
 }
 
-void Lines::rewind() { position_ = passed_ = 0; }
+void Lines::rewind() {
+  position_ = start_;
+  passed_ = skipped_;
+}
+
+void Lines::skip(std::size_t count) {
+  for (; skipped_ < count && start_ < text_.size(); ++skipped_) {
+    start_ = std::min(text_.find('\n', start_), text_.size()) + 1;
+  }
+  rewind();
+  if (!next()) throw BadFile(fmt::format("{}: nothing follows the first {} lines", name_, count));
+  rewind();
+}
 
 bool Lines::ends_abruptly() const {
   return line_.data() + line_.size() == text_.data() + text_.size();
@@ -114,7 +128,7 @@ Words words_of(std::string_view text, std::string_view separators) {
 
 std::string shown(std::string_view text) {
   constexpr std::size_t most = 60;
-  return fmt::format("{:?}{}", text.substr(0, most), text.size() > most ? "..." : "");
+  return fmt::format("\"{}\"{}", escaped(text.substr(0, most)), text.size() > most ? "..." : "");
 }
 
 }  // namespace formats

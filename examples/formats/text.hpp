@@ -31,10 +31,14 @@ class Lines {
   // Moves to the next line that is not blank. At the end it stays on the last one, and is false.
   bool next();
   void rewind();
+  // Drops the file's first lines, blank ones too, for good. The others keep their numbers.
+  void skip(std::size_t count);
 
   // Without the blanks around it.
   std::string_view line() const { return line_; }
   std::size_t number() const { return number_; }
+  // The text from this line's start to the file's end.
+  std::string_view rest() const { return {line_.data(), text_.data() + text_.size()}; }
 
   // Whether the file stops at this line's last character, as one that was cut short does.
   bool ends_abruptly() const;
@@ -49,6 +53,8 @@ class Lines {
   std::size_t position_ = 0;
   std::size_t passed_ = 0;
   std::size_t number_ = 1;
+  std::size_t start_ = 0;  // after the skipped lines
+  std::size_t skipped_ = 0;
 };
 
 constexpr std::string_view blanks = " \t\f\x1a";  // DOS ends a text with the last

@@ -1,7 +1,7 @@
 // The pieces of SVG that every kind of panel is made of. Points are in pixels.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

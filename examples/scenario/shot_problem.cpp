@@ -1,6 +1,7 @@
 #include "scenario/shot_problem.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

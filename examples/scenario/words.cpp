@@ -1,6 +1,7 @@
 #include "scenario/words.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -8,6 +9,8 @@
 #include <cstdlib>
 #include <numeric>
 #include <utility>
+
+#include "formats/printable.hpp"
 
 namespace scenario {
 namespace {
@@ -32,8 +35,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string printable(std::string_view text, std::size_t most) {
-  const std::string escaped = fmt::format("{:?}", text.substr(0, most));
-  return escaped.substr(1, escaped.size() - 2) + (text.size() > most ? "..." : "");
+  return formats::escaped(text.substr(0, most)) + (text.size() > most ? "..." : "");
 }
 
 std::string in_quotes(std::string_view text) { return '"' + printable(text, longest_name) + '"'; }

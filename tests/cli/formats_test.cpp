@@ -35,9 +35,15 @@ std::string in_utf16(const std::string& ascii, bool big_endian) {
   return text;
 }
 
-void check_usual_record(const std::string& name, const std::string& text) {
+auto record_reader(const formats::Layout& layout = {}) {
+  return [layout](const formats::File& file) { return formats::read_record(file, layout); };
+}
+
+void check_usual_record(const std::string& name, const std::string& text,
+                        const formats::Layout& layout = {}) {
   INFO(text);
-  const formats::Record record = formats::read_record({name, text});
+  formats::Record record;
+  CHECK_NOTHROW(record = formats::read_record({name, text}, layout));
   CHECK(record.times == std::vector<double>{0, 0.02, 0.04});
   CHECK(record.values == std::vector<double>{0, 0.0012, -0.0045});
 }
@@ -84,7 +90,6 @@ TEST_CASE("tables as pandas, R and numpy write them", "[formats]") {
            "\"time\" \"acc\"\n\"1\" 0 0\n\"2\" 0.02 0.0012\n\"3\" 0.04 -0.0045\n",
            "# time vel acc\n" + spaced, "# time, vel, acc\n" + spaced,
            "Time (s)   Vel (cm/s)   Acc (g)\n" + spaced, "Time [s] Vel [cm / s] Acc [g]\n" + spaced,
-           "Time  Ground velocity  Ground acceleration\n" + spaced,
            "# acc time\n0 0\n0.0012 0.02\n-0.0045 0.04\n",
            "t,a (cm/s/s)\n0,0\n########\n#really?\n0.02,0.0012\n0.04,-0.0045\n"}) {
     check_usual_record("record.txt", text);
@@ -97,23 +102,131 @@ TEST_CASE("a table's columns must be a time and an acceleration", "[formats]") {
   CHECK(formats::read_record({"r.csv", "time,acc\n" + counted}).times.back() == 10);
   const std::string rows = "0,0\n0.02,1\n";
   check_refusals(
-      formats::read_record, "r.csv",
-      {{"sample,acc\n0,0\n2,1\n", "line 2: the first column seems to number the rows"},
-       {",acc\n0,0\n1,1\n", "line 2: the first column seems to number the rows"},
-       {"\"\",\"x\"\n\"1\",0\n\"2\",1\n", "line 2: the first column seems to number the rows"},
-       {counted, "line 1: the first column seems to number the rows"},
-       {"time,acc\n0,1,5\n0.02,2,5\n", "line 2: 3 columns"},
-       {"time,displacement\n" + rows, "line 1: an acceleration is needed, but \"displacement\""},
-       {"Zeit,Vel (cm/s)\n" + rows, "line 1: an acceleration is needed"},
-       {"t,u [mm]\n" + rows, "line 1: an acceleration is needed"},
-       {"time,north\ns,m/s\n" + rows, "line 2: an acceleration is needed"},
-       {"# time velocity\n0 0\n0.02 1\n", "line 1: an acceleration is needed"}});
+      record_reader(), "r.csv",
+      {{"sample,acc\n0,0\n2,1\n", "line 2: whole numbers that are not headed"},
+       {",acc\n0,0\n1,1\n", "line 2: whole numbers that are not headed"},
+       {"\"\",\"x\"\n\"1\",0\n\"2\",1\n", "line 2: whole numbers that are not headed"},
+       {counted, "line 1: whole numbers that are not headed"},
+       {"time,acc\n0,1,5\n0.02,2,5\n", "line 2: 3 column"},
+       {"time,displacement\n" + rows, "line 1: \"displacement\" is a displacement or a velocity"},
+       {"Zeit,Vel (cm/s)\n" + rows, "line 1: \"Vel (cm/s)\" is a displacement"},
+       {"t,u [mm]\n" + rows, "line 1: \"u [mm]\" is a displacement"},
+       {"time,north\ns,m/s\n" + rows, "line 2: \"m/s\" is a displacement"},
+       {"# time velocity\n0 0\n0.02 1\n", "line 1: \"velocity\" is a displacement"},
+       {"Time  Ground velocity  Ground acceleration\n0 7 0\n0.02 7 1\n", "--column"}});
+}
+
+TEST_CASE("P34: a time in another unit than seconds is refused", "[formats]") {
+  for (const std::string header :
+       {"time (ms),acc (g)", "t [msec],a", "Time_ms,acc", "t/ms,a", "time in milliseconds,acc",
+        "time (µs),acc", "Zeit (min),a", "time,acc\nms,g", "Times in ms\nt,a"}) {
+    check_refusals(record_reader(), "r.csv",
+                   {{header + "\n0,0\n20.5,1\n", "a time that is not in seconds; say what"}});
+  }
+  const std::string rows = "\n0,0\n20,0.0012\n40,-0.0045\n";
+  check_usual_record("r.csv", "time (ms),acc (g)" + rows, {.column = 2, .dt = 0.02});
+  check_usual_record("r.csv", "Ms 7.1\ntime (s),acc (ms-2)\n0,0\n0.02,0.0012\n0.04,-0.0045\n");
+}
+
+TEST_CASE("P34: a title that names another quantity is believed", "[formats]") {
+  const std::string table = "\ntime,value\n0,0\n0.02,0.0012\n0.04,-0.0045\n";
+  const std::string peer = "\nNPTS= 3, DT= .02 SEC\n0 .0012 -.0045\n";
+  for (const std::string title :
+       {"Ground velocity, El Centro", "# CORRECTED VELOCITY TIME HISTORY", "Displacements in cm",
+        "Velocity, integrated from the acceleration", "Acceleration response spectrum",
+        "Velocity record, peak 33 cm/s", "Spectrum of the maximum response"}) {
+    check_refusals(record_reader(), "r.txt",
+                   {{"Station 9\n" + title + table, "line 2: "},
+                    {"Station 9\n" + title + peer, "line 2: an acceleration is needed"}});
+    check_usual_record("r.txt", title + table, {.skip = 1});
+    check_usual_record("r.txt", title + peer, {.skip = 1});
+  }
+  for (const std::string title :
+       {"Peak velocity 33 cm/s", "Acceleration, with no drift in the velocity",
+        "Shear-wave velocity of the site: 213 m/s", "A spectrum-compatible record"}) {
+    check_usual_record("r.txt", title + table);
+    check_usual_record("r.txt", title + peer);
+  }
+  check_refusals(record_reader(), "r.VT2", {{peer, "an acceleration is needed"}});
+}
+
+TEST_CASE("P34: a spectrum is no record", "[formats]") {
+  std::string rows;
+  for (int i = 1; i <= 12; ++i)
+    rows += std::to_string(0.1 * i) + ',' + std::to_string(1.0 / i) + '\n';
+  check_refusals(record_reader(), "r.csv",
+                 {{"Period (s),Sa (g)\n0.1,0.8\n0.2,0.9\n", "a spectrum"},
+                  {"T,PSA\n0.1,0.8\n0.2,0.9\n", "a spectrum"},
+                  {"frequency,acceleration\n0.1,0.8\n0.2,0.9\n", "a spectrum"},
+                  {"T (s),Spectral acceleration\n0.1,0.8\n0.2,0.9\n", "a spectrum"},
+                  {"T (s),acc (g)\n" + rows, "as in a spectrum"},
+                  {rows, "as in a spectrum"}});
+  CHECK(formats::read_record({"r.csv", "time,acc\n" + rows}).values.size() == 12);
+  CHECK(formats::read_record({"r.csv", rows}, {.column = 2}).values.size() == 12);
+}
+
+TEST_CASE("P34: a code for a missing value is no sample", "[formats]") {
+  for (const std::string code :
+       {"-9999", "-999.0", "9999", "-99", "-99999.99", "-9.999E+03", "-999.25", "-32768", "1e30"}) {
+    const std::string cause = '"' + code + "\" seems to mark a missing value";
+    check_refusals(record_reader(), "r.txt",
+                   {{"t,a\n0,0\n0.02," + code + "\n0.04,0.1\n", "line 3: " + cause},
+                    {"NPTS= 3, DT= .02\n0 " + code + " 0.1\n", "line 2: " + cause}});
+    check_refusals(record_reader({.dt = 0.02}), "r.txt", {{"0\n0.1\n" + code, "line 3: " + cause}});
+  }
+  CHECK(formats::read_record({"r.csv", "t,a\n0,-999\n1,1200\n"}).values[0] == -999);
+}
+
+TEST_CASE("P34: text may follow the last value, but not stand between values", "[formats]") {
+  const std::string header = "NPTS= 3, DT= .02\n";
+  check_usual_record("r.at2", header + "0 .0012\n-.0045\nEnd of 3 values\n*****\n");
+  check_usual_record("r.csv", "0,0\n0.02,0.0012\n0.04,-0.0045\nEnd of data\n");
+  check_usual_record("r.txt", "0 0.0012\n-0.0045\n/& END\n", {.dt = 0.02});
+  check_refusals(record_reader(), "r.txt",
+                 {{header + "0 1\nEnd\n", "line 3: \"End\" is not a number"},
+                  {header + "0 1 2\nNext\n0 1 2\n", "line 4: more values"},
+                  {"0,0\n1,1\nlost,lost\n3,0\n", "line 3: there is text between"}});
+}
+
+TEST_CASE("P34: the layout says which numbers are the record", "[formats]") {
+  for (const char* text :
+       {"0\n0.0012\n-0.0045\n", "acc (g)\n0,\n0.0012,\n-0.0045,\n", "0,0.0012\n-0.0045\n",
+        "DT= 0.02\n  0.0E+00 1.2E-03-4.5E-03\n", "0,0\n0,0012\n-0,0045\n", "0;0,0012\n-0,0045\n",
+        "0,0 0,0012\n-0,0045\n", "0, 0.0012, -0.0045", "1940-05-18\n0\t0.0012\n-0.0045\n"}) {
+    check_usual_record("r.txt", text, {.dt = 0.02});
+  }
+  check_usual_record("r.txt", "1940 5 18\n\n3 0.02\n0 0.0012\n-0.0045\n", {.skip = 3, .dt = 0.02});
+  check_usual_record("r.AT2", peer_file("3 .01 NPTS, DT\n0 .0012 -.0045"), {.skip = 4, .dt = 0.02});
+  const std::string wide = "0 7 0 8\n0.02 7 0.0012 8\n0.04 7 -0.0045 8\n";
+  check_usual_record("r.txt", wide, {.column = 3});
+  check_usual_record("r.txt", "Acceleration, velocity\nt vel acc disp\n" + wide, {.column = 3});
+  check_usual_record("r.txt", "0,5\n0.0012,5\n-0.0045,5\n", {.column = 1, .dt = 0.02});
+  check_usual_record("r.csv", "12:00:00.00,0\n12:00:00.02,0.0012\n12:00:00.04,-0.0045\n",
+                     {.column = 2, .dt = 0.02});
+
+  check_refusals(record_reader(), "r.txt",
+                 {{wide, "line 1: 4 column"}, {"0.1\n0.2\n", "--skip, --column and --dt"}});
+  check_refusals(record_reader({.column = 3}), "r.txt",
+                 {{"0 1\n1 2\n", "there is no column 3"},
+                  {"0\t7\t0\t8\n1\t\t0\t8\n", "line 2: a cell is missing"},
+                  {"t acc vel disp\n" + wide, "\"vel\" is a displacement or a velocity"},
+                  {",time,acc\n0,0,0\n1,0.02,1\n", "the time is not in column 1"}});
+  check_refusals(record_reader({.dt = 0.02}), "r.txt",
+                 {{"time,acc\n0,0\n0.02,1\n", "the times would be taken for samples"},
+                  {"1,5\n2,5\n", "could part two numbers"},
+                  {"0.1 ***** 0.3\n0.4 0.5 0.6\n", "line 1: "},
+                  {"0.1,,0.3\n", "is not a number"},
+                  {"0.1\nNA\n0.3\n", "line 2: \"NA\" marks missing values"},
+                  {"velocity\n0.1\n0.2\n", "a velocity"}});
+  check_refusals(record_reader({.skip = 2}), "r.txt",
+                 {{"a\nb\n", "nothing follows the first 2 lines"},
+                  {"a\n\n0,0\n0,1\n", "line 4: the times must rise"}});
 }
 
 TEST_CASE("a spreadsheet's errors are neither comments nor titles", "[formats]") {
   for (const std::string row : {"#N/A,#N/A", "#N/A", "#DIV/0!,#DIV/0!", "#VALUE!,", "#NAME?,#REF!",
                                 R"("#NV","#NV")", "#####,#####", "NA,NA", "Err:502,Err:502"}) {
-    check_refusals(formats::read_record, "r.csv",
+    check_refusals(record_reader(), "r.csv",
                    {{"t,a\n0,0\n" + row + "\n2,0\n", "line 3: "},
                     {"t,a\n" + row + "\n1,0\n2,0\n", "line 2: "},
                     {"t,a\n0,0\n1,0\n" + row, "marks missing values"}});
@@ -122,25 +235,26 @@ TEST_CASE("a spreadsheet's errors are neither comments nor titles", "[formats]")
 
 TEST_CASE("tables that are broken or ambiguous", "[formats]") {
   check_refusals(
-      formats::read_record, "r.csv",
+      record_reader(), "r.csv",
       {{"", "empty"},
        {"time,acc\n", "line 1: no line so far"},
        {"time,acc\n0,0\n", "line 2: a record needs at least two"},
        {"0,0\n0.04,1\n\n0.02,2\n", "line 4: the times must rise, but 0.02 follows 0.04"},
        {"0,0\r\n0,1\r\n", "line 2: the times must rise"},
-       {"0,0\n0.02,1\n0.04,", "line 3: expected a time and an acceleration"},
-       {"0;0\n0,02;1\n0,04", "line 3: expected a time and an acceleration"},
+       {"0,0\n0.02,1\n0.04,", "line 3: a cell is missing"},
+       {"0;0\n0,02;1\n0,04", "line 3: a cell is missing"},
        {"0,1.0E-03\n1,2.0E-03\n2,3.0E-03\n3,4.0", "line 4: the file seems cut short"},
        {"0,0\n0.02,NaN\n", "line 2: \"NaN\" is not a finite"},
        {"0,0\n0.02,1e999\n", "line 2: \"1e999\" is not a finite"},
        {"-1e308,0\n1e308,1\n", "line 2: the time since the first row is too large"},
        {"0,0\n0.02,1 g\n", "line 2: \"1 g\" is not a number"},
        {"0,0\n#REF!,1\n2,0\n", "line 2: \"#REF!,1\" marks missing values"},
-       {"t,a\nn/a,1\n1,0\n2,0\n", "line 2: expected a time"},
-       {"t,a\n0,\n1,0\n2,0\n", "line 2: expected a time"},
-       {"0.1\n0.2\n0.3\n", "line 1: expected a time"},
+       {"t,a\nn/a,1\n1,0\n2,0\n", "line 2: \"n/a,1\" marks missing values"},
+       {"t,a\nO,1\n1,0\n2,0\n", "line 2: \"O,1\" could be a title or a broken row"},
+       {"t,a\n0,\n1,0\n2,0\n", "line 2: 1 column"},
+       {"0.1\n0.2\n0.3\n", "line 1: 1 column"},
        {"0,0\n0,02,0,0012\n", "line 2: 4 cells, where the first row has 2; decimal commas"},
-       {"t,acc x,acc y\n0,1,2\n1,1,2\n", "line 2: 3 columns"},
+       {"t,acc x,acc y\n0,1,2\n1,1,2\n", "line 2: 3 column"},
        {"0;5\n1;1,250\n", "line 2: the ',' in \"1,250\" could mark decimals or thousands"},
        {"0;5\n0,5;1.250\n", "line 2: the '.' in \"1.250\" could mark"},
        {"0;5\n1;1.250,5\n", "line 2: \"1.250,5\" has a point and a comma"},
@@ -159,7 +273,7 @@ TEST_CASE("PEER records in both styles", "[formats]") {
   }
   const std::string header = "NPTS= 4, DT= .02 SEC\n";
   check_refusals(
-      formats::read_record, "r.at2",
+      record_reader(), "r.at2",
       {{peer_file(header + "1 2\n3\n"),
         "line 6: the file ends after 3 of the 4 values that line 4"},
        {peer_file(header + "1 2\n3 4 5\n"), "line 6: more values than the 4"},

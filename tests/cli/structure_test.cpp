@@ -70,14 +70,15 @@ TEST_CASE("structure gives the modes and the response of a singular pair", "[str
   CHECK(!modes.contains("peak_displacement"));
 
   const std::string shaken = pair + "--ground a.csv --scale -5 ";
+  const double overshoot = half_turn / (3 * std::sqrt(0.99));
   const double slow = 5 * step_response(1, 0.1, half_turn);
-  const double fast = 5 * step_response(3, 0.1, 1);
+  const double fast = 5 * step_response(3, 0.1, overshoot);
   const auto damped = printed_by(shell, shaken + "--zeta 0.1 --modes 1");
   check_list(damped["omega_squared"], {1}, 1e-14);
   check_list(damped["peak_displacement"], {slow / 2, slow, fast}, 1e-13);
-  check_list(damped["peak_time"], {half_turn, half_turn, 1}, 0);
+  check_list(damped["peak_time"], {half_turn, half_turn, overshoot}, 1e-7);
   CHECK(has(damped["method"], "every mode"));
-  CHECK(has(damped["peak"], "sample times"));
+  CHECK(has(damped["peak"], "between the samples"));
 
   shell.write("c.mtx", symmetric + "3 3 2\n2 2 0.4\n3 3 0.6\n");
   check_list(printed_by(shell, shaken + "--damping c.mtx")["peak_displacement"],
@@ -145,15 +146,33 @@ TEST_CASE("spectrum gives each period's peaks, in the order asked", "[structure]
   check_list(result["displacement"], {D, 0, 2 * D}, 1e-14);
   check_list(result["pseudo_velocity"], {half_turn * D, 0, half_turn * D}, 1e-14);
   check_list(result["pseudo_acceleration"], {6, 3, 3}, 1e-14);
-  check_list(printed_by(shell, command + "--periods 1 --subdivisions 2")["pseudo_acceleration"],
-             {6}, 1e-14);
+  for (const char* flags : {"--periods 1", "--periods 1 --subdivisions 3"}) {
+    check_list(printed_by(shell, command + flags)["pseudo_acceleration"], {6}, 1e-14);
+  }
 
   const Finished finished = shell.run(command + "--csv s.csv --svg s.svg");
-  CHECK(has(finished.out, "at the record's sample times"));
+  CHECK(has(finished.out, "between the samples"));
   const auto rows = split(shell.read("s.csv"), '\n');
   REQUIRE(rows.size() == 62);
   CHECK(rows[1].starts_with("0.01,"));
   CHECK(has(shell.read("s.svg"), "Pseudo-acceleration"));
+}
+
+TEST_CASE("P34: --skip, --column and --dt say what a record file holds", "[structure]") {
+  const Shell shell;
+  write_chain(shell, 1, 1, 1);
+  // Each is a unit step of 4 s, under which this oscillator peaks at 2.
+  shell.write("rows.txt", "1940 5 18\n1 1 1\n1 1\n");
+  shell.write("wide.txt", "0 9 1\n4 8 1\n");
+  for (const std::string record :
+       {"rows.txt --skip 1 --dt 1", "wide.txt --column 3", "wide.txt --column 3 --dt 4 --skip 0"}) {
+    const std::string flags = record + " --scale 1 --zeta 0";
+    const auto spectrum =
+        printed_by(shell, "odestep spectrum --periods 6.283185307179586 " + flags);
+    CHECK(spectrum["t"] == 4);
+    check_list(spectrum["displacement"], {2}, 1e-14);
+    check_list(printed_by(shell, pair + "--ground " + flags)["peak_displacement"], {2}, 1e-13);
+  }
 }
 
 TEST_CASE("structure and spectrum refuse bad input, and touch no file", "[structure]") {
@@ -188,6 +207,10 @@ TEST_CASE("structure and spectrum refuse bad input, and touch no file", "[struct
            {spectrum + "--zeta 5%", "--zeta must be a number"},
            {spectrum + "--zeta -1", "--zeta must not be negative"},
            {spectrum + "--scale 0", "--scale must not be 0"},
+           {spectrum + "--dt 0", "--dt must be positive"},
+           {spectrum + "--column 1", "--column 1 needs --dt"},
+           {spectrum + "--column 0", "--column must be a whole number"},
+           {spectrum + "--skip -1", "--skip must be a whole number"},
            {spectrum + "--periods 1,,2", "each entry of --periods"},
            {spectrum + "--periods 1,-2", "period must not be negative"},
            {spectrum + "--svg a.csv", "it is an input file"}}) {
@@ -207,16 +230,18 @@ TEST_CASE("the commands on the El Centro record and the frame bcsstk01", "[.][da
   const std::string record = R"("$ODESTEP_DATA/elcentro_1940_ns.csv" --scale 386.0886 )";
   check_list(printed_by(shell, "odestep spectrum " + record +
                                    "--zeta 0.02 --periods 0.5,1,2")["displacement"],
-             {2.673893, 5.966160, 7.464968}, 5.1e-7);
-  check_list(printed_by(shell, R"(odestep spectrum "$ODESTEP_DATA"/*.AT2 --scale 386.0886 )"
-                               "--zeta 0.02 --periods 1")["displacement"],
-             {5.8825}, 5.1e-5);
+             {2.68705, 5.96716, 7.46629}, 1.4e-5);  // the largest on a grid of 0.0004 s
+  const auto stiff =
+      printed_by(shell, "odestep spectrum " + record + "--zeta 0.05 --periods 0.0562");
+  check_list(stiff["pseudo_acceleration"], {0.483 * 386.0886}, 0.00051 * 386.0886);
+  const std::string peer = R"(odestep spectrum "$ODESTEP_DATA"/*.AT2 --scale 1 --zeta 0.02)";
+  CHECK(printed_by(shell, peer) == printed_by(shell, peer + " --skip 4 --dt 0.01"));
 
   write_chain(shell, 5, 100 / 386.0886, 31.54);
   const auto building = printed_by(shell, pair + "--zeta 0.05 --ground " + record);
-  CHECK(std::abs(building["peak_displacement"][4].get<double>() - 6.840051) < 5.1e-7);
-  CHECK(std::abs(31.54 * building["peak_displacement"][0].get<double>() - 73.16714) < 5.1e-6);
-  CHECK(building["peak_time"][4] == 12.08);
+  CHECK(std::abs(building["peak_displacement"][4].get<double>() - 6.84007) < 5.1e-6);
+  CHECK(std::abs(31.54 * building["peak_displacement"][0].get<double>() - 73.2140) < 5.1e-5);
+  CHECK(std::abs(building["peak_time"][4].get<double>() - 12.08) < 0.01);
 
   const auto frame =
       printed_by(shell, R"(odestep structure --mass "$ODESTEP_DATA/bcsstm01.mtx" )"

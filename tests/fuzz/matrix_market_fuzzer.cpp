@@ -1,5 +1,5 @@
 // Any bytes, as a Matrix Market file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>

@@ -33,8 +33,9 @@ inline void check_message(std::string_view message) {
 }
 
 // Empty if the file is refused. Any exception but BadFile is a find.
-template <class Result>
-std::optional<Result> try_reading(Result (*read)(formats::File), const formats::File& file) {
+template <class Reader>
+auto try_reading(const Reader& read, const formats::File& file)
+    -> std::optional<decltype(read(file))> {
   try {
     return read(file);
   } catch (const formats::BadFile& error) {

@@ -1,5 +1,5 @@
-// Any bytes, as a record under each kind of name.
-#include <fmt/core.h>
+// Any bytes, as a record under each kind of name, and with each kind of layout.
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -26,25 +26,37 @@ std::string as_table(const formats::Record& record) {
   return text;
 }
 
-bool reads_as(const formats::File& file, const formats::Record& record) {
-  const auto other = try_reading(formats::read_record, file);
+auto reader(const formats::Layout& layout) {
+  return [layout](const formats::File& file) { return formats::read_record(file, layout); };
+}
+
+bool reads_as(const formats::File& file, const formats::Layout& layout,
+              const formats::Record& record) {
+  const auto other = try_reading(reader(layout), file);
   return other && other->times == record.times && other->values == record.values;
 }
 
-void try_record(const std::string& name, const std::string& text) {
-  const auto record = try_reading(formats::read_record, {name, text});
+void try_record(const std::string& name, const std::string& text, const formats::Layout& layout) {
+  const auto record = try_reading(reader(layout), {name, text});
   if (!record) return;
   check_record(*record);
-  require(reads_as({"r.csv", as_table(*record)}, *record), "a written record reads back the same");
-  if (const auto saved = saved_on_windows(text))
-    require(reads_as({name, *saved}, *record), "the encoding and the line ends change no record");
+  require(reads_as({"r.csv", as_table(*record)}, {}, *record),
+          "a written record reads back the same");
+  if (const auto saved = saved_on_windows(text)) {
+    require(reads_as({name, *saved}, layout, *record),
+            "the encoding and the line ends change no record");
+  }
 }
 
 }  // namespace
 }  // namespace fuzz
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  for (const char* name : {"r.csv", "r.at2", "r.txt"})
-    fuzz::try_record(name, fuzz::text_of(data, size));
+  const std::string text = fuzz::text_of(data, size);
+  for (const char* name : {"r.csv", "r.at2", "r.txt"}) fuzz::try_record(name, text, {});
+  for (const formats::Layout& layout :
+       {formats::Layout{.skip = 1}, {.dt = 0.01}, {.column = 3}, {.column = 1, .dt = 0.01}}) {
+    fuzz::try_record("r.txt", text, layout);
+  }
   return 0;
 }

@@ -1,0 +1,131 @@
+#include "formats/cells.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+#include "formats/numbers.hpp"
+
+namespace formats {
+namespace {
+
+std::string with_point(std::string_view cell) {
+  std::string text(cell);
+  std::replace(text.begin(), text.end(), ',', '.');
+  return text;
+}
+
+// #N/A, #DIV/0!, #NAME? and their translations, and the ### of a column that is too narrow.
+bool is_error_mark(std::string_view cell) {
+  const std::string mark = lower_case(cell);
+  if (mark == "#n/a" || mark == "#n/b" || mark == "#n/d" || mark == "#nv") return true;
+  if (mark == "n/a" || mark == "na" || mark.starts_with("err:")) return true;
+  return cell.size() > 3 && cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')) &&
+         std::none_of(cell.begin(), cell.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
+bool is_overflow_mark(std::string_view cell) {
+  return cell.size() >= 3 && cell.find_first_not_of('#') == std::string_view::npos;
+}
+
+}  // namespace
+
+Words cells_of(std::string_view line, char separator) {
+  Words cells;
+  bool is_quoted = false;
+  bool is_unit = false;
+  for (std::size_t start = 0, i = 0; i <= line.size(); ++i) {
+    if (i < line.size()) {
+      if (line[i] == '"') is_quoted = !is_quoted;
+      const bool is_blank = separator == by_blanks && (line[i] == ' ' || line[i] == '\t');
+      if (line[i] == '(' || line[i] == '[' || (is_blank && line.substr(i + 1).starts_with('(')) ||
+          (is_blank && line.substr(i + 1).starts_with('['))) {
+        is_unit = separator == by_blanks;
+      }
+      if (line[i] == ')' || line[i] == ']') is_unit = false;
+      if (is_quoted || is_unit || !(is_blank || line[i] == separator)) continue;
+    }
+    std::string_view cell = without_blanks(line.substr(start, i - start));
+    start = i + 1;
+    if (separator == by_blanks && cell.empty()) continue;
+    if (cell.size() >= 2 && cell.front() == cell.back() && (cell[0] == '"' || cell[0] == '\'')) {
+      cell = without_blanks(cell.substr(1, cell.size() - 2));
+    }
+    if (separator == by_blanks) {
+      append_numbers(cell, cells);
+    } else {
+      cells.push_back(cell);
+    }
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+bool is_numeric(std::string_view cell) {
+  return !cell.ends_with(',') && parse_number(with_point(cell)).has_value();
+}
+
+std::size_t count_numbers(const Words& cells) {
+  return static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), is_numeric));
+}
+
+std::optional<char> separator_of(std::string_view line, std::size_t least) {
+  const Words words = cells_of(line, by_blanks);
+  const bool has_only_numbers = !words.empty() && count_numbers(words) == words.size();
+  if (has_only_numbers && words.size() > 1 && line.find(" ,") == std::string_view::npos) {
+    return by_blanks;
+  }
+  for (const char separator : {';', '|', '\t', ','}) {
+    if (line.find(separator) == std::string_view::npos) continue;
+    const Words cells = cells_of(line, separator);
+    const std::size_t numbers = count_numbers(cells);
+    if (numbers >= least || (numbers == 1 && cells.size() == 1)) return separator;
+  }
+  return has_only_numbers ? std::optional(by_blanks) : std::nullopt;
+}
+
+bool is_error_row(std::string_view line) {
+  const Words cells = words_of(line, ",;|\t\" ");
+  if (cells.empty()) return false;
+  if (is_error_mark(cells[0]) && (cells[0].starts_with('#') || cells.size() == 1)) return true;
+  const auto is_lost = [](std::string_view cell) {
+    return is_error_mark(cell) || is_overflow_mark(cell);
+  };
+  return cells.size() >= 2 && is_lost(cells[0]) && (is_lost(cells[1]) || is_numeric(cells[1]));
+}
+
+double CellReader::number_in(std::string_view cell) {
+  if (cell.find('.') != std::string_view::npos && cell.find(',') != std::string_view::npos) {
+    lines_.fail(shown(cell) + " has a point and a comma; write no thousands separators");
+  }
+  point_.see(cell, lines_.number());
+  comma_.see(cell, lines_.number());
+  const bool has_decimal_comma = cell.find(',') != std::string_view::npos && is_numeric(cell);
+  return has_decimal_comma ? finite_number(lines_, with_point(cell)) : finite_number(lines_, cell);
+}
+
+void CellReader::require_clear_marks() const {
+  if (comma_.first_line == 0) return;
+  for (const Mark& mark : {comma_, point_}) {
+    if (mark.first_line == 0 || mark.is_decimal) continue;
+    lines_.fail_at(mark.first_line,
+                   fmt::format("the '{}' in {} could mark decimals or thousands; write decimal "
+                               "points, and no thousands separators",
+                               mark.symbol, shown(mark.first_use)));
+  }
+}
+
+void CellReader::Mark::see(std::string_view cell, std::size_t line) {
+  if (is_decimal || cell.find(symbol) == std::string_view::npos) return;
+  if (first_line == 0) {
+    first_line = line;
+    first_use = cell;
+  }
+  if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
+  const std::size_t place = cell.find(symbol);
+  is_decimal = place < 1 || place > 3 || cell.size() != place + 4 || cell[0] == '0' ||
+               cell.find_first_of("eEdD") != std::string_view::npos;
+}
+
+}  // namespace formats
