@@ -8,7 +8,7 @@ set(libraries odestep_program odestep_formats odestep_scenario odestep_plot
 add_library(odestep_cli_once OBJECT json_report.cpp load.cpp main.cpp outputs.cpp text_report.cpp
   shot_json.cpp shot_picture.cpp shot_text.cpp stability_command.cpp stability_reports.cpp
   input_file.cpp structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp
-  lyapunov_command.cpp run_fields.cpp sweep_reports.cpp)
+  digits.cpp last_words.cpp lyapunov_command.cpp run_fields.cpp sweep_reports.cpp)
 target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})

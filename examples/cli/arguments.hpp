@@ -58,6 +58,7 @@ struct Arguments {
   LyapunovArguments lyapunov;
   OutputArguments output;
   std::optional<std::string> every;
+  bool no_estimate = false;
 };
 
 }  // namespace cli

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 
+#include "cli/last_words.hpp"
 #include "cli/load.hpp"
 #include "cli/outputs.hpp"
 #include "cli/pictures.hpp"
@@ -34,12 +35,14 @@ std::optional<double> read_every(const Arguments& arguments, double end) {
 // Hands each step to whichever of these the user has asked for.
 struct Audience final : scenario::Observer {
   double end = 0;
+  std::optional<scenario::RunSurvey> survey;
   std::optional<TrajectoryTable> table;
   std::optional<RunPicture> picture;
   std::optional<ProgressBar> progress;
 
   bool see(scenario::Step& step) override {
     if (progress) progress->update(step.t1 / end);
+    if (survey) survey->see(step);
     if (picture) picture->see(step);
     return !table || table->see(step);
   }
@@ -55,11 +58,23 @@ struct ShotAudience final : scenario::ShotObserver {
   }
 };
 
+// Makes the second run. The first one's files are written by now, and its report is printed even if
+// the user will not wait.
+template <class Estimate, class Report, class SecondRun>
+Estimate estimate_or_report(const Outputs& outputs, const Report& report, const SecondRun& run) {
+  const LastWords if_interrupted(outputs.report_descriptor(),
+                                 report(Estimate{.obstacle = "the second run was interrupted"}));
+  Estimate estimate = run();
+  if (!estimate.obstacle.empty()) warn("the error is not estimated: " + estimate.obstacle);
+  return estimate;
+}
+
 // The table and the picture need to know how long the shot takes, so it is fired again for them.
 ExitStatus run_shot(const scenario::ShotProblem& problem, const Arguments& arguments) {
   Outputs outputs(arguments);
   for (const std::string& warning : problem.warnings) warn(warning);
-  const scenario::Shot shot = problem.fire();
+  scenario::ShotSurvey survey;
+  const scenario::Shot shot = problem.fire(&survey);
   if (shot.ending == scenario::Ending::refused) throw BadInput(std::string(shot.cause));
   const std::optional<double> every = read_every(arguments, shot.t);
 
@@ -73,8 +88,15 @@ ExitStatus run_shot(const scenario::ShotProblem& problem, const Arguments& argum
   const bool ok = shot.ending == scenario::Ending::reached_end;
   if (!ok) tell(fmt::format("the shot failed: {}", shot.cause));
   outputs.finish(ok);
-  outputs.print_report(
-      (arguments.output.json ? json_report::shot : text_report::shot)(problem, shot));
+
+  const auto report = [&](const std::optional<scenario::ShotEstimate>& estimate) {
+    return (arguments.output.json ? json_report::shot : text_report::shot)(problem, shot, estimate);
+  };
+  const auto second_run = [&] { return estimate_error(problem, survey); };
+  std::optional<scenario::ShotEstimate> estimate;
+  if (ok && !arguments.no_estimate)
+    estimate = estimate_or_report<scenario::ShotEstimate>(outputs, report, second_run);
+  outputs.print_report(report(estimate));
   return ok ? success : run_failed;
 }
 
@@ -94,6 +116,7 @@ ExitStatus run_command(const Arguments& arguments) {
   if (outputs.csv)
     audience.table.emplace(*outputs.csv, problem, every, arguments.output.decimal_comma);
   if (outputs.svg) audience.picture.emplace(problem);
+  if (!arguments.no_estimate) audience.survey.emplace(problem);
   if (ProgressBar::has_terminal() && !(outputs.csv && outputs.csv->is_terminal()))
     audience.progress.emplace();
   const scenario::Outcome outcome = problem.run(audience);
@@ -107,8 +130,21 @@ ExitStatus run_command(const Arguments& arguments) {
   if (audience.table) audience.table->finish(outcome);
   if (audience.picture) outputs.svg->write(to_svg(audience.picture->figure(outcome)));
   outputs.finish(ok);
-  outputs.print_report(
-      (arguments.output.json ? json_report::run : text_report::run)(problem, outcome));
+
+  const auto report = [&](const std::optional<scenario::RunEstimate>& estimate) {
+    return (arguments.output.json ? json_report::run : text_report::run)(problem, outcome,
+                                                                         estimate);
+  };
+  const auto second_run = [&] {
+    Audience waiting;
+    waiting.end = audience.end;
+    if (ProgressBar::has_terminal()) waiting.progress.emplace("for the error estimate");
+    return estimate_error(problem, outcome, *audience.survey, waiting);
+  };
+  std::optional<scenario::RunEstimate> estimate;
+  if (ok && !arguments.no_estimate)
+    estimate = estimate_or_report<scenario::RunEstimate>(outputs, report, second_run);
+  outputs.print_report(report(estimate));
   return ok ? success : run_failed;
 }
 

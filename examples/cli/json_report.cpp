@@ -57,8 +57,15 @@ Json fields(const scenario::Problem& problem, const scenario::Outcome& outcome) 
   return json;
 }
 
-std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome) {
-  return printed(fields(problem, outcome));
+std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome,
+                const std::optional<scenario::RunEstimate>& estimate) {
+  Json json = fields(problem, outcome);
+  if (estimate) json["error_estimate"] = estimate->error;
+  if (estimate && !estimate->obstacle.empty()) {
+    json["error_estimate"] = std::vector<Json>(outcome.y.size());
+    json["estimate_message"] = estimate->obstacle;
+  }
+  return printed(json);
 }
 
 std::string list() {

@@ -150,6 +150,8 @@ ExitStatus parse_and_execute(int argc, char** argv) {
   add_scenario(run, arguments.scenario);
   for (const auto& setting : scenario::setting_table) add_setting(run, setting, arguments.scenario);
   add_text(run, "--every", "DT", arguments.every, "Time between CSV rows; by default, each step");
+  run.add_flag("--no-estimate", arguments.no_estimate,
+               "Skip the second, more accurate run, which tells how many digits are right");
   add_files(run, arguments.output);
 
   add_command("list", "List the models, presets and methods", "list", list_command);

@@ -1,5 +1,7 @@
 #include "cli/outputs.hpp"
 
+#include <unistd.h>
+
 #include "cli/errors.hpp"
 
 namespace cli {
@@ -52,6 +54,10 @@ void Outputs::print_report(std::string_view report) const {
   OutputFile out("-");
   out.write(report);
   out.close();
+}
+
+int Outputs::report_descriptor() const {
+  return files_on_standard_output() > 0 ? STDERR_FILENO : STDOUT_FILENO;
 }
 
 int Outputs::files_on_standard_output() const {

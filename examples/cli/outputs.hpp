@@ -22,6 +22,7 @@ class Outputs {
 
   // To standard output, or to standard error if a file goes there.
   void print_report(std::string_view report) const;
+  int report_descriptor() const;
 
  private:
   void protect(const std::string& source, const char* role) const;

@@ -11,7 +11,7 @@ namespace cli {
 namespace {
 
 constexpr int bar_width = 30;
-constexpr int line_width = 60;
+constexpr int line_width = 78;
 
 void overwrite_line(const std::string& text) {
   std::fputs(fmt::format("\r{:{}}\r", text, line_width).c_str(), stderr);
@@ -38,9 +38,9 @@ void ProgressBar::update(double fraction_done) {
   drawn_ = true;
   const double elapsed = std::chrono::duration<double>(now - start_).count();
   const std::string filled(static_cast<std::size_t>(fraction_done * bar_width), '#');
-  overwrite_line(fmt::format("[{:.<{}}] {:3.0f}%  {} left", filled, bar_width,
+  overwrite_line(fmt::format("[{:.<{}}] {:3.0f}%  {} left {}", filled, bar_width,
                              std::floor(100 * fraction_done),
-                             in_words(elapsed / fraction_done - elapsed)));
+                             in_words(elapsed / fraction_done - elapsed), purpose_));
 }
 
 }  // namespace cli

@@ -9,7 +9,7 @@ class ProgressBar {
  public:
   static bool has_terminal();
 
-  ProgressBar() = default;
+  explicit ProgressBar(const char* purpose = "") : purpose_(purpose) {}
   ~ProgressBar();
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
@@ -19,6 +19,7 @@ class ProgressBar {
  private:
   using Clock = std::chrono::steady_clock;
 
+  const char* purpose_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_ = start_ + std::chrono::milliseconds(500);
   bool drawn_ = false;

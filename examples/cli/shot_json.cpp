@@ -47,8 +47,21 @@ nlohmann::ordered_json fields(const scenario::ShotProblem& problem, const scenar
   return json;
 }
 
-std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& result) {
-  return fields(problem, result).dump(2) + '\n';
+std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& result,
+                 const std::optional<scenario::ShotEstimate>& estimate) {
+  nlohmann::ordered_json json = fields(problem, result);
+  if (estimate && estimate->obstacle.empty()) {
+    const auto& first = *result.landing;
+    const auto& second = *estimate->second.landing;
+    const int order = problem.method->order;
+    json["error_estimate"] = {scenario::error_between(first.range, second.range, order),
+                              scenario::error_between(first.velocity.x, second.velocity.x, order),
+                              scenario::error_between(first.velocity.y, second.velocity.y, order)};
+  } else if (estimate) {
+    json["error_estimate"] = {nullptr, nullptr, nullptr};
+    json["estimate_message"] = estimate->obstacle;
+  }
+  return json.dump(2) + '\n';
 }
 
 }  // namespace cli::json_report

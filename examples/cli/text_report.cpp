@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "cli/digits.hpp"
 #include "cli/reports.hpp"
 #include "scenario/presets.hpp"
 
@@ -16,21 +18,61 @@ std::string line(std::string_view name, std::string_view value) {
   return fmt::format("{:<8}{}\n", name, value);
 }
 
-std::string abridged(scenario::State numbers) {
-  const auto shown = numbers.first(std::min<std::size_t>(numbers.size(), 8));
+// The errors that limit the digits shown. Without an estimate they are 0, and all digits show.
+scenario::RunEstimate shown_errors(const scenario::Problem& problem,
+                                   std::optional<scenario::RunEstimate> estimate) {
+  if (!estimate || (!estimate->obstacle.empty() && !estimate->have_parted))
+    return {.error = scenario::Numbers(problem.y0.size())};
+  if (estimate->have_parted) {
+    constexpr double unknown = std::numeric_limits<double>::infinity();
+    estimate->error.assign(problem.y0.size(), unknown);
+    if (problem.model->energy_kind() != scenario::Energy::conserved || !estimate->obstacle.empty())
+      estimate->energy_error = unknown;
+  }
+  return *estimate;
+}
+
+std::string abridged(scenario::State numbers, scenario::State errors) {
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < std::min<std::size_t>(numbers.size(), 8); ++i) {
+    shown.push_back(confirmed_digits(numbers[i], errors[i]));
+  }
   std::string text = fmt::format("{}", fmt::join(shown, ", "));
   if (shown.size() == numbers.size()) return text;
   return fmt::format("{}, ... (--json prints all {})", text, numbers.size());
 }
 
-std::string energy_line(const scenario::Problem& problem, scenario::State y) {
+std::string energy_line(const scenario::Problem& problem, scenario::State y, double error) {
   const scenario::Model& model = *problem.model;
   if (model.energy_kind() == scenario::Energy::undefined) return "";
   const double end = model.energy(y);
   const double change = end - model.energy(problem.y0);
-  const char* meaning = model.energy_kind() == scenario::Energy::conserved ? "error" : "change";
-  return line("energy",
-              fmt::format("{} {} ({} {:.2g})", end, problem.entry->energy_unit, meaning, change));
+  const std::string remark = model.energy_kind() == scenario::Energy::conserved
+                                 ? fmt::format("error {:.2g}", change)
+                                 : "change " + confirmed_digits(change, error, 2);
+  return line("energy", fmt::format("{} {} ({})", confirmed_digits(end, error),
+                                    problem.entry->energy_unit, remark));
+}
+
+std::string error_line(scenario::State y, const scenario::RunEstimate& estimate) {
+  if (!estimate.obstacle.empty()) {
+    return line("error", (estimate.have_parted ? no_digits : unchecked_digits) + estimate.obstacle);
+  }
+  if (estimate.have_parted) {
+    return line("error",
+                "no digit of the state is confirmed: a more accurate run ends elsewhere,") +
+           line("", "as in chaos or with too long a step. --json prints the numbers");
+  }
+  const double largest = *std::max_element(estimate.error.begin(), estimate.error.end());
+  if (largest == 0) return line("error", "0; a second run gave the same numbers");
+  bool has_digit = false;
+  for (std::size_t i = 0; i < y.size(); ++i) {
+    has_digit = has_digit || has_confirmed_digit(y[i], estimate.error[i]);
+  }
+  return line("error",
+              fmt::format("up to about {:.1g}; {}", largest,
+                          has_digit ? "a second run confirmed the digits shown"
+                                    : "the state is smaller, so no digit of it is confirmed"));
 }
 
 std::string default_of(const scenario::Field& field, std::size_t coordinates) {
@@ -54,7 +96,8 @@ std::string describe(const scenario::Field& field, std::size_t coordinates) {
 
 }  // namespace
 
-std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome) {
+std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome,
+                const std::optional<scenario::RunEstimate>& estimate) {
   const bool ok = outcome.ending == scenario::Ending::reached_end;
   std::string text = line("model", problem.entry->name);
   text += line("method",
@@ -63,19 +106,24 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
                    : fmt::format("{}, step {} s", problem.method->name, *problem.settings.step));
   text += line("status", ok ? outcome.status : outcome.status + "; the last good state follows");
   text += line("t", fmt::format("{} s", outcome.t));
-  scenario::State rest = outcome.y;
+  const scenario::RunEstimate shown = shown_errors(problem, estimate);
+  const std::size_t n = problem.coordinates();
+  std::size_t start = 0;
   for (const scenario::Field& part : problem.entry->initial) {
-    text += line(part.name, abridged(rest.first(problem.coordinates())) +
-                                (part.unit.empty() ? "" : " ") + std::string(part.unit));
-    rest = rest.subspan(problem.coordinates());
+    const std::string numbers = abridged(scenario::State(outcome.y).subspan(start, n),
+                                         scenario::State(shown.error).subspan(start, n));
+    text += line(part.name, numbers + (part.unit.empty() ? "" : " ") + std::string(part.unit));
+    start += n;
   }
+  text += energy_line(problem, outcome.y, shown.energy_error);
+  if (estimate) text += error_line(outcome.y, *estimate);
   std::string work = fmt::format("{} steps, {} rejected, {} evaluations", outcome.steps,
                                  outcome.rejected, outcome.evaluations);
   if (outcome.jacobians > 0) {
     work +=
         fmt::format(", {} Jacobians, {} factorisations", outcome.jacobians, outcome.factorisations);
   }
-  return text + energy_line(problem, outcome.y) + line("work", work);
+  return text + line("work", work);
 }
 
 std::string list() {

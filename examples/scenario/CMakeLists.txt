@@ -10,8 +10,8 @@ target_include_directories(odestep_scenario_setup PRIVATE ${CMAKE_CURRENT_SOURCE
 target_link_libraries(odestep_scenario_setup
   PRIVATE odestep_program fmt::fmt nlohmann_json::nlohmann_json)
 
-add_library(odestep_scenario STATIC convergence.cpp methods.cpp models.cpp shot_methods.cpp
-  stability.cpp)
+add_library(odestep_scenario STATIC convergence.cpp estimate.cpp methods.cpp models.cpp
+  shot_methods.cpp stability.cpp)
 target_include_directories(odestep_scenario PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(odestep_scenario PRIVATE odestep_program odestep_scenario_setup fmt::fmt)
 

@@ -198,4 +198,9 @@ const std::vector<Method>& methods() {
   return catalogue;
 }
 
+double error_between(double first, double second, int order) {
+  return ode::detail::richardson_factor(order) * std::abs(first - second) +
+         std::numeric_limits<double>::epsilon() * std::abs(first);
+}
+
 }  // namespace scenario

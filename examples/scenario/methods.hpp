@@ -89,4 +89,7 @@ struct Method {
 
 const std::vector<Method>& methods();
 
+// The error of a number, from its values in a first run and in the second run of an error estimate.
+double error_between(double first, double second, int order);
+
 }  // namespace scenario

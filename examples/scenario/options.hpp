@@ -3,6 +3,7 @@
 
 #include <odestep/core/options.hpp>
 #include <odestep/core/status.hpp>
+#include <odestep/solve/error_estimate.hpp>
 
 #include "scenario/methods.hpp"
 #include "scenario/scenario.hpp"
@@ -14,6 +15,10 @@ inline odestep::Options options_of(const Settings& settings) {
       .step = settings.step, .max_step = settings.max_step, .max_steps = settings.max_steps};
   if (settings.rtol) options.rtol = *settings.rtol;
   if (settings.atol) options.atol = *settings.atol;
+  if (const auto& first = settings.first_run) {
+    return odestep::detail::tighter_options<double>(options, first->is_adaptive,
+                                                    first->longest_step);
+  }
   return options;
 }
 

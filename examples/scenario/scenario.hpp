@@ -43,6 +43,13 @@ struct Settings {
   std::optional<double> gamma{};
   std::optional<double> alpha{};
   std::optional<double> rho_inf{};
+
+  // Set for the second run of an error estimate, which is more accurate than that first one.
+  struct FirstRun {
+    bool is_adaptive;
+    double longest_step;
+  };
+  std::optional<FirstRun> first_run{};
 };
 
 // How a setting is spelt in a file and as a flag.

@@ -53,7 +53,7 @@ TEST_CASE("a sweep can report every number that run prints", "[sweep]") {
       const std::string sweep = "sweep " + scenario + " --vary " + key + "=4:4:1";
       return printed_by(sweep + " --report '" + field + "'")["values"][0];
     };
-    const auto run = printed_by("run " + scenario + " --set " + key + "=4");
+    const auto run = printed_by("run --no-estimate " + scenario + " --set " + key + "=4");
     int numbers = 0;
     for (const auto& item : run.items()) {
       const bool is_list = item.value().is_array() && !item.value().empty();
