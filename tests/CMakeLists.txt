@@ -25,8 +25,11 @@ add_executable(contract_test
   methods/theory_test.cpp
   solve/event_pitfalls_test.cpp
   solve/failure_pitfalls_test.cpp
+  solve/feature_pitfalls_test.cpp
+  solve/fixed_step_pitfalls_test.cpp
   solve/integrator_test.cpp
   solve/published_problems_test.cpp
+  solve/scale_pitfalls_test.cpp
   solve/span_pitfalls_test.cpp
   solve/stiff_test.cpp
   systems/reference_test.cpp)
@@ -48,7 +51,9 @@ add_test_program(library
   algebra/ldlt_test.cpp
   model/forms_test.cpp
   model/impact_test.cpp
+  solve/error_estimate_test.cpp
   solve/observers_test.cpp
+  solve/unchecked_pitfalls_test.cpp
   systems/models_test.cpp)
 target_compile_options(jacobian_test PRIVATE ${unforced_inlining})
 set_target_properties(odestep_test_steppers contract_test implicit_test jacobian_test library_test

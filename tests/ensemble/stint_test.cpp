@@ -19,7 +19,7 @@ ode::EnsembleOutcome run_job(const PretendGpu& gpu,
   using namespace ode::detail;
   using Job = EnsembleJob<Model, Members, Method, Events...>;
   using State = typename Job::State;
-  const Settings<State> settings(job.options, size_of<State>, job.method);
+  const Settings<State> settings = settings_for_stints(job);
   const auto legs = legs_of(settings, job.span);
   const Course<State, Method> course{{}, settings, double(job.span.t0), legs.data(), legs.size()};
   std::vector<Stint<State>> stints;
@@ -63,6 +63,26 @@ void check_stints(const Method& method, const ode::Options& options) {
 TEST_CASE("a member that a GPU's thread hands back ends as its own run does") {
   check_stints(ode::Tsit5{}, {.discontinuities = {0.5}});
   check_stints(ode::Rk4{}, {.step = 0.01});
+}
+
+TEST_CASE("P21, P23 and P24 hold on a GPU") {
+  std::size_t finished = 0;
+  const PretendGpu gpu{&finished};
+  const auto model = [](double t, const Eigen::Vector2d& y) {
+    return Eigen::Vector2d(4 * (t - 5) * y[0], std::max(0.0, 1 - std::abs(t - 3.3) / 0.02));
+  };
+  const std::vector<Eigen::Vector2d> starts{{1, 1}, {1e-30, 0}};
+  const auto runs = ode::solve_ensemble(model, {0, 10}, starts, ode::Tsit5{}, {}, gpu);
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    CHECK(std::abs(runs[i].y[0] / starts[i][0] - 1) < 1e-6);
+    CHECK(std::abs(runs[i].y[1] - starts[i][1] - 0.02) < 1e-6);
+  }
+  const auto spring = [](double, const Eigen::Vector2d& y) {
+    return Eigen::Vector2d(y[1], -1e4 * y[0]);
+  };
+  for (const auto& run :
+       ode::solve_ensemble(spring, {0, 10}, starts, ode::Rk4{}, {.step = 0.03}, gpu))
+    CHECK(run.status == ode::Status::unstable);
 }
 
 }  // namespace

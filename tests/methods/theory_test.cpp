@@ -128,7 +128,9 @@ TEST_CASE("an oscillator's energy changes by the factor that theory gives") {
   const Problem oscillator = scalar_motion([](double, double q, double) { return -q; });
   const double h = 0.125;
   const auto after_400_steps = [&](const char* name) {
-    return stepper_named(name).solve(oscillator, {0, 400 * h}, ode::vec(1, 0), {.step = h}).y;
+    return stepper_named(name)
+        .solve(oscillator, {0, 400 * h}, ode::vec(1, 0), {.step = h, .allow_instability = true})
+        .y;
   };
   const auto check_factor = [&](const char* name, double factor) {
     INFO(name);

@@ -121,5 +121,72 @@ TEST_CASE("a DAE that cannot be started says why, and keeps its state") {
   });
 }
 
+TEST_CASE("P26: a guess leads to the root on its own side, and hard starts are solved") {
+  const auto model = [](const Derivative& f) { return diagonal_dae(ode::vec(1, 0), f); };
+  const Dae square =
+      model([](double, const Vector& y, Vector& out) { out << -y[1], y[0] - y[1] * y[1]; });
+  const Dae cube =
+      model([](double, const Vector& y, Vector& out) { out << -y[1], y[0] - std::pow(y[1], 3); });
+  const Dae orifice =
+      model([](double, const Vector& y, Vector& out) { out << 1, y[0] - y[1] * std::abs(y[1]); });
+  for_each_dae_solver([&](const DaeSolver& solve) {
+    const auto check = [&](const Dae& dae, double end, const Vector& guess, const Vector& right) {
+      const auto run = solve(dae, {0, end}, guess, {});
+      INFO("from " << guess.transpose() << ": " << run.message());
+      CHECK(run.ok());
+      CHECK(distance(run.y, right) < 1e-6);
+    };
+    for (const double guess : {1.0, 1e-3, 1e4}) {
+      check(square, 2, ode::vec(25, guess), ode::vec(16, 4));
+      check(square, 2, ode::vec(25, -guess), ode::vec(36, -6));
+    }
+    check(cube, 3, ode::vec(8, 0), std::sqrt(2) * ode::vec(2, 1));
+    check(orifice, 5, ode::vec(-1, -1), ode::vec(4, 2));
+  });
+}
+
+TEST_CASE("P26: a discontinuity keeps the branch") {
+  const Dae model = diagonal_dae(ode::vec(1, 0), [](double t, const Vector& y, Vector& out) {
+    out << 0, (t < 1 ? 1 : 400) * y[0] - y[1] * y[1];
+  });
+  for_each_dae_solver([&](const DaeSolver& solve) {
+    for (const double side : {-1, 1}) {
+      const auto run = solve(model, {0, 2}, ode::vec(1, side), {.discontinuities = {1}});
+      CHECK(run.ok());
+      CHECK(std::abs(run.y[1] - 20 * side) < 1e-7);
+    }
+  });
+}
+
+TEST_CASE("P27: the transistor amplifier reaches its published values") {
+  ode::Mat<double> mass = ode::Mat<double>::Zero(8, 8);
+  const ode::Mat<double, 2> coupling{{-1, 1}, {1, -1}};
+  mass.block<2, 2>(0, 0) = 1e-6 * coupling;
+  mass(2, 2) = -2e-6;
+  mass.block<2, 2>(3, 3) = 3e-6 * coupling;
+  mass(5, 5) = -4e-6;
+  mass.block<2, 2>(6, 6) = 5e-6 * coupling;
+  const Derivative currents = [](double t, const Vector& y, Vector& out) {
+    constexpr double r = 9000;
+    const double g1 = 1e-6 * std::expm1((y[1] - y[2]) / 0.026);
+    const double g2 = 1e-6 * std::expm1((y[4] - y[5]) / 0.026);
+    out[0] = (y[0] - 0.1 * std::sin(200 * pi * t)) / 1000;
+    out[1] = (2 * y[1] - 6) / r + 0.01 * g1;
+    out[2] = y[2] / r - g1;
+    out[3] = (y[3] - 6) / r + 0.99 * g1;
+    out[4] = (2 * y[4] - 6) / r + 0.01 * g2;
+    out[5] = y[5] / r - g2;
+    out[6] = (y[6] - 6) / r + 0.99 * g2;
+    out[7] = y[7] / r;
+  };
+  const auto run =
+      ode::solve(ode::dae(mass, currents), {0, 0.2}, Vector(ode::vec(0, 3, 3, 6, 3, 3, 6, 0)));
+  INFO(run.message());
+  CHECK(run.ok());
+  CHECK(distance(run.y, ode::vec(-5.562145012262709e-3, 3.006522471903042, 2.849958788608128,
+                                 2.926422536206241, 2.704617865010554, 2.761837778393145,
+                                 4.770927631616772, 1.236995868091548)) < 1e-6);
+}
+
 }  // namespace
 }  // namespace test

@@ -423,5 +423,58 @@ TEST_CASE("a function that is only rounding, or always zero, neither fires nor s
   }
 }
 
+TEST_CASE("P25: a body that starts on its floor bounces at once, or is said to rest") {
+  for_each_stepper([](const Stepper& stepper) {
+    const auto from = [&](double v) {
+      return stepper.solve_with(floor_with(0.8), free_fall, {0, 0.1}, ode::vec(0, v),
+                                brisk(stepper));
+    };
+    const auto thrown = from(-1);
+    CHECK(thrown.ok());
+    CHECK(thrown.events.size() == 1);
+    CHECK(std::abs(thrown.y[0] - 0.03095) < stepper.accuracy());
+
+    const auto lying = from(0);
+    CHECK(lying.status == ode::Status::events_accumulate);
+    CHECK(lying.y[0] > -1e-5);
+  });
+}
+
+TEST_CASE("P25: bounces made by hand never end below the floor") {
+  const Events floor = acting(height, Crossing::falling, halt_there);
+  for_each_stepper([&](const Stepper& stepper) {
+    Result run{{ode::Status::ok, "", 0}, ode::vec(1, 0), {}};
+    for (int bounce = 0; bounce < 5000 && run.ok() && run.t < 9; ++bounce) {
+      run.y[1] /= -2;
+      run = stepper.solve_with(floor, free_fall, {run.t, 9}, run.y, brisk(stepper));
+      REQUIRE(run.y[0] > -1e-5);
+    }
+    // A step of order 1 may feed the last bounces as much energy as they lose.
+    if (stepper.theory.order == 1) return;
+    CHECK(run.status == ode::Status::events_accumulate);
+    CHECK(std::abs(run.t - 3 * std::sqrt(2 / 9.81)) < 0.02);
+  });
+}
+
+TEST_CASE("P25: a blow passes along balls that touch") {
+  const Problem coasting{
+      .acceleration = [](double, const Vector&, const Vector&, Vector& a) { a.setZero(); }};
+  Events contacts;
+  for (const int i : {0, 1}) {
+    const EventFunction gap = [i](double, const Vector& y) { return y[i + 1] - y[i] - 1; };
+    const EventAction swap = [i](double, Vector& y) {
+      std::swap(y[3 + i], y[4 + i]);
+      return Action::resume;
+    };
+    contacts.acting.push_back(ode::event(gap, Crossing::falling, swap));
+  }
+  for_each_stepper([&](const Stepper& stepper) {
+    const auto run =
+        stepper.solve_with(contacts, coasting, {0, 3}, ode::vec(-1, 1, 2, 1, 0, 0), brisk(stepper));
+    CHECK(run.ok());
+    CHECK(distance(run.y, ode::vec(0, 1, 4, 0, 0, 1)) < 1e-9);
+  });
+}
+
 }  // namespace
 }  // namespace test

@@ -101,7 +101,7 @@ TEST_CASE("P11: an error estimate of exactly zero") {
     const auto run = stepper.solve(rest, {0, 10}, ode::vec(1, 2), stepper.accurate());
     CHECK(run.ok());
     CHECK(run.y.tail(2) == ode::vec(1, 2));
-    if (stepper.adaptive) CHECK(run.stats.steps < 50);
+    if (stepper.adaptive) CHECK(run.stats.evaluations < 2000);
 
     const Problem late = scalar_problem([](double t, double y) { return t < 0.5 ? 0 : -y; });
     const auto woken = stepper.solve(late, {0, 2}, ode::vec(1), stepper.accurate());
@@ -187,7 +187,8 @@ TEST_CASE("dense output that is not finite fails the run") {
     const Problem ending =
         scalar_problem([](double t, double) { return t < 1 ? 1 : not_a_number; });
     ode::Samples<> samples({0.99});
-    const auto run = stepper.solve(ending, {0, 1}, ode::vec(0), {.step = 0.25}, {&samples});
+    const auto run =
+        stepper.solve(as_smooth(ending), {0, 1}, ode::vec(0), {.step = 0.25}, {&samples});
     // These need no value at the end of a step, even for their interpolant.
     const bool spared = stepper.name == "implicit_midpoint" || stepper.name == "hht" ||
                         stepper.name == "gauss3" || stepper.name == "generalised_alpha";

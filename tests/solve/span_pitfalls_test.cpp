@@ -34,7 +34,7 @@ TEST_CASE("P1: backward time, with a step limit, outputs and rejections") {
     if (!stepper.adaptive) return;
     options = stepper.accurate();
     options.step = 2;
-    const auto run = stepper.solve(bell, {2, 0}, ode::vec(1), options);
+    const auto run = stepper.solve(as_smooth(bell), {2, 0}, ode::vec(1), options);
     CHECK(run.stats.rejected > 0);
     CHECK(relative_error(0, run.y) < stepper.accuracy());
   });

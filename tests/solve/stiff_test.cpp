@@ -166,7 +166,8 @@ TEST_CASE("a large sparse problem takes few evaluations, and is right") {
   const double decay = std::exp(-4e6 * std::pow(std::sin(pi / n), 2) * 0.1);
   for (const char* name : {"rodas4", "radau5"}) {
     INFO(name);
-    const auto run = stepper_named(name).solve(ring, {0, 0.1}, mode, {.rtol = 1e-5, .atol = 1e-7});
+    const auto run =
+        stepper_named(name).solve(as_smooth(ring), {0, 0.1}, mode, {.rtol = 1e-5, .atol = 1e-7});
     CHECK(distance(run.y, decay * mode) < 1e-5);
     CHECK(run.stats.evaluations < 500);
   }

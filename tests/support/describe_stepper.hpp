@@ -81,6 +81,11 @@ Stepper describe(std::string name, const Theory& theory) {
       [](const Problem& problem, ode::Span span, const Vector& y0, const ode::Options& options,
          const Watch& watch, const Events* events) {
         const auto model = model_for<Method>(problem, y0);
+        if (problem.smooth) {
+          ode::Integrator integrator(model, span.t0, y0, Method{}, options);
+          static_cast<void>(watch.prepare(double(span.t0), double(span.t1)));
+          return ode::detail::result_of<Vector>(integrator, integrator.advance_to(span.t1, watch));
+        }
         if (events == nullptr) return ode::solve(model, span, y0, Method{}, options, watch);
         return ode::solve(model, span, y0, Method{}, options, events->recorded, watch,
                           events->acting);

@@ -21,7 +21,13 @@ using Result = ode::Result<Vector>;
 struct Problem {
   Derivative derivative{};
   Acceleration acceleration{};
+  bool smooth = false;  ///< As if the model said so: its span does not limit its steps.
 };
+
+inline Problem as_smooth(Problem problem) {
+  problem.smooth = true;
+  return problem;
+}
 
 /// y' = f(t, y) for a single number.
 Problem scalar_problem(const std::function<double(double t, double y)>& f);

@@ -107,9 +107,9 @@ TEST_CASE("reference steps of the textbook methods") {
             return false;
           }
           const double h = reference["h"];
-          const auto run = stepper_named(method).solve(models_of(reference).at(0).problem,
-                                                       {0, h * reference["steps"].get<int>()},
-                                                       state_of(reference["initial"]), {.step = h});
+          const auto run = stepper_named(method).solve(
+              models_of(reference).at(0).problem, {0, h * reference["steps"].get<int>()},
+              state_of(reference["initial"]), {.step = h, .allow_instability = true});
           check_values(reference, run.y, state_of(reference["expected"]));
           return true;
         }) == 14);
@@ -119,7 +119,7 @@ TEST_CASE("reference step doubling") {
   CHECK(for_each_case("step_doubling", [](const Json& reference) {
           const Json& expected = reference["expected"];
           const std::string method = reference["method"];
-          const Problem problem = models_of(reference).at(0).problem;
+          const Problem problem = as_smooth(models_of(reference).at(0).problem);
           const Vector start = state_of(reference["initial"]);
           const double h = reference["h"];
           const auto whole = stepper_named(method).solve(problem, {0, h}, start, {.step = h});
@@ -149,7 +149,7 @@ TEST_CASE("reference step doubling") {
 TEST_CASE("reference interval halving") {
   CHECK(for_each_case("interval_halving", [](const Json& reference) {
           const auto run = stepper_named("rk4m").solve(
-              models_of(reference).at(0).problem, {0, reference["t"].get<double>()},
+              as_smooth(models_of(reference).at(0).problem), {0, reference["t"].get<double>()},
               state_of(reference["initial"]),
               {.rtol = 1e-15, .atol = reference["eps"].get<double>()});
           check_values(reference, run.y, state_of(reference["expected"]));

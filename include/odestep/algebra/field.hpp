@@ -68,7 +68,7 @@ ODESTEP_HOST_INLINE S reciprocal(const S& x) {
   if constexpr (is_complex<S>) {
     const auto square = squared_size(x);
     using Limits = std::numeric_limits<FloatOf<S>>;
-    if (all(square > Limits::min() && square < 1 / Limits::min())) [[likely]]
+    if (all_lanes(square > Limits::min() && square < 1 / Limits::min())) [[likely]]
       return S(x.real(), -x.imag()) * (1 / square);
     const auto shrink = 1 / magnitude(x);
     const S unit = x * shrink;

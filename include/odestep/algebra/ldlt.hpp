@@ -43,7 +43,7 @@ class Ldlt {
         factors_(i, j) *= inverse;
       });
     });
-    if (!all(positive)) [[unlikely]] {
+    if (!detail::all_lanes(positive)) [[unlikely]] {
       each(0, size(), [&](Index j) ODESTEP_INLINE_LAMBDA {
         inverse_pivots_[j] = select(positive, inverse_pivots_[j], detail::not_a_number<Real>());
       });

@@ -101,4 +101,52 @@ Newton converge(const NewtonGoal<Real>& goal, const Propose& propose, const Appl
   return Newton::too_slow;
 }
 
+/// Newton's iteration, damped so that each step stays where the equations are nearly linear. That
+/// follows the path on which their residual shrinks in proportion, which cannot pass a singular
+/// Jacobian, and so leads to the root on the guess's own side (Deuflhard's affine covariant test).
+/// The problem has the unknowns `z`, `find_correction(change)`, and `renew()`, which has been
+/// called. Returns whether it has come close to a root.
+template <class Problem, class Vector>
+bool follow_newton_path(Problem& problem, const Vector& negligible) {
+  using Real = ScalarOf<Vector>;
+  Vector& z = problem.z;
+  Vector from = z;
+  Vector change = z;
+  Vector remaining = z;
+  const auto is_linear_up_to = [&](Real share) {
+    for (Index i = 0; i < z.size(); ++i) z[i] = from[i] + share * change[i];
+    problem.find_correction(remaining);
+    Real whole = 0;
+    Real misfit = 0;
+    for (Index i = 0; i < z.size(); ++i) {
+      const Real unit = abs(from[i]) + abs(change[i]) + negligible[i];
+      whole = max(whole, abs(change[i]) / unit);
+      misfit = max(misfit, abs(remaining[i] - (1 - share) * change[i]) / unit);
+    }
+    return remaining.allFinite() && misfit <= share * whole / 2;
+  };
+
+  Real share = 1;
+  for (int round = 0; round < 2000; ++round) {
+    from = z;
+    problem.find_correction(change);
+    if (!change.allFinite()) return false;
+    bool is_close = true;
+    for (Index i = 0; i < z.size(); ++i)
+      is_close &= abs(change[i]) <= sqrt(epsilon<Real>) * abs(z[i]) + negligible[i];
+    if (is_close) {
+      z += change;
+      return true;
+    }
+    // Halfway too, since a periodic function may fit at the end by chance.
+    share = min(4 * share, Real(1));
+    while (!is_linear_up_to(share / 2) || !is_linear_up_to(share)) {
+      share /= 2;
+      if (z == from) return false;
+    }
+    if (!problem.renew()) return false;
+  }
+  return false;
+}
+
 }  // namespace odestep::detail

@@ -29,6 +29,8 @@ class ChebyshevFit {
   static constexpr int degree = 8;
   using Values = std::array<Real, degree + 1>;
 
+  static constexpr Float widest_gap = Float(0.19135);  ///< Between two samples.
+
   /// Where sample j lies, from 0 to 1.
   static constexpr Float node(int j) { return (1 - cosine(j)) / 2; }
 
@@ -37,7 +39,7 @@ class ChebyshevFit {
     Real spread = 0;
     ODESTEP_UNROLL for (int j = 1; j <= degree; ++j) spread += abs(values[j] - values[0]);
     const MaskOf<Real> distant = spread < abs(values[0]) / 2;
-    return all(distant) ? distant : distant || ChebyshevFit(values).has_no_root();
+    return all_lanes(distant) ? distant : distant || ChebyshevFit(values).has_no_root();
   }
 
   ODESTEP_INLINE explicit ChebyshevFit(const Values& values) {
@@ -169,18 +171,18 @@ SignChange<Real> narrow_among(const Function& g, int side, Sample<Real> from, Sa
 
 /// Scans from `from` to s = 1, given g's values at the nodes of a fit over all of [0, 1]. The
 /// function is on the given side of zero, or at zero (side 0) until it is more than `band` away.
-/// noise(s) is its rounding error there.
+/// noise(s) is its rounding error there. No fit is wider than `widest`.
 template <class Real, class Function, class Noise>
 SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<Real> from,
                                   const typename ChebyshevFit<Real>::Values& whole, int side,
-                                  Real band, std::int64_t& budget) {
+                                  Real band, Real widest, std::int64_t& budget) {
   using Fit = ChebyshevFit<Real>;
   using Kind = typename SignChange<Real>::Kind;
   // Two roots closer than this enclose no more than rounding.
   constexpr Real narrowest = max(Real(0x1p-26L), 16 * epsilon<Real>);
   for (Real width = 1; from.s < 1;) {
     if (--budget < 0) return {Kind::too_rough, from};
-    const Real end = min(from.s + width, Real(1));
+    const Real end = min(from.s + min(width, widest), Real(1));
     const Sample<Real> to{end, end == 1 ? whole.back() : g(end)};
     width = end - from.s;
     typename Fit::Values values = whole;

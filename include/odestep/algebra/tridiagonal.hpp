@@ -79,8 +79,8 @@ class Tridiagonal {
       const auto right = row(at, 1, c);
       const auto left_fill = left * peek(at, rights);
       const auto right_fill = right * peek(at + 1, lefts);
-      stable &=
-          all(magnitude(left_fill) + magnitude(right_fill) <= most_growth * magnitude(diagonal));
+      stable &= all_lanes(magnitude(left_fill) + magnitude(right_fill) <=
+                          most_growth * magnitude(diagonal));
       put(at, from_left, left * peek(at, inverses));
       put(at, from_right, right * peek(at + 1, inverses));
       put(at, a, -left * peek(at, lefts));

@@ -202,7 +202,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   /// stays still, so that |v| v and max(0, x)^(1/2) have their derivatives there.
   ODESTEP_INLINE Slopes steeply(const T& factor) const {
     using namespace math;
-    if (all(isfinite(factor))) [[likely]]
+    if (detail::all_lanes(isfinite(factor))) [[likely]]
       return slopes * factor;
     return Slopes::generate(
         [&](int i) { return select(slopes[i] == 0, T(0), T(slopes[i] * factor)); });

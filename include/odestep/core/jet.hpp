@@ -245,7 +245,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 
   /// A root of zero has infinite derivatives, which do not matter if that zero is a constant here.
   ODESTEP_INLINE Jet chain_steeply(TwiceDual y) const {
-    if (any(value == 0)) [[unlikely]] {
+    if (detail::any_lane(value == 0)) [[unlikely]] {
       MaskOf<T> still = value == 0;
       for (Index k = 0; k < Index{parts} * width; ++k) still = still && lane(0, k) == 0;
       y = select(still, TwiceDual(y.value.value), y);

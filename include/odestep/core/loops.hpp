@@ -179,6 +179,38 @@ class Total<T> {
   Pack<T> packed_{-T{0}};
 };
 
+/// The largest of terms that are not negative, over places of either kind.
+template <class T>
+class Largest {
+ public:
+  ODESTEP_INLINE void add(const T& term) { single_ = max(single_, term); }
+  ODESTEP_INLINE T value() const { return single_; }
+
+ private:
+  T single_{0};
+};
+
+template <Packable T>
+class Largest<T> {
+ public:
+  ODESTEP_INLINE void add(T term) { single_ = max(single_, term); }
+  ODESTEP_INLINE void add(const Pack<T>& terms) { packed_ = max(packed_, terms); }
+  template <int Lanes>
+  ODESTEP_INLINE void add(const Pack<T, Lanes>& terms) {
+    ODESTEP_UNROLL for (int lane = 0; lane < Lanes; ++lane) add(terms[lane]);
+  }
+  ODESTEP_INLINE T value() const {
+    T largest = single_;
+    ODESTEP_UNROLL for (int lane = 0; lane < native_lanes<T>; ++lane) largest =
+        max(largest, packed_[lane]);
+    return largest;
+  }
+
+ private:
+  T single_{0};
+  Pack<T> packed_{0};
+};
+
 template <class Vector>
 ODESTEP_INLINE MaskOf<ScalarOf<Vector>> all_finite(const Vector& x) {
   // 0 * x is 0 for a finite x and NaN for any other, and the sum cannot overflow.

@@ -81,6 +81,7 @@ class Tolerance {
   template <class State>
   friend class detail::Settings;
 
+  bool is_given() const { return per_component_ || common_; }
   bool fits(Index size) const {
     return !per_component_ || static_cast<Index>(each_.size()) == size;
   }
@@ -96,16 +97,20 @@ class Tolerance {
 /// The tolerances, step sizes and limits of a run. Give any of them by name, in this order.
 struct Options {
   /// A step passes if its error in y_i, as a root mean square over i, is within atol + rtol |y_i|.
-  /// By default rtol is 1e-9 (1e-5 for `float`) and atol is rtol / 1000.
+  /// By default rtol is 1e-9 (1e-5 for `float`).
   Tolerance rtol{};
-  Tolerance atol{};  ///< As `rtol`: a positive number, or one for each component.
+  /// As `rtol`: a positive number, or one for each component. By default each component has a floor
+  /// of its own, which follows the run and has no unit.
+  Tolerance atol{};
   /// The size of a fixed step, or of an adaptive method's first one. The span gives the direction.
   std::optional<long double> step{};
-  std::optional<long double> max_step{};  ///< No step is longer. By default there is no limit.
+  std::optional<long double> max_step{};  ///< No step is longer.
   /// Steps attempted in one call: by default 1e7, or 1e9 if they are fixed.
   std::optional<long double> max_steps{};
   /// Times at which the model jumps. A step ends on each, and sees only its own side of it.
   Times discontinuities{};
+  /// Lets a fixed step go unstable, to show that, rather than end with `Status::unstable`.
+  bool allow_instability = false;
 };
 
 }  // namespace odestep

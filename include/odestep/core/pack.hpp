@@ -16,6 +16,35 @@ namespace odestep {
 
 template <detail::Packable T, int Lanes>
 class Pack;
+template <detail::Packable T, int Lanes>
+class Mask;
+
+namespace detail {
+
+/// As `any` and `all`, for the library's own use, where no lane's result depends on the answer.
+ODESTEP_INLINE bool any_lane(bool condition) { return condition; }
+ODESTEP_INLINE bool all_lanes(bool condition) { return condition; }
+template <class T, int Lanes>
+ODESTEP_INLINE bool any_lane(const Mask<T, Lanes>& condition) {
+  return condition.has_true_lane();
+}
+template <class T, int Lanes>
+ODESTEP_INLINE bool all_lanes(const Mask<T, Lanes>& condition) {
+  return !any_lane(!condition);
+}
+
+inline thread_local bool lanes_were_merged = false;
+
+/// Whether the call uses `any` or `all` on a pack, by which its lanes could steer each other.
+/// Nothing else lets lanes choose a branch, so one call at any state shows it for all.
+template <class Call>
+ODESTEP_HOST_INLINE bool merges_lanes(const Call& call) {
+  lanes_were_merged = false;
+  call();
+  return lanes_were_merged;
+}
+
+}  // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
 
@@ -26,6 +55,7 @@ class Mask {
   static constexpr int count = Lanes / width;
   using R = detail::Register<T, width>;
   friend class Pack<T, Lanes>;
+  friend ODESTEP_HOST_DEVICE bool detail::any_lane<>(const Mask&);
 
  public:
   Mask() = default;
@@ -51,9 +81,10 @@ class Mask {
 #undef ODESTEP_MASK_OPERATOR
 
   friend ODESTEP_INLINE bool any(const Mask& a) {
-    auto merged = a.bits_[0];
-    ODESTEP_UNROLL for (int r = 1; r < count; ++r) merged |= a.bits_[r];
-    return R::any(merged);
+#ifndef __CUDA_ARCH__
+    detail::lanes_were_merged = true;
+#endif
+    return a.has_true_lane();
   }
   friend ODESTEP_INLINE bool all(const Mask& a) { return !any(!a); }
 
@@ -63,6 +94,12 @@ class Mask {
   }
 
  private:
+  ODESTEP_INLINE bool has_true_lane() const {
+    auto merged = bits_[0];
+    ODESTEP_UNROLL for (int r = 1; r < count; ++r) merged |= bits_[r];
+    return R::any(merged);
+  }
+
   ODESTEP_INLINE Pack<T, Lanes> blend(const Pack<T, Lanes>& a, const Pack<T, Lanes>& b) const {
     return Pack<T, Lanes>::by_register([&](int r) ODESTEP_INLINE_LAMBDA {
       return R::blend(bits_[r], a.values_[r], b.values_[r]);
@@ -208,7 +245,7 @@ class Pack {
         detail::SinCosKernel<width>::evaluate(x.values_[r], result.sin.values_[r],
                                               result.cos.values_[r]);
       }
-      if (any(abs(x) > detail::sincos_reduction_limit)) [[unlikely]] {
+      if (detail::any_lane(abs(x) > detail::sincos_reduction_limit)) [[unlikely]] {
         result.sin = redo_large(x, result.sin, [](T angle) { return std::sin(angle); });
         result.cos = redo_large(x, result.cos, [](T angle) { return std::cos(angle); });
       }

@@ -26,6 +26,7 @@ enum class Status {
   cancelled,              ///< The ensemble was cancelled before this run had ended.
   device_error,           ///< There is no GPU, or it reported a fault.
   not_differentiable,     ///< The result has no derivative, as where an event grazes.
+  unstable,               ///< A fixed step has made the run far larger than the true solution.
 };
 
 /// The status as it is spelt in code.
@@ -61,6 +62,8 @@ constexpr const char* name(Status status) {
       return "device_error";
     case Status::not_differentiable:
       return "not_differentiable";
+    case Status::unstable:
+      return "unstable";
   }
   return "unknown";
 }

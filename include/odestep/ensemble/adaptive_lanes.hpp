@@ -40,14 +40,15 @@ class AdaptiveLanes {
   /// Until the queue has no more members with the sizes of its first.
   void run() {
     fill();
-    while (any(busy_ > 0) && !feed_.is_stopped()) {
+    while (any_lane(busy_ > 0) && !feed_.is_stopped()) {
       Stepper& lanes = *lanes_;
       lanes.attempt();
       steps_ += select(lanes.passed, Lanes(1), Lanes(0));
       attempts_ += 1;
-      const auto calls = busy_ > 0 && (lanes.control.has_landed() || lanes.control.is_stuck() ||
-                                       lanes.unclear || attempts_ == allowance_);
-      if (!any(calls)) continue;
+      const auto calls =
+          busy_ > 0 && (lanes.control.has_landed() || lanes.control.is_stuck() || lanes.unclear ||
+                        attempts_ == allowance_ || lanes.rejections == most_rejections);
+      if (!any_lane(calls)) continue;
       for (int lane = 0; lane < Lanes::lanes; ++lane) {
         if (calls[lane]) attend(lane);
       }
@@ -58,6 +59,8 @@ class AdaptiveLanes {
  private:
   /// After this many attempts a member is looked at, and idle lanes ask for members again.
   static constexpr int checkpoint = 256;
+  /// After this many in a row, the member looks for their cause.
+  static constexpr int most_rejections = 4;
 
   struct Seat {
     Item member{};  ///< Kept, since what is made from its parameters may refer to them.
@@ -85,7 +88,7 @@ class AdaptiveLanes {
     if (!own.begin_leg() || own.allowance() <= 0) return leave(lane);
     const bool is_first = !lanes_;
     if (is_first) {
-      lanes_.emplace(own.y(), own.slope(), own.leg(), own.limits());
+      lanes_.emplace(own.y(), own.slope(), own.leg(), own.settings());
       parameters_ = in_all_lanes<Lanes>(member.parameters);
     }
     write_lane(parameters_, lane, member.parameters);
@@ -101,8 +104,7 @@ class AdaptiveLanes {
   void load(int lane) {
     Own& own = *seats_[lane].own;
     lanes_->control.begin(lane, own.t(), own.next_size(), own.leg());
-    write_lane(lanes_->y, lane, own.y());
-    write_lane(lanes_->slope(), lane, own.slope());
+    lanes_->load(lane, own.y(), own.slope());
     busy_.set(lane, 1);
     grant(lane);
   }
@@ -111,6 +113,7 @@ class AdaptiveLanes {
     Seat& seat = seats_[lane];
     const auto allowance = std::min<std::int64_t>(seat.own->allowance(), checkpoint);
     if (allowance <= 0) return leave(lane);
+    lanes_->load_floors(lane, seat.own->floors(), seat.own->settings().scale);
     allowance_.set(lane, static_cast<Float>(allowance));
     attempts_.set(lane, 0);
     steps_.set(lane, 0);
@@ -122,9 +125,15 @@ class AdaptiveLanes {
     Own& own = *seats_[lane].own;
     const Verdict verdict = catch_up(lane);
     if (verdict == Verdict::leaves || lanes_->control.is_stuck()[lane]) return leave(lane);
-    if (verdict == Verdict::starts_afresh || own.t() == own.leg().end)
+    if (verdict == Verdict::goes_on && !own.review_progress(checkpoint)) return leave(lane);
+    const bool is_in_trouble = lanes_->rejections[lane] == most_rejections;
+    if (is_in_trouble) {
+      if (Own::actions_reach_model) return leave(lane);
+      own.step_alone(ensemble_.stopper(feed_));
+    }
+    if (is_in_trouble || verdict == Verdict::starts_afresh || own.t() == own.leg().end)
       return own.begin_leg() ? load(lane) : leave(lane);
-    return own.should_switch() ? leave(lane) : grant(lane);
+    grant(lane);
   }
 
   /// Brings the member's own run up to the lane, and shows it the last step if that is unclear.
@@ -139,6 +148,8 @@ class AdaptiveLanes {
         unclear ? lanes.step.t[lane] : lanes.control.t()[lane],
         [&](State& y) { read_lane(unclear ? lanes.other : lanes.y, lane, y); }, work);
     own.next_size() = lanes.control.next_size()[lane];
+    lanes.store_floors(lane, own.floors());
+    own.apply_floors();
     if constexpr (has_events) {
       const auto read = [&](State& y1, auto& bends) {
         read_lane(lanes.y, lane, y1);

@@ -68,18 +68,51 @@ struct EnsembleJob {
 
   void work(Feed<Value>& feed) const {
     constexpr bool packs = runs_on_packs();
+    constexpr bool adaptive_lanes =
+        packs && is_adaptive<Pair> && HasTableau<Pair> && !HasKnots<OwnModel>;
+    constexpr bool fixed_lanes = packs && !is_adaptive<Pair> && sizeof...(Events) == 0;
     Queue queue(*this, feed);
+    [[maybe_unused]] bool suits_lanes = false;
     while (!feed.is_stopped() && queue.front() != nullptr) {
-      if constexpr (packs && is_adaptive<Pair> && HasTableau<Pair> && !HasKnots<OwnModel>) {
-        // Too large for the stack of every thread.
-        std::make_unique<AdaptiveLanes<EnsembleJob, Model, Events...>>(*this, queue, feed)->run();
-      } else if constexpr (packs && !is_adaptive<Pair> && sizeof...(Events) == 0) {
-        run_fixed_batch(*this, queue, feed);
-      } else {
+      if constexpr (adaptive_lanes || fixed_lanes) {
+        suits_lanes = suits_lanes || keeps_lanes_apart(*queue.front());
+      }
+      if (!suits_lanes) {
         Value result = run_alone(*queue.front(), feed);
         feed.deliver(queue.pop(), std::move(result));
+      } else if constexpr (adaptive_lanes) {
+        // Too large for the stack of every thread.
+        std::make_unique<AdaptiveLanes<EnsembleJob, Model, Events...>>(*this, queue, feed)->run();
+      } else if constexpr (fixed_lanes) {
+        run_fixed_batch(*this, queue, feed);
       }
     }
+  }
+
+  /// Whether this member can start, and shows that no lane could steer another.
+  ODESTEP_COLD bool keeps_lanes_apart(const Item& item) const {
+    using Lanes = EnsemblePack<ScalarOf<State>>;
+    std::optional<Own> own;
+    open(own, item);
+    if (!own->begin_leg()) return false;
+    const Lanes t = own->leg().first;
+    const auto parameters = in_all_lanes<Lanes>(item.parameters);
+    const auto y = in_all_lanes<Lanes>(item.start);
+    auto slope = y;
+    // A model's check() has every right to ask about all lanes.
+    std::optional<std::decay_t<Made<Model, InLanes<Lanes, Parameters>>>> packed;
+    if (merges_lanes([&] { packed.emplace(made(model, parameters)); })) return false;
+    System f(std::move(*packed), y);
+    return !merges_lanes([&] {
+      f(t, y, slope);
+      if constexpr (sizeof...(Events) > 0 && has_generic_events) {
+        const auto call = [&](const auto&... each) {
+          EventList<Made<Events, InLanes<Lanes, Parameters>>...> list(made(each, parameters)...);
+          list.for_each([&](auto& event, std::size_t) { static_cast<void>(event.function(t, y)); });
+        };
+        std::apply(call, events);
+      }
+    });
   }
 
   /// The item must outlive the run.

@@ -10,6 +10,13 @@
 
 namespace odestep::detail {
 
+/// A longer step would leave a wide feature of an event's function between two samples.
+template <class Settings>
+auto longest_screened_step(const Settings& settings) {
+  return min(settings.max_step,
+             settings.window / ChebyshevFit<decltype(settings.window)>::widest_gap);
+}
+
 template <class State>
 class EventScreen {
   using Real = ScalarOf<State>;

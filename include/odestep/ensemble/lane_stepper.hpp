@@ -9,6 +9,7 @@
 
 #include "../methods/explicit_stepper.hpp"
 #include "../solve/event.hpp"
+#include "../solve/floors.hpp"
 #include "../solve/settings.hpp"
 #include "event_screen.hpp"
 #include "lane_control.hpp"
@@ -28,20 +29,50 @@ class LaneStepper {
   /// Idle lanes rest at this start, so that the model sees nothing that a member would not show it.
   template <class State>
   LaneStepper(const State& start, const State& start_slope, const Leg<Float>& leg,
-              const StepLimits<State>& limits)
-      : control(leg.first, leg.direction, limits.max_step),
+              const Settings<State>& settings)
+      : control(leg.first, leg.direction,
+                has_events ? longest_screened_step(settings) : settings.max_step),
         y(in_all_lanes<Lanes>(start)),
         other(y),
         bends(unset_vectors < Packed, has_events ? Stepper::bends : 0 > (y.size())),
-        scale_{limits.scale.rtol, limits.scale.atol},
+        floors(y.size()),
+        scale_{settings.scale.rtol, in_all_lanes<Lanes>(settings.scale.atol)},
+        has_floors_(settings.floored > 0),
+        start_(leg.first),
         stepper_(Pair{}, y.size()),
         screen_(y.size()) {
     slope() = in_all_lanes<Lanes>(start_slope);
+    floors.restart(y);
   }
 
   void set_model(Model model) { f_.emplace(std::move(model), y); }
   void set_events(Events... events) { events_.emplace(std::move(events)...); }
   Packed& slope() { return stepper_.slope(); }
+
+  /// Sets a lane's state, and the slope there.
+  template <class State>
+  void load(int lane, const State& state, const State& state_slope) {
+    write_lane(y, lane, state);
+    write_lane(slope(), lane, state_slope);
+    stepper_.forget(lane);
+    rejections.set(lane, 0);
+  }
+
+  template <class State>
+  void load_floors(int lane, const Floors<State>& own, const ErrorScale<State>& own_scale) {
+    if (!has_floors_) return;
+    write_lane(floors.peak, lane, own.peak);
+    write_lane(floors.onset, lane, own.onset);
+    write_lane(floors.rounding, lane, own.rounding);
+    write_lane(scale_.atol, lane, own_scale.atol);
+  }
+
+  template <class State>
+  void store_floors(int lane, Floors<State>& own) const {
+    if (!has_floors_) return;
+    read_lane(floors.peak, lane, own.peak);
+    read_lane(floors.onset, lane, own.onset);
+  }
 
   /// Afterwards y is each lane's last good state. With events, `other` is the one before.
   ODESTEP_HOST_INLINE void attempt() {
@@ -62,6 +93,9 @@ class LaneStepper {
       if constexpr (has_events) other[i] = before;
       slope()[i] = select(passed, end_slope[i], slope()[i]);
     });
+    rejections = select(passed, Lanes(0), rejections + 1);
+    if (has_floors_)
+      floors.follow(y, select(passed, onset_pace(step.h, step.t - start_), Lanes(-1)), scale_);
     evaluations += f.evaluations() - evaluated;
   }
 
@@ -69,6 +103,8 @@ class LaneStepper {
   Packed y;
   Packed other;
   std::array<Packed, has_events ? Stepper::bends : 0> bends;
+  Floors<Packed> floors;
+  Lanes rejections = 0;          ///< In a row.
   std::int64_t evaluations = 0;  ///< In each lane.
 
   // Of the last attempt.
@@ -97,6 +133,8 @@ class LaneStepper {
   }
 
   ErrorScale<Packed> scale_;
+  bool has_floors_;
+  Float start_;
   Stepper stepper_;
   std::optional<Equations> f_;
   std::optional<EventList<Events...>> events_;

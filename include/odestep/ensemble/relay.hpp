@@ -25,11 +25,16 @@ class Relay {
   static constexpr bool has_events = sizeof...(Events) > 0;
 
  public:
+  /// The lanes share one model, which would not see such a change.
+  static constexpr bool actions_reach_model = (reaches_model<Events, State> || ...);
+
   Relay(Model model, Span span, const State& start, const Method& method, const Options& options,
         Events... events)
       : own_(std::move(model), span.t0, start, method, options, std::move(events)...),
-        end_(static_cast<Time>(span.t1)),
-        halt_(own_.open(end_)) {}
+        end_(static_cast<Time>(span.t1)) {
+    own_.set_span(end_);
+    halt_ = own_.open(end_);
+  }
 
   /// Readies a leg's first step. Returns whether there is one, and an explicit method can take it.
   bool begin_leg() {
@@ -44,7 +49,13 @@ class Relay {
   const State& y() const { return own_.run_.y; }
   const State& slope() const { return own_.run_.stepper.slope(); }
   const Leg<Time>& leg() const { return leg_; }
-  const StepLimits<State>& limits() const { return own_.settings_; }
+  const Settings<State>& settings() const { return own_.settings_; }
+  Floors<State>& floors() { return own_.control_.floors; }
+  void apply_floors() {
+    if (settings().floored > 0) own_.control_.apply(own_.run_, own_.settings_);
+  }
+  /// The next leg finds its floors anew, since they were not kept up.
+  void forget_floors() { own_.control_.forget(); }
   Time& next_size() { return own_.control_.next_size(); }
 
   /// Moves on by steps that held no event. read(y) fills in the state.
@@ -73,9 +84,7 @@ class Relay {
     run.accept(to);
     halt_ = own_.review(false, true);
     if (!halt_ && !own_.interrupted()) return Verdict::goes_on;
-    // The lanes share one model, which would not see the change.
-    return halt_ || (reaches_model<Events, State> || ...) ? Verdict::leaves
-                                                          : Verdict::starts_afresh;
+    return halt_ || actions_reach_model ? Verdict::leaves : Verdict::starts_afresh;
   }
 
   /// How many attempts may be made elsewhere.
@@ -84,10 +93,22 @@ class Relay {
     return run.attempt_limit - run.steps - run.rejected - own_attempts;
   }
 
-  /// Whether the method could now do better by turning implicit.
-  bool should_switch() {
-    if constexpr (switches) return stiffness_.finds_stiff(own_.run_, limits().scale, next_size());
-    return false;
+  /// Every so many attempts, looks for what holds the steps back. Returns whether the lanes may go
+  /// on, which they may not if the method could do better by turning implicit.
+  bool review_progress(int interval) {
+    const std::int64_t attempts = own_.run_.steps + own_.run_.rejected;
+    if (attempts < reviewed_at_ + interval || t() == leg_.end) return true;
+    reviewed_at_ = attempts;
+    halt_ = own_.control_.review(own_.run_, own_.settings_, leg_);
+    if constexpr (switches)
+      return !halt_ && !stiffness_.finds_stiff(own_.run_, settings().scale, next_size());
+    return !halt_;
+  }
+
+  /// Takes one step by itself, with all that it can do about rejections.
+  template <class Observer>
+  void step_alone(Observer observer) {
+    halt_ = own_.template proceed<false>(end_, true, false, observer);
   }
 
   /// Takes whatever steps are left.
@@ -107,6 +128,7 @@ class Relay {
   Halt halt_;
   Leg<Time> leg_{};
   std::int64_t evaluations_ = 0;
+  std::int64_t reviewed_at_ = 0;
   StiffnessWatch stiffness_;
 };
 

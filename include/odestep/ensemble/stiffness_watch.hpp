@@ -20,7 +20,7 @@ class StiffnessWatch {
     StiffnessProbe<State> probe(run.y.size());
     // Loose tolerances alone can pass the usual mark, so a short run needs twice that.
     const double mark = stiff_product(Run::order) * (run.steps < 10'000 ? 2 : 1);
-    return step_size * probe.fastest_rate(run.f, scale, run.t, run.y) > mark;
+    return step_size * probe.fastest_rate(run.f, scale.atol, run.t, run.y) > mark;
   }
 
  private:

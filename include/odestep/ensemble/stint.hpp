@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "event_screen.hpp"
-#include "relay.hpp"
+#include "stint_control.hpp"
 #include "threads.hpp"
 
 namespace odestep::detail {
@@ -47,7 +47,7 @@ struct Stint {
 /// Returns whether the run has reached the leg's end.
 template <class Method, class Run, class Control, class Functions>
 ODESTEP_INLINE bool follow_leg(Run& run, Control& control, Functions& functions,
-                               const StepLimits<typename Run::State>& limits,
+                               StepLimits<typename Run::State>& limits,
                                const Leg<typename Run::Time>& leg) {
   [[maybe_unused]] StiffnessWatch watch;
   run.stepper.start(run.f, leg.first, run.y);
@@ -79,23 +79,48 @@ template <class State, class Method, class Model, class... Functions>
 ODESTEP_HOST_DEVICE void run_stint(const Course<State, Method>& course,
                                    Equipment<Model, Functions...> equipment, Stint<State>& stint) {
   using Pair = ExplicitPart<Method>;
-  Run<Model, State, Pair> run(equipment.model, course.start, stint.y, course.method);
-  ControlOf<Pair, State> control(run.y.size());
+  using Own = Run<Model, State, Pair>;
+  Own run(equipment.model, course.start, stint.y, course.method);
+  StepLimits<State> limits = course.limits;
+  std::conditional_t<is_adaptive<Pair>, StintControl<Own>, ScreenedControl<Own>> control(
+      run.y.size(), limits);
   if (course.leg_count == 0 || run.f.prepare() || !all_finite(run.y)) return;
   run.attempt_limit = course.limits.max_steps - own_attempts;
   bool on_course = true;
   for (std::size_t k = 0; on_course && k < course.leg_count; ++k)
-    on_course =
-        follow_leg<Method>(run, control, equipment.functions, course.limits, course.legs[k]);
+    on_course = follow_leg<Method>(run, control, equipment.functions, limits, course.legs[k]);
 
   copy(run.y, stint.y);
   stint.t = run.t;
   if constexpr (is_adaptive<Pair>) stint.next_size = control.next_size();
   stint.work = {run.steps, run.rejected, run.f.evaluations()};
   stint.finished = on_course;
+  if (!all_finite(run.y)) {
+    stint.work.steps = 0;
+    stint.finished = false;
+  }
 }
 
 // The rest runs on the processor, before and after.
+
+/// With the limit on steps that the span sets.
+template <class Job>
+Settings<typename Job::State> settings_for_stints(const Job& job) {
+  using State = typename Job::State;
+  using Time = ScalarOf<State>;
+  using Pair = typename Job::Pair;
+  constexpr bool has_events = std::tuple_size_v<decltype(job.events)> != 0;
+  Settings<State> settings(job.options, size_of<State>, job.method);
+  settings.set_span(static_cast<Time>(job.span.t0), static_cast<Time>(job.span.t1),
+                    Smooth<typename Job::OwnModel>);
+  if constexpr (is_adaptive<Pair>) {
+    settings.limit_steps(gap_of<StepperOf<Pair, State>>);
+    if constexpr (has_events) settings.max_step = longest_screened_step(settings);
+  } else if (has_events && settings.step > longest_screened_step(settings)) {
+    settings.refusal = refuse("only the processor can search such long steps for events");
+  }
+  return settings;
+}
 
 /// None if a run would refuse its input, or has nothing to do.
 template <class State>
@@ -145,7 +170,10 @@ struct StintsToResults {
     if (stint.work.steps > 0 && own->begin_leg()) {
       own->catch_up(
           stint.t, [&](State& y) { y = stint.y; }, stint.work);
-      if constexpr (is_adaptive<typename Job::Pair>) own->next_size() = stint.next_size;
+      if constexpr (is_adaptive<typename Job::Pair>) {
+        own->forget_floors();
+        own->next_size() = stint.next_size;
+      }
     }
     return own->finish(job.stopper(feed));
   }
@@ -193,9 +221,7 @@ EnsembleOutcome fold_stints(const Job& job, std::span<const Stint<typename Job::
   if (total.done == end) return total;
 
   // nvcc only warns of a call to a function that is not marked, and drops every path that makes it.
-  using State = typename Job::State;
-  const Settings<State> settings(job.options, size_of<State>, job.method);
-  const bool has_steps = !legs_of(settings, job.span).empty();
+  const bool has_steps = !legs_of(settings_for_stints(job), job.span).empty();
   for (std::size_t i = total.done; has_steps && i < end; ++i) {
     if (stints[i - first].work.evaluations == 0 && can_start(job, i))
       return ended_by(model_not_on_device);

@@ -25,12 +25,14 @@ class SwitchingStepper {
  public:
   static constexpr int bends = Explicit::bends;
   static constexpr int error_order = Explicit::error_order;
+  static constexpr int stiff_error_order = RadauStepper<State>::error_order;
   static constexpr bool samples_end = true;
 
   SwitchingStepper(const Automatic&, Index size) : explicit_({}, size), probe_(size) {}
 
   const State& slope() const { return stiff_ ? implicit_->slope() : explicit_.slope(); }
   bool is_stiff() const { return stiff_; }
+  double present_gap() const { return stiff_ ? 0.5 : Explicit::gap; }
 
   template <class F>
   ODESTEP_OUTLINE void start(F& f, T t, const State& y) {
@@ -107,7 +109,7 @@ class SwitchingStepper {
     attempts_ = 0;
     const T h = std::exchange(longest_, T(0));
     if (too_large_) return false;
-    const T product = h * probe_.fastest_rate(f, f.scale(), t, y);
+    const T product = h * probe_.fastest_rate(f, f.negligible(), t, y);
     f.clear_fault();
     if (stiff_) {
       const bool is_first_review = ++reviews_ == 1;

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "compensated_sum.hpp"
 #include "interpolant.hpp"
 #include "motion_fit.hpp"
 #include "stepper.hpp"
@@ -53,6 +54,8 @@ struct Rows {
   static constexpr auto e = nonzero_terms(tableau.e);
   static constexpr auto eq = nonzero_terms(tableau.eq);
   static constexpr auto e_low = nonzero_terms(tableau.e_low);
+  static constexpr auto unweighted = unweighted_stages(tableau);
+  static constexpr auto last_weighted = last_weighted_stages(tableau);
 };
 
 /// Time is a Pack where each lane has a clock of its own.
@@ -73,6 +76,11 @@ class ExplicitStepper {
   static constexpr bool separable = tableau.separable;
   static constexpr bool fits_motion = !has_interpolant && (separable || Row::eq.count > 0);
 
+  static constexpr bool may_compensate = needs_compensation<State> || tableau.embedded_order > 0;
+  /// Steps that are kept short to see features are many, and their rounding would add up.
+  template <class F>
+  static constexpr bool compensates = needs_compensation<State> || (may_compensate && !Smooth<F>);
+
   static constexpr int count_bends() {
     if (has_interpolant) return nystrom ? tableau.degree : tableau.degree - 1;
     if (fits_motion) return separable ? motion_bends(tableau.order) : quintic_bends;
@@ -83,15 +91,22 @@ class ExplicitStepper {
   static constexpr int bends = count_bends();
   static constexpr int error_order = tableau.embedded_order + 1;
   static constexpr bool samples_end = *std::max_element(tableau.c, tableau.c + stages) >= 1;
+  static constexpr double gap = widest_gap_between_stages(tableau);
 
   ODESTEP_HOST_DEVICE ExplicitStepper(const Method&, Index size)
-      : k_(unset_vectors<State, slopes>(size)), argument_(size) {}
+      : k_(unset_vectors<State, slopes>(size)),
+        argument_(size),
+        sum_(size),
+        probed_(unset_vector<State>(size)) {}
 
   ODESTEP_INLINE const State& slope() const { return k_[0]; }
   ODESTEP_INLINE State& slope() { return k_[0]; }
+  void forget(int lane) { sum_.forget(lane); }
 
   template <class F>
   ODESTEP_INLINE void start(F& f, Time t, const State& y) {
+    // In float, a frame of an Integrator may be too short to change the state by itself.
+    if constexpr (compensates<F> && !needs_compensation<State>) sum_.forget();
     evaluate(f, t, y, k_[0]);
   }
 
@@ -100,7 +115,7 @@ class ExplicitStepper {
     if (step_gives_end_slope || knows_end_slope_) {
       copy(k_[end_stage], k_[0]);
     } else {
-      start(f, t, y);
+      evaluate(f, t, y, k_[0]);
     }
   }
 
@@ -111,7 +126,11 @@ class ExplicitStepper {
     run_stages<1>(f, step, y0, std::make_integer_sequence<int, inner_stages - 1>{});
     // The end stage of a separable method needs no velocities, so they may need it.
     constexpr bool velocities_last = separable && step_gives_end_slope;
-    advance<Row::b, Row::bq, !velocities_last>(1, step.h, y0, y1);
+    if constexpr (compensates<F>) {
+      advance_compensated<!velocities_last>(step, y0, y1);
+    } else {
+      advance<Row::b, Row::bq, !velocities_last>(1, step.h, y0, y1);
+    }
     if constexpr (step_gives_end_slope) {
       evaluate(f, step.last, y1, k_[end_stage]);
       run_stages<end_stage + 1>(f, step, y0,
@@ -119,37 +138,26 @@ class ExplicitStepper {
     }
     if constexpr (velocities_last) {
       for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
-        v.set(y1, add<Row::b>(v(y0), step.h, v));
+        if constexpr (compensates<F>) {
+          v.set(y1, sum_(v, y0, step.h * sum<Row::b>(v)));
+        } else {
+          v.set(y1, add<Row::b>(v(y0), step.h, v));
+        }
         q.set(k_[end_stage], v(y1));
       });
     }
   }
 
-  ODESTEP_INLINE Real error(const auto&, const ErrorScale<State>& scale,
-                            const StepTimes<Time>& step, const State& y0, const State& y1) const {
-    Total<Real> high;
-    Total<Real> low;
-    if constexpr (nystrom) {
-      for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
-        high.add(squared_size((step.h / scale(q, y0, y1)) * (step.h * sum<Row::eq>(v))) +
-                 squared_size((step.h / scale(v, y0, y1)) * sum<Row::e>(v)));
-      });
-    } else {
-      for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-        const auto unit = step.h / scale(at, y0, y1);
-        high.add(squared_size(unit * sum<Row::e>(at)));
-        if constexpr (Row::e_low.count > 0) low.add(squared_size(unit * sum<Row::e_low>(at)));
-      });
+  template <class F>
+  ODESTEP_INLINE Real error(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
+                            const State& y0, const State& y1) {
+    const Real estimate = embedded_error(scale, step, y0, y1);
+    if constexpr (!Smooth<F> && Row::unweighted.count > 0) {
+      const auto is_suspect = estimate <= 1 && unweighted_stages_stand_out(scale, step.h, y0, y1);
+      if (any_lane(is_suspect)) [[unlikely]]
+        return select(is_suspect && hides_feature(f, scale, step, y0, y1), Real(1e6), estimate);
     }
-    const Real mean = high.value() * (1 / static_cast<Float>(y0.size()));
-    if constexpr (Row::e_low.count > 0) {
-      // The smallest number keeps 0 / 0 away.
-      const Real both =
-          high.value() + (Float(0.01L) * low.value() + std::numeric_limits<Float>::min());
-      return mean * (high.value() / both);
-    } else {
-      return mean;
-    }
+    return estimate;
   }
 
   /// f at the end of the last attempt. Evaluating it here saves the next step from doing so.
@@ -185,6 +193,96 @@ class ExplicitStepper {
 
  private:
   static constexpr int slopes = std::max(all_stages, end_stage + 1);
+
+  ODESTEP_INLINE Real embedded_error(const ErrorScale<State>& scale, const StepTimes<Time>& step,
+                                     const State& y0, const State& y1) const {
+    ErrorNorm<State> high;
+    ErrorNorm<State> low;
+    // The step multiplies first, since its ratio to the least floor could overflow.
+    if constexpr (nystrom) {
+      for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
+        high.add(step.h * (step.h * sum<Row::eq>(v)) * (1 / scale(q, y0, y1)));
+        high.add(step.h * sum<Row::e>(v) * (1 / scale(v, y0, y1)));
+      });
+    } else {
+      for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+        const auto unit = 1 / scale(at, y0, y1);
+        high.add(step.h * sum<Row::e>(at) * unit);
+        if constexpr (Row::e_low.count > 0) low.add(step.h * sum<Row::e_low>(at) * unit);
+      });
+    }
+    const Real error = high.squared(y0.size());
+    if constexpr (Row::e_low.count > 0) {
+      // The smallest number keeps 0 / 0 away, and the largest an overflow from hiding the error.
+      const Real tempering =
+          min(low.squared(y0.size()), Real(std::numeric_limits<Float>::max() / 4));
+      return error *
+             (error / (error + (Float(0.01L) * tempering + std::numeric_limits<Float>::min())));
+    } else {
+      return error;
+    }
+  }
+
+  /// The places whose slopes come from the model.
+  template <class Body>
+  static ODESTEP_INLINE void for_each_driven(const State& like, const Body& body) {
+    if constexpr (nystrom) {
+      for_each_coordinate(like, [&](auto, auto v) ODESTEP_INLINE_LAMBDA { body(v); });
+    } else {
+      for_each_place<State>(like.size(), body);
+    }
+  }
+
+  /// How far these stages' slopes are from the first one's.
+  template <const auto& terms, class Place>
+  ODESTEP_INLINE auto spread(Place at) const {
+    return [&]<int... J>(std::integer_sequence<int, J...>) ODESTEP_INLINE_LAMBDA {
+      return (... + abs(at(k_[stage<terms, J>]) - at(k_[0])));
+    }
+    (std::make_integer_sequence<int, terms.count>{});
+  }
+
+  /// The early stages have no weight in the estimate. One that lands in a wall can throw all later
+  /// ones clear of it, and the step then passes as if there were none.
+  ODESTEP_INLINE MaskOf<Real> unweighted_stages_stand_out(const ErrorScale<State>& scale, Time h,
+                                                          const State& y0, const State& y1) const {
+    Largest<Real> excess;
+    for_each_driven(y0, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      excess.add(abs(h) * (spread<Row::unweighted>(at) - 16 * spread<Row::last_weighted>(at)) -
+                 scale(at, y0, y1));
+    });
+    return excess.value() > 0;
+  }
+
+  /// Those stages are also the least accurate, so the model is asked again on Hermite's cubic.
+  template <class F>
+  ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> hides_feature(F& f, const ErrorScale<State>& scale,
+                                                              const StepTimes<Time>& step,
+                                                              const State& y0, const State& y1) {
+    const State& end = end_slope(f, step, y1);
+    const Index n = y0.size();
+    const Index first_driven = nystrom ? n / 2 : 0;
+    constexpr auto nodes = nodes_of<Float, Row::unweighted.count>(tableau, Row::unweighted);
+    MaskOf<Real> found = false;
+    for (const Float c : nodes) {
+      auto&& point = argument_.get();
+      for (Index i = 0; i < (separable ? n / 2 : n); ++i) {
+        const auto chord = y1[i] - y0[i];
+        const auto rise0 = step.h * (i < first_driven ? y0[first_driven + i] : k_[0][i]);
+        const auto rise1 = step.h * (i < first_driven ? y1[first_driven + i] : end[i]);
+        point[i] =
+            y0[i] + c * (chord + (1 - c) * ((1 - c) * (rise0 - chord) + c * (chord - rise1)));
+      }
+      f(step.t + c * step.h, point, probed_);
+      for (Index i = first_driven; i < n; ++i) {
+        const Component at{i};
+        const Real departure = abs(probed_[i] - k_[0][i]) - 2 * spread<Row::last_weighted>(at);
+        found = found || (8 * Row::unweighted.count * departure > spread<Row::unweighted>(at) &&
+                          abs(step.h) * departure > scale(at, y0, y1));
+      }
+    }
+    return found;
+  }
 
   template <class F>
   ODESTEP_INLINE void evaluate(F& f, Time t, const State& y, State& slope) {
@@ -228,6 +326,22 @@ class ExplicitStepper {
     } else {
       for_each_place<State>(
           y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y, add<terms>(at(y0), h, at)); });
+    }
+  }
+
+  template <bool WithVelocities>
+  ODESTEP_INLINE void advance_compensated(const StepTimes<Time>& step, const State& y0, State& y1) {
+    const Time h = step.h;
+    sum_.begin(step.t, y0);
+    if constexpr (nystrom) {
+      for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
+        q.set(y1, sum_(q, y0, h * (v(y0) + h * sum<Row::bq>(v))));
+        if constexpr (WithVelocities) v.set(y1, sum_(v, y0, h * sum<Row::b>(v)));
+      });
+    } else {
+      for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(y1, sum_(at, y0, h * sum<Row::b>(at)));
+      });
     }
   }
 
@@ -298,6 +412,8 @@ class ExplicitStepper {
 
   std::array<State, slopes> k_;
   Scratch<State> argument_;
+  CompensatedSumIf<may_compensate, State, Time> sum_;
+  State probed_;
   bool knows_end_slope_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "../model/implicit_system.hpp"
+#include "compensated_sum.hpp"
 #include "interpolant.hpp"
 #include "stepper.hpp"
 
@@ -17,7 +18,13 @@ class ImplicitStart {
 
  public:
   explicit ImplicitStart(Index size)
-      : g0_(unset_vector<State>(size)), g_(g0_), room_(g0_), slope_(g0_), last_g_(g0_), g1_(g0_) {}
+      : sum_(size),
+        g0_(unset_vector<State>(size)),
+        g_(g0_),
+        room_(g0_),
+        slope_(g0_),
+        last_g_(g0_),
+        g1_(g0_) {}
 
   /// Only between `start` and the first attempt's `error`.
   const State& slope() const { return slope_; }
@@ -50,6 +57,8 @@ class ImplicitStart {
   }
 
  protected:
+  CompensatedSumIf<needs_compensation<State>, State> sum_;
+
   /// Makes f hold the Jacobian at the start of the step.
   template <class F>
   ODESTEP_HOST_INLINE bool linearise_at_start(F& f, const State& y0) {
@@ -58,30 +67,28 @@ class ImplicitStart {
     return true;
   }
 
+  /// Where small changes would be lost, sets y1 again, to y0 + change(i).
+  template <class Change>
+  ODESTEP_HOST_INLINE void compensate([[maybe_unused]] T t, [[maybe_unused]] const State& y0,
+                                      [[maybe_unused]] State& y1,
+                                      [[maybe_unused]] const Change& change) {
+    if constexpr (needs_compensation<State>) {
+      sum_.begin(t, y0);
+      for (Index i = 0; i < y0.size(); ++i) y1[i] = sum_(Component{i}, y0, change(i));
+    }
+  }
+
   static void spoil(State& y1) { y1.fill(not_a_number<T>()); }
 
   /// The size of a change, in tolerances.
   template <class F>
-  static ODESTEP_HOST_INLINE T mean_square(F& f, const State& y0, const State& y1,
-                                           const State& change) {
-    return mean(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      return squared_size(at(change) / f.scale()(at, y0, y1));
+  static ODESTEP_HOST_INLINE T squared_norm(F& f, const State& y0, const State& y1,
+                                            const State& change) {
+    ErrorNorm<State> norm;
+    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      norm.add(at(change) / f.scale()(at, y0, y1));
     });
-  }
-
-  /// The mean of term(at). A solution comes in packs, however short it is.
-  template <class Term>
-  static ODESTEP_HOST_INLINE T mean(Index size, const Term& term) {
-    Total<T> total;
-    for_each_wide<State>(size, [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto value = term(at);
-      if constexpr (requires { total.add(value); }) {
-        total.add(value);
-      } else {
-        ODESTEP_UNROLL for (int lane = 0; lane < value.lanes; ++lane) total.add(value[lane]);
-      }
-    });
-    return total.value() * (1 / static_cast<T>(size));
+    return norm.squared(y0.size());
   }
 
   /// Corrections and error estimates are divided by the stiffness at the step's start. If that is
@@ -101,8 +108,8 @@ class ImplicitStart {
       return abs(residual(at)) <= harmless;
     };
     bool lingers = false;
-    for_each_place<State>(y0.size(),
-                          [&](auto at) ODESTEP_INLINE_LAMBDA { lingers |= !all(passes(at)); });
+    for_each_place<State>(
+        y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { lingers |= !all_lanes(passes(at)); });
     if (!lingers) [[likely]]
       return 0;
     for (Component at{0}; at.i < y0.size(); ++at.i) at.set(g_, passes(at) ? 0 : residual(at));
@@ -162,7 +169,7 @@ class ImplicitStart {
       const State& inertia = f.times_mass(slope_, room_);
       for_each_place<State>(y0.size(), [&](auto at) { at.set(g_, at(g_) - at(inertia)); });
       f.solve(g_);
-      worst = worse(worst, mean_square(f, y0, y1, g_) / 100);
+      worst = worse(worst, squared_norm(f, y0, y1, g_) / 100);
     }
     return worst;
   }

@@ -104,13 +104,16 @@ class NewmarkStepper : public ImplicitStart<State> {
   /// little off the step's end, and replacing it at every step would cost an order.
   bool has_memory() const { return am_ != 0 || af_ != 0; }
 
+  /// On a linear model.
+  bool is_stable_for_any_step() const { return 2 * beta_ >= gamma_ && gamma_ >= T(0.5); }
+
   /// The acceleration that the next attempt starts from.
   Half& memory() { return a0_; }
 
   template <class F>
   void start(F& f, T t, const State& y) {
     Base::start(f, t, y);
-    if (f.is_singular() && !(2 * beta_ >= gamma_ && gamma_ >= T(0.5))) {
+    if (f.is_singular() && !is_stable_for_any_step()) {
       f.fail(massless_and_conditional);
       Base::spoil(slope_);
     }
@@ -138,6 +141,7 @@ class NewmarkStepper : public ImplicitStart<State> {
     }
     if (!solved) return Base::spoil(y1);
     advance(1, step.h, y0, y1);
+    Base::compensate(step.t, y0, y1, [&](Index i) { return step.h * mean_rate(i, step.h, y0); });
     if (has_memory()) {
       f.right_side_apart(step.last, y1, end_force_);
       copy(y1, end_);
@@ -175,6 +179,13 @@ class NewmarkStepper : public ImplicitStart<State> {
       }
     }
     return true;
+  }
+
+  /// Of component i, over the step that a1 makes.
+  T mean_rate(Index i, T h, const State& y0) const {
+    const Index n = a0_.size();
+    if (i >= n) return (1 - gamma_) * a0_[i - n] + gamma_ * a1_[i - n];
+    return y0[n + i] + h * ((T(0.5) - beta_) * a0_[i] + beta_ * a1_[i]);
   }
 
   /// y0 plus this share of the step that a1 makes.

@@ -60,7 +60,7 @@ class OneStageStepper : public ImplicitStart<State> {
         at.set(change_, (trapezoid ? at(g_) + at(g0_) : at(g_)) - shift * at(inertia));
       });
       f.solve(change_);
-      return sqrt(Base::mean_square(f, y0, y1, change_));
+      return sqrt(Base::squared_norm(f, y0, y1, change_));
     };
     const auto apply = [&](T share) {
       move_unknowns(w_, before_, change_, share);
@@ -71,6 +71,9 @@ class OneStageStepper : public ImplicitStart<State> {
     copy(y0, y1);
     w_.setZero();
     if (!renew()) return Base::spoil(y1);
+    if constexpr (std::is_same_v<Method, LinearisedImplicitEuler>) {
+      if (!f.trusts_jacobian(t, y0, g_)) return Base::spoil(y1);
+    }
     if constexpr (F::linear || std::is_same_v<Method, LinearisedImplicitEuler>) {
       propose();
       apply(1);
@@ -82,6 +85,7 @@ class OneStageStepper : public ImplicitStart<State> {
     if constexpr (midpoint) {
       for_each_place<State>(n, [&](auto at) { at.set(y1, at(y0) + T(2) * at(w_)); });
     }
+    Base::compensate(step.t, y0, y1, [&](Index i) { return midpoint ? 2 * w_[i] : w_[i]; });
   }
 
   /// A parabola. Its bend passes through the step's matrix, which keeps a stiff component's slope

@@ -104,6 +104,7 @@ class RadauStepper : public ImplicitStart<State> {
       at.set(bends_[1], (bend_at(1) - bend_at(0)) * over_gap);
       at.set(bends_[0], bend_at(0) - first_node * at(bends_[1]));
     });
+    Base::compensate(step.t, y0, y1, [&](Index i) { return z_[2][i]; });
   }
 
   template <class F>
@@ -121,7 +122,7 @@ class RadauStepper : public ImplicitStart<State> {
       for_each_wide<State>(
           n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(estimate, at(g) + at(inertia)); });
       f.solve(estimate);
-      return Base::mean_square(f, y0, y1, estimate);
+      return Base::squared_norm(f, y0, y1, estimate);
     };
     T at_end = filter(g0_);
     if (at_end > 1 && attempts_ > 1) {
@@ -262,12 +263,13 @@ class RadauStepper : public ImplicitStart<State> {
     }
     f.solve(change_[0]);
     f.solve(change_[1], change_[2]);
-    const auto square = [&](auto at) ODESTEP_INLINE_LAMBDA {
+    ErrorNorm<State> norm;
+    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto unit = 1 / f.scale()(at, y0, y1);
-      return squared_size(unit * at(w[0])) + squared_size(unit * at(w[1])) +
-             squared_size(unit * at(w[2]));
-    };
-    return sqrt(Base::mean(n, square) * T(1 / 3.0L));
+      norm.add_square(squared_size(unit * at(w[0])) + squared_size(unit * at(w[1])) +
+                      squared_size(unit * at(w[2])));
+    });
+    return sqrt(norm.squared(n) * T(1 / 3.0L));
   }
 
   static constexpr T nodes[2]{T(K::c[0]), T(K::c[1])};

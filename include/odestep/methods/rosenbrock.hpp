@@ -52,7 +52,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
   template <class F>
   ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
     const T inverse = 1 / step.h;
-    if (!Base::linearise_at_start(f, y0) || !f.factor(inverse * T(1 / tableau.gamma))) {
+    if (!Base::linearise_at_start(f, y0) || !f.trusts_jacobian(Base::t0_, y0, g0_) ||
+        !f.factor(inverse * T(1 / tableau.gamma))) {
       return Base::spoil(y1);
     }
     Attempt<F> work{f,  step, inverse, view(y0), view(f.time_slope(Base::t0_, step.h, y0, g0_)),
@@ -69,12 +70,13 @@ class RosenbrockStepper : public ImplicitStart<State> {
       // The last stage is a Newton step towards this slope at the end.
       at.set(point_, shift * last - at(point_));
     });
+    Base::compensate(step.t, y0, y1, [&](Index i) { return whole_change(i); });
   }
 
   template <class F>
   ODESTEP_HOST_INLINE T error(F& f, const ErrorScale<State>&, const StepTimes<T>& step,
                               const State& y0, const State& y1) {
-    T at_end = Base::mean_square(f, y0, y1, u_[stages - 1]);
+    T at_end = Base::squared_norm(f, y0, y1, u_[stages - 1]);
     if (!(at_end <= 1)) return at_end;
     const T shift = T(1 / tableau.gamma) / step.h;
     at_end = Base::worse(at_end, Base::hidden_error(f, step, shift, y0, y1, point_));
@@ -119,6 +121,14 @@ class RosenbrockStepper : public ImplicitStart<State> {
     Local unsolved;
     std::array<View<const T>, stages> u{};
   };
+
+  T whole_change(Index i) const {
+    int row = 1;
+    while (tableau.c[row] != 1) ++row;
+    T change = 0;
+    for (int j = 0; j < stages; ++j) change += (j < row ? T(tableau.a[row][j]) : T(1)) * u_[j][i];
+    return change;
+  }
 
   /// Stage J, as stage I reads it.
   template <int I, int J, class F, class Place>

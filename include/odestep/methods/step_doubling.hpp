@@ -84,10 +84,10 @@ class DoublingStepper {
 
   ODESTEP_INLINE auto error(const auto&, const ErrorScale<State>& scale, const StepTimes<Float>&,
                             const State& y0, const State& y1) const {
-    const auto gap = scale.mean_square(y0, y1, [&](auto at) { return at(y1) - at(whole_); });
+    const auto gap = scale.squared_norm(y0, y1, [&](auto at) { return at(y1) - at(whole_); });
     if constexpr (checks_end) {
       // Halved, the defect stays below the gap wherever the solution is smooth.
-      const auto defect = scale.mean_square(y0, y1, [&](auto at) { return at(defect_); }) / 4;
+      const auto defect = scale.squared_norm(y0, y1, [&](auto at) { return at(defect_); }) / 4;
       return select(defect <= gap, gap, defect + 0 * gap);
     } else {
       return gap;

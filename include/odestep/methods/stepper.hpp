@@ -6,6 +6,7 @@
 //   bends                          how many bends its interpolant has
 //   error_order                    its error estimate, if it has one, is O(h^error_order)
 //   samples_end                    whether a step evaluates the model at its own end
+//   gap                            the widest share of a step between its samples, if not 1/2
 //   Stepper(method, size)          allocates all that it will ever need
 //   start(f, t, y)                 forgets the past, and evaluates slope() at (t, y)
 //   attempt(f, step, y0, y1)       one step; it may be repeated with another size
@@ -51,6 +52,19 @@ template <class Method>
 const char* check_method([[maybe_unused]] const Method& method) {
   if constexpr (requires { method.method; }) return check_method(method.method);
   return fault_of(method);
+}
+
+/// The largest share of a step that its error estimate does not sample.
+template <class Stepper>
+inline constexpr double gap_of = 0.5;
+template <class Stepper>
+requires requires { Stepper::gap; }
+inline constexpr double gap_of<Stepper> = Stepper::gap;
+
+template <class Stepper>
+ODESTEP_HOST_INLINE double widest_gap([[maybe_unused]] const Stepper& stepper) {
+  if constexpr (requires { stepper.present_gap(); }) return stepper.present_gap();
+  return gap_of<Stepper>;
 }
 
 template <class Time>

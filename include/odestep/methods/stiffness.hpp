@@ -16,10 +16,13 @@ class StiffnessProbe {
       : slope_(unset_vector<State>(size)), moved_(slope_), direction_(slope_) {}
 
   /// The Jacobian's spectral radius, roughly, by a few rounds of the power method on differences.
-  template <class F>
-  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Real fastest_rate(F& f, const ErrorScale<State>& scale,
-                                                        Real t, const State& y) {
-    const auto unit = [&](Index i) { return scale.atol[i] + sqrt(epsilon<Real>) * abs(y[i]); };
+  /// No component moves by less than `negligible`.
+  template <class F, class Sizes>
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Real fastest_rate(F& f, const Sizes& negligible, Real t,
+                                                        const State& y) {
+    const auto unit = [&](Index i) {
+      return negligible[i] + sqrt(epsilon<Real>) * abs(y[i]) + least_floor<Real>;
+    };
     // Round 0 evaluates y itself, so that the model is compiled in only once.
     Real size = 1;
     Real size_before = 0;

@@ -68,6 +68,51 @@ constexpr Terms<Size> nonzero_terms(const long double (&row)[Size]) {
   return terms;
 }
 
+/// Those after the first that have no weight in the error estimate.
+template <class Coefficients>
+constexpr auto unweighted_stages(const Coefficients& tableau) {
+  Terms<Coefficients::stages> terms{};
+  for (int i = 1; tableau.embedded_order > 0 && i < tableau.stages; ++i) {
+    if (tableau.e[i] == 0 && tableau.eq[i] == 0 && tableau.c[i] < 1) terms.stage[terms.count++] = i;
+  }
+  return terms;
+}
+
+/// Up to three that have, each at a time of its own.
+template <class Coefficients>
+constexpr auto last_weighted_stages(const Coefficients& tableau) {
+  Terms<Coefficients::stages> terms{};
+  for (int i = tableau.stages - 1; i > 0 && terms.count < 3; --i) {
+    const bool is_repeat = terms.count > 0 && tableau.c[i] == tableau.c[terms.stage[0]];
+    if ((tableau.e[i] != 0 || tableau.eq[i] != 0) && !is_repeat) terms.stage[terms.count++] = i;
+  }
+  return terms;
+}
+
+template <class Float, int Count, class Coefficients, int Size>
+constexpr std::array<Float, Count> nodes_of(const Coefficients& tableau, const Terms<Size>& terms) {
+  std::array<Float, Count> nodes{};
+  for (int j = 0; j < Count; ++j) nodes[j] = static_cast<Float>(tableau.c[terms.stage[j]]);
+  return nodes;
+}
+
+/// The largest share of a step that lies between two stages of its error estimate.
+template <class Coefficients>
+constexpr double widest_gap_between_stages(const Coefficients& tableau) {
+  const auto counts = [&](int i) { return tableau.e[i] != 0 || tableau.eq[i] != 0; };
+  long double widest = 0;
+  for (int i = -1; i < tableau.stages; ++i) {
+    if (i >= 0 && !counts(i)) continue;
+    const long double from = i < 0 ? 0 : tableau.c[i];
+    long double next = 1;
+    for (int j = 0; j < tableau.stages; ++j) {
+      if (counts(j) && tableau.c[j] > from && tableau.c[j] < next) next = tableau.c[j];
+    }
+    if (next - from > widest) widest = next - from;
+  }
+  return static_cast<double>(widest);
+}
+
 template <int Size>
 constexpr long double sum_of(const long double (&row)[Size]) {
   long double sum = 0;

@@ -9,6 +9,7 @@
 #include <array>
 #include <cstddef>
 
+#include "compensated_sum.hpp"
 #include "motion_fit.hpp"
 
 namespace odestep {
@@ -70,7 +71,9 @@ class VerletStepper {
         lost_(slope_),
         end_lost_(slope_),
         change_(slope_),
-        blind_(size) {}
+        blind_(size) {
+    end_lost_.fill(ScalarOf<State>(0));
+  }
 
   ODESTEP_INLINE const State& slope() const { return slope_; }
 
@@ -79,6 +82,10 @@ class VerletStepper {
     auto&& blind = blind_.get();
     separable_slope(f, t, y, blind, slope_);
     lost_.fill(ScalarOf<State>(0));
+    // A frame of an Integrator may be a single step.
+    if constexpr (needs_compensation<State>) {
+      for (Index i = 0; i < y.size(); ++i) lost_[i] = still_lost(end_lost_[i], y[i]);
+    }
   }
 
   ODESTEP_INLINE void resume(const auto&, Float, const State&) { follow(*this); }

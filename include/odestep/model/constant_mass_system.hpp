@@ -2,8 +2,10 @@
 // state that satisfies the equations without mass. A model that has no such matrix has M = I.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <type_traits>
+#include <vector>
 
 #include "../algebra/newton.hpp"
 #include "algebraic_equations.hpp"
@@ -37,6 +39,12 @@ class ConstantMassSystem : public LinearisedSystem<Model, State> {
 
   void set_tolerances(const ErrorScale<State>& scale) {
     Base::set_tolerances(scale);
+    excuse_massless();
+  }
+
+  template <class Sizes>
+  ODESTEP_HOST_INLINE void follow_tolerances(const ErrorScale<State>& scale, const Sizes& peak) {
+    Base::follow_tolerances(scale, peak);
     excuse_massless();
   }
 
@@ -114,6 +122,16 @@ class ConstantMassSystem : public LinearisedSystem<Model, State> {
     return {};
   }
 
+  /// As `settle`, but only to a root on the branch that y is near. Returns whether there is one.
+  bool follow_branch([[maybe_unused]] T t, [[maybe_unused]] State& y) {
+    if constexpr (has_mass) {
+      Unknowns unknowns{*this, t, y};
+      if (!unknowns.renew() || !follow_newton_path(unknowns, negligible_)) return false;
+      y = unknowns.z;
+    }
+    return has_mass;
+  }
+
  private:
   struct MassParts {
     SparseMatrix<T> matrix;
@@ -134,6 +152,7 @@ class ConstantMassSystem : public LinearisedSystem<Model, State> {
     linearised_ = false;
     equations = {};
     if (is_dae || not_definite) equations.find(matrix);
+    if (negligible_.size() == size_) scale_.atol = negligible_;
     excuse_massless();
     if (not_definite) {
       bool negative = false;
@@ -148,7 +167,6 @@ class ConstantMassSystem : public LinearisedSystem<Model, State> {
   void excuse_massless() {
     if constexpr (mechanical && has_mass) {
       if (negligible_.size() != size_) return;
-      scale_.atol = negligible_;
       mass_parts_.equations.for_each_massless(
           [&](int i) { scale_.atol[offset() + i] = std::numeric_limits<T>::max(); });
     }
@@ -173,37 +191,80 @@ class ConstantMassSystem : public LinearisedSystem<Model, State> {
     return !halt || fail(halt);
   }
 
-  Halt mend(T t, State& y) {
-    auto& equations = mass_parts_.equations;
-    State z = y;
-    State g = y;
-    State change = y;
-    const Index v = offset();
-    const auto renew = [&] {
-      right_side_apart(t, z, g);
-      return factor_algebraic(t, z, g);
-    };
-    const auto propose = [&] {
-      right_side_apart(t, z, g);
+  /// The equations without mass, as Newton's iteration needs them.
+  struct Unknowns {
+    ConstantMassSystem& f;
+    T t;
+    State z;
+    State g = z;
+
+    bool renew() {
+      f.clear_fault();
+      f.right_side_apart(t, z, g);
+      return f.factor_algebraic(t, z, g);
+    }
+
+    /// With the Jacobian of the last `renew`.
+    void find_correction(State& change) {
+      auto& equations = f.mass_parts_.equations;
+      const Index v = f.offset();
+      f.right_side_apart(t, z, g);
       equations.mend(&g[v], change.data());
-      if constexpr (mechanical) {
-        equations.mend_velocity(jacobian_, &g[v], &time_slope_[v], &z[v], &change[v]);
+      if constexpr (mechanical)
+        equations.mend_velocity(f.jacobian_, &g[v], &f.time_slope_[v], &z[v], &change[v]);
+    }
+  };
+
+  Halt mend(T t, State& y) {
+    Unknowns unknowns{*this, t, y};
+    if (!unknowns.renew()) {
+      const Halt cause =
+          fault_ ? fault_ : Halt{Status::non_finite, "the model gave NaN or infinity"};
+      if (cause.status != Status::singular || !leave_singular_guess(unknowns)) return cause;
+    }
+    // Undamped, the iteration may land on any branch, so it serves only where this one has no root.
+    const State guess = unknowns.z;
+    if (!follow_newton_path(unknowns, negligible_)) unknowns.z = guess;
+    if (!unknowns.renew() || !converge_to_rounding(unknowns)) return no_consistent_start;
+    y = unknowns.z;
+    return {};
+  }
+
+  /// The Jacobian may be singular at the guess alone, as that of z^3 is at zero.
+  bool leave_singular_guess(Unknowns& unknowns) const {
+    std::vector<char> has_no_mass(size_, 0);
+    std::fill_n(has_no_mass.begin(), rows(), 1);
+    for_each_entry(mass_parts_.matrix, [&](int, int j, T value) {
+      if (value != 0) has_no_mass[j] = 0;
+    });
+    const State guess = unknowns.z;
+    constexpr T growth = 1e6;
+    constexpr T largest = std::is_same_v<T, float> ? T(1e19) : T(1e49L);
+    for (T shift = T(1e-3L); shift < largest; shift *= growth) {
+      for (Index i = 0; i < size_; ++i) {
+        const T unit = guess[i] != 0 ? guess[i] : 1;
+        if (has_no_mass[i] != 0) unknowns.z[i] = guess[i] + shift * scatter<T>(i) * unit;
       }
+      if (unknowns.renew()) return true;
+    }
+    return false;
+  }
+
+  bool converge_to_rounding(Unknowns& unknowns) const {
+    State& z = unknowns.z;
+    State change = z;
+    State before = z;
+    const auto propose = [&] {
+      unknowns.find_correction(change);
       T largest = 0;
       for (Index i = 0; i < size_; ++i) {
         largest = max(largest, abs(change[i]) / (negligible_[i] + scale_.rtol[i] * abs(z[i])));
       }
       return all_finite(change) ? largest : not_a_number<T>();
     };
-    State before = y;
     const auto apply = [&](T share) { move_unknowns(z, before, change, share); };
-    if (!renew())
-      return fault_ ? fault_ : Halt{Status::non_finite, "the model gave NaN or infinity"};
-    if (converge(exact_goal(rtol_), propose, apply, renew) == Newton::converged) {
-      y = z;
-      return {};
-    }
-    return no_consistent_start;
+    return converge(exact_goal(rtol_), propose, apply, [&] { return unknowns.renew(); }) ==
+           Newton::converged;
   }
 
   std::conditional_t<has_mass, MassParts, NoMass> mass_parts_;

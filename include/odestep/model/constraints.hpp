@@ -142,7 +142,7 @@ struct Constrained {
       pose.responses.col(k) = response;
     }
     const Mat<T, rows> coupling = normals.gradients.transpose().lazyProduct(pose.responses);
-    if (!all(pose.coupling.factor(coupling)) && all(all_finite(coupling))) {
+    if (!all_lanes(pose.coupling.factor(coupling)) && all_lanes(all_finite(coupling))) {
       note(pose.halt, constraints_dependent);
     }
     return pose;

@@ -7,7 +7,7 @@
 
 #include <limits>
 
-#include "../core/loops.hpp"
+#include "../core/error_scale.hpp"
 
 namespace odestep::detail {
 
@@ -18,10 +18,12 @@ inline constexpr T difference_share = T(1) / T(1LL << (2 * std::numeric_limits<T
 /// Where the model has no value on one side, the next of these is tried.
 enum class Stencil { central, outward, inward };
 
-/// How far to move x: by at least `negligible`, since rounding would swamp less.
+/// How far to move x: by at least `negligible`, since rounding would swamp less. A component that
+/// has only ever been zero gives no clue, so it starts from a guess that `Differences` refines.
 template <class T>
 ODESTEP_HOST_INLINE T increment(T x, T negligible, Stencil stencil) {
-  const T outward = copysign(max(difference_share<T> * abs(x), negligible), x);
+  const T size = max(difference_share<T> * abs(x), negligible);
+  const T outward = copysign(size > 4 * least_floor<T> ? size : 4096 * epsilon<T>, x);
   return (stencil == Stencil::inward ? x - outward : x + outward) - x;
 }
 
@@ -44,13 +46,13 @@ class Differences {
     bool doubts = false;
     for (Index i = 0; i < g.size(); ++i) {
       const bool smooth = agree(i);
-      doubt_[i] = smooth ? 0 : abs(first_[i] - second_[i]);
+      doubt_[i] = smooth ? 0 : disagreement(i);
       doubts |= !smooth;
       change_[i] = smooth ? estimate(i, central) : cautious_estimate(i, central);
     }
     // A finer central increment would be lost in the rounding of x.
     T scale = 1;
-    for (int level = 0; refines && doubts && level < (central ? 2 : 3); ++level) {
+    for (int level = 0; refines && doubts && level < (central ? 2 : levels); ++level) {
       scale *= finer;
       if (!sample(g, central, scale, evaluate)) break;
       doubts = false;
@@ -58,7 +60,7 @@ class Differences {
         // Rounding does not shrink with the increment, so this tells it from a slope.
         const bool found = agree(i) && 16 * abs(first_[i]) < doubt_[i];
         if (found && first_[i] != 0) change_[i] = estimate(i, central) / scale;
-        if (doubt_[i] > 0) doubt_[i] = found ? 0 : max(doubt_[i], abs(first_[i] - second_[i]));
+        if (doubt_[i] > 0) doubt_[i] = found ? 0 : max(doubt_[i], disagreement(i));
         doubts |= doubt_[i] > 0;
       }
     }
@@ -67,6 +69,8 @@ class Differences {
 
  private:
   static constexpr T finer = T(1) / T(1 << (std::numeric_limits<T>::digits / 5));
+  /// Enough for a unit of 1e-40. They end sooner once rounding hides the increment.
+  static constexpr int levels = std::is_same_v<T, float> ? 6 : 12;
 
   /// Finds the changes over two neighbouring increments. Returns false if there are none.
   template <class Evaluate>
@@ -81,6 +85,10 @@ class Differences {
     return moves;
   }
 
+  /// Infinite where the model has overflowed, which a finer increment may mend.
+  T disagreement(Index i) const {
+    return std::isinf(first_[i]) ? abs(first_[i]) : abs(first_[i] - second_[i]);
+  }
   bool agree(Index i) const { return abs(first_[i] - second_[i]) <= finer * abs(first_[i]); }
 
   T estimate(Index i, bool central) const {

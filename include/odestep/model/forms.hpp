@@ -24,6 +24,11 @@ concept Generic = requires {
   requires Model::generic;
 };
 
+template <class Model>
+concept Smooth = requires {
+  requires Model::smooth;
+};
+
 /// What its `check()` finds wrong with it; null if nothing, or if it has none.
 template <class X>
 ODESTEP_HOST_DEVICE const char* fault_of([[maybe_unused]] X& x) {
@@ -48,6 +53,11 @@ using AsClass = std::conditional_t<std::is_class_v<Model>, Model, FunctionObject
 template <class Model>
 struct MarkedGeneric : Model {
   static constexpr bool generic = true;
+};
+
+template <class Model>
+struct MarkedSmooth : AsClass<Model> {
+  static constexpr bool smooth = true;
 };
 
 template <class Model, class Jacobian>
@@ -176,6 +186,14 @@ auto dae(const Mass& mass, Function f) {
 template <class Model, class Jacobian>
 detail::WithJacobian<Model, Jacobian> with_jacobian(Model model, Jacobian jacobian) {
   return {{std::move(model)}, std::move(jacobian)};
+}
+
+/// Promises that a model has no pulse, wall or other feature that a long step could pass over, so
+/// that its steps need not be kept short. A struct can say the same with a member
+/// `static constexpr bool smooth = true`.
+template <class Model>
+detail::MarkedSmooth<Model> smooth(Model model) {
+  return {{std::move(model)}};
 }
 
 /// Promises that a function takes any scalar, so that it gets exact derivatives and SIMD lanes.

@@ -46,6 +46,11 @@ struct Hamiltonian {
            [&](Index i, const auto& jet, int place) { v[i] = jet.by_velocity(place); });
   }
 
+  template <class T, int N>
+  T energy_function(const T& t, const Vec<T, N>& q, const Vec<T, N>& p) const {
+    return number_at(function, t, q, p);
+  }
+
   template <class Q, class P>
   auto energy(const ScalarOf<Q>& t, const Q& q, const P& p) const {
     return number_at(function, t, VecOf<Q>(q), VecOf<Q>(p));

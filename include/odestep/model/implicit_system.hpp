@@ -53,6 +53,8 @@ class ImplicitSystem : public ConstantMassSystem<Model, State> {
            fail(factored == Factored::singular ? matrix_singular : factors_too_large);
   }
 
+  bool is_factored() const { return real_.jacobian >= 0; }
+
   /// Solves with that matrix, if it is real.
   ODESTEP_HOST_INLINE void solve_factored(T* x) { real_.factors.solve({x}); }
 

@@ -92,6 +92,11 @@ struct Lagrangian {
     return forces.add(t, q, v, out) ? Halt{} : wrong_size;
   }
 
+  template <class T, int N>
+  T energy_function(const T& t, const Vec<T, N>& q, const Vec<T, N>& v) const {
+    return number_at(function, t, q, v);
+  }
+
   /// v . dL/dv - L, which is T + V unless the frame moves.
   template <class Q, class V>
   auto energy(const ScalarOf<Q>& t, const Q& q, const V& v) const {

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "../core/error_scale.hpp"
+#include "jacobian_check.hpp"
 #include "small_jacobian.hpp"
 #include "sparse_jacobian.hpp"
 #include "system.hpp"
@@ -31,6 +32,17 @@ class LinearisedSystem : public System<Model, State> {
     scale_ = scale;
     negligible_ = scale.atol;
     rtol_ = scale.rtol.size() > 0 ? scale.rtol.minCoeff() : 1;
+  }
+
+  /// As the floors change. A difference over less than a small share of a component's peak could
+  /// be lost in the rounding of other terms.
+  template <class Sizes>
+  ODESTEP_HOST_INLINE void follow_tolerances(const ErrorScale<State>& scale, const Sizes& peak) {
+    constexpr T share = 4096 * epsilon<T>;
+    for_each_wide<State>(peak.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(scale_.atol, at(scale.atol));
+      at.set(negligible_, max(at(scale.atol), share * at(peak)));
+    });
   }
 
   const ErrorScale<State>& scale() const { return scale_; }
@@ -117,6 +129,16 @@ class LinearisedSystem : public System<Model, State> {
     return !halt || fail(halt);
   }
 
+  /// For a method whose order rests on J, which was found at (t, y), where the right side is g.
+  ODESTEP_HOST_INLINE bool trusts_jacobian([[maybe_unused]] T t, [[maybe_unused]] const State& y,
+                                           [[maybe_unused]] const State& g) {
+    if constexpr (has_hand_written_jacobian) {
+      if (check_.is_due() && !check_.passes(*this, jacobian_, offset(), t, y, g))
+        return fail(jacobian_is_wrong);
+    }
+    return true;
+  }
+
   /// dg/dt where J was last found. The model is evaluated no further away than h / 2.
   ODESTEP_HOST_INLINE const State& time_slope(T t, T h, const State& y, const State& g) {
     if (!timed_) [[unlikely]]
@@ -163,6 +185,9 @@ class LinearisedSystem : public System<Model, State> {
   struct NoMatrices {};
   std::conditional_t<linear, std::shared_ptr<const void>, NoMatrices> matrices_;
   Differences<State> differences_;
+  static constexpr bool has_hand_written_jacobian =
+      find_source<Model, State>() == Source::own && !linear;
+  std::conditional_t<has_hand_written_jacobian, JacobianCheck<State>, Unused> check_{size_};
 };
 
 }  // namespace odestep::detail

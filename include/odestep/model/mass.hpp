@@ -58,14 +58,14 @@ class MassSolver {
   /// After a failure, solutions are NaN in the lanes that failed.
   ODESTEP_INLINE Halt factor() {
     symmetric_ = is_symmetric();
-    if (all(ldlt_.factor(mass_) && symmetric_)) return {};
-    if (!all(all_finite(mass_))) return mass_not_finite;
-    return all(symmetric_) ? mass_not_definite : mass_not_symmetric;
+    if (all_lanes(ldlt_.factor(mass_) && symmetric_)) return {};
+    if (!all_lanes(all_finite(mass_))) return mass_not_finite;
+    return all_lanes(symmetric_) ? mass_not_definite : mass_not_symmetric;
   }
 
   ODESTEP_INLINE void solve_in_place(Vec<T, Size>& force) const {
     ldlt_.solve_in_place(force);
-    if (!all(symmetric_)) force[0] = select(symmetric_, force[0], not_a_number<T>());
+    if (!all_lanes(symmetric_)) force[0] = select(symmetric_, force[0], not_a_number<T>());
   }
 
  private:

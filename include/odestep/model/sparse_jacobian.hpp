@@ -152,7 +152,7 @@ class SparseJacobian : public JacobianBlocks<ScalarOf<State>, Blocks> {
     // A slope that is not finite spoils the test's direction too.
     bool finite = true;
     for_each_chunk<Vec<T>>(n, [&, tested = view(test_change_)](auto at) ODESTEP_INLINE_LAMBDA {
-      finite &= all(isfinite(at(tested)) && isfinite(at(View<T>{timed})));
+      finite &= all_lanes(isfinite(at(tested)) && isfinite(at(View<T>{timed})));
     });
     return finite;
   }
@@ -243,7 +243,7 @@ class SparseJacobian : public JacobianBlocks<ScalarOf<State>, Blocks> {
           if (!exact) terms += abs(entry(slopes[block]) * (column + block * n)(y));
         }
       });
-      passes &= !any(abs(gap) > share * size + 64 * epsilon<T> * terms);
+      passes &= !any_lane(abs(gap) > share * size + 64 * epsilon<T> * terms);
     });
     return passes;
   }

@@ -108,27 +108,20 @@ class StageSystem : public System<Model, State> {
   ODESTEP_HOST_INLINE void stages(const Vec<T, lanes>& times, const Table& z, Table& rates) {
     if constexpr (in_lanes) {
       using Lanes = Pack<T, lanes>;
+      const auto evaluate_all = [&]() ODESTEP_INLINE_LAMBDA {
+        evaluate(
+            at_once_, Lanes::load(times.data()), z.cols(),
+            [&](const Table& from, Index k)
+                ODESTEP_INLINE_LAMBDA { return Lanes::load(from.data() + k * lanes); },
+            [&](Index k, const Lanes& value)
+                ODESTEP_INLINE_LAMBDA { value.store(rates.data() + k * lanes); },
+            z, rates);
+      };
       this->evaluations_ += Stages;
-      evaluate(
-          at_once_, Lanes::load(times.data()), z.cols(),
-          [&](const Table& from, Index k)
-              ODESTEP_INLINE_LAMBDA { return Lanes::load(from.data() + k * lanes); },
-          [&](Index k, const Lanes& value)
-              ODESTEP_INLINE_LAMBDA { value.store(rates.data() + k * lanes); },
-          z, rates);
+      if (merges_lanes(evaluate_all)) [[unlikely]]
+        repeat_one_by_one(times, z, rates);
     } else {
-      for (Index i = 0; i < Stages; ++i) {
-        if constexpr (canonical) {
-          ++this->evaluations_;
-          evaluate(
-              at_once_, times[i], z.cols(), [&](const Table& from, Index k) { return from(i, k); },
-              [&](Index k, T value) { rates(i, k) = value; }, z, rates);
-        } else {
-          for (Index k = 0; k < z.cols(); ++k) y_[k] = z(i, k);
-          (*this)(times[i], y_, slope_);
-          for (Index k = 0; k < z.cols(); ++k) rates(i, k) = slope_[k];
-        }
-      }
+      stages_one_by_one(times, z, rates);
     }
   }
 
@@ -165,6 +158,29 @@ class StageSystem : public System<Model, State> {
 
   static Vec<T, half> part(const State& y, Index which) {
     return y.template segment<half>(which * (y.size() / 2), y.size() / 2);
+  }
+
+  ODESTEP_HOST_INLINE void stages_one_by_one(const Vec<T, lanes>& times, const Table& z,
+                                             Table& rates) {
+    for (Index i = 0; i < Stages; ++i) {
+      if constexpr (canonical) {
+        ++this->evaluations_;
+        evaluate(
+            scalar_, times[i], z.cols(), [&](const Table& from, Index k) { return from(i, k); },
+            [&](Index k, T value) { rates(i, k) = value; }, z, rates);
+      } else {
+        for (Index k = 0; k < z.cols(); ++k) y_[k] = z(i, k);
+        (*this)(times[i], y_, slope_);
+        for (Index k = 0; k < z.cols(); ++k) rates(i, k) = slope_[k];
+      }
+    }
+  }
+
+  ODESTEP_COLD void repeat_one_by_one(const Vec<T, lanes>& times, const Table& z, Table& rates) {
+    stages_one_by_one(times, z, rates);
+    for (Index i = Stages; i < lanes; ++i) {
+      for (Index k = 0; k < z.cols(); ++k) rates(i, k) = rates(Stages - 1, k);
+    }
   }
 
   /// All that one evaluation on the scalar S needs.
@@ -218,7 +234,7 @@ class StageSystem : public System<Model, State> {
   }
 
   using Scalar = typename RegisterOf<T, in_lanes ? lanes : 1>::Type;
-  std::conditional_t<in_lanes || canonical, Parts<Scalar>, NoParts> at_once_;
+  std::conditional_t<in_lanes, Parts<Scalar>, NoParts> at_once_;
   std::conditional_t<canonical, Parts<T>, NoParts> scalar_;
   State y_;
   State slope_;

@@ -67,6 +67,7 @@ class System {
 
  public:
   static constexpr bool mechanical = detail::is_mechanical(form);
+  static constexpr bool smooth = detail::Smooth<Model>;
 
   /// Only the size of `like` matters.
   ODESTEP_HOST_DEVICE System(Model equations, const State& like)

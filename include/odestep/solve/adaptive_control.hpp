@@ -27,6 +27,10 @@ ODESTEP_INLINE Time step_end(Time t, Time size, Time max_step, const Leg<Time>& 
   return to;
 }
 
+struct Ignore {
+  ODESTEP_INLINE void operator()(auto) const {}
+};
+
 template <class State, int ErrorOrder>
 class AdaptiveControl {
   using Time = FloatOf<ScalarOf<State>>;
@@ -45,14 +49,22 @@ class AdaptiveControl {
   /// The step that it would try next; zero if it has yet to choose one.
   ODESTEP_INLINE Time& next_size() { return size_; }
 
+  /// After it has given up, a step as long as the last that it tried.
+  Time last_trial() const { return size_; }
+
   template <class Run>
   ODESTEP_HOST_DEVICE void begin(Run& run, const StepLimits<State>& settings,
                                  const Leg<Time>& leg) {
-    if (size_ == 0) size_ = settings.step > 0 ? settings.step : first_step(run, settings, leg);
+    if (size_ == 0) size_ = settings.step;
+    if (size_ > 0) return;
+    size_ = settings.floored > 0 ? first_step_by_time_scale(run, settings, leg)
+                                 : first_step(run, settings, leg);
   }
 
-  template <class Run>
-  ODESTEP_INLINE Halt take_step(Run& run, const StepLimits<State>& settings, const Leg<Time>& leg) {
+  /// on_rejection(h) is told of each attempt that failed, and may change the tolerances.
+  template <class Run, class OnRejection = Ignore>
+  ODESTEP_INLINE Halt take_step(Run& run, const StepLimits<State>& settings, const Leg<Time>& leg,
+                                const OnRejection& on_rejection = {}) {
     const Time shortest = shortest_step(run.t);
     if (settings.max_step < shortest) [[unlikely]]
       return step_below_resolution;
@@ -80,9 +92,11 @@ class AdaptiveControl {
       const Halt fault = run.f.fault();
       if (fault.status == Status::too_large || fault.status == Status::invalid_input) return fault;
       if (min(size, wanted) <= shortest) {
+        size_ = shortest;
         const bool finite = !std::isnan(error) && all_finite(run.other);
         return finite ? step_collapsed : run.non_finite(model_fails_ahead);
       }
+      on_rejection(run.step.h);
       size_ =
           min(size, wanted) * static_cast<Time>(rule_.after_failure(static_cast<double>(error)));
     }
@@ -97,7 +111,7 @@ class AdaptiveControl {
     const State& y = run.y;
     const State& slope = run.stepper.slope();
     const auto norm = [&](const auto& value) {
-      return sqrt(settings.scale.mean_square(y, y, value));
+      return sqrt(settings.scale.squared_norm(y, y, value));
     };
     const Time size_of_y = norm([&](auto at) { return at(y); });
     const Time size_of_slope = norm([&](auto at) { return at(slope); });
@@ -121,6 +135,39 @@ class AdaptiveControl {
     const double bits = informative ? max(0.0, rough_log2(static_cast<double>(size_of_y))) : 0.0;
     const Time longest = 100 * guess * static_cast<Time>(rough_exp2(-bits / ErrorOrder));
     return max(min(longest, suited), shortest);
+  }
+
+  /// That rule needs a unit for each component, and takes the time scale to be near 1. This one
+  /// finds the time scale from each component's y, y' and y'', and so needs no unit.
+  template <class Run>
+  static ODESTEP_HOST_DEVICE Time first_step_by_time_scale(Run& run,
+                                                           const StepLimits<State>& settings,
+                                                           const Leg<Time>& leg) {
+    const State& y = run.y;
+    const State& slope = run.stepper.slope();
+    const Time remaining = abs(leg.last - run.t);
+    const bool has_end = remaining < std::numeric_limits<Time>::max() / 4;
+    const Time longest = min(has_end ? remaining : 1, settings.max_step);
+    const Time shortest = shortest_step(run.t);
+    const Time probe = max(longest * sqrt(epsilon<Time>) * 64, 4 * shortest);
+    if (!(probe < remaining)) return 4 * shortest;
+
+    const Time h = leg.direction * probe;
+    State& probed = run.bends[0];
+    for_each_place<State>(y.size(), [&](auto at) { at.set(run.other, at(y) + h * at(slope)); });
+    run.f(run.t + h, run.other, probed);
+    if (!all_finite(probed)) return probe;
+    Time rate = 0;  // in units of the probe
+    Time rtol = 1;
+    for (Index i = 0; i < y.size(); ++i) {
+      const Time bend = probe * abs(probed[i] - slope[i]);
+      const Time motion = probe * abs(slope[i]) + sqrt(abs(y[i])) * sqrt(bend);
+      if (motion > 0) rate = max(rate, bend / motion);
+      rtol = min(rtol, settings.scale.rtol[i]);
+    }
+    const auto share =
+        static_cast<Time>(rough_exp2(rough_log2(static_cast<double>(rtol)) / ErrorOrder));
+    return max(share * (rate * longest > probe ? probe / rate : longest), shortest);
   }
 
   Time size_ = 0;

@@ -51,19 +51,24 @@ class EventProbe {
     if constexpr (in_lanes) {
       using Lanes = Pack<Time, Fit::degree>;
       const Lanes s = Lanes::generate([](int j) ODESTEP_INLINE_LAMBDA { return Fit::node(j); });
-      return [t = step.t0 + s * (step.t1 - step.t0), y = step.states_at(s)]<class Event>(
-                 Event& event, auto& values) ODESTEP_INLINE_LAMBDA {
-        if constexpr (is_generic_event<Event>) {
-          const Lanes lanes = event.function(t, y);
-          ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) values[j] = lanes[j];
-        } else {
-          ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) {
-            State node;
-            ODESTEP_UNROLL for (int i = 0; i < size_of<State>; ++i) node[i] = y[i][j];
-            values[j] = event.value(t[j], node);
-          }
-        }
-      };
+      return [this, &step, t = step.t0 + s * (step.t1 - step.t0),
+              y = step.states_at(s)]<class Event>(Event& event, auto& values)
+                 ODESTEP_INLINE_LAMBDA {
+                   if constexpr (is_generic_event<Event>) {
+                     const auto sample_all = [&]() ODESTEP_INLINE_LAMBDA {
+                       const Lanes lanes = event.function(t, y);
+                       ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) values[j] = lanes[j];
+                     };
+                     if (merges_lanes(sample_all)) [[unlikely]]
+                       values = sample_one_by_one(event, step, values);
+                   } else {
+                     ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) {
+                       State node;
+                       ODESTEP_UNROLL for (int i = 0; i < size_of<State>; ++i) node[i] = y[i][j];
+                       values[j] = event.value(t[j], node);
+                     }
+                   }
+                 };
     } else {
       ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j)
           step.state_at(Fit::node(j), nodes_[j - 1]);
@@ -120,6 +125,17 @@ class EventProbe {
   }
 
  private:
+  template <class Event>
+  ODESTEP_COLD typename Fit::Values sample_one_by_one(Event& event, const Step<Run>& step,
+                                                      typename Fit::Values values) {
+    auto&& y = point_.get();
+    for (int j = 1; j < Fit::degree; ++j) {
+      step.state_at(Fit::node(j), y);
+      values[j] = event.value(step.time_at(Fit::node(j)), y);
+    }
+    return values;
+  }
+
   Scratch<State> point_;
   Scratch<State> nudged_;
   Scratch<State> slope_;

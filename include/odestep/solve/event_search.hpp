@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <span>
 #include <vector>
 
+#include "../model/bounds_check.hpp"
 #include "event_log.hpp"
 #include "event_probe.hpp"
 #include "event_state.hpp"
@@ -46,12 +48,26 @@ class EventSearch {
         changed_(near_) {
     states_.reserve(sizeof...(Events));
     probe_.list.for_each([&](const auto& event, std::size_t) {
-      states_.push_back({.crossing = event.crossing, .acts = event.acts, .last_time = t0});
+      states_.push_back({.crossing = event.crossing,
+                         .acts = event.acts,
+                         .is_wall = event.has_callable_action && event.crossing != Crossing::either,
+                         .last_time = t0});
     });
   }
 
   std::span<const EventRecord<State>> records() const { return log_.all(); }
   void clear_records() { log_.shrink_to(0); }
+
+  /// No stretch of time this long may go without a sample of the functions.
+  void set_window(Time window) { longest_fit_ = window / Fit::widest_gap; }
+
+  /// Whether some function reads past the end of the state.
+  bool overruns(Time t, const State& y) {
+    bool found = false;
+    probe_.list.for_each(
+        [&](auto& event, std::size_t) { found |= event_overruns(event.function, t, y); });
+    return found;
+  }
 
   /// Before a step that may follow a change of the state or of a parameter.
   Halt synchronise(const Run& run) {
@@ -69,6 +85,7 @@ class EventSearch {
     first_record_ = log_.size();
     interrupted_ = false;
     const auto sample = probe_.sampler(step);
+    const bool is_short_enough = abs(run.step.h) <= longest_fit_;
     bool quiet = true;
     probe_.list.for_each([&](auto& event, std::size_t i) ODESTEP_INLINE_LAMBDA {
       auto& state = states_[i];
@@ -76,8 +93,8 @@ class EventSearch {
       sample(event, values);
       values[Fit::degree] = state.end_value = event.value(step.t1, step.y1);
       state.side_at_start = state.side;
-      const bool clear =
-          Fit::rules_out_roots(values) && static_cast<Time>(state.side) * state.value > 0;
+      const bool clear = Fit::rules_out_roots(values) && is_short_enough && !state.is_new &&
+                         static_cast<Time>(state.side) * state.value > 0;
       state.next.kind = clear ? Kind::none : Kind::crossing;
       if (!clear) state.samples = values;
       quiet = quiet && clear;
@@ -104,6 +121,7 @@ class EventSearch {
     const Time rounding = 4 * epsilon<Time> * abs(step.t1 / h_) + 64 * epsilon<Time>;
     for (std::size_t i = 0; i < states_.size(); ++i) {
       auto& state = states_[i];
+      if (state.is_new && state.acts) guard_bounce_by_hand(i, run, step);
       state.crossed_at = -1;
       state.next =
           state.next.kind == Kind::none ? SignChange<Time>{} : scan(i, step, {0, state.value});
@@ -127,6 +145,7 @@ class EventSearch {
       if (change.kind == Kind::departure) {
         if (!state.departs_to(change.at.value)) return accumulating;
       } else {
+        if (state.side == 0) state.side = -static_cast<int>(state.crossing);
         interrupts = cross(i, run, step, change);
       }
       if (interrupts) {
@@ -141,9 +160,40 @@ class EventSearch {
 
   SignChange<Time> scan(std::size_t i, const Step<Run>& step, Sample<Time> from) {
     const auto& state = states_[i];
-    return next_sign_change([&](Time s) { return probe_.value(i, step, s); },
-                            [&](Time s) { return probe_.noise(i, step, s); }, from, state.samples,
-                            state.side, state.band, budget_);
+    const auto g = [&](Time s) { return probe_.value(i, step, s); };
+    const auto noise = [&](Time s) { return probe_.noise(i, step, s); };
+    const SignChange<Time> change = next_sign_change(g, noise, from, state.samples, state.side,
+                                                     state.band, longest_fit_ / abs(h_), budget_);
+    const int new_side = sign_of(change.at.value);
+    if (change.kind != Kind::departure || !state.fires_on_leaving_to(new_side)) return change;
+
+    // It fires once it has left zero by more than rounding. A body that was at rest has a speed by
+    // then, so its action shows whether that is a bounce.
+    Time rounding = state.band;
+    for (const Time value : state.samples) rounding = max(rounding, epsilon<Time> * abs(value));
+    const Time level = static_cast<Time>(new_side) * min(rounding, abs(change.at.value));
+    const auto beyond = [&](Time s) { return g(s) - level; };
+    SignChange<Time> leaving{Kind::crossing, from, from.s};
+    if (static_cast<Time>(new_side) * (from.value - level) < 0) {
+      leaving = narrow(beyond, -new_side, {from.s, from.value - level},
+                       Sample<Time>{change.at.s, change.at.value - level});
+    }
+    if (leaving.at.s <= 256 * epsilon<Time>) leaving = {Kind::crossing, from, from.s};
+    leaving.at.value = g(leaving.at.s);
+    return leaving;
+  }
+
+  /// A run that starts on the zero of an event, and moves off it, may follow a bounce that was made
+  /// by hand. Like one made in an action, that must not end on the far side of zero.
+  void guard_bounce_by_hand(std::size_t i, Run& run, const Step<Run>& step) {
+    auto& state = states_[i];
+    const Time change_in_step = abs(state.samples[1] - state.value) / Fit::node(1);
+    if (abs(state.value) > state.band + start_window(step) * change_in_step) return;
+    const int side = sign_of(probe_.rate(i, run, step.t0, step.y0, h_));
+    if (side == 0 || !state.listens_from(side) || state.rebound_side != 0) return;
+    state.band = max(state.band, 2 * abs(state.value));
+    state.side = 0;
+    state.rebound_side = side;
   }
 
   /// Handles one crossing, and returns whether it interrupts the run.
@@ -154,14 +204,22 @@ class EventSearch {
     state.side = change.at.value == 0 ? 0 : -state.side;
     state.band = 0;
     state.rebound_side = 0;
+    const bool has_crossed_before = state.crossed_at >= 0;
     state.crossed_at = s;
     state.overshoot = abs(change.at.value);
     const Time earlier = max(s - Probe::nudge, Time(0));
     state.speed =
         abs(probe_.value(i, step, earlier + Probe::nudge) - probe_.value(i, step, earlier)) /
         Probe::nudge;
-    if (!state.listens_from(state.came_from) || (state.just_started && s <= start_window(step)))
-      return false;
+    const bool is_zero_at_start =
+        state.just_started && s <= start_window(step) && !(state.is_wall && state.is_armed);
+    const bool was_wiggle = std::exchange(state.is_wiggle, false);
+    if (!state.acts && has_crossed_before && !was_wiggle)
+      state.is_wiggle = is_wiggle(i, run, step, change);
+    const bool fires =
+        state.listens_from(state.came_from) && !is_zero_at_start && !was_wiggle && !state.is_wiggle;
+    state.is_armed = !fires;
+    if (!fires) return false;
 
     auto& record = log_.add();
     record.t = step.time_at(s);
@@ -177,6 +235,16 @@ class EventSearch {
     if (!state.acts && turns_back(i, run, record.t) && presses_on(i, run, record.t))
       verdict_ = chattering;
     return state.acts || verdict_;
+  }
+
+  /// Whether the dense output crosses against the model's motion on both sides, as it can in a step
+  /// over a jump of the model. Its way back is then no event either.
+  bool is_wiggle(std::size_t i, Run& run, const Step<Run>& step, const SignChange<Time>& change) {
+    const auto& state = states_[i];
+    if (interrupted_ || state.overshoot > state.speed * Probe::nudge / 16) return false;
+    straddle(i, step, change);
+    const Time t = step.time_at(change.at.s);
+    return turns_back(i, run, t) && rate_towards(state.came_from, i, run, t, near_) > 0;
   }
 
   /// The share of a first step within which a root is a zero at the start. A state that an earlier
@@ -245,6 +313,7 @@ class EventSearch {
   EventLog<State> log_;
   std::vector<EventState<Time>> states_;
   std::size_t last_actor_ = 0;
+  Time longest_fit_ = std::numeric_limits<Time>::infinity();
 
   State near_;
   State far_;

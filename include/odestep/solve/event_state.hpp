@@ -19,12 +19,18 @@ template <class Time>
 struct EventState {
   Crossing crossing;
   bool acts;
+  /// Whether it has an action of the user's and one direction, as a floor or a contact has. Such an
+  /// event also fires where its function leaves zero that way.
+  bool is_wall;
 
   // Where the function stands between steps.
   Time value = std::numeric_limits<Time>::quiet_NaN();
   int side = 0;              ///< Its sign, or 0 while it is at zero,
   Time band = 0;             ///< which means within this.
   bool just_started = true;  ///< A root within rounding of the step's start is a zero at the start.
+
+  bool is_armed = true;  ///< It has not fired at the zero where it stands.
+  bool is_new = true;    ///< The user has set the state, perhaps after a bounce made by hand.
 
   /// After a bounce, the side on which the function must reappear.
   int rebound_side = 0;
@@ -36,8 +42,9 @@ struct EventState {
   SignChange<Time> next{};
   Time crossed_at = 0;  ///< Where it last crossed in this step; negative if it has not.
   int came_from = 0;
-  Time speed = 0;      ///< How fast it crossed, per step.
-  Time overshoot = 0;  ///< Its size just past the crossing: rounding, unless it jumped across.
+  bool is_wiggle = false;  ///< Whether that was only the dense output's doing.
+  Time speed = 0;          ///< How fast it crossed, per step.
+  Time overshoot = 0;      ///< Its size just past the crossing: rounding, unless it jumped across.
 
   // How closely its firings follow each other.
   Time last_time = 0;
@@ -47,9 +54,14 @@ struct EventState {
 
   bool listens_from(int old_side) const { return static_cast<int>(crossing) != old_side; }
 
+  bool fires_on_leaving_to(int new_side) const {
+    return is_wall && is_armed && rebound_side == 0 && new_side == static_cast<int>(crossing);
+  }
+
   /// Takes the function's value as new, without firing.
   void restart(Time new_value, Time noise) {
     value = new_value;
+    is_armed = is_armed || side != 0;
     band = max(side == 0 ? band : 0, noise);
     side = abs(value) <= band ? 0 : sign_of(value);
     just_started = true;

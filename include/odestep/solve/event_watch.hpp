@@ -30,7 +30,10 @@ class EventWatch : public EventSearch<Run, Events...> {
 
   /// The user has set the state, so earlier firings no longer count as crowding the next.
   void forget() {
-    for (auto& state : states_) state.crowded = 0;
+    for (auto& state : states_) {
+      state.crowded = 0;
+      state.is_new = true;
+    }
   }
 
   /// The run has moved on by steps that were known to hold no root.
@@ -38,7 +41,7 @@ class EventWatch : public EventSearch<Run, Events...> {
     for (std::size_t i = 0; i < states_.size(); ++i) {
       auto& state = states_[i];
       state.value = probe_.value(i, run.t, run.y);
-      state.just_started = false;
+      state.just_started = state.is_new = false;
       if (state.side == 0 && abs(state.value) > state.band) state.departs_to(state.value);
     }
   }
@@ -47,7 +50,7 @@ class EventWatch : public EventSearch<Run, Events...> {
   ODESTEP_HOST_INLINE Halt conclude(Run& run, bool& jumped) {
     for (auto& state : states_) {
       state.value = state.end_value;
-      state.just_started = false;
+      state.just_started = state.is_new = false;
     }
     return this->interrupted() ? act(run, jumped) : Halt{};
   }
@@ -109,6 +112,10 @@ class EventWatch : public EventSearch<Run, Events...> {
         // The step crossed against the model's own motion, so reversing that drove it through.
         verdict_ = accumulating;
       }
+    } else if (Run::order == 1 && reply.halt && state.crossing != Crossing::either &&
+               rate_towards(state.came_from, i, run, run.t, before_) > 0) {
+      // So would a bounce by hand.
+      return accumulating;
     }
     return reply.halt;
   }

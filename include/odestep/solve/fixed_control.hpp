@@ -4,7 +4,8 @@
 //   take_step(run, settings, leg)   makes the run accept one step, or says why it cannot
 //   forget()                        the state has jumped, or the run failed
 //
-// This one takes equal steps.
+// This one takes equal steps. An Integrator has it within a CheckedControl or a ScreenedControl,
+// and the other two within a SupervisedControl.
 #pragma once
 
 #include <type_traits>
@@ -44,8 +45,10 @@ class FixedControl {
     unresolved_from_ = size / (8 * epsilon<Time>);
   }
 
-  template <class Run>
-  ODESTEP_INLINE Halt take_step(Run& run, const StepLimits<State>&, const Leg<Time>& leg) {
+  /// is_usable(y) says whether a step's result is finite, in some lane if there are several.
+  template <class Run, class IsUsable>
+  ODESTEP_INLINE Halt take_step(Run& run, const StepLimits<State>&, const Leg<Time>& leg,
+                                const IsUsable& is_usable) {
     if (!run.may_attempt()) [[unlikely]]
       return out_of_steps;
     if (abs(run.t) > unresolved_from_) [[unlikely]]
@@ -54,8 +57,7 @@ class FixedControl {
     if (leg.direction * to >= lands_from_) [[unlikely]]
       to = leg.end;
     run.attempt(to, leg);
-    // A lane that fails stays non-finite, and the others go on.
-    if (!any(all_finite(run.other))) [[unlikely]] {
+    if (!is_usable(run.other)) [[unlikely]] {
       ++run.rejected;
       return run.non_finite(
           "the next step is not finite: the model gave NaN or infinity, the solution blows up, "

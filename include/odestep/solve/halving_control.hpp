@@ -16,6 +16,9 @@ class HalvingControl {
   static constexpr int most_steps = 1024;
 
  public:
+  /// Of a frame, which is crossed in two steps at the least.
+  static constexpr double gap = 0.25;
+
   explicit HalvingControl(Index size) : coarse_(unset_vector<State>(size)), fine_(coarse_) {}
 
   void forget() {
@@ -24,23 +27,27 @@ class HalvingControl {
   }
 
   Time recent_step() const { return recent_; }
+  Time last_trial() const { return abs(to_ - from_); }
+  Time& next_size() { return size_; }
 
   template <class Run>
-  void begin(Run&, const Settings<State>&, const Leg<Time>& leg) {
+  void begin(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+    if (size_ == 0) size_ = min(abs(leg.end - run.t), settings.max_step) / most_steps;
     const bool frame_fits =
         leg.direction * (to_ - from_) > 0 && leg.direction * (leg.end - to_) >= 0;
     if (!frame_fits) taken_ = count_ = 0;
   }
 
-  template <class Run>
-  Halt take_step(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+  template <class Run, class OnRejection>
+  Halt take_step(Run& run, const Settings<State>& settings, const Leg<Time>& leg,
+                 const OnRejection& on_rejection) {
     if (taken_ == count_) {
-      if (const Halt halt = plan_frame(run, settings, leg)) return halt;
+      if (const Halt halt = plan_frame(run, settings, leg, on_rejection)) return halt;
     }
     const Time to = time_after(taken_ + 1);
     run.attempt(to, leg);
     if (!all_finite(run.other)) return run.non_finite(model_fails_ahead);
-    recent_ = abs(run.step.h);
+    recent_ = size_ = abs(run.step.h);
     run.accept(to);
     ++taken_;
     return {};
@@ -52,8 +59,9 @@ class HalvingControl {
     return steps == count_ ? to_ : from_ + (to_ - from_) * share;
   }
 
-  template <class Run>
-  Halt plan_frame(Run& run, const Settings<State>& settings, const Leg<Time>& leg) {
+  template <class Run, class OnRejection>
+  Halt plan_frame(Run& run, const Settings<State>& settings, const Leg<Time>& leg,
+                  const OnRejection& on_rejection) {
     const Time asked =
         settings.step > 0 ? min(settings.step, settings.max_step) : settings.max_step;
     const Time shortest = shortest_step(run.t);
@@ -78,6 +86,10 @@ class HalvingControl {
           run.stepper.start(run.f, first, run.y);
           taken_ = 0;
           return {};
+        }
+        if (count_ == 16) {
+          copy(fine_, run.other);
+          on_rejection(to_ - from_);
         }
       }
       longest_ = abs(to_ - from_) / 4;
@@ -118,6 +130,7 @@ class HalvingControl {
   Time from_ = 0;
   Time to_ = 0;
   Time recent_ = 0;
+  Time size_ = 0;
   Time longest_ = std::numeric_limits<Time>::max();
   int count_ = 0;
   int taken_ = 0;

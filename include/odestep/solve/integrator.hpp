@@ -9,13 +9,15 @@
 
 #include "../methods/automatic.hpp"
 #include "../methods/rk4m.hpp"
+#include "../model/bounds_check.hpp"
 #include "../model/projection.hpp"
-#include "adaptive_control.hpp"
+#include "checked_control.hpp"
 #include "event_watch.hpp"
-#include "fixed_control.hpp"
 #include "halving_control.hpp"
 #include "observe.hpp"
+#include "screened_control.hpp"
 #include "step_limit.hpp"
+#include "supervised_control.hpp"
 #include "usage.hpp"
 
 namespace odestep {
@@ -27,11 +29,28 @@ inline constexpr Halt state_not_finite =
     refuse("the state has a component that is NaN or infinite");
 
 template <class Method, class State>
-using ControlOf = std::conditional_t<
-    std::is_same_v<Method, Rk4m>, HalvingControl<State>,
-    std::conditional_t<is_adaptive<Method>,
-                       AdaptiveControl<State, StepperOf<Method, State>::error_order>,
-                       FixedControl<State>>>;
+using AdaptiveControlOf =
+    std::conditional_t<std::is_same_v<Method, Rk4m>, HalvingControl<State>,
+                       AdaptiveControl<State, StepperOf<Method, State>::error_order>>;
+
+template <class Run>
+using FixedControlOf =
+    std::conditional_t<std::is_same_v<RealOf<ScalarOf<typename Run::State>>, typename Run::Time>,
+                       CheckedControl<Run>, ScreenedControl<Run>>;
+
+template <class Model, class State, class Method>
+using ControlOf = std::conditional_t<is_adaptive<Method>,
+                                     SupervisedControl<State, AdaptiveControlOf<Method, State>>,
+                                     FixedControlOf<Run<Model, State, Method>>>;
+
+/// What the library's own drivers tell an Integrator.
+struct Driver {
+  /// It is about to go from where it stands to `end`, and must see all wide features on the way.
+  template <class Integrator>
+  static void set_span(Integrator& integrator, long double end) {
+    integrator.set_span(static_cast<typename Integrator::Time>(end));
+  }
+};
 
 template <class Model, class State, class Method, class... Events>
 class Relay;
@@ -71,7 +90,7 @@ class Integrator {
              const Options& options, Events... triggers)
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), method),
-        control_(run_.y.size()),
+        control_(run_.y.size(), settings_),
         watch_(run_.y.size(), run_.t, std::move(triggers)...),
         anchor_(run_.y.size()) {
     if constexpr (Run::implicit) {
@@ -154,6 +173,12 @@ class Integrator {
 
  private:
   friend class detail::Relay<Model, State, Method, Events...>;
+  friend struct detail::Driver;
+
+  void set_span(Time end) {
+    settings_.set_span(run_.t, end, detail::Smooth<Model>);
+    if constexpr (has_events) watch_.set_window(settings_.window);
+  }
 
   Halt check_input(Time end) {
     using namespace detail;
@@ -161,7 +186,16 @@ class Integrator {
     if (settings_.refusal) return settings_.refusal;
     if (!state_fits_) return refuse("set_state was given a state of another size");
     if (!isfinite(run_.t) || !isfinite(end)) return refuse("the start or end time is not finite");
-    if (!any(all_finite(run_.y))) return state_not_finite;
+    if (!any_lane(all_finite(run_.y))) return state_not_finite;
+    if constexpr (has_checked_bounds<State>) {
+      if (run_.f.evaluations() == 0 && run_.t != end) {
+        const Time t = next_leg(end).first;
+        if (model_overruns(model(), t, run_.y)) return state_too_short;
+        if constexpr (has_events) {
+          if (watch_.overruns(t, run_.y)) return state_too_short;
+        }
+      }
+    }
     return {};
   }
 
@@ -254,7 +288,7 @@ class Integrator {
     }
     if (const Halt halt = anchor(Projection::after_jump)) return halt;
     run_.stepper.start(run_.f, leg.first, run_.y);
-    if (!any(all_finite(run_.stepper.slope()))) {
+    if (!any_lane(all_finite(run_.stepper.slope()))) {
       return run_.non_finite("the model gave NaN or infinity, or left a component unset");
     }
     control_.begin(run_, settings_, leg);
@@ -310,7 +344,7 @@ class Integrator {
 
   Run run_;
   detail::Settings<State> settings_;
-  detail::ControlOf<Method, State> control_;
+  detail::ControlOf<Model, State, Method> control_;
   std::conditional_t<has_events, detail::EventWatch<Run, Events...>, detail::NoEvents> watch_;
   std::conditional_t<projects, detail::Anchor<State>, detail::Unused> anchor_;
   bool point_is_new_ = true;

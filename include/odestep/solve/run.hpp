@@ -21,7 +21,8 @@ ODESTEP_CONSTANT Halt step_below_resolution{
     Status::step_too_small, "the step asked for is too short to move the clock at this time"};
 ODESTEP_CONSTANT Halt step_collapsed{
     Status::step_too_small,
-    "no step that moves the clock meets the tolerance; the solution may blow up here"};
+    "no step that moves the clock meets the tolerance; the model may be singular here, or the "
+    "tolerance below its rounding"};
 
 /// Below this, rounding t + h would change h by more than a few percent.
 template <class Time>
@@ -73,6 +74,7 @@ struct Run {
   static constexpr int order = order_of<Method>;
   using Equations = typename decltype(choose_equations<Model, State, Method>())::type;
   static constexpr bool implicit = std::is_same_v<Equations, ImplicitSystem<Model, State>>;
+  static constexpr bool is_explicit = !is_implicit<Method>;
 
   ODESTEP_SHARED_CONSTRUCTOR
   ODESTEP_HOST_DEVICE Run(Model model, Time start, State y0, const Method& method)

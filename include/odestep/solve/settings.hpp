@@ -52,13 +52,18 @@ struct StepLimits {
   FloatOf<ScalarOf<State>> step;  ///< Zero if none was given.
   FloatOf<ScalarOf<State>> max_step;
   std::int64_t max_steps;
+  Index floored;  ///< How many components, from the first, have floors in place of a given atol.
+  bool allows_instability;
+  FloatOf<ScalarOf<State>> span_end;  ///< NaN if the run has no span.
 };
+
+/// A run over a span sees whatever lasts this share of it.
+inline constexpr long double narrowest_feature = 1.0L / 300;
 
 template <class State>
 class Settings : public StepLimits<State> {
   using Time = FloatOf<ScalarOf<State>>;
   using Limits = StepLimits<State>;
-  using Weights = typename ErrorScale<State>::Weights;
 
  public:
   using Limits::max_step, Limits::max_steps, Limits::scale, Limits::step;
@@ -70,6 +75,10 @@ class Settings : public StepLimits<State> {
     step = static_cast<Time>(options.step.value_or(0));
     max_step = options.max_step ? static_cast<Time>(*options.max_step)
                                 : std::numeric_limits<Time>::infinity();
+    given_max_step_ = max_step;
+    this->span_end = not_a_number<Time>();
+    this->floored = options.atol.is_given() ? 0 : size;
+    this->allows_instability = options.allow_instability;
     constexpr bool adaptive = is_adaptive<Method>;
     refusal = refuse(check_method(method));
     read_tolerances(options, size, adaptive);
@@ -91,6 +100,20 @@ class Settings : public StepLimits<State> {
     if (!refusal && jumps_.size() > 1) std::sort(jumps_.begin(), jumps_.end());
   }
 
+  /// The run is to cover this span. Unless the model is smooth, that limits its steps.
+  void set_span(Time t0, Time t1, bool is_smooth) {
+    this->span_end = t1;
+    // A little less, for the rounding of the clock.
+    const Time share = Time(0.99L * narrowest_feature);
+    window = max(abs(t1 * share - t0 * share), 64 * shortest_step(max(abs(t0), abs(t1))));
+    if (!is_smooth) model_window_ = window;
+  }
+
+  /// For an adaptive method that leaves this share of a step without a sample.
+  ODESTEP_HOST_INLINE void limit_steps(double gap) {
+    max_step = min(given_max_step_, model_window_ / static_cast<Time>(gap));
+  }
+
   /// From t to the next discontinuity, or to `end` if that comes first.
   Leg<Time> leg(Time t, Time end) const {
     Leg<Time> leg{end > t ? Time{1} : Time{-1}, end, t, end};
@@ -106,6 +129,7 @@ class Settings : public StepLimits<State> {
   }
 
   Halt refusal;
+  Time window = std::numeric_limits<Time>::infinity();  ///< The longest time without a sample.
 
  private:
   void require(bool condition, const char* reason) {
@@ -115,12 +139,15 @@ class Settings : public StepLimits<State> {
   void read_tolerances(const Options& options, Index size, bool adaptive) {
     require(options.rtol.fits(size), "rtol has not as many components as the state");
     require(options.atol.fits(size), "atol has not as many components as the state");
-    scale.rtol = scale.atol = unset_vector<Weights>(size);
+    scale.rtol = unset_vector<decltype(scale.rtol)>(size);
+    scale.atol = unset_vector<decltype(scale.atol)>(size);
     if (refusal) return;
 
     for (Index i = 0; i < size; ++i) {
       const Time rtol = scale.rtol[i] = static_cast<Time>(options.rtol.at(i, default_rtol<Time>));
-      const Time atol = scale.atol[i] = static_cast<Time>(options.atol.at(i, rtol / 1000));
+      // Until floors take its place.
+      const auto atol = static_cast<Time>(options.atol.at(i, rtol / 1000));
+      scale.atol[i] = atol;
       require(rtol > 0 && isfinite(rtol), "rtol must be positive and finite");
       require(atol > 0 && isfinite(atol), "atol must be positive and finite");
       require(!adaptive || rtol >= epsilon<Time>,
@@ -129,6 +156,8 @@ class Settings : public StepLimits<State> {
   }
 
   std::vector<Time> jumps_;
+  Time given_max_step_;
+  Time model_window_ = std::numeric_limits<Time>::infinity();
 };
 
 }  // namespace odestep::detail

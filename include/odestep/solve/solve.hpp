@@ -59,6 +59,7 @@ Result<State> run_to_end(Integrator& integrator, long double end, Observers&... 
   using Time = typename Integrator::Time;
   const Time t0 = integrator.t();
   const auto t1 = static_cast<Time>(end);
+  Driver::set_span(integrator, end);
   Halt halt;
   static_cast<void>((... || static_cast<bool>(halt = Hooks::prepare(observers, t0, t1))));
   const auto outcome =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../methods/stiffness.hpp"
-#include "run.hpp"
+#include "any_equations.hpp"
 
 namespace odestep::detail {
 
@@ -15,12 +15,6 @@ inline constexpr Halt stiff_and_too_large{Status::step_limit,
                                           "looks stiff, but no implicit step paid off "
                                           "or its Jacobian is too large to hold"};
 
-/// Whether its method turns implicit by itself.
-template <class Run>
-concept Switches = requires(const Run& run) {
-  run.stepper.is_stiff();
-};
-
 /// Whether stability is what has kept an explicit method's steps so short.
 template <class Method, class Run, class Control>
 ODESTEP_COLD Halt
@@ -31,7 +25,7 @@ explain_step_limit([[maybe_unused]] Run& run, [[maybe_unused]] const Control& co
       if (run.stepper.is_stiff()) return out_of_steps;
     }
     StiffnessProbe<typename Run::State> probe(run.y.size());
-    const auto rate = probe.fastest_rate(run.f, scale, run.t, run.y);
+    const auto rate = probe.fastest_rate(run.f, scale.atol, run.t, run.y);
     if (control.recent_step() * rate > stiff_product(Run::order)) {
       return Switches<Run> ? stiff_and_too_large : looks_stiff;
     }

@@ -12,6 +12,7 @@ enum class ChainEnds { fixed_fixed, fixed_free, free_free };
 template <class P = double>
 struct Chain {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   static constexpr bool separable = true;
   P m = 1;  ///< kg
   P k = 1;  ///< N/m

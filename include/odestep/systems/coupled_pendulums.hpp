@@ -11,6 +11,7 @@ namespace odestep {
 template <int Size = Dynamic, class P = double>
 struct CoupledPendulums {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   static constexpr bool separable = true;
   Vec<P, Size> m = Vec<P, Size>::Ones(Size == Dynamic ? 0 : Size);  ///< kg
   Vec<P, Size> l = Vec<P, Size>::Ones(m.size());                    ///< m

@@ -13,6 +13,7 @@ namespace odestep {
 template <class P = double>
 struct LinearDoublePendulum {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   P m = 1;      ///< kg
   P l = 1;      ///< m
   P g = 9.81;   ///< m/s^2

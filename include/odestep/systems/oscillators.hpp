@@ -17,7 +17,7 @@ auto on_the_x_axis(const Q& q) {
 template <class T, class P, class Time>
 ODESTEP_INLINE T forcing(const P& f, const P& Omega, const Time& t) {
   if constexpr (!requires { f.slopes; }) {
-    if (all(f == 0)) return T(0);
+    if (detail::all_lanes(f == 0)) return T(0);
   }
   return as<T>(f) * sincos(as<T>(Omega) * t).cos;
 }
@@ -28,6 +28,7 @@ ODESTEP_INLINE T forcing(const P& f, const P& Omega, const Time& t) {
 template <class P = double>
 struct Oscillator {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   P omega0 = 1;  ///< The natural frequency, rad/s.
   P zeta = 0;    ///< The damping ratio.
   P f = 0;       ///< The force's amplitude, per unit mass.
@@ -65,6 +66,7 @@ struct Oscillator {
 template <class P = double>
 struct Duffing {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   static constexpr bool separable = true;
   P omega0 = 1;  ///< The natural frequency, rad/s.
   P a = 0;
@@ -103,6 +105,7 @@ struct Duffing {
 template <class P = double>
 struct ForcedDuffing {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   P delta = 0;
   P k1 = -1;
   P k3 = 1;

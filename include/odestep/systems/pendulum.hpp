@@ -29,6 +29,7 @@ class Pendulum {
 
  public:
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
 
   P g;  ///< m/s^2
 

@@ -8,6 +8,7 @@ namespace odestep {
 /// y' = (-y[1], y[0]), a rotation at one radian per unit of time.
 struct Circle {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
 
   /// The number of components of y.
   static constexpr Index size() { return 2; }
@@ -24,6 +25,7 @@ struct Circle {
 template <class P = double>
 struct Decay {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   P k = 1;
 
   /// The number of components of y.

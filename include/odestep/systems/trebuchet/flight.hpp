@@ -10,6 +10,7 @@ namespace odestep::detail {
 template <class P = double>
 struct Flight {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   const char* fault;  ///< Of the machine that these numbers came from.
   P m2, g;
   P drag;    ///< rho Cd pi r^2 / (2 m2)

@@ -26,6 +26,7 @@ struct LinkageAngles {
 template <int N, class P = double>
 struct Linkage {
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
   const char* fault;  ///< Of the machine that these numbers came from.
   P m1, m, mb;
   P l1, l2, l3, l4, l5;

@@ -1,0 +1,120 @@
+// Equal steps, with a check that they stay stable. The contract is in fixed_control.hpp.
+#pragma once
+
+#include "fixed_control.hpp"
+#include "stability_check.hpp"
+
+namespace odestep::detail {
+
+template <class Run>
+class CheckedControl {
+  using State = typename Run::State;
+  using Time = typename Run::Time;
+  static constexpr bool mechanical = Run::Equations::mechanical;
+  using Check = StabilityCheck<State, mechanical, Run::implicit>;
+  using Watch = Growth<State, mechanical, Run::order>;
+
+ public:
+  CheckedControl(Index size, const Settings<State>&)
+      : control_(size), growth_(size), check_(size) {}
+
+  void forget() { has_jumped_ = true; }
+
+  ODESTEP_HOST_INLINE void begin(Run& run, Settings<State>& settings, const Leg<Time>& leg) {
+    control_.begin(run, settings, leg);
+    if (has_jumped_) {
+      is_checked_ = !settings.allows_instability && can_be_unstable(run);
+      growth_.restart(run.y);
+    }
+    check_.begin(run.t, run.y, has_jumped_);
+    has_jumped_ = false;
+  }
+
+  ODESTEP_HOST_INLINE Halt take_step(Run& run, Settings<State>& settings, const Leg<Time>& leg) {
+    if constexpr (Run::implicit) {
+      if (!Run::Equations::linear && settings.floored > 0) scale_tolerances(run, settings);
+    }
+    bool is_ordinary = true;
+    const auto is_usable = [&](const State& y) ODESTEP_INLINE_LAMBDA {
+      is_ordinary = growth_.is_ordinary(y);
+      return is_ordinary || all_finite(y);
+    };
+    if (const Halt halt = control_.take_step(run, settings, leg, is_usable)) [[unlikely]]
+      return halt;
+    if (is_ordinary && run.t != leg.end) [[likely]]
+      return {};
+    return review(run, settings, leg, is_ordinary);
+  }
+
+ private:
+  static bool can_be_unstable([[maybe_unused]] const Run& run) {
+    if constexpr (Run::implicit) {
+      // The reference could not follow equations without mass.
+      if (run.f.is_singular()) return false;
+      if constexpr (requires { run.stepper.is_stable_for_any_step(); })
+        return !Run::Equations::linear || !run.stepper.is_stable_for_any_step();
+      return !Run::Equations::linear;
+    }
+    return true;
+  }
+
+  /// A fixed step has tolerances only for Newton's iteration and for finite differences.
+  ODESTEP_OUTLINE void scale_tolerances(Run& run, Settings<State>& settings) const {
+    const Time size = sqrt(growth_.peak.total());
+    const Time unit = size > 0 ? min(size, Time(1)) : 1;
+    for (Index i = 0; i < run.y.size(); ++i)
+      settings.scale.atol[i] = max(settings.scale.rtol[i] / 1000 * unit, least_floor<Time>);
+    run.f.set_tolerances(settings.scale);
+  }
+
+  ODESTEP_OUTLINE Halt review(Run& run, const Settings<State>& settings, const Leg<Time>& leg,
+                              bool is_ordinary) {
+    const bool judged = !is_ordinary && growth_.follow(run.other, run.y, run.step.h, run.steps);
+    if (!is_checked_) return {};
+    const bool at_record = judged && run.steps >= Watch::first_steps;
+    const bool is_final = run.t == settings.span_end;
+    const Halt halt = judge(run, min(settings.step, settings.max_step), leg, at_record, is_final);
+    if (halt) {
+      run.t = check_.good_t;
+      copy(check_.good_y, run.y);
+    }
+    return halt;
+  }
+
+  Halt judge(Run& run, Time h, const Leg<Time>& leg, bool at_record, bool is_final) {
+    typename Check::Point point{run.t, run.y, growth_.peak, run.steps, h, leg};
+    point.peak.raise_to(Watch::Sizes::of(run.y));
+    check_.note_sizes(point.peak);
+    const bool is_due = at_record || is_final;
+    if (check_.is_running() || (is_due && growth_.is_doubtful) ||
+        (is_final && run.steps <= Watch::first_steps && growth_.has_outgrown_start(run.y))) {
+      EquationsOf f(run);
+      if (const Halt halt = check_.check(f, point, at_record, is_final)) return halt;
+      growth_.is_doubtful = false;
+      if (check_.is_excessive()) growth_.ask_for_next_step();
+    } else if (at_record) {
+      check_.trust(point);
+    }
+    if (is_final && overshoots(run)) {
+      EquationsOf f(run);
+      if (check_.ends_too_large(f, point)) return step_unstable;
+    }
+    return {};
+  }
+
+  static bool overshoots([[maybe_unused]] const Run& run) {
+    if constexpr (Run::is_explicit) {
+      return Watch::overshoots(run.other, run.stepper.slope(), run.step.h, run.y);
+    } else {
+      return false;
+    }
+  }
+
+  FixedControl<State> control_;
+  Watch growth_;
+  Check check_;
+  bool has_jumped_ = true;
+  bool is_checked_ = true;
+};
+
+}  // namespace odestep::detail

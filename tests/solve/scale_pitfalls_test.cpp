@@ -1,0 +1,175 @@
+// The default tolerance holds each component to its own size, in any unit.
+#include "support/steppers.hpp"
+#include "support/stiff_problems.hpp"
+
+namespace test {
+namespace {
+
+void for_each_usual_method(const std::function<void(const Stepper&)>& check) {
+  for (const char* name : {"automatic", "tsit5", "vern9", "radau5", "rodas5p", "rk4_doubling"}) {
+    INFO("stepper: " << name);
+    check(stepper_named(name));
+  }
+}
+
+void check_relative(const Result& run, ode::Index i, double right, double tolerance) {
+  INFO(run.message());
+  CHECK(run.ok());
+  CHECK(std::abs(run.y[i] / right - 1) < tolerance);
+}
+
+const Problem predator_prey{
+    [](double, const Vector& y, Vector& out) { out << y[0] * (1 - y[1]), y[1] * (y[0] - 1); }};
+
+TEST_CASE("P21: a component that is small for a while keeps its digits") {
+  const Problem dip = scalar_problem([](double t, double y) { return 4 * (t - 5) * y; });
+  const Problem logistic = scalar_problem([](double, double y) { return y * (1 - y); });
+  for_each_usual_method([&](const Stepper& stepper) {
+    for (const ode::Options& options : {ode::Options{}, ode::Options{.rtol = 1e-8}}) {
+      const auto check = [&](const Problem& problem, double end, const Vector& y0, double right) {
+        check_relative(stepper.solve(problem, {0, end}, y0, options), 0, right, 1e-3);
+      };
+      check(predator_prey, 100, ode::vec(45, 1), 44.08053778);
+      check(predator_prey, 100, ode::vec(60, 1), 3.372661219e-12);
+      check(dip, 10, ode::vec(1), 1);
+      check(logistic, 35, ode::vec(1e-15), 0.6133044091);
+    }
+  });
+}
+
+TEST_CASE("P21: so it does in an Integrator, frame by frame") {
+  for_each_usual_method([&](const Stepper& stepper) {
+    const auto integrator = stepper.integrator(predator_prey, 0, ode::vec(45, 1), {});
+    for (int frame = 1; frame <= 400; ++frame)
+      REQUIRE(integrator->advance_to(frame / 4.0, {}).ok());
+    CHECK(std::abs(integrator->y()[0] / 44.08053778 - 1) < 1e-3);
+  });
+}
+
+TEST_CASE("P22: small units, from a displacement and from rest") {
+  const Problem spring = scalar_motion([](double, double q, double) { return -q; });
+  const Problem driven =
+      scalar_motion([](double t, double q, double) { return 1e-15 * std::sin(2 * t) - q; });
+  const double driven_end = 1e-15 * (2 * std::sin(100) - std::sin(200)) / 3;
+  for_each_usual_method([&](const Stepper& stepper) {
+    check_relative(stepper.solve(spring, {0, 100}, ode::vec(1e-15, 0), {}), 0, 8.623188723e-16,
+                   1e-5);
+    check_relative(stepper.solve(driven, {0, 100}, ode::vec(0, 0), {}), 0, driven_end, 1e-5);
+  });
+}
+
+TEST_CASE("P22: what a purely relative tolerance cannot do stays cheap") {
+  const auto check = [](const Problem& problem, double end, const Vector& y0, ode::Index i,
+                        double right, double tolerance) {
+    const auto run = stepper_named("automatic").solve(problem, {0, end}, y0, {});
+    INFO(run.message());
+    CHECK(run.ok());
+    CHECK(std::abs(run.y[i] - right) < tolerance);
+    CHECK(run.stats.evaluations < 20'000);
+  };
+  const Problem noise{[](double t, const Vector& y, Vector& out) {
+    out << -y[0], (std::sin(t) + 0.1) - 0.1 - std::sin(t);
+  }};
+  check(noise, 10, ode::vec(1, 0), 1, 0, 1e-12);
+
+  const Problem onset =
+      scalar_problem([](double t, double) { return std::pow(std::max(0.0, t - 1), 12); });
+  check(onset, 2, ode::vec(0), 0, 1.0 / 13, 1e-9);
+
+  constexpr ode::Index n = 1001;
+  const Problem chain{.acceleration = [](double, const Vector& q, const Vector&, Vector& a) {
+    const double* x = q.data();
+    for (ode::Index i = 0; i < n; ++i)
+      a.data()[i] = (i > 0 ? x[i - 1] : 0) - 2 * x[i] + (i + 1 < n ? x[i + 1] : 0);
+  }};
+  check(chain, 100, Vector::Unit(2 * n, n / 2), n / 2, -0.01543743993, 1e-8);
+
+  const Problem fast_decay{
+      [](double t, const Vector& y, Vector& out) { out << std::cos(t), -1e6 * y[1]; }};
+  check(fast_decay, 10, ode::vec(0, 1), 0, std::sin(10), 1e-8);
+}
+
+TEST_CASE("one active component among very many keeps its tolerance") {
+  const Problem one{[](double, const Vector& y, Vector& out) {
+    out.setZero();
+    out[0] = y[1];
+    out[1] = -y[0];
+  }};
+  const auto error = [&](ode::Index size) {
+    const Vector start = Vector::Ones(size) - Vector::Unit(size, 1);
+    const auto run = stepper_named("tsit5").solve(one, {0, 300}, start, {.rtol = 1e-4});
+    return distance(run.y.head(2), ode::vec(std::cos(300), -std::sin(300)));
+  };
+  CHECK(error(10'000) < 8 * error(2));
+}
+
+struct Solved {
+  const char* name;
+  Derivative f;
+  Vector start;
+  double end;
+  Vector answer;
+};
+
+std::vector<Solved> solved_problems() {
+  const auto published = [](const char* name, const Derivative& f, const Published& problem) {
+    return Solved{name, f, problem.start, problem.end, problem.answer};
+  };
+  return {
+      {"oscillator", [](double, const Vector& y, Vector& out) { out << y[1], -y[0]; },
+       ode::vec(1, 0), 20, ode::vec(std::cos(20), -std::sin(20))},
+      {"driven from rest",
+       [](double t, const Vector& y, Vector& out) { out << y[1], 3 * std::sin(2 * t) - y[0]; },
+       ode::vec(0, 0), 20,
+       ode::vec(2 * std::sin(20) - std::sin(40), 2 * std::cos(20) - 2 * std::cos(40))},
+      {"chain of decays",
+       [](double, const Vector& y, Vector& out) { out << -y[0], y[0] - y[1], y[1] - y[2]; },
+       ode::vec(1, 0, 0), 30, std::exp(-30) * ode::vec(1, 30, 450)},
+      {"stiff tracking from rest",
+       [](double t, const Vector& y, Vector& out) {
+         out << std::cos(t) + 1e6 * (std::sin(t) - y[0]), y[0];
+       },
+       ode::vec(0, 0), 2, ode::vec(std::sin(2), 1 - std::cos(2))},
+      published("Robertson", Robertson{}, robertson_case),
+      published("HIRES", Hires{}, hires_case),
+      published("Van der Pol", VanDerPol{}, van_der_pol_case),
+  };
+}
+
+/// The default's worst relative error, with y_i in units of 1 / unit[i] and t of 1 / second.
+double error_in_units(const Solved& problem, const Vector& unit, double second) {
+  Vector plain = problem.start;
+  const Problem scaled{[&](double t, const Vector& y, Vector& out) {
+    for (ode::Index i = 0; i < y.size(); ++i) plain[i] = y[i] / unit[i];
+    problem.f(t / second, plain, out);
+    for (ode::Index i = 0; i < y.size(); ++i) out[i] *= unit[i] / second;
+  }};
+  const auto run =
+      stepper_named("automatic")
+          .solve(scaled, {0, problem.end * second}, problem.start.cwiseProduct(unit), {});
+  INFO(run.message());
+  CHECK(run.ok());
+  CHECK(run.stats.evaluations < 500'000);
+  const Vector ratio = run.y.cwiseQuotient(unit).cwiseQuotient(problem.answer);
+  return distance(ratio, Vector::Ones(ratio.size()));
+}
+
+TEST_CASE("rescaling each component and time by up to 1e30 leaves the relative error alone") {
+  Random random(14);
+  for (const Solved& problem : solved_problems()) {
+    INFO(problem.name);
+    const ode::Index size = problem.start.size();
+    const double unscaled = error_in_units(problem, Vector::Ones(size), 1);
+    CHECK(unscaled < 1e-6);
+    for (int trial = 0; trial < 8; ++trial) {
+      Vector unit(size);
+      for (double& each : unit) each = std::pow(10, random.between(-30, 30));
+      const double second = std::pow(10, random.between(-30, 30));
+      INFO("units " << unit.transpose() << ", second " << second);
+      CHECK(error_in_units(problem, unit, second) < 100 * unscaled);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,94 @@
+// Mistakes and number types that would give a wrong result without a sign.
+#include "support/common.hpp"
+
+namespace test {
+namespace {
+
+using One = ode::Vec<double, 1>;
+using Two = ode::Vec<double, 2>;
+
+TEST_CASE("P25: bounces by hand between runs that an event stops stay above the floor") {
+  const auto fall = [](double, const Two& y) { return Two(y[1], -9.81); };
+  const auto floor = ode::event([](double, const Two& y) { return y[0]; }, ode::Crossing::falling,
+                                ode::Action::stop);
+  ode::Result<Two> run{{ode::Status::ok, "", 0}, Two(1, 0), {}};
+  for (int bounce = 0; bounce < 1000 && run.ok() && run.t < 9; ++bounce) {
+    run = ode::solve(fall, {run.t, 9}, Two(run.y[0], -run.y[1] / 2), ode::Tsit5{}, {}, floor);
+    CHECK(run.y[0] > -1e-12);
+  }
+  CHECK(run.status == ode::Status::events_accumulate);
+
+  ode::Integrator ball(fall, 0, Two(1, 0), ode::Tsit5{}, {}, floor);
+  for (int bounce = 0; bounce < 1000 && ball.advance_to(9).ok() && ball.t() < 9; ++bounce)
+    ball.set_state(Two(ball.y()[0], -ball.y()[1] / 2));
+  CHECK(ball.y()[0] > -1e-12);
+  CHECK(std::abs(ball.t() - 3 * std::sqrt(2 / 9.81)) < 1e-6);
+}
+
+TEST_CASE("P30: a Jacobian with one sign wrong is named where the order rests on it") {
+  const auto swing = [](double, const Two& y) { return Two(y[1], -std::sin(y[0]) - y[1] / 10); };
+  for (const int wrong : {-1, 1, 2, 3}) {
+    const auto model = ode::with_jacobian(swing, [wrong](double, const Two& y) {
+      ode::Mat<double, 2> jacobian{{0, 1}, {-std::cos(y[0]), -0.1}};
+      if (wrong >= 0) jacobian(wrong) *= -1;
+      return jacobian;
+    });
+    const auto check = [&](const auto& run) {
+      INFO("entry " << wrong << ": " << run.message());
+      CHECK((wrong < 0 ? run.ok() : mentions(run.message(), "jacobian does not match")));
+    };
+    check(ode::solve(model, {0, 20}, Two(1, 0), ode::Rodas5P{}));
+    check(ode::solve(model, {0, 20}, Two(1, 0), ode::LinearisedImplicitEuler{}, {.step = 0.01}));
+  }
+}
+
+// Without NDEBUG, Eigen's own assertion finds these.
+#ifdef NDEBUG
+TEST_CASE("P30: a state that is shorter than the model reads is refused") {
+  const auto check = [](const auto& model, const auto&... events) {
+    const auto run = ode::solve(model, {0, 1}, Two(1, 0.5), ode::Euler{}, {.step = 0.1}, events...);
+    CHECK(run.status == ode::Status::invalid_input);
+    CHECK(mentions(run.message(), "past the end"));
+  };
+  static const volatile ode::Index one = 1;
+  check([](auto, const auto& y, auto& dydt) { dydt << y[one + 1], y[0]; });
+  check([](auto, const auto& y, auto& dydt) {
+    for (ode::Index i = 0; i <= one + 1; ++i) dydt[i] = y[0];
+  });
+  check(ode::second_order([](auto, const auto& q, const auto&, auto& a) { a[0] = q[one]; }));
+  check(ode::lagrangian(
+      [](const auto& q, const auto& v) { return v[0] * v[0] + v[one] * v[one] - q[0] * q[0]; }));
+  check(ode::Oscillator<>{}, ode::event([](auto, const auto& y) { return y[one + 1]; }));
+}
+#endif
+
+TEST_CASE("P31: small increments in float add up") {
+  using Single = ode::Vec<float, 2>;
+  const auto decay = [](float, const Single& y) { return Single(-1e-5F * y); };
+  const auto run = ode::solve(decay, {0, 2000}, Single(1, 1), ode::Heun{}, {.step = 0.002});
+  CHECK(std::abs(double(run.y[0]) - 0.98020) < 1e-5);
+
+  // Here q and v change by a third of their rounding in each step.
+  const auto creep = ode::separable([](float, const auto&) { return ode::vec(1e-8F); });
+  const auto check = [&](const auto& method) {
+    const ode::Options options{.step = 1, .max_step = 1};
+    const Single start(1e8, 1);
+    ode::Integrator frames(creep, 0, start, method, options);
+    for (int frame = 1; frame <= 400; ++frame) REQUIRE(frames.advance_to(frame).ok());
+    for (const Single& y : {frames.y(), ode::solve(creep, {0, 400}, start, method, options).y}) {
+      CHECK(std::abs(double(y[0]) - (1e8 + 400)) <= 16);
+      CHECK(std::abs(double(y[1]) - (1 + 4e-6)) < 3e-7);
+    }
+  };
+  check(ode::SemiImplicitEuler{});
+  check(ode::StepDoubling{ode::Rk4{}});
+  check(ode::Verlet{});
+  check(ode::Gauss<2>{});
+  check(ode::Trapezoid{});
+  check(ode::Newmark{});
+  check(ode::Rodas4{});
+  check(ode::Radau5{});
+}
+
+}  // namespace
+}  // namespace test
