@@ -27,6 +27,9 @@ using Watch = std::function<bool(std::span<const double> y)>;
 // Whose sine and cosine a peer's right-hand side calls. Their users call the standard ones.
 enum class Sines { standard, ours };
 
+// Only those that compete can win a cell. Our other two kinds are shown beside the winner.
+enum class Role { competes, unmarked, no_method };
+
 inline const std::string our_library = "odestep";
 
 // One method of one library, bound to one problem.
@@ -38,12 +41,13 @@ struct Solver {
   // unless the problem's formula gives a factor between them.
   std::function<Solve(double tolerance)> prepare;
   Sines sines = Sines::standard;
-  bool is_default = false;  // what we use when no method is named: shown, but never the winner
-  std::string only_row{};   // empty if it takes part in every row that has its problem
+  Role role = Role::competes;
+  std::string only_row{};  // empty if it takes part in every row that has its problem
 
   bool is_ours() const { return library == our_library; }
   std::string name() const {
-    return library + " " + method + (sines == Sines::ours ? ", our sines" : "");
+    return library + " " + method + (sines == Sines::ours ? ", our sines" : "") +
+           (role == Role::unmarked ? ", not marked smooth" : "");
   }
 };
 

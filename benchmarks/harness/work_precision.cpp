@@ -12,8 +12,9 @@
 namespace bench {
 namespace {
 
-bool is_ours(const Solver& solver) { return solver.is_ours() && !solver.is_default; }
-bool is_our_default(const Solver& solver) { return solver.is_default; }
+bool is_ours(const Solver& solver) { return solver.is_ours() && solver.role == Role::competes; }
+bool is_our_unmarked(const Solver& solver) { return solver.role == Role::unmarked; }
+bool is_our_default(const Solver& solver) { return solver.role == Role::no_method; }
 bool is_peer(const Solver& solver) { return !solver.is_ours(); }
 bool is_plain_peer(const Solver& solver) {
   return is_peer(solver) && solver.sines == Sines::standard;
@@ -26,17 +27,17 @@ const Point* fastest(const std::vector<Point>& points, bool (*on_side)(const Sol
   return best;
 }
 
-// All are timed briefly; the many rounds go to those that could still win for their side,
-// and to our default.
+// All are timed briefly; the many rounds go to those that could still win for their side.
 void time_cell(std::vector<Point>& points, const Trials& trials) {
   std::vector<Point*> field;
   field.reserve(points.size());
   for (Point& point : points) field.push_back(&point);
   time_points(field, trials, 2);
   std::erase_if(field, [&](const Point* point) {
-    if (point->solver->is_default) return false;
-    const Point* leader = fastest(points, point->solver->is_ours() ? is_ours : is_plain_peer);
-    return point->seconds > 2 * leader->seconds;
+    for (const auto side : {is_ours, is_our_unmarked, is_our_default}) {
+      if (side(*point->solver)) return point->seconds > 2 * fastest(points, side)->seconds;
+    }
+    return point->seconds > 2 * fastest(points, is_plain_peer)->seconds;
   });
   time_points(field, trials, trials.effort.rounds);
 }
@@ -55,7 +56,7 @@ std::optional<Cell> compare_at(const std::string& name, double target, std::vect
   for (Ladder& ladder : ladders) {
     if (const auto point = ladder.loosest_meeting(target))
       points.push_back(*point);
-    else if (verbose || ladder.solver().is_default)
+    else if (verbose || is_our_default(ladder.solver()))
       fmt::print("    {:<42} never reaches the target\n", ladder.solver().name());
   }
   if (fastest(points, is_ours) == nullptr)
@@ -69,10 +70,12 @@ std::optional<Cell> compare_at(const std::string& name, double target, std::vect
   const Point* ours = fastest(points, is_ours);
   const Point* plain_peer = fastest(points, is_plain_peer);
   const Point* any_peer = fastest(points, is_peer);
+  const Point* unmarked = fastest(points, is_our_unmarked);
   const Point* our_default = fastest(points, is_our_default);
   for (const Point& point : points) {
     const bool won = &point == ours || &point == plain_peer || &point == any_peer;
-    if (won || verbose || &point == our_default) print_point(point, won && verbose);
+    if (won || verbose || &point == unmarked || &point == our_default)
+      print_point(point, won && verbose);
   }
   if (plain_peer == nullptr) {
     fmt::print("    no peer to compare with\n");
@@ -81,6 +84,10 @@ std::optional<Cell> compare_at(const std::string& name, double target, std::vect
   Cell cell{name, plain_peer->seconds / ours->seconds, any_peer->seconds / ours->seconds};
   fmt::print("    ratio {:.2f}", cell.ratio);
   if (any_peer != plain_peer) fmt::print(", {:.2f} given our sines", cell.ratio_given_our_sines);
+  if (unmarked != nullptr) {
+    cell.ratio_unmarked = plain_peer->seconds / unmarked->seconds;
+    fmt::print(", {:.2f} unmarked", *cell.ratio_unmarked);
+  }
   if (our_default != nullptr) {
     cell.ratio_by_default = plain_peer->seconds / our_default->seconds;
     fmt::print(", {:.2f} with no method named", *cell.ratio_by_default);
@@ -107,6 +114,23 @@ std::vector<Ladder> ladders_for(const std::string& row, const Problem& problem,
 }
 
 }  // namespace
+
+void add_means_beside(Figures& figures, const std::vector<Cell>& cells,
+                      std::optional<double> must_by_default,
+                      std::optional<double> goal_by_default) {
+  Numbers unmarked;
+  Numbers by_default;
+  for (const Cell& cell : cells) {
+    if (cell.ratio_unmarked) unmarked.push_back(*cell.ratio_unmarked);
+    if (cell.ratio_by_default) by_default.push_back(*cell.ratio_by_default);
+  }
+  if (unmarked.size() == cells.size())
+    figures.push_back({"  with the model not marked smooth", geometric_mean(unmarked)});
+  if (by_default.size() == cells.size()) {
+    figures.push_back({"  with no mark and no method named", geometric_mean(by_default),
+                       must_by_default, goal_by_default});
+  }
+}
 
 std::vector<Cell> compare_solvers(const std::string& row, const std::vector<Problem>& problems,
                                   const Settings& settings) {

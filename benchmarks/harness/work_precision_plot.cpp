@@ -20,13 +20,17 @@ void add_curve(Ladder& ladder, const Numbers& targets, std::vector<Point>& point
   }
 }
 
+bool is_drawn(const Solver& solver) {
+  return solver.sines == Sines::standard && solver.role != Role::unmarked;
+}
+
 }  // namespace
 
 plot::Panel work_precision_panel(const Problem& problem, std::vector<Ladder>& ladders,
                                  const Trials& trials) {
   std::vector<Point> points;
   for (Ladder& ladder : ladders)
-    if (ladder.solver().sines == Sines::standard) add_curve(ladder, problem.targets, points);
+    if (is_drawn(ladder.solver())) add_curve(ladder, problem.targets, points);
   std::vector<Point*> timed;
   timed.reserve(points.size());
   for (Point& point : points) timed.push_back(&point);
@@ -37,7 +41,7 @@ plot::Panel work_precision_panel(const Problem& problem, std::vector<Ladder>& la
                     .y = {.label = "time per solve (s)", .log = true}};
   for (const Ladder& ladder : ladders) {
     const Solver& solver = ladder.solver();
-    if (solver.sines != Sines::standard) continue;
+    if (!is_drawn(solver)) continue;
     plot::Series series{
         .label = solver.name(),
         .style = solver.is_ours() ? plot::Style::line_and_dots : plot::Style::dashed};

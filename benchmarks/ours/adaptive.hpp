@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/solver.hpp"
+#include "ours/marks.hpp"
 #include "problems/first_order.hpp"
 
 namespace bench {
@@ -29,12 +30,21 @@ Solver our_solver(const char* name, const Model& model, Method method) {
           }};
 }
 
+template <class Formula>
+inline constexpr auto make_our_solver = [](const char* name, const auto& model, auto method) {
+  return our_solver<Formula>(name, model, method);
+};
+
 template <class Formula, class Model>
 std::vector<Solver> our_explicit_solvers(const Model& model) {
-  return {our_solver<Formula>("Tsit5", model, ode::Tsit5{}),
-          our_solver<Formula>("Dopri5", model, ode::Dopri5{}),
-          our_solver<Formula>("Dop853", model, ode::Dop853{}),
-          our_solver<Formula>("Vern9", model, ode::Vern9{})};
+  const auto make = make_our_solver<Formula>;
+  std::vector<Solver> solvers;
+  add_named(solvers, make, "Tsit5", model, ode::Tsit5{});
+  add_named(solvers, make, "Dopri5", model, ode::Dopri5{});
+  add_named(solvers, make, "Dop853", model, ode::Dop853{});
+  add_named(solvers, make, "Vern9", model, ode::Vern9{});
+  add_default(solvers, make, model);
+  return solvers;
 }
 
 // The very formula that the peers call.

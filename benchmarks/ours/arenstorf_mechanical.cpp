@@ -5,8 +5,8 @@
 namespace bench {
 namespace {
 
-const Register<Solver> arenstorf_mechanical_solvers{
-    our_nystrom_solver<Arenstorf>("Rkn5", second_order_model<Arenstorf>(), ode::Rkn5{})};
+const Register<Solver> arenstorf_rkn5_solvers(
+    our_nystrom_solvers<Arenstorf>("Rkn5", second_order_model<Arenstorf>(), ode::Rkn5{}));
 
 }  // namespace
 }  // namespace bench

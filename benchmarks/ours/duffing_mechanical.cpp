@@ -6,10 +6,10 @@
 namespace bench {
 namespace {
 
-const Register<Solver> duffing_mechanical_solvers{
-    our_nystrom_solver<Duffing<>>("Rkn5", forced_duffing(), ode::Rkn5{}),
-    our_gauss_solver<Duffing<>, 8>(forced_duffing(), 8),
-    our_gauss_solver<Duffing<>, 12>(forced_duffing(), 8)};
+const Register<Solver> duffing_rkn5_solvers(our_nystrom_solvers<Duffing<>>("Rkn5", forced_duffing(),
+                                                                           ode::Rkn5{}));
+const Register<Solver> duffing_gauss_solvers{our_gauss_solver<Duffing<>, 8>(forced_duffing(), 8),
+                                             our_gauss_solver<Duffing<>, 12>(forced_duffing(), 8)};
 
 }  // namespace
 }  // namespace bench

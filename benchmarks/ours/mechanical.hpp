@@ -4,6 +4,7 @@
 #include <odestep/odestep.hpp>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "harness/solver.hpp"
 #include "ours/adaptive.hpp"
@@ -12,10 +13,11 @@
 namespace bench {
 
 template <class Formula, class Model, class Method>
-Solver our_nystrom_solver(const char* name, const Model& model, Method method) {
-  Solver solver = our_solver<Formula>(name, model, method);
-  solver.only_row = "S7";
-  return solver;
+std::vector<Solver> our_nystrom_solvers(const char* name, const Model& model, Method method) {
+  std::vector<Solver> solvers;
+  add_named(solvers, make_our_solver<Formula>, name, model, method);
+  for (Solver& solver : solvers) solver.only_row = "S7";
+  return solvers;
 }
 
 // Gauss takes equal steps: `fewest_steps` at the top of the ladder of tolerances, then 2.4% more a

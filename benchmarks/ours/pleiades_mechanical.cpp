@@ -12,9 +12,12 @@ auto separable_pleiades() {
   });
 }
 
-const Register<Solver> pleiades_mechanical_solvers{
-    our_nystrom_solver<Pleiades>("Rkn6", separable_pleiades(), ode::Rkn6{}),
-    our_nystrom_solver<Pleiades>("Rkn12", separable_pleiades(), ode::Rkn12{})};
+const Register<Solver> pleiades_rkn6_solvers(our_nystrom_solvers<Pleiades>("Rkn6",
+                                                                           separable_pleiades(),
+                                                                           ode::Rkn6{}));
+const Register<Solver> pleiades_rkn12_solvers(our_nystrom_solvers<Pleiades>("Rkn12",
+                                                                            separable_pleiades(),
+                                                                            ode::Rkn12{}));
 
 }  // namespace
 }  // namespace bench

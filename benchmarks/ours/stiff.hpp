@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/solver.hpp"
+#include "ours/marks.hpp"
 
 namespace bench {
 
@@ -34,11 +35,15 @@ Solver our_stiff_solver(const char* name, StiffTask task, const Model& model, Me
 
 template <class State, class Model>
 std::vector<Solver> our_implicit_solvers(StiffTask task, const Model& model) {
-  Solver automatic = our_stiff_solver<State>("Automatic", task, model, ode::Automatic{});
-  automatic.is_default = true;
-  return {our_stiff_solver<State>("Rodas4", task, model, ode::Rodas4{}),
-          our_stiff_solver<State>("Rodas5P", task, model, ode::Rodas5P{}),
-          our_stiff_solver<State>("Radau5", task, model, ode::Radau5{}), automatic};
+  const auto make = [task](const char* name, const auto& each, auto method) {
+    return our_stiff_solver<State>(name, task, each, method);
+  };
+  std::vector<Solver> solvers;
+  add_named(solvers, make, "Rodas4", model, ode::Rodas4{});
+  add_named(solvers, make, "Rodas5P", model, ode::Rodas5P{});
+  add_named(solvers, make, "Radau5", model, ode::Radau5{});
+  add_default(solvers, make, model);
+  return solvers;
 }
 
 // The very formula that the peers call, without its Jacobian.

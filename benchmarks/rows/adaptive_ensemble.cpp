@@ -95,7 +95,7 @@ Figures measure_batches(const Settings& settings) {
     const bool loose = target == target_errors.front();
     figures.push_back({fmt::format("ensemble of {} at {:.0e} against heyoka's batches",
                                    settings.trajectories, target),
-                       peer->seconds / ours->seconds, loose ? 1.7 : 1.3, loose ? 3 : 2.5});
+                       peer->seconds / ours->seconds, loose ? 2.2 : 1.9, loose ? 5 : 4});
   }
   return figures;
 }

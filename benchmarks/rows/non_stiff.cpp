@@ -23,6 +23,8 @@ struct CellTargets {
   std::optional<double> mean_goal{};
   std::optional<double> worst_must{};
   std::optional<double> worst_goal{};
+  std::optional<double> default_must{};
+  std::optional<double> default_goal{};
 };
 
 Figures summarise(const std::string& what, const std::vector<Cell>& cells, CellTargets targets) {
@@ -41,17 +43,23 @@ Figures summarise(const std::string& what, const std::vector<Cell>& cells, CellT
     mean = {fmt::format("{}, mean of only {} of the {} cells", what, cells.size(), all_cells),
             mean.ratio};
   const Cell& worst = cells[std::min_element(ratios.begin(), ratios.end()) - ratios.begin()];
-  return {
+  Figures figures{
       mean,
       {"  worst cell: " + worst.name, worst.ratio, targets.worst_must, targets.worst_goal},
       {"  mean when the peers get our sine and cosine", geometric_mean(ratios_given_our_sines)}};
+  add_means_beside(figures, cells, targets.default_must, targets.default_goal);
+  return figures;
 }
 
 Figures measure_non_stiff(const Settings& settings) {
   fmt::print(
       "S1: work against precision, per solve. Peers call std::sin and std::cos unless said.\n");
   return summarise("non-stiff problems", compare_solvers("S1", non_stiff_problems(), settings),
-                   {.mean_must = 1.5, .mean_goal = 3, .worst_must = 1});
+                   {.mean_must = 1.9,
+                    .mean_goal = 4,
+                    .worst_must = 1.3,
+                    .default_must = 1.5,
+                    .default_goal = 3});
 }
 
 std::string best_part(const Problem& problem) { return "best-" + problem.name; }
@@ -81,7 +89,7 @@ Figures measure_best_methods(const Settings& settings) {
                                                    .verbose = settings.verbose});
   if (!heyoka_takes_part(settings)) return summarise("our best, without heyoka", cells, {});
   return summarise("our best against all peers", cells,
-                   {.mean_must = 1.3, .mean_goal = 2.5, .worst_must = 0.8, .worst_goal = 1.5});
+                   {.mean_must = 1.8, .mean_goal = 3, .worst_must = 1.2, .worst_goal = 2});
 }
 
 const Register<Measurement> non_stiff_rows{

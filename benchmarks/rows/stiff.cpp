@@ -17,19 +17,14 @@ namespace {
 Figures summarise_stiff(const std::vector<Cell>& cells, std::size_t all_cells) {
   if (cells.empty()) return {};
   Numbers ratios;
-  Numbers ratios_by_default;
-  for (const Cell& cell : cells) {
-    ratios.push_back(cell.ratio);
-    if (cell.ratio_by_default) ratios_by_default.push_back(*cell.ratio_by_default);
-  }
-  Figure mean{"stiff problems at equal error, geometric mean", geometric_mean(ratios), 3, 8};
+  for (const Cell& cell : cells) ratios.push_back(cell.ratio);
+  Figure mean{"stiff problems at equal error, geometric mean", geometric_mean(ratios), 4.5, 10};
   if (cells.size() < all_cells)
     mean = {fmt::format("stiff problems, mean of only {} of the {} cells", cells.size(), all_cells),
             mean.ratio};
   const Cell& worst = cells[std::min_element(ratios.begin(), ratios.end()) - ratios.begin()];
-  Figures figures{mean, {"  worst cell: " + worst.name, worst.ratio, 1.5}};
-  if (ratios_by_default.size() == cells.size())
-    figures.push_back({"  mean with no method named", geometric_mean(ratios_by_default)});
+  Figures figures{mean, {"  worst cell: " + worst.name, worst.ratio, 3}};
+  add_means_beside(figures, cells, 4, 8);
   return figures;
 }
 

@@ -17,9 +17,8 @@ Figures measure_chain(const Settings& settings) {
       masses);
   Figures figures;
   for (const Cell& cell : compare_solvers("S6", {problem()}, settings)) {
-    figures.push_back({"stiff " + cell.name + ", against CVODE's band solver", cell.ratio, 3, 12});
-    if (cell.ratio_by_default)
-      figures.push_back({"  with no method named", *cell.ratio_by_default});
+    figures.push_back({"stiff " + cell.name + ", against CVODE's band solver", cell.ratio, 7, 15});
+    add_means_beside(figures, {cell});
   }
   return figures;
 }

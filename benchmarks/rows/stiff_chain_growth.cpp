@@ -67,7 +67,8 @@ Figures measure_growth(const Settings& settings) {
   double memory = 0;
   for (const Solver& solver : our_solvers(short_span)) {
     // Rodas4 shares its engine with Rodas5P.
-    if (solver.is_default || solver.method == "Rodas4" || settings.leaves_out(solver.method))
+    if (solver.role != Role::competes || solver.method == "Rodas4" ||
+        settings.leaves_out(solver.method))
       continue;
     const auto [shortest, medium, large, longest] = costs_of(solver);
     time_beyond_caches = std::max(time_beyond_caches, longest.seconds / large.seconds);

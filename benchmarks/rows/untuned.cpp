@@ -22,8 +22,7 @@ Figures measure_untuned(const Settings& settings) {
   Figures figures;
   for (const Cell& cell : compare_solvers("untuned", untuned_problems(), settings)) {
     figures.push_back({cell.name, cell.ratio});
-    if (cell.ratio_by_default)
-      figures.push_back({"  with no method named", *cell.ratio_by_default});
+    add_means_beside(figures, {cell});
   }
   return figures;
 }
