@@ -6,6 +6,37 @@ namespace {
 
 using Matrix = ode::Mat<double>;
 
+/// The Jacobian that the implicit methods work with, of a model that has no mass matrix.
+template <class Model>
+Matrix implicit_jacobian(const Model& model, const Vector& y) {
+  ode::detail::ImplicitSystem<Model, Vector> f(model, y);
+  Vector g = Vector::Constant(y.size(), ode::detail::difference_share<double>);
+  f.set_tolerances({g, g});
+  f.right_side(0, y, g);
+  REQUIRE(f.linearise(0, y, g));
+  const ode::Index n = f.mechanical ? y.size() / 2 : y.size();
+  Matrix J = Matrix::Zero(y.size(), y.size());
+  for (ode::Index i = 0; i < n; ++i) {
+    if (f.mechanical) J(i, n + i) = 1;
+    for (int block = 0; block * n < y.size(); ++block) {
+      f.jacobian().for_each_in_row(block, i, [&](ode::Index j, double slope) {
+        J(y.size() - n + i, block * n + j) = slope;
+      });
+    }
+  }
+  return J;
+}
+
+using Curve = std::function<double(double)>;
+
+auto model_of(const Curve& a) {
+  return [a](double, const Vector& y, Vector& out) { out[0] = a(y[0]); };
+}
+
+double slope_of(const Curve& a, double x) {
+  return ode::jacobian(model_of(a), 0, Vector(ode::vec(x)))(0, 0);
+}
+
 TEST_CASE("Robertson's Jacobian, with a component of 1e-13, from every source") {
   const ode::Vec<double, 3> y = robertson_case.answer;
   const ode::Mat<double, 3> exact{{-0.04, 1e4 * y[2], 1e4 * y[1]},
@@ -42,24 +73,77 @@ TEST_CASE("a speed at rest has its derivatives, and an infinite one is replaced 
 }
 
 TEST_CASE("finite differences find a model's own scale, and the right side of a kink") {
-  const auto slope = [](const std::function<double(double)>& a, double q) {
-    const auto f = [&](double, const Vector& y, Vector& out) { out[0] = a(y[0]); };
-    return ode::jacobian(f, 0, Vector(ode::vec(q)))(0, 0);
+  const auto check = [](const std::function<double(const Curve&, double)>& slope) {
+    for (const double s : {1.0, 1e-3, 1e-6, 3.4e-10}) {
+      INFO(s);
+      const auto dimer = [=](double q) {
+        return 24 * s * (2 * std::pow(s / q, 13) - std::pow(s / q, 7));
+      };
+      CHECK(std::abs(slope(dimer, s * std::pow(2, 1.0 / 6)) * std::cbrt(2.0) / 72 + 1) < 1e-5);
+      CHECK(std::abs(slope([=](double q) { return -q - q * q * q / (s * s); }, 0) + 1) < 1e-3);
+    }
+    const auto contact = [](double q) { return 1e9 * std::max(0.0, 1 - q); };
+    const auto stop = [](double q) { return -1e9 * std::max(0.0, q - 1); };
+    CHECK(std::abs(slope(contact, 1 - 1e-8) / 1e9 + 1) < 1e-5);
+    CHECK(std::abs(slope(stop, 1 + 1e-8) / 1e9 + 1) < 1e-5);
+    CHECK(slope(contact, 1 + 1e-8) == 0);
+    CHECK(slope(stop, 1 - 1e-8) == 0);
   };
-  for (const double s : {1.0, 1e-3, 1e-6, 3.4e-10}) {
-    INFO(s);
-    const auto dimer = [=](double q) {
-      return 24 * s * (2 * std::pow(s / q, 13) - std::pow(s / q, 7));
-    };
-    CHECK(std::abs(slope(dimer, s * std::pow(2, 1.0 / 6)) * std::cbrt(2.0) / 72 + 1) < 1e-5);
-    CHECK(std::abs(slope([=](double q) { return -q - q * q * q / (s * s); }, 0) + 1) < 1e-3);
+  check(slope_of);
+  check([](const Curve& a, double q) { return implicit_jacobian(model_of(a), ode::vec(q))(0, 0); });
+}
+
+TEST_CASE("P29: a plain model's slope does not depend on its unit, nor on how near zero it is") {
+  using std::cos, std::exp, std::sin, std::tanh;
+  struct Shape {
+    const char* name;
+    Curve value, slope;  // in the model's own unit
+  };
+  const auto dead_zone = [](double u) { return u - std::clamp(u, -3.0, 3.0); };
+  const std::vector<Shape> shapes{
+      {"a bond", [](double u) { return std::pow(1 + u, -3) - std::pow(1 + u, -2); },
+       [](double u) { return 2 * std::pow(1 + u, -4) * (u - 0.5); }},
+      {"a term that rounding hides", [](double u) { return 3 * (exp(u) - 1) - u; },
+       [](double u) { return 3 * exp(u) - 1; }},
+      {"a weak one", [](double u) { return 1e-4 * ((1 + u) - 1) - u; },
+       [](double) { return 1e-4 - 1; }},
+      {"one beside a cube", [](double u) { return (1 - u) - 1 - u * u * u; },
+       [](double u) { return -1 - 3 * u * u; }},
+      {"a load", [](double u) { return 9.81 - 2 * u; }, [](double) { return -2; }},
+      {"saturation", [](double u) { return -u - tanh(u); },
+       [](double u) { return tanh(u) * tanh(u) - 2; }},
+      {"a ripple", [](double u) { return 2 * u + sin(u); }, [](double u) { return 2 + cos(u); }},
+      {"backlash", [=](double u) { return -u - 50 * dead_zone(u); }, [](double) { return -1; }},
+      {"a relay", [](double u) { return -tanh(u) - u - (u > 3 ? 1 : 0); },
+       [](double u) { return tanh(u) * tanh(u) - 2; }},
+      {"a crest", [](double u) { return cos(u); }, [](double u) { return -sin(u); }}};
+  Random random(29);
+  for (const Shape& shape : shapes) {
+    for (int trial = 0; trial < 90; ++trial) {
+      const double unit = std::pow(10, trial < 6 ? 30 * (trial % 2) - 15 : random.between(-15, 15));
+      const double rate = std::pow(10, random.between(-15, 15));
+      const double tiny = std::pow(10, random.between(-30, -1)) * (trial % 2 == 0 ? 1 : -1);
+      const double u = trial % 3 == 0 ? 0 : trial % 3 == 1 ? tiny : random.between(-0.5, 2);
+      const double found =
+          slope_of([&](double x) { return rate * unit * shape.value(x / unit); }, u * unit);
+      INFO(shape.name << " with the unit " << unit << ", at " << u);
+      CHECK(std::abs(found / rate - shape.slope(u)) < 2e-9 * (1 + std::abs(shape.slope(u))));
+    }
   }
-  const auto contact = [](double q) { return 1e9 * std::max(0.0, 1 - q); };
-  const auto stop = [](double q) { return -1e9 * std::max(0.0, q - 1); };
-  CHECK(std::abs(slope(contact, 1 - 1e-8) / 1e9 + 1) < 1e-5);
-  CHECK(std::abs(slope(stop, 1 + 1e-8) / 1e9 + 1) < 1e-5);
-  CHECK(slope(contact, 1 + 1e-8) == 0);
-  CHECK(slope(stop, 1 - 1e-8) == 0);
+}
+
+TEST_CASE("a plain model's slope where it wraps, jumps, ends or is infinite") {
+  CHECK(slope_of([](double x) { return -std::remainder(x, 2 * pi); }, 0.3) == -1);
+  CHECK(slope_of([](double x) { return std::floor(x); }, 0.5) == 0);
+  CHECK(std::abs(slope_of([](double v) { return (v > 0 ? -1 : 0) - 2 * v; }, 0) + 2) < 1e-10);
+  CHECK(slope_of([](double x) { return x * x * x; }, 0) == 0);
+  CHECK(slope_of([](double x) { return std::sqrt(std::max(0.0, x - 1)); }, 0.5) == 0);
+  CHECK(slope_of([](double x) { return 1 - std::sqrt(x); }, 0) == -infinity);
+  CHECK(slope_of([](double x) { return std::sqrt(1 - x); }, 1) == -infinity);
+  CHECK(slope_of([](double x) { return x > 1 ? not_a_number : 2 * x; }, 1) == 2);
+  const std::vector<double> table{1, 3, 4};
+  const auto looked_up = [&](double x) { return table.at(static_cast<std::size_t>(x)) * x; };
+  CHECK(std::abs(slope_of(looked_up, 1.5) - 3) < 1e-10);
 }
 
 template <int N, class Model, class... Method>
@@ -128,7 +212,9 @@ TEST_CASE("a sparse Jacobian is exact for any pattern") {
         exact(n + i, n + (i + partner) % n) += 1e3;
       }
       CHECK(distance(ode::jacobian(Lattice{partner, -1}, 0, y), exact) < 1e-9);
-      CHECK(distance(ode::jacobian(PlainLattice{{partner, -1}}, 0, y), exact) < 1e-2);
+      CHECK(distance(implicit_jacobian(Lattice{partner, -1}, y), exact) < 1e-9);
+      CHECK(distance(implicit_jacobian(PlainLattice{{partner, -1}}, y), exact) < 1e-2);
+      CHECK(distance(ode::jacobian(PlainLattice{{partner, -1}}, 0, y), exact) < 1e-4);
     }
   }
 }

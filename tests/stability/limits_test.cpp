@@ -13,7 +13,26 @@ Matrix floating_stiffness() {
 }
 const double floating_omega = std::sqrt(1 / 0.7 + 2 / 1.3);
 
+/// R(z) = 1 + z + b z^2 with b just under 1/8, which dips below -1 in a window about z = -4.
+template <int Digits>
+struct NarrowWindow {
+  static constexpr long double b = 0.125L - 1.0L / (1LL << Digits);
+  static constexpr ode::Tableau<2> tableau{.order = 1, .c = {0, b}, .a = {{}, {b}}, .b = {0, 1}};
+  static double edge() { return static_cast<double>((1 - std::sqrt(1 - 8 * b)) / (2 * b)); }
+};
+
 }  // namespace
+
+TEST_CASE("a window of instability sets the limit, however narrow it is") {
+  const auto check = [](auto method) {
+    for (const double rate : {1.0, 1.07, 1e9}) {
+      const auto found = ode::stability(Matrix::Constant(1, 1, -rate), method);
+      CHECK(within(rate * found.critical_step(), method.edge(), 1e-7));
+    }
+  };
+  check(NarrowWindow<16>{});
+  check(NarrowWindow<36>{});
+}
 
 TEST_CASE("the textbook methods have their limits on an oscillator") {
   struct Row {

@@ -26,10 +26,11 @@ TEST_CASE("every separable method has its limit without damping, and refuses dam
     ode::Amplifier method;
     double limit;  // from the published coefficients
   };
-  // Verlet8's limit is a narrow window near half a turn. Rkn6 gains a little energy at any step.
+  // The limits of Verlet8 and Rkn12 are narrow windows near half a turn. Rkn6 gains a little energy
+  // at any step.
   const std::vector<Row> rows{{ode::Verlet{}, 2},       {ode::Verlet4{}, 2.7210},
                               {ode::Verlet6{}, 2.5326}, {ode::Verlet8{}, 3.0964},
-                              {ode::Rkn6{}, 0},         {ode::Rkn12{}, 8.3262}};
+                              {ode::Rkn6{}, 0},         {ode::Rkn12{}, pi}};
   for (const Row& row : rows) {
     const ode::Amplifier& method = row.method;
     const auto undamped = ode::stability(oscillator_jacobian(1, 0), method);

@@ -46,7 +46,10 @@ class Stability : public Finding {
   /// What one step multiplies the state by, and after it any acceleration that the method carries.
   Mat<double> amplification(double h) const {
     if (!accepts(h)) return {};
-    return method_.step(J_, h).cast<double>();
+    const Matrix step = method_.step(J_, h);
+    // An acceleration that is carried has the unit of its position.
+    const Vec<Real> back = units_.cwiseInverse().replicate<2, 1>().head(step.rows());
+    return detail::in_units(step, back).cast<double>();
   }
 
   /// Of the amplification matrix. It is infinite if the step has no solution.
@@ -137,7 +140,8 @@ class Stability : public Finding {
   }
 
   detail::amplifying::Scheme method_;
-  Matrix J_;
+  Vec<Real> units_;
+  Matrix J_;  // in those units
   std::vector<detail::amplifying::Block> blocks_;
   std::vector<detail::amplifying::Block> oscillations_;  // with the model's growth taken out
   std::vector<std::complex<double>> eigenvalues_;
@@ -151,7 +155,10 @@ struct Analysis {
   static Stability of(const Mat<double>& J, const Amplifier& method, double accuracy) {
     Stability found({}, scheme_of(method));
     Halt halt = found.check(J);
-    if (!halt) halt = found.split(found.J_ = J.cast<Real>(), accuracy);
+    if (halt) return refused(halt);
+    found.units_ = state_units(J.cast<Real>());
+    found.J_ = in_units<Real>(J.cast<Real>(), found.units_);
+    halt = found.split(found.J_, accuracy);
     return halt ? refused(halt) : found;
   }
 

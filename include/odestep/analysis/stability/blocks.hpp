@@ -72,6 +72,16 @@ inline bool is_mechanical_form(const Matrix& J) {
   return fits;
 }
 
+/// Units that balance J. A velocity gets that of its position, which keeps the mechanical form.
+inline Vec<Real> state_units(const Matrix& J) {
+  if (!is_mechanical_form(J)) return balancing_units(J);
+  const Index n = J.rows() / 2;
+  const Matrix K = J.bottomLeftCorner(n, n).cwiseAbs();
+  const Matrix C = J.bottomRightCorner(n, n).cwiseAbs();
+  const Real rate = std::sqrt(invariant_size(K)) + invariant_size(C);
+  return balancing_units<Real>(K * time_unit(rate) + C).replicate(2, 1);
+}
+
 /// Whether a mechanical J's accelerations depend on the velocities by more than its own error.
 inline bool depends_on_velocity(const Matrix& J, Real accuracy) {
   const Index n = J.rows() / 2;
@@ -79,18 +89,28 @@ inline bool depends_on_velocity(const Matrix& J, Real accuracy) {
   return largest_row_sum(J.bottomRightCorner(n, n)) > accuracy * rate;
 }
 
-/// The diagonal of U^T A U, with noise set to zero. Empty unless that matrix is triangular.
-inline std::vector<Real> diagonal_in_basis(const Matrix& U, const Matrix& A, Real noise) {
+/// The diagonal of U^T A U, with noise set to zero. Empty unless that matrix is triangular. A's
+/// entries have this relative accuracy, and what is within rounding of `size` counts as zero.
+inline std::vector<Real> diagonal_in_basis(const Matrix& U, const Matrix& A, Real accuracy,
+                                           Real size) {
   const Index n = A.rows();
+  const Real rounding = 256 * epsilon<double> * size;
   std::vector<Real> diagonal(static_cast<std::size_t>(n));
-  if (largest_row_sum(A) <= noise) return diagonal;
+  if (largest_row_sum(A) <= rounding) return diagonal;
   Vec<Real> image(n);
+  Vec<Real> terms(n);
   for (Index j = 0; j < n; ++j) {
     image.setZero();
-    for (Index i = 0; i < n; ++i) image += U(i, j) * A.col(i);
-    for (Index i = j + 1; i < n; ++i) {
-      if (std::abs(U.col(i).dot(image)) > 100 * noise) return {};
+    terms.setZero();
+    for (Index i = 0; i < n; ++i) {
+      image += U(i, j) * A.col(i);
+      terms += std::abs(U(i, j)) * A.col(i).cwiseAbs();
     }
+    for (Index i = j + 1; i < n; ++i) {
+      if (std::abs(U.col(i).dot(image)) > 100 * accuracy * size) return {};
+    }
+    // A slow mode is as accurate as the entries that it is made of, however fast the others are.
+    const Real noise = std::max(accuracy * U.col(j).cwiseAbs().dot(terms), rounding);
     const Real entry = U.col(j).dot(image);
     if (std::abs(entry) > noise) diagonal[static_cast<std::size_t>(j)] = entry;
   }
@@ -108,8 +128,8 @@ inline std::vector<Mode> uncoupled_modes(const Matrix& J, Real accuracy) {
   const Matrix mixture = K * time_unit(k_size) + C * (0.618034L * time_unit(c_size));
   const Eigen::RealSchur<Matrix> schur(mixture, true);
   if (schur.info() != Eigen::Success) return {};
-  const std::vector<Real> k = diagonal_in_basis(schur.matrixU(), K, accuracy * k_size);
-  const std::vector<Real> c = diagonal_in_basis(schur.matrixU(), C, accuracy * c_size);
+  const std::vector<Real> k = diagonal_in_basis(schur.matrixU(), K, accuracy, k_size);
+  const std::vector<Real> c = diagonal_in_basis(schur.matrixU(), C, accuracy, c_size);
   std::vector<Mode> modes;
   for (std::size_t i = 0; i < std::min(k.size(), c.size()); ++i) modes.push_back({k[i], c[i]});
   return modes;

@@ -1,9 +1,19 @@
 // Finds the shortest step at which a method makes more modes grow than the model does. Throughout,
 // x is the step times the block's rate.
+//
+// A window of instability can be narrower than any grid. But the step's matrix A is smooth in x, so
+// a window shows as a dip in a function that is smooth too: in 1 less the spectral radius, or,
+// where the eigenvalues keep to the unit circle until two meet at 1 or -1, in det(I - A) or det(I +
+// A). The scan samples A finely enough to show each dip, and then finds the bottom of each.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstddef>
+#include <numbers>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "blocks.hpp"
@@ -12,9 +22,6 @@ namespace odestep::detail::amplifying {
 
 inline constexpr Real shortest_tried = 1e-3L;
 inline constexpr Real longest_tried = 1e6L;
-inline constexpr Real scan_ratio = 1.2L;
-/// A window with less growth in a step is about as narrow, and no run would stay in it or feel it.
-inline constexpr Real faintest_window = 1e-6L;
 
 /// What rounding may add to a radius of 1. Newmark's positions cancel terms of size x^2, and a
 /// method's coefficients may be no better than doubles.
@@ -27,41 +34,108 @@ class Onset {
   Onset(const Scheme& method, const Block& block) : method_(method), block_(block) {}
 
   /// Infinite if there is none up to `limit`.
-  Real find(Real limit) const {
-    Real stable = 0;
-    for (Real x = shortest_tried; stable < limit; x *= scan_ratio) {
-      const Real resonant = resonance_between(stable, x);
-      if (resonant < x && excess(resonant) > faintest_window) return bisect(stable, resonant);
-      if (grows(x) && is_repeatable(x)) {
-        const Real edge = bisect(stable, x);
-        return creeps_out_of_rounding(edge) ? 0 : edge;
-      }
-      stable = x;
+  Real find(Real limit) {
+    Sample low = sample(shortest_tried);
+    visit(low);
+    // One doubling more shows a dip that lies at the limit.
+    while (!onset_ && low.x < 2 * limit) {
+      const Sample high = sample(2 * low.x);
+      scan(low, sample(std::sqrt(low.x * high.x)), high, 0);
+      low = high;
     }
-    return unbounded;
+    return onset_ && *onset_ <= limit ? *onset_ : unbounded;
   }
 
  private:
-  Real excess(Real x) const { return radius(method_.step(block_.J, x), block_.growing) - 1; }
-  Real noise(Real x) const { return radius_noise(x) + x * block_.doubt; }
-  bool grows(Real x) const { return excess(x) > noise(x); }
+  /// That gives 64 samples to a doubling, more than any method's polynomial can swing.
+  static constexpr int most_halvings = 4;
 
-  bool turns_forward(Real x) const {
-    const Matrix A = method_.step(block_.J, x);
-    return A(0, 1) > A(1, 0);
+  struct Sample {
+    Real x;
+    Matrix A;
+    Real excess;
+    std::array<Real, 3> margins;  ///< Each is negative within one kind of window.
+  };
+
+  Sample sample(Real x) const {
+    Sample at{x, method_.step(block_.J, x), unbounded, {}};
+    const std::vector<Complex> values = eigenvalues(at.A);
+    at.excess = radius_of(values, at.A.rows(), block_.growing) - 1;
+    Complex from_one = 1;
+    Complex from_minus_one = 1;
+    for (const Complex value : values) {
+      // The eigenvalue of a rigid body is 1 at every step, and says nothing.
+      if (std::abs(value - Real(1)) > x * block_.doubt) from_one *= Real(1) - value;
+      from_minus_one *= Real(1) + value;
+    }
+    at.margins = {-at.excess, from_one.real(), from_minus_one.real()};
+    // Each real mode that the model itself makes grow turns that sign.
+    if (block_.growing % 2 != 0) at.margins[1] = -at.margins[1];
+    return at;
   }
 
-  /// Where a step is a whole number of half turns, or else `high`. A symplectic method can be
-  /// unstable there, in a window so narrow that the scan would pass over it.
-  Real resonance_between(Real low, Real high) const {
-    if (!method_.separable_only || block_.J.rows() != 2 || low == 0) return high;
-    const bool at_low = turns_forward(low);
-    if (turns_forward(high) == at_low) return high;
-    while (high - low > 1e-14L * high) {
-      const Real middle = (low + high) / 2;
-      (turns_forward(middle) == at_low ? low : high) = middle;
+  Real excess(Real x) const { return sample(x).excess; }
+  Real noise(Real x) const { return radius_noise(x) + x * block_.doubt; }
+  bool grows(Real x) const { return excess(x) > noise(x); }
+  bool is_unstable(const Sample& at) const {
+    return at.excess > noise(at.x) && is_repeatable(at.x);
+  }
+
+  /// Visits the steps after `low` up to `high` in order, with more between them where A bends.
+  void scan(const Sample& low, const Sample& middle, const Sample& high, int halvings) {
+    if (onset_) return;
+    const auto bends = [](const Sample& a, const Sample& b, const Sample& c) {
+      const Real share = (b.x - a.x) / (c.x - a.x);
+      const Matrix off_line = b.A - a.A - share * (c.A - a.A);
+      return largest_row_sum(off_line) > 0.03L * std::max(Real(1), largest_row_sum(b.A));
+    };
+    const Sample left = sample(std::sqrt(low.x * middle.x));
+    const Sample right = sample(std::sqrt(middle.x * high.x));
+    if (halvings < most_halvings &&
+        (bends(low, left, middle) || bends(left, middle, right) || bends(middle, right, high))) {
+      scan(low, left, middle, halvings + 1);
+      scan(middle, right, high, halvings + 1);
+    } else {
+      for (const Sample* at : {&left, &middle, &right, &high}) visit(*at);
     }
-    return high;
+  }
+
+  void visit(const Sample& next) {
+    if (onset_) return;
+    std::optional<Real> unstable;
+    if (is_unstable(next)) unstable = next.x;
+    for (std::size_t k = 0; before_ && k < next.margins.size(); ++k) {
+      if (!dips(before_->margins[k], last_->margins[k], next.margins[k])) continue;
+      const Sample bottom = lowest(k, before_->x, next.x);
+      if (is_unstable(bottom)) unstable = std::min(unstable.value_or(unbounded), bottom.x);
+    }
+    if (unstable) {
+      const Real stable = !last_ ? 0 : last_->x < *unstable ? last_->x : before_->x;
+      const Real edge = bisect(stable, *unstable);
+      onset_ = creeps_out_of_rounding(edge) ? 0 : edge;
+    }
+    before_ = std::exchange(last_, next);
+  }
+
+  /// Whether three margins in a row dip by more than rounding, and so far that they could reach 0.
+  bool dips(Real left, Real middle, Real right) const {
+    const Real depth = std::max(left, right) - middle;
+    // A large block may have a multiple eigenvalue, whose noise is the root of rounding.
+    const Real floor = noise(last_->x) + (block_.J.rows() > 2 ? 1e-7L : 0);
+    return middle <= std::min(left, right) && depth > floor && middle < 4 * depth;
+  }
+
+  /// Golden-section search for the least of margin k.
+  Sample lowest(std::size_t k, Real low, Real high) const {
+    constexpr Real share = 2 - std::numbers::phi_v<Real>;
+    Sample best = *last_;
+    while (high - low > 1e-11L * high && !(best.excess > 16 * noise(best.x))) {
+      const bool rightwards = high - best.x > best.x - low;
+      Sample tried = sample(best.x + share * ((rightwards ? high : low) - best.x));
+      if (tried.margins[k] < best.margins[k]) std::swap(best, tried);
+      (tried.x > best.x ? high : low) = tried.x;
+    }
+    return best;
   }
 
   /// Rounding splits a multiple eigenvalue far more than it moves a simple one, but by another
@@ -69,7 +143,7 @@ class Onset {
   bool is_repeatable(Real x) const {
     const Real first = excess(x);
     for (int k = 1; k <= 6; ++k) {
-      const Real again = excess(x * (1 + 1e-9L * scatter<Real>(k)));
+      const Real again = excess(x * (1 + 1e-13L * scatter<Real>(k)));
       if (again != first && !(std::abs(again / first - 1) < 0.01L)) return false;
     }
     return true;
@@ -86,11 +160,15 @@ class Onset {
   /// At a true limit the growth leaps clear of the noise. Growth like a power of x, as Euler's on
   /// an undamped mode, was there at every shorter step too, only hidden.
   bool creeps_out_of_rounding(Real edge) const {
-    return edge < 4 && excess(1.1L * edge) < 10 * noise(edge);
+    const Real beyond = excess(1.1L * edge);
+    // Beyond a narrow window there is no growth at all.
+    return edge < 4 && beyond > noise(edge) / 2 && beyond < 10 * noise(edge);
   }
 
   const Scheme& method_;
   const Block& block_;
+  std::optional<Sample> before_, last_;  ///< The last two that were visited.
+  std::optional<Real> onset_;
 };
 
 inline Real critical_step(const Scheme& method, std::vector<Block> blocks) {

@@ -8,6 +8,7 @@
 #include <limits>
 #include <vector>
 
+#include "../balance.hpp"
 #include "amplifier.hpp"
 
 namespace odestep::detail::amplifying {
@@ -24,30 +25,6 @@ inline Real largest_row_sum(const Matrix& A) {
     largest = std::max(largest, sum);
   }
   return largest;
-}
-
-/// Changes the components' units by powers of two until rows and columns weigh alike. Positions,
-/// velocities and accelerations differ by powers of a frequency, which would cost digits.
-inline Matrix balanced(Matrix A) {
-  bool changed = true;
-  for (int sweep = 0; changed && sweep < 64; ++sweep) {
-    changed = false;
-    for (Index i = 0; i < A.rows(); ++i) {
-      Real row = 0;
-      Real column = 0;
-      for (Index j = 0; j < A.rows(); ++j) {
-        if (j == i) continue;
-        row += std::abs(A(i, j));
-        column += std::abs(A(j, i));
-      }
-      if (row == 0 || column == 0 || (row < 4 * column && column < 4 * row)) continue;
-      const Real factor = std::ldexp(Real(1), (std::ilogb(row) - std::ilogb(column)) / 2);
-      A.col(i) *= factor;
-      A.row(i) /= factor;
-      changed = true;
-    }
-  }
-  return A;
 }
 
 /// Empty if A is not finite, or if the iteration fails.
@@ -71,15 +48,18 @@ inline std::vector<Complex> eigenvalues(const Matrix& A) {
   return values;
 }
 
-/// The largest modulus of an eigenvalue, after passing over `skipped` of them.
-inline Real radius(const Matrix& A, Index skipped = 0) {
-  if (skipped >= A.rows()) return 0;
+/// The largest modulus of a matrix's eigenvalues, after passing over `skipped` of them.
+inline Real radius_of(const std::vector<Complex>& values, Index rows, Index skipped) {
+  if (skipped >= rows) return 0;
+  if (values.empty()) return unbounded;
   std::vector<Real> moduli;
-  for (const Complex value : eigenvalues(A)) moduli.push_back(std::abs(value));
-  if (moduli.empty()) return unbounded;
+  moduli.reserve(values.size());
+  for (const Complex value : values) moduli.push_back(std::abs(value));
   std::sort(moduli.rbegin(), moduli.rend());
   return moduli[static_cast<std::size_t>(skipped)];
 }
+
+inline Real radius(const Matrix& A) { return radius_of(eigenvalues(A), A.rows(), 0); }
 
 struct TrustedEigenvalues {
   std::vector<Complex> values;
