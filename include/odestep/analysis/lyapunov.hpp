@@ -68,10 +68,10 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
   };
 
   const T begin = t0 + copysign(transient, t1 - t0);
-  Growth<T> growth;
+  FrameHistory<T> growth;
   Outcome<T> outcome;
-  for (int part = 0; part <= Growth<T>::parts && outcome.status == Status::ok; ++part) {
-    const T end = part == Growth<T>::parts ? t1 : begin + (t1 - begin) * T(part) / Growth<T>::parts;
+  for (int part = 0; part <= FrameHistory<T>::parts && outcome.status == Status::ok; ++part) {
+    const T end = part == FrameHistory<T>::parts ? t1 : begin + (t1 - begin) * T(part) / FrameHistory<T>::parts;
     do {
       outcome = run.advance_to(end, watch);
       if (outcome.status == Status::stopped && !cancelled && !run.is_stopped_by_event()) {

@@ -135,7 +135,7 @@ class Frame {
 
 /// A frame's sums at the ends of equal parts of a run.
 template <class T>
-class Growth {
+class FrameHistory {
  public:
   static constexpr int parts = 16;
 

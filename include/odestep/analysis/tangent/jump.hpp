@@ -120,7 +120,7 @@ class Jump {
     if (fresh_) earlier_ = y;  // no step has led here
     const auto f = [&](T time, const Vector& x, Vector& out) { flow_.rates(time, x, out); };
     const T rate =
-        StiffnessProbe<Vector>(y.size()).fastest_rate(f, scale_, t - share * h_, earlier_);
+        StiffnessProbe<Vector>(y.size()).fastest_rate(f, scale_.atol, t - share * h_, earlier_);
     stiff_ = !fresh_ && rate * abs(h_) > 16;
     arrival_ = stiff_ ? end_slope_ : flow_.slope(t - share * h_, earlier_);
     if (!stiff_) pace_ = max(pace_, abs(t) * sqrt(epsilon<T>));
