@@ -68,7 +68,10 @@ TEST_CASE("P23: lanes see a wide feature of an event's function") {
   const auto rise =
       ode::smooth(ode::generic([](auto t, const auto&) { return ode::vec(1 + 0 * t); }));
   const auto dip = ode::generic(ode::event(
-      [](auto, const auto& y) { return 1 - 2 * ode::math::exp(-(y[0] - 50) * (y[0] - 50)); },
+      [](auto, const auto& y) {
+        using std::exp;
+        return 1 - 2 * exp(-(y[0] - 50) * (y[0] - 50));
+      },
       ode::Crossing::falling, ode::Action::stop));
   const std::vector<One> starts{One(0), One(7), One(-13)};
   const auto runs = ode::solve_ensemble(rise, {0, 100}, starts, ode::Tsit5{}, {}, {}, dip);

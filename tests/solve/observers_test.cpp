@@ -67,8 +67,8 @@ TEST_CASE("each component can have its own tolerance") {
     return ode::vec(1e-5 * std::cos(10 * t), std::cos(t));
   };
   const auto small_error = [&](const ode::Tolerance& atol) {
-    const auto run =
-        ode::solve(f, {0, 9}, ode::vec(0, 0), ode::Tsit5{}, {.rtol = 1e-12, .atol = atol});
+    const auto run = ode::solve(ode::smooth(f), {0, 9}, ode::vec(0, 0), ode::Tsit5{},
+                                {.rtol = 1e-12, .atol = atol});
     return std::abs(run.y[0] - 1e-6 * std::sin(90.0));
   };
   CHECK(small_error({1e-14, 1e-4}) < 1e-12);

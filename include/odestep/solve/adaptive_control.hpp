@@ -129,6 +129,7 @@ class AdaptiveControl {
     const Time curvature = norm([&](auto at) { return at(probed) - at(slope); }) / probe;
     if (!isfinite(curvature)) return probe;
     const auto rate = static_cast<double>(max(size_of_slope, curvature));
+    if (rate == 0 && isfinite(settings.max_step)) return settings.max_step;
     const auto suited = static_cast<Time>(rough_exp2(-rough_log2(100 * rate) / ErrorOrder));
     // That rule takes the time scale to be near 1. Where it is far shorter, a step of one whole
     // time scale would be left to an error estimate that means nothing there.

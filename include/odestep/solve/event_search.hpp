@@ -145,7 +145,7 @@ class EventSearch {
       if (change.kind == Kind::departure) {
         if (!state.departs_to(change.at.value)) return accumulating;
       } else {
-        if (state.side == 0) state.side = -static_cast<int>(state.crossing);
+        if (state.side == 0) state.fire_from_zero(abs(h_));
         interrupts = cross(i, run, step, change);
       }
       if (interrupts) {
@@ -194,6 +194,7 @@ class EventSearch {
     state.band = max(state.band, 2 * abs(state.value));
     state.side = 0;
     state.rebound_side = side;
+    state.just_started = false;
   }
 
   /// Handles one crossing, and returns whether it interrupts the run.

@@ -58,6 +58,12 @@ struct EventState {
     return is_wall && is_armed && rebound_side == 0 && new_side == static_cast<int>(crossing);
   }
 
+  /// It has had no long flight, so `fires_too_often` gets one to compare bounces with.
+  void fire_from_zero(Time step_size) {
+    side = -static_cast<int>(crossing);
+    longest_gap = max(longest_gap, 128 * step_size);
+  }
+
   /// Takes the function's value as new, without firing.
   void restart(Time new_value, Time noise) {
     value = new_value;

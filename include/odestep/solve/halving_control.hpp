@@ -14,6 +14,8 @@ class HalvingControl {
 
   /// A frame that needs more steps is shortened instead, so that trouble ahead is closed in on.
   static constexpr int most_steps = 1024;
+  /// Halving the steps gains a factor of 16. Far more than that is chance.
+  static constexpr Time sudden_gain = 1024;
 
  public:
   /// Of a frame, which is crossed in two steps at the least.
@@ -75,18 +77,23 @@ class HalvingControl {
       to_ = lands ? leg.end : from_ + leg.direction * size;
       run.f.clear_fault();
       bool finite = false;
+      Time last_difference = 0;
       for (count_ = 1; count_ <= most_steps; count_ *= 2) {
         taken_ = count_;  // no steps to take yet, should the model throw during the trial
         if (count_ > 2 && abs(to_ - from_) < static_cast<Time>(count_) * shortest) break;
         if (run.steps + run.rejected + 2 * count_ > run.attempt_limit) return out_of_steps;
         exchange(coarse_, fine_);
         finite = cross(run, leg, first);
-        if (count_ > 1 && finite && agree(settings.scale)) {
+        const Time difference = count_ > 1 && finite ? largest_difference(settings.scale) : 1;
+        if (difference < 1) {
+          // The errors at a pulse's two edges can cancel. A shorter frame holds only one.
+          if (last_difference > sudden_gain && isfinite(settings.max_step)) break;
           if (count_ < most_steps / 2 && isfinite(2 * longest_)) longest_ *= 2;
           run.stepper.start(run.f, first, run.y);
           taken_ = 0;
           return {};
         }
+        last_difference = difference;
         if (count_ == 16) {
           copy(fine_, run.other);
           on_rejection(to_ - from_);
@@ -118,11 +125,15 @@ class HalvingControl {
     return true;
   }
 
-  bool agree(const ErrorScale<State>& scale) const {
+  /// In tolerances.
+  Time largest_difference(const ErrorScale<State>& scale) const {
+    Time largest = 0;
     for (Index i = 0; i < fine_.size(); ++i) {
-      if (!(abs(fine_[i] - coarse_[i]) < scale(Component{i}, fine_, fine_))) return false;
+      const Time difference = abs(fine_[i] - coarse_[i]) / scale(Component{i}, fine_, fine_);
+      if (!isfinite(difference)) return 1;
+      largest = max(largest, difference);
     }
-    return true;
+    return largest;
   }
 
   State coarse_;
