@@ -48,7 +48,7 @@ TEST_CASE("with no method named, members run in lanes, and only the stiff ones l
     }
   };
   run_with(1);
-  CHECK(single_calls == 2 * 11);  // the first slope, and the probe for the first step
+  CHECK(single_calls < 6 * 11);  // the start and the reviews, of a thousand calls for each member
   run_with(1e8);
 }
 

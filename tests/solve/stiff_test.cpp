@@ -60,8 +60,8 @@ TEST_CASE("the default method is implicit only while the problem is stiff") {
   const Problem fading = scalar_problem([](double t, double y) {
     return -(1 + 1e8 * std::exp(-t * t)) * (y - std::cos(t)) - std::sin(t);
   });
-  const auto early = automatic.solve(as_smooth(fading), {0, 100}, ode::vec(1), {});
-  const auto late = automatic.solve(as_smooth(fading), {0, 200}, ode::vec(1), {});
+  const auto early = automatic.solve(as_smooth(fading), {0, 100}, ode::vec(1), {.step = 1e-9});
+  const auto late = automatic.solve(as_smooth(fading), {0, 200}, ode::vec(1), {.step = 1e-9});
   CHECK(std::abs(late.y[0] - std::cos(200.0)) < 1e-8);
   CHECK(late.stats.steps < 3000);
   CHECK(early.stats.factorisations > 0);

@@ -47,7 +47,7 @@ class AdaptiveLanes {
       attempts_ += 1;
       const auto calls =
           busy_ > 0 && (lanes.control.has_landed() || lanes.control.is_stuck() || lanes.unclear ||
-                        attempts_ == allowance_ || lanes.rejections == most_rejections);
+                        attempts_ == allowance_ || lanes.is_in_trouble);
       if (!any_lane(calls)) continue;
       for (int lane = 0; lane < Lanes::lanes; ++lane) {
         if (calls[lane]) attend(lane);
@@ -59,8 +59,6 @@ class AdaptiveLanes {
  private:
   /// After this many attempts a member is looked at, and idle lanes ask for members again.
   static constexpr int checkpoint = 256;
-  /// After this many in a row, the member looks for their cause.
-  static constexpr int most_rejections = 4;
 
   struct Seat {
     Item member{};  ///< Kept, since what is made from its parameters may refer to them.
@@ -126,9 +124,10 @@ class AdaptiveLanes {
     const Verdict verdict = catch_up(lane);
     if (verdict == Verdict::leaves || lanes_->control.is_stuck()[lane]) return leave(lane);
     if (verdict == Verdict::goes_on && !own.review_progress(checkpoint)) return leave(lane);
-    const bool is_in_trouble = lanes_->rejections[lane] == most_rejections;
+    const bool is_in_trouble = lanes_->is_in_trouble[lane];
     if (is_in_trouble) {
       if (Own::actions_reach_model) return leave(lane);
+      own.next_size() = abs(lanes_->step.h[lane]);
       own.step_alone(ensemble_.stopper(feed_));
     }
     if (is_in_trouble || verdict == Verdict::starts_afresh || own.t() == own.leg().end)

@@ -55,7 +55,7 @@ class LaneStepper {
     write_lane(y, lane, state);
     write_lane(slope(), lane, state_slope);
     stepper_.forget(lane);
-    rejections.set(lane, 0);
+    rejections_.set(lane, 0);
   }
 
   template <class State>
@@ -83,6 +83,10 @@ class LaneStepper {
     const Lanes error = stepper_.error(f, scale_, step, y, other);
     const Packed& end_slope = stepper_.end_slope(f, step, other);
     passed = control.judge(step, error, all_finite(other));
+    rejections_ = select(passed, Lanes(0), rejections_ + 1);
+    is_in_trouble = rejections_ == most_rejections;
+    // Without a floor, the steps would close in on an onset until they could not pass it.
+    if (has_floors_) is_in_trouble = is_in_trouble || (!passed && shows_onset(y, other));
     if constexpr (has_events) {
       stepper_.fit(f, step, y, other, bends);
       unclear = passed && !is_clear();
@@ -93,7 +97,6 @@ class LaneStepper {
       if constexpr (has_events) other[i] = before;
       slope()[i] = select(passed, end_slope[i], slope()[i]);
     });
-    rejections = select(passed, Lanes(0), rejections + 1);
     if (has_floors_)
       floors.follow(y, select(passed, onset_pace(step.h, step.t - start_), Lanes(-1)), scale_);
     evaluations += f.evaluations() - evaluated;
@@ -104,15 +107,17 @@ class LaneStepper {
   Packed other;
   std::array<Packed, has_events ? Stepper::bends : 0> bends;
   Floors<Packed> floors;
-  Lanes rejections = 0;          ///< In a row.
   std::int64_t evaluations = 0;  ///< In each lane.
 
   // Of the last attempt.
   StepTimes<Lanes> step{};
   MaskOf<Lanes> passed = false;
-  MaskOf<Lanes> unclear = false;  ///< It passed, and may hold an event.
+  MaskOf<Lanes> unclear = false;        ///< It passed, and may hold an event.
+  MaskOf<Lanes> is_in_trouble = false;  ///< It failed, and the member should look for the cause.
 
  private:
+  static constexpr int most_rejections = 4;
+
   /// One copy of the model for all stages, so that a step stays in the instruction cache.
   struct Equations : System<Model, Packed> {
     using System<Model, Packed>::System;
@@ -133,6 +138,7 @@ class LaneStepper {
   }
 
   ErrorScale<Packed> scale_;
+  Lanes rejections_ = 0;  // in a row
   bool has_floors_;
   Float start_;
   Stepper stepper_;

@@ -5,8 +5,8 @@
 
 namespace odestep::detail {
 
-/// Keeps the floors current, and gives up where a SupervisedControl would
-/// have to look into the steps: after many rejections in a row, or when they crawl.
+/// Keeps the floors current, and gives up where a SupervisedControl would have to look into the
+/// steps: at an onset, after many rejections in a row, or when they crawl.
 template <class Run>
 class StintControl {
   using State = typename Run::State;
@@ -33,7 +33,17 @@ class StintControl {
     if (crawls) return out_of_steps;
     run.attempt_limit =
         min(run.steps + run.rejected + most_rejections, limits.max_steps - own_attempts);
-    if (const Halt halt = control_.take_step(run, limits, leg)) return halt;
+    // Without a floor, the steps would close in on an onset until they could not pass it.
+    Time before_onset = 0;
+    const auto on_rejection = [&](Time h) {
+      if (limits.floored == 0 || !shows_onset(run.y, run.other) || ++onsets_ < 2) return;
+      before_onset = abs(h);
+      run.attempt_limit = 0;
+    };
+    if (const Halt halt = control_.take_step(run, limits, leg, on_rejection)) {
+      if (before_onset > 0) control_.next_size() = before_onset;
+      return halt;
+    }
     if (limits.floored > 0)
       floors_.follow(run.y, onset_pace(run.step.h, run.step.t - start_), limits.scale);
     return {};
@@ -45,6 +55,7 @@ class StintControl {
   AdaptiveControl<State, Run::Stepper::error_order> control_;
   Floors<State> floors_;
   Time start_ = 0;
+  int onsets_ = 0;  // steps that failed at one
 };
 
 }  // namespace odestep::detail

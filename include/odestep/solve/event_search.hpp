@@ -122,6 +122,7 @@ class EventSearch {
     for (std::size_t i = 0; i < states_.size(); ++i) {
       auto& state = states_[i];
       if (state.is_new && state.acts) guard_bounce_by_hand(i, run, step);
+      if constexpr (Run::order == 1) state.sinks = sinks_from_rest(i, run, step);
       state.crossed_at = -1;
       state.next =
           state.next.kind == Kind::none ? SignChange<Time>{} : scan(i, step, {0, state.value});
@@ -145,7 +146,7 @@ class EventSearch {
       if (change.kind == Kind::departure) {
         if (!state.departs_to(change.at.value)) return accumulating;
       } else {
-        if (state.side == 0) state.fire_from_zero(abs(h_));
+        if (state.side == 0) state.side = -static_cast<int>(state.crossing);
         interrupts = cross(i, run, step, change);
       }
       if (interrupts) {
@@ -166,6 +167,7 @@ class EventSearch {
                                                      state.band, longest_fit_ / abs(h_), budget_);
     const int new_side = sign_of(change.at.value);
     if (change.kind != Kind::departure || !state.fires_on_leaving_to(new_side)) return change;
+    if (state.sinks) return {Kind::crossing, change.at, from.s};
 
     // It fires once it has left zero by more than rounding. A body that was at rest has a speed by
     // then, so its action shows whether that is a bounce.
@@ -181,6 +183,14 @@ class EventSearch {
     if (leaving.at.s <= 256 * epsilon<Time>) leaving = {Kind::crossing, from, from.s};
     leaving.at.value = g(leaving.at.s);
     return leaving;
+  }
+
+  /// Whether a contact is closed, and gains most of its speed inwards in this very step.
+  bool sinks_from_rest(std::size_t i, Run& run, const Step<Run>& step) {
+    const int inwards = static_cast<int>(states_[i].crossing);
+    return states_[i].side == 0 && states_[i].fires_on_leaving_to(inwards) &&
+           3 * rate_towards(inwards, i, run, step.t0, step.y0) <
+               2 * rate_towards(inwards, i, run, step.t1, step.y1);
   }
 
   /// A run that starts on the zero of an event, and moves off it, may follow a bounce that was made

@@ -42,6 +42,7 @@ struct EventState {
   SignChange<Time> next{};
   Time crossed_at = 0;  ///< Where it last crossed in this step; negative if it has not.
   int came_from = 0;
+  bool sinks = false;  ///< From rest, under a method of order 1, whose bounces would never die out.
   bool is_wiggle = false;  ///< Whether that was only the dense output's doing.
   Time speed = 0;          ///< How fast it crossed, per step.
   Time overshoot = 0;      ///< Its size just past the crossing: rounding, unless it jumped across.
@@ -56,12 +57,6 @@ struct EventState {
 
   bool fires_on_leaving_to(int new_side) const {
     return is_wall && is_armed && rebound_side == 0 && new_side == static_cast<int>(crossing);
-  }
-
-  /// It has had no long flight, so `fires_too_often` gets one to compare bounces with.
-  void fire_from_zero(Time step_size) {
-    side = -static_cast<int>(crossing);
-    longest_gap = max(longest_gap, 128 * step_size);
   }
 
   /// Takes the function's value as new, without firing.

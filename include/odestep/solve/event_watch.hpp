@@ -100,6 +100,9 @@ class EventWatch : public EventSearch<Run, Events...> {
     if (const Halt halt = run.f.prepare()) return halt;
 
     auto& state = states_[i];
+    if (state.sinks && is_kick(before_, run) &&
+        rate_towards(state.came_from, i, run, run.t, changed_) >= 0)
+      verdict_ = accumulating;
     if (state.side != 0) return reply.halt;
     if (reply.is_impact) {
       state.rebound_side = state.came_from;

@@ -32,9 +32,9 @@ class FloorReview {
 
   /// Whether a step to y1 takes some component from next to nothing.
   bool has_onset(const State& y1) const {
-    const bool no_result = y1 == y_ || !all_finite(y1);
+    if (y1 != y_ && all_finite(y1)) return shows_onset(y_, y1);
     for (Index i = 0; i < count_; ++i) {
-      if (no_result ? y_[i] == T(0) : onset_growth * abs(y_[i]) < abs(y1[i])) return true;
+      if (y_[i] == T(0)) return true;
     }
     return false;
   }
@@ -191,8 +191,6 @@ class FloorReview {
   }
 
  private:
-  static constexpr Real onset_growth = 1024;
-
   Real floor_for(Index i, Real size) const { return scale_.rtol[i] * size / 1000; }
 
   void raise_onset(Index i, Real size) {
@@ -206,7 +204,7 @@ class FloorReview {
     bool spread = false;
     for (Index i = 0; i < count_; ++i) {
       const T change = trial_.h * value_[i];
-      if (first_[i] != T(0) || !(abs(change) > onset_growth * abs(y_[i]))) continue;
+      if (first_[i] != T(0) || !(abs(change) > Real(onset_growth) * abs(y_[i]))) continue;
       first_[i] = change;
       point_[i] = y_[i] + change;
       spread = true;

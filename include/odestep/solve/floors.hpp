@@ -63,6 +63,18 @@ struct Floors {
   Sizes underflow;  ///< The part of `rounding` that no measurement may take away.
 };
 
+inline constexpr int onset_growth = 1024;
+
+/// Whether a step from y0 to y1 takes some component from next to nothing.
+template <class State>
+ODESTEP_INLINE auto shows_onset(const State& y0, const State& y1) {
+  using Real = RealOf<ScalarOf<State>>;
+  MaskOf<Real> found = false;
+  for (Index i = 0; i < y0.size(); ++i)
+    found = found || FloatOf<Real>(onset_growth) * abs(y0[i]) < abs(y1[i]);
+  return found;
+}
+
 /// The share by which the square of the time since the start grows in a step. What grows faster is
 /// still at its onset.
 template <class Time>
