@@ -82,7 +82,7 @@ constexpr auto unweighted_stages(const Coefficients& tableau) {
 template <class Coefficients>
 constexpr auto last_weighted_stages(const Coefficients& tableau) {
   Terms<Coefficients::stages> terms{};
-  for (int i = tableau.stages - 1; i > 0 && terms.count < 3; --i) {
+  for (int i = tableau.stages - 1; i > 0 && terms.count != 3; --i) {
     const bool is_repeat = terms.count > 0 && tableau.c[i] == tableau.c[terms.stage[0]];
     if ((tableau.e[i] != 0 || tableau.eq[i] != 0) && !is_repeat) terms.stage[terms.count++] = i;
   }

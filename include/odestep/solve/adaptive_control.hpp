@@ -44,7 +44,7 @@ class AdaptiveControl {
   }
 
   /// The size of the last few steps, not counting the dips after rejections.
-  Time recent_step() const { return recent_; }
+  ODESTEP_INLINE Time recent_step() const { return recent_; }
 
   /// The step that it would try next; zero if it has yet to choose one.
   ODESTEP_INLINE Time& next_size() { return size_; }

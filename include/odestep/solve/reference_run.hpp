@@ -9,6 +9,7 @@
 #include "any_equations.hpp"
 #include "growth.hpp"
 
+ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 /// Only an implicit method's problem can be so stiff that an explicit one could not follow it.
@@ -19,7 +20,10 @@ class ReferenceRun {
 
   struct Model {
     AnyEquations<State>* f = nullptr;
-    void operator()(Time t, const State& y, State& dydt) const { f->slope(t, y, dydt); }
+    // Marked only so that nvcc does not take it for a user's model that lacks the mark.
+    ODESTEP_HOST_DEVICE void operator()(Time t, const State& y, State& dydt) const {
+      f->slope(t, y, dydt);
+    }
   };
   using Own = Run<Model, State, std::conditional_t<MayBeStiff, Automatic, Tsit5>>;
 
@@ -82,3 +86,4 @@ class ReferenceRun {
 };
 
 }  // namespace odestep::detail
+ODESTEP_END_SHARED
