@@ -5,5 +5,9 @@
 #error "odestep/cuda.hpp needs nvcc -std=c++20 --expt-relaxed-constexpr"
 #endif
 
+#include "core/hide_macros.inc"
+
 #include "ensemble.hpp"
 #include "ensemble/cuda_batches.hpp"
+
+#include "core/restore_macros.inc"

@@ -2,8 +2,11 @@
 // trebuchet.
 #pragma once
 
+#include "core/hide_macros.inc"
+
 #include "algebra/ldlt.hpp"
 #include "core/dual.hpp"
+#include "core/link_check.hpp"
 #include "core/math.hpp"
 #include "methods/automatic.hpp"
 #include "methods/dop853.hpp"
@@ -32,8 +35,8 @@
 #include "model/parametric.hpp"
 #include "model/separable.hpp"
 #include "solve/energy_monitor.hpp"
-#include "solve/integrator.hpp"
 #include "solve/error_estimate.hpp"
+#include "solve/integrator.hpp"
 #include "solve/phases.hpp"
 #include "solve/samples.hpp"
 #include "solve/solution.hpp"
@@ -44,3 +47,5 @@
 #include "systems/oscillators.hpp"
 #include "systems/pendulum.hpp"
 #include "systems/plane_flows.hpp"
+
+#include "core/restore_macros.inc"

@@ -2,6 +2,10 @@
 // not compile Eigen's eigenvalue solver.
 #pragma once
 
+#include "core/hide_macros.inc"
+
 #include "analysis/stability.hpp"
 #include "analysis/stability_of_method.hpp"
 #include "odestep.hpp"
+
+#include "core/restore_macros.inc"

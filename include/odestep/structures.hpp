@@ -2,9 +2,13 @@
 // that other programs need not compile Eigen's eigenvalue and sparse solvers.
 #pragma once
 
+#include "core/hide_macros.inc"
+
 #include "analysis/damping.hpp"
 #include "analysis/ground_response.hpp"
 #include "analysis/modes.hpp"
 #include "analysis/modes_of_model.hpp"
 #include "analysis/spectrum.hpp"
 #include "odestep.hpp"
+
+#include "core/restore_macros.inc"

@@ -3,5 +3,13 @@ add_test(NAME includes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_includes ${PROJ
 add_test(NAME math_flags COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_math_flags ${CMAKE_CXX_COMPILER}
   "$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>" COMMAND_EXPAND_LISTS)
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_test(NAME mixed_flags COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_mixed_flags
+    ${CMAKE_CXX_COMPILER} ${PROJECT_SOURCE_DIR}/include)
+endif()
+
+add_test(NAME windows_macros COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_windows_macros
+  ${CMAKE_CXX_COMPILER} "$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>" COMMAND_EXPAND_LISTS)
+
 add_sample(plain_core plain_core_test.cpp)
 target_compile_options(plain_core PRIVATE -fno-exceptions -fno-rtti ${unoptimised})
