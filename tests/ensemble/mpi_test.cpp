@@ -1,6 +1,10 @@
 // Started on one, two and three ranks. Each must give the bits of a single thread without MPI.
+#include <pthread.h>
+
 #include <odestep/mpi.hpp>
+#include <odestep/trebuchet.hpp>
 #include <stdexcept>
+#include <system_error>
 #include <thread>
 
 #include "ensemble/members.hpp"
@@ -56,6 +60,94 @@ void check_trouble(int rank, int ranks) {
   CHECK(ode::map_reduce(std::size_t(rank), same, ignore, one_thread_each).ok() == (ranks == 1));
 }
 
+struct LabelledOutcome : ode::Outcome<double> {
+  int label = 0;
+};
+
+struct Findings {
+  double history[40]{};
+  ode::Outcome<double> outcomes[2];
+  std::pair<int, LabelledOutcome> labelled;
+  std::optional<ode::Outcome<double>> even_only;
+  std::array<std::tuple<ode::EnsembleOutcome>, 1> nested;
+  const char* remark = nullptr;
+  std::string name;
+  ode::Result<Vector> run;
+  ode::Shot shot;
+  int rank = 0;
+};
+
+/// Each rank's texts are at addresses that hold something else, or nothing, on rank 0.
+void check_values_with_reasons(int rank, int ranks) {
+  const std::vector<std::string> texts(static_cast<std::size_t>(rank) + 1,
+                                       "the reason of rank " + std::to_string(rank));
+  const auto map = [&](std::size_t i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(rank == 0 ? 20 : 1));
+    const ode::Outcome<double> outcome{ode::Status::step_limit, texts.back().c_str(), double(i)};
+    Findings found;
+    found.history[39] = double(i);
+    found.outcomes[1] = outcome;
+    found.labelled = {1, {outcome, 7}};
+    if (i % 2 == 0) found.even_only = outcome;
+    std::get<0>(found.nested[0]).reason = outcome.reason;
+    found.name = texts.back();
+    found.run = {outcome, Vector::Constant(3, double(i)), {}};
+    found.shot.reason = outcome.reason;
+    found.rank = rank;
+    return found;
+  };
+  int from_others = 0;
+  const auto check = [&](std::size_t i, const Findings& found) {
+    const std::string text = "the reason of rank " + std::to_string(found.rank);
+    from_others += found.rank != 0 ? 1 : 0;
+    CHECK((found.history[39] == double(i) && found.outcomes[1].reason == text));
+    CHECK((found.labelled.second.reason == text && found.labelled.second.label == 7));
+    CHECK((found.even_only ? found.even_only->reason : "") == (i % 2 == 0 ? text : ""));
+    CHECK(std::get<0>(found.nested[0]).reason == text);
+    CHECK((found.remark == nullptr && found.name == text && found.shot.reason == text));
+    CHECK((found.run.reason == text && found.run.y == Vector::Constant(3, double(i))));
+  };
+  CHECK(ode::map_reduce(20, map, check, one_thread_each).done == 20);
+  if (rank == 0 && ranks > 1) CHECK(from_others > 0);
+}
+
+void check_fold_on_main_thread(int rank) {
+  int calls = 0;
+  int on_main_thread = 0;
+  const auto note = [&](std::size_t, std::size_t) {
+    int is_main = 0;
+    MPI_Is_thread_main(&is_main);
+    ++calls;
+    on_main_thread += is_main != 0 ? 1 : 0;
+  };
+  const auto same = [](std::size_t i) { return i; };
+  CHECK(ode::map_reduce(20'000, same, note, ode::OverMpi{MPI_COMM_WORLD, {2, note}}).ok());
+  CHECK(on_main_thread == calls);
+  CHECK((calls > 20'000) == (rank == 0));
+}
+
+#ifdef __GLIBC__
+/// No thread can start while each is to have a larger stack than there are addresses.
+void check_rank_without_threads(int rank, int unable) {
+  pthread_attr_t usual;
+  pthread_attr_t huge;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&huge);
+  pthread_attr_setstacksize(&huge, std::numeric_limits<std::size_t>::max() / 4);
+  if (rank == unable) REQUIRE(pthread_setattr_default_np(&huge) == 0);
+  const auto run = [] {
+    return ode::map_reduce(
+        std::numeric_limits<std::size_t>::max(), [](std::size_t i) { return i; },
+        [](std::size_t, std::size_t) {}, ode::OverMpi{MPI_COMM_WORLD, {.threads = 2}});
+  };
+  if (rank == unable) CHECK_THROWS_AS(run(), std::system_error);
+  if (rank != unable) CHECK(mentions(run().message(), "another rank"));
+  pthread_setattr_default_np(&usual);
+  pthread_attr_destroy(&usual);
+  pthread_attr_destroy(&huge);
+}
+#endif
+
 TEST_CASE("an ensemble over MPI") {
   const auto before = ode::map_reduce(
       1, [](std::size_t i) { return i; }, [](std::size_t, std::size_t) {}, ode::OverMpi{});
@@ -70,6 +162,12 @@ TEST_CASE("an ensemble over MPI") {
   check_results_over_mpi(rank);
   check_balance(rank, ranks);
   check_trouble(rank, ranks);
+  check_values_with_reasons(rank, ranks);
+  check_fold_on_main_thread(rank);
+#ifdef __GLIBC__
+  check_rank_without_threads(rank, 0);
+  check_rank_without_threads(rank, ranks - 1);
+#endif
   MPI_Finalize();
 }
 

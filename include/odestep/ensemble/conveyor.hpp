@@ -77,23 +77,22 @@ class Conveyor {
     return {begin, claimed_};
   }
 
+  /// Before any worker starts: leaves all folding to the one thread that calls `fold_ready`.
+  void reserve_fold() { folding_ = true; }
+
   /// These members have their values. Unless another thread is folding, this one does.
   void hand_in(const std::vector<std::size_t>& members) {
     std::unique_lock lock(mutex_);
     for (const std::size_t i : members) ready_[i % ready_.size()] = 1;
     if (std::exchange(folding_, true)) return;
-    while (!stopped_) {
-      Portion next{folded_, folded_};
-      while (std::exchange(ready_[next.end % ready_.size()], 0) != 0) ++next.end;
-      if (next.size() == 0) break;
-      lock.unlock();
-      const bool goes_on = fold_(next);
-      lock.lock();
-      folded_ = next.end;
-      if (!goes_on) stopped_ = true;
-      moved_.notify_all();
-    }
+    while (fold_ready(lock)) continue;
     folding_ = false;
+  }
+
+  /// Folds the members whose turn has come.
+  void fold_ready() {
+    std::unique_lock lock(mutex_);
+    fold_ready(lock);
   }
 
   void stop() {
@@ -108,12 +107,27 @@ class Conveyor {
     return stopped_.load(std::memory_order_relaxed);
   }
 
-  bool has_members_left() {
+  bool has_folded_all() {
     const std::lock_guard lock(mutex_);
-    return !stopped_ && claimed_ < end_;
+    return folded_ == end_;
   }
 
  private:
+  /// Returns whether there were any.
+  bool fold_ready(std::unique_lock<std::mutex>& lock) {
+    if (stopped_) return false;
+    Portion next{folded_, folded_};
+    while (std::exchange(ready_[next.end % ready_.size()], 0) != 0) ++next.end;
+    if (next.size() == 0) return false;
+    lock.unlock();
+    const bool goes_on = fold_(next);
+    lock.lock();
+    folded_ = next.end;
+    if (!goes_on) stopped_ = true;
+    moved_.notify_all();
+    return true;
+  }
+
   const std::size_t end_;
   const std::size_t workers_;
   const std::atomic<bool>* const cancel_;

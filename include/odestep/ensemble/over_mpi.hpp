@@ -1,5 +1,6 @@
 // An ensemble over MPI. Rank 0 holds the conveyor. Its threads work on it directly, while its
-// calling thread hands portions to the other ranks as they ask, so that uneven work evens out.
+// calling thread hands portions to the other ranks as they ask, so that uneven work evens out. That
+// thread also folds, since under MPI_THREAD_FUNNELED a fold could call MPI from no other.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <climits>
 #include <cstddef>
 #include <exception>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -82,65 +84,97 @@ void assist(const Ranks& ranks, const Job& job, const EnsembleOptions& options,
   }
 }
 
-/// The part of rank 0's calling thread. Returns the first trouble that another rank reported.
-template <class Value>
-Halt dispatch(const Ranks& ranks, Gathering<Value>& gathering, std::exception_ptr& thrown) {
+/// The part of rank 0's calling thread.
+class Dispatcher {
+ public:
+  explicit Dispatcher(const Ranks& ranks) : ranks_(ranks), working_(ranks.size - 1) {}
+
+  /// The first that another rank reported.
+  Halt trouble() const { return trouble_; }
+
+  /// Hands out members and folds their values, until all are folded or the ensemble has stopped.
+  template <class Value>
+  void serve(Gathering<Value>& gathering) {
+    Conveyor& conveyor = gathering.conveyor();
+    while (!conveyor.is_stopped() && !conveyor.has_folded_all()) {
+      Delivery delivery = receive();
+      if (trouble_) conveyor.stop();
+      std::vector<std::size_t> arrived;
+      for (std::size_t i = delivery.members.begin; i < delivery.members.end; ++i) {
+        Value value{};
+        delivery.values.pass(value);
+        gathering.put(i, std::move(value));
+        arrived.push_back(i);
+      }
+      conveyor.hand_in(arrived);
+      // While the window is full, a rank is kept waiting.
+      std::erase_if(requests_, [&](const Request& request) {
+        const Portion portion = conveyor.claim(request.wanted, false);
+        if (portion.size() > 0) ranks_.send_all(request.rank, portion);
+        return portion.size() > 0;
+      });
+      conveyor.fold_ready();
+    }
+  }
+
+  /// Gives each rank the empty portion that ends its work, whether or not it was ever served.
+  void dismiss() {
+    while (working_ > 0) {
+      if (requests_.empty()) receive();
+      for (const Request& request : requests_) ranks_.send_all(request.rank, Portion{});
+      working_ -= static_cast<int>(requests_.size());
+      requests_.clear();
+    }
+  }
+
+ private:
   struct Request {
     int rank;
     std::size_t wanted;
   };
-  Conveyor& conveyor = gathering.conveyor();
-  std::vector<Request> requests;
-  std::vector<std::size_t> arrived;
-  Halt trouble;
-  int working = ranks.size - 1;
-  while (working > 0) {
-    const int caller = ranks.caller();
-    if (caller != 0) {
-      Report report;
-      auto head = ranks.receive(caller);
-      report.pass_in(head);
-      requests.push_back({caller, report.wanted});
-      note(trouble, report.trouble);
-      if (!report.trouble) {
-        auto values = ranks.receive(caller);
-        for (std::size_t i = report.done.begin; i < report.done.end; ++i) {
-          Value value{};
-          values.pass(value);
-          gathering.put(i, std::move(value));
-          arrived.push_back(i);
-        }
-      }
+
+  struct Delivery {
+    Portion members;
+    Parcel<false> values;
+  };
+
+  /// Notes the request of a rank that is calling, and returns what it has done.
+  Delivery receive() {
+    const int caller = ranks_.caller();
+    if (caller == 0) {
+      // A blocking receive would spin, and take a core from this rank's workers.
+      std::this_thread::sleep_for(std::chrono::microseconds(250));
+      return {};
     }
-    if (trouble || conveyor.is_stopped()) conveyor.stop();
-    // An empty portion sends a rank home. While the window is full, it is kept waiting instead.
-    std::erase_if(requests, [&](const Request& request) {
-      const Portion portion = conveyor.claim(request.wanted, false);
-      if (portion.size() == 0 && conveyor.has_members_left()) return false;
-      if (portion.size() == 0) --working;
-      ranks.send_all(request.rank, portion);
-      return true;
-    });
-    if (!survives(thrown, [&] { conveyor.hand_in(arrived); })) conveyor.stop();
-    arrived.clear();
-    // A blocking receive would spin, and take a core from this rank's workers.
-    if (caller == 0) std::this_thread::sleep_for(std::chrono::microseconds(250));
+    Report report;
+    auto head = ranks_.receive(caller);
+    report.pass_in(head);
+    requests_.push_back({caller, report.wanted});
+    note(trouble_, report.trouble);
+    if (report.trouble) return {};
+    return {report.done, ranks_.receive(caller)};
   }
-  return trouble;
-}
+
+  const Ranks& ranks_;
+  int working_;
+  std::vector<Request> requests_;
+  Halt trouble_;
+};
 
 template <class Job, class Fold>
 EnsembleOutcome lead(const Ranks& ranks, const Job& job, const EnsembleOptions& options,
                      std::size_t all_threads, Fold& fold, std::exception_ptr& thrown) {
   const std::size_t window = std::min<std::size_t>(4 * largest_portion * all_threads, 1 << 20);
-  Gathering<typename Job::Value> gathering({0, job.count()}, all_threads, window, options, fold);
-  Halt trouble;
+  Dispatcher dispatcher(ranks);
+  std::optional<Gathering<typename Job::Value>> gathering;
   survives(thrown, [&] {
-    work_beside(job, gathering, count_threads(options),
-                [&] { trouble = dispatch(ranks, gathering, thrown); });
+    gathering.emplace(Portion{0, job.count()}, all_threads, window, options, fold);
+    gathering->conveyor().reserve_fold();
+    work_beside(job, *gathering, count_threads(options), [&] { dispatcher.serve(*gathering); });
   });
-  if (thrown) trouble = thrown_elsewhere;
-  const EnsembleOutcome outcome = gathering.outcome();
+  dispatcher.dismiss();
+  const Halt trouble = thrown ? thrown_elsewhere : dispatcher.trouble();
+  const EnsembleOutcome outcome = gathering ? gathering->outcome() : EnsembleOutcome{};
   if (!trouble || outcome.status == Status::stopped) return outcome;
   return {trouble.status, trouble.reason, outcome.done, outcome.failed};
 }

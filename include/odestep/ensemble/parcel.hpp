@@ -1,17 +1,21 @@
 // Members' values as bytes, for another process of the same program on the same kind of machine.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
 #include "../solve/solve.hpp"
+#include "fields.hpp"
 
 namespace odestep::detail {
 
@@ -24,6 +28,22 @@ inline const char* lasting_copy(std::string_view text) {
   return (found != texts.end() ? found : texts.emplace(text).first)->c_str();
 }
 
+template <class T>
+concept HasReason = std::is_same_v<decltype(T::reason), const char*>;
+
+/// Whether T's bytes would mean nothing in another process.
+template <class T>
+struct HoldsAddress
+    : std::bool_constant<std::is_pointer_v<T> || HasReason<T> || refers_elsewhere<T>> {};
+
+/// The same for a part of Whole, but for the base from which it has its `reason`.
+template <class Whole>
+struct BesideReason {
+  template <class T>
+  struct Test : std::bool_constant<contains<HoldsAddress, T>() &&
+                                   !(std::is_base_of_v<T, Whole> && HasReason<T>)> {};
+};
+
 /// pass(x) appends x if the parcel is being packed, and otherwise reads it, so that one list of
 /// fields serves both ways.
 template <bool Packs>
@@ -33,18 +53,33 @@ class Parcel {
 
   template <class Value>
   void pass(Value& value) {
-    if constexpr (EigenDense<Value>) {
-      const Index rows = passed(value.rows());
-      value.resize(rows, passed(value.cols()));
-      for (Index i = 0; i < value.size(); ++i) pass(value.data()[i]);
-    } else {
-      // Not "trivially copyable", which would refuse a pair, or a struct with a fixed-size vector.
-      static_assert(std::is_trivially_destructible_v<Value> && !std::is_polymorphic_v<Value> &&
-                        !std::is_pointer_v<Value>,
-                    "odestep: over MPI, a member's value is a Result, a number, a plain struct, an "
-                    "Eigen matrix, or a std::vector of one of those");
+    const auto pass_each = [this](auto&... parts) { this->pass_all(parts...); };
+    if constexpr (!contains<HoldsAddress, Value>()) {
       pass_bytes(&value, sizeof value);
+    } else if constexpr (TupleLike<Value>) {
+      std::apply(pass_each, value);
+    } else if constexpr (Decomposable<Value>) {
+      std::apply(pass_each, tie_fields(value));
+    } else {
+      constexpr bool only_reason = HasReason<Value> && !refers_elsewhere<Value> &&
+                                   !has_field<BesideReason<Value>::template Test, Value>();
+      static_assert(only_reason,
+                    "odestep: over MPI, a member's value is made of results, numbers, strings and "
+                    "Eigen matrices, in vectors, tuples or plain structs of up to 16 fields");
+      if constexpr (only_reason) {
+        const char* reason = value.reason;
+        pass_bytes(&value, sizeof value);
+        pass(reason);
+        value.reason = reason;
+      }
     }
+  }
+
+  template <EigenDense Matrix>
+  requires(!EigenView<Matrix>) void pass(Matrix& matrix) {
+    const Index rows = passed(matrix.rows());
+    matrix.resize(rows, passed(matrix.cols()));
+    for (Index i = 0; i < matrix.size(); ++i) pass(matrix.data()[i]);
   }
 
   template <class Item>
@@ -53,24 +88,38 @@ class Parcel {
     for (Item& item : items) pass(item);
   }
 
-  void pass(const char*& reason) {
-    const std::size_t length = passed(Packs ? std::strlen(reason) : 0);
-    if constexpr (Packs) {
-      bytes.insert(bytes.end(), reason, reason + length);
-    } else {
-      reason = lasting_copy({bytes.data() + read_, length});
-      read_ += length;
-    }
+  template <class Item, std::size_t Count>
+  void pass(Item (&items)[Count]) {
+    for (Item& item : items) pass(item);
   }
 
-  template <class Time>
-  void pass(Outcome<Time>& outcome) {
-    pass_all(outcome.status, outcome.reason, outcome.t);
+  template <class Item, std::size_t Count>
+  void pass(std::array<Item, Count>& items) {
+    for (Item& item : items) pass(item);
   }
-  template <class State>
-  void pass(EventRecord<State>& record) {
-    pass_all(record.t, record.y, record.index, record.crossing, record.action);
+
+  template <class Item>
+  void pass(std::optional<Item>& item) {
+    if (!passed(item.has_value())) return item.reset();
+    if (!item) item = Item{};
+    pass(*item);
   }
+
+  void pass(std::string& text) {
+    text.resize(passed(text.size()));
+    pass_bytes(text.data(), text.size());
+  }
+
+  void pass(const char*& reason) {
+    if (passed(reason == nullptr)) {
+      reason = nullptr;
+      return;
+    }
+    std::string text = Packs ? reason : "";
+    pass(text);
+    if constexpr (!Packs) reason = lasting_copy(text);
+  }
+
   template <class State>
   void pass(Result<State>& run) {
     pass_all(run.status, run.reason, run.t, run.y, run.stats, run.events);
