@@ -1,5 +1,5 @@
 add_test_program(ensemble ensemble_test.cpp)
-add_test_program(ensemble_adaptive adaptive_test.cpp pitfalls_test.cpp stint_test.cpp)
+add_test_program(ensemble_adaptive adaptive_test.cpp fields_test.cpp pitfalls_test.cpp stint_test.cpp)
 add_test_program(ensemble_threads threads_test.cpp)
 foreach(program IN ITEMS ensemble_adaptive_test ensemble_threads_test)
   target_compile_options(${program} PRIVATE ${unoptimised})
@@ -47,12 +47,13 @@ if(MPI_FOUND)
 endif()
 
 # The manual's own command, rather than CMake's CUDA language, which knows C++20 only from 3.25.2.
+# add_cuda_test(NAME SOURCE FLAGS...)
 function(add_cuda_test name source)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
   add_custom_command(OUTPUT ${program} DEPENDS ${source} DEPFILE ${program}.d
-    COMMAND ${ODESTEP_NVCC} -std=c++20 --expt-relaxed-constexpr -diag-suppress 20012
+    COMMAND ${nvcc} ${ARGN}
       $<$<BOOL:${ODESTEP_WARNINGS_AS_ERRORS}>:--Werror=all-warnings> -MD -MF ${program}.d
-      "-I$<JOIN:$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>,;-I>" ${source} -o ${program}
+      ${source} -o ${program}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(build_${name} ALL DEPENDS ${program})
   add_test(NAME ${name} COMMAND ${program})
@@ -61,6 +62,12 @@ endfunction()
 
 find_program(ODESTEP_NVCC nvcc HINTS /usr/local/cuda/bin)
 if(ODESTEP_NVCC)
-  add_cuda_test(cuda_test ${CMAKE_CURRENT_SOURCE_DIR}/cuda_test.cu)
+  set(nvcc ${ODESTEP_NVCC} -std=c++20 --expt-relaxed-constexpr -diag-suppress 20012
+    "-I$<JOIN:$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
+  # With wide registers Eigen aligns its vectors further, and the device must follow.
+  add_cuda_test(cuda_test ${CMAKE_CURRENT_SOURCE_DIR}/cuda_test.cu -Xcompiler=-march=native)
   add_cuda_test(example_on_gpu ${examples}/on_gpu.cu)
+  add_test(NAME cuda_mistake COMMAND ${nvcc} -ptx -DMISTAKE
+    ${PROJECT_SOURCE_DIR}/tests/usage/gpu_mistake.cu COMMAND_EXPAND_LISTS)
+  set_tests_properties(cuda_mistake PROPERTIES PASS_REGULAR_EXPRESSION "copied to the GPU as bytes")
 endif()

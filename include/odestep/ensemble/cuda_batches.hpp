@@ -1,13 +1,20 @@
-// An ensemble on a CUDA GPU, in batches with one member per thread.
+// An ensemble on a CUDA GPU, in batches with one member per thread. Several batches are under way
+// at once, so that the host fills and folds some while the device runs the others.
 #pragma once
 
 #include <cuda_runtime.h>
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
+#include <span>
+#include <tuple>
+#include <type_traits>
 #include <vector>
 
+#include "cuda_streams.hpp"
 #include "ensemble_job.hpp"
+#include "fields.hpp"
 #include "stint.hpp"
 
 namespace odestep {
@@ -29,48 +36,52 @@ namespace detail {
 /// which may name a lambda.
 template <class State, class Method, class Gear>
 struct GpuBatch {
+  /// As the compiler's present pass lays out what host and device exchange.
+  static ODESTEP_HOST_DEVICE std::size_t size_of_parts() {
+    return sizeof(GpuBatch) + sizeof(Gear) + sizeof(Stint<State>);
+  }
+
   Course<State, Method> course;
   const Gear* equipment;
   std::size_t stride;  ///< 0 if all members share one equipment.
+  const State* starts;
   Stint<State>* stints;
   std::size_t count;
 };
 
 template <class Batch>
-__global__ void run_stints(Batch batch) {
+__global__ void run_stints(std::size_t size_on_host, Batch batch) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (i < batch.count) run_stint(batch.course, batch.equipment[i * batch.stride], batch.stints[i]);
+  if (size_on_host != Batch::size_of_parts() || i >= batch.count) return;
+  std::remove_pointer_t<decltype(batch.stints)> stint{batch.starts[i]};
+  run_stint(batch.course, batch.equipment[i * batch.stride], stint);
+  batch.stints[i] = stint;
 }
 
-/// Does nothing once `error` is set, so that one check after many calls is enough.
-template <class Item>
-class DeviceArray {
- public:
-  DeviceArray(std::size_t size, cudaError_t& error) : error_(error) {
-    if (error_ == cudaSuccess) error_ = cudaMalloc(&items_, size * sizeof(Item));
-  }
-  DeviceArray(const DeviceArray&) = delete;
-  DeviceArray& operator=(const DeviceArray&) = delete;
-  ~DeviceArray() { cudaFree(items_); }
+/// Not by <<<...>>>, whose fault only cudaGetLastError tells, mixed with the program's earlier
+/// ones.
+template <class Batch>
+cudaError_t launch_kernel(const Batch& batch, cudaStream_t stream) {
+  constexpr unsigned threads_per_block = 64;
+  cudaLaunchConfig_t config{};
+  config.gridDim = static_cast<unsigned>((batch.count - 1) / threads_per_block + 1);
+  config.blockDim = threads_per_block;
+  config.stream = stream;
+  return cudaLaunchKernelEx(&config, run_stints<Batch>, Batch::size_of_parts(), batch);
+}
 
-  Item* upload(const std::vector<Item>& from) {
-    transfer(items_, from.data(), from.size(), cudaMemcpyHostToDevice);
-    return items_;
-  }
-  /// Waits for the kernel, and so learns of its faults too.
-  void download(std::vector<Item>& to) {
-    transfer(to.data(), items_, to.size(), cudaMemcpyDeviceToHost);
-  }
+inline EnsembleOutcome failed_on_device(cudaError_t error, const EnsembleOutcome& so_far) {
+  const char* reason = error == cudaErrorIllegalAddress
+                           ? "the GPU met an illegal address, as when a model or an event points "
+                             "to the host's memory"
+                           : cudaGetErrorString(error);
+  return {Status::device_error, reason, so_far.done, so_far.failed};
+}
 
- private:
-  void transfer(Item* to, const Item* from, std::size_t count, cudaMemcpyKind kind) {
-    if (error_ == cudaSuccess && count > 0)
-      error_ = cudaMemcpy(to, from, count * sizeof(Item), kind);
-  }
-
-  Item* items_ = nullptr;
-  cudaError_t& error_;
-};
+/// The host's addresses mean nothing on the device. A pointer to data may be to managed memory.
+template <class T>
+struct StaysOnHost
+    : std::bool_constant<refers_elsewhere<T> || std::is_function_v<std::remove_pointer_t<T>>> {};
 
 template <class Job>
 constexpr bool check_for_gpu() {
@@ -83,71 +94,125 @@ constexpr bool check_for_gpu() {
       plain,
       "odestep: a GPU takes an explicit Runge-Kutta or Nystrom method other than Rk4m, and a model "
       "without constraints, an invariant, a record or a sparse mass");
-  constexpr bool flat = std::is_trivially_destructible_v<typename Job::OwnModel>;
-  static_assert(flat, "odestep: a model is copied to the GPU as bytes, so it can own no memory");
+  constexpr bool flat = !contains<StaysOnHost, decltype(equipment_of(std::declval<Job>(), {}))>();
+  static_assert(
+      flat,
+      "odestep: a model and its events are copied to the GPU as bytes, so they can hold no "
+      "vector of dynamic size, Map, span, virtual function or pointer to a function");
   return fits && plain && flat;
 }
+
+/// An ensemble's batches, on their way to the device and back.
+template <class Job, class Method>
+class GpuPipeline {
+  using State = typename Job::State;
+  using Time = ScalarOf<State>;
+  using Gear = decltype(equipment_of(std::declval<Job>(), {}));
+  static constexpr bool each_its_own = size_of<typename Job::Parameters> != 0;
+  static constexpr std::size_t depth = BorrowedStreams::count;
+
+ public:
+  GpuPipeline(const Job& job, const Settings<State>& settings, BorrowedStreams& streams)
+      : job_(job), limits_(settings), legs_(legs_of(settings, job.span)), streams_(streams) {
+    // Together they fill the largest GPU, unless that takes more than 64 MB.
+    constexpr std::size_t bytes_each =
+        sizeof(State) + sizeof(Stint<State>) + (each_its_own ? sizeof(Gear) : 0);
+    constexpr std::size_t most =
+        std::min<std::size_t>(1 << 19, (64 << 20) / bytes_each) / depth + 1;
+    batch_size_ = std::min(most, std::max<std::size_t>((job.count() - 1) / depth + 1, 1024));
+    equipment_at_ = aligned(legs_.size() * sizeof(Leg<Time>));
+    starts_at_ = aligned(equipment_at_ + (each_its_own ? batch_size_ : 1) * sizeof(Gear));
+    stints_at_ = aligned(starts_at_ + batch_size_ * sizeof(State));
+  }
+
+  template <class Fold>
+  EnsembleOutcome run(const EnsembleOptions& options, Fold& fold) {
+    const std::size_t batches = (job_.count() - 1) / batch_size_ + 1;
+    EnsembleOutcome total;
+    std::size_t launched = 0;
+    for (std::size_t batch = 0; batch < batches && total.status == Status::ok; ++batch) {
+      cudaError_t error = cudaSuccess;
+      while (error == cudaSuccess && launched < std::min(batch + depth, batches))
+        error = launch(launched++);
+      const BufferedStream& buffers = streams_.of_batch(batch);
+      if (error == cudaSuccess) error = cudaStreamSynchronize(buffers.stream);
+      if (error != cudaSuccess) return failed_on_device(error, total);
+      const std::span stints(at<const Stint<State>>(buffers.host, stints_at_),
+                             members_of(batch).size());
+      total = fold_stints(job_, stints, options, fold, total);
+    }
+    return total;
+  }
+
+ private:
+  static std::size_t aligned(std::size_t offset) { return (offset + 255) / 256 * 256; }
+
+  template <class Item>
+  static Item* at(char* buffer, std::size_t offset) {
+    return reinterpret_cast<Item*>(buffer + offset);
+  }
+
+  Portion members_of(std::size_t batch) const {
+    const std::size_t begin = batch * batch_size_;
+    return {begin, begin + std::min(batch_size_, job_.count() - begin)};
+  }
+
+  void fill(char* buffer, Portion members) const {
+    std::uninitialized_copy(legs_.begin(), legs_.end(), at<Leg<Time>>(buffer, 0));
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      const auto member = job_.member(members.begin + k);
+      std::construct_at(at<State>(buffer, starts_at_) + k, member.start);
+      if (each_its_own || k == 0)
+        std::construct_at(at<Gear>(buffer, equipment_at_) + k,
+                          equipment_of(job_, member.parameters));
+    }
+  }
+
+  cudaError_t launch(std::size_t batch) {
+    const Portion members = members_of(batch);
+    BufferedStream& buffers = streams_.of_batch(batch);
+    const std::size_t output = members.size() * sizeof(Stint<State>);
+    cudaError_t error = buffers.reserve(stints_at_ + output);
+    if (error != cudaSuccess) return error;
+    const auto [stream, host, device, capacity] = buffers;
+    fill(host, members);
+
+    const GpuBatch<State, Method, Gear> work{
+        {{}, limits_, static_cast<Time>(job_.span.t0), at<Leg<Time>>(device, 0), legs_.size()},
+        at<Gear>(device, equipment_at_),
+        each_its_own ? 1 : 0,
+        at<State>(device, starts_at_),
+        at<Stint<State>>(device, stints_at_),
+        members.size()};
+    error = cudaMemcpyAsync(device, host, stints_at_, cudaMemcpyHostToDevice, stream);
+    if (error == cudaSuccess) error = cudaMemsetAsync(work.stints, 0, output, stream);
+    if (error == cudaSuccess) error = launch_kernel(work, stream);
+    if (error != cudaSuccess) return error;
+    return cudaMemcpyAsync(host + stints_at_, work.stints, output, cudaMemcpyDeviceToHost, stream);
+  }
+
+  const Job& job_;
+  StepLimits<State> limits_;
+  std::vector<Leg<Time>> legs_;
+  BorrowedStreams& streams_;
+  std::size_t batch_size_;
+  // A buffer holds the legs, and from these offsets the equipment, the starts and the stints.
+  std::size_t equipment_at_;
+  std::size_t starts_at_;
+  std::size_t stints_at_;
+};
 
 template <class Model, class Members, class Method, class... Events, class Fold>
 EnsembleOutcome run_on_gpu(const EnsembleJob<Model, Members, Method, Events...>& job,
                            const EnsembleOptions& options, Fold& fold) {
   using Job = EnsembleJob<Model, Members, Method, Events...>;
   using State = typename Job::State;
-  using Gear = decltype(equipment_of(job, {}));
-  constexpr bool each_its_own = size_of<typename Job::Parameters> != 0;
-
-  // Enough to fill the largest GPU, unless that takes more than 64 MB.
-  const std::size_t batch = std::min<std::size_t>(
-      {job.count(), 1 << 19,
-       (64 << 20) / (sizeof(Stint<State>) + (each_its_own ? sizeof(Gear) : 0)) + 1});
-
-  const Settings<State> settings(job.options, size_of<State>, job.method);
-  const auto legs = legs_of(settings, job.span);
-  cudaError_t error = cudaSuccess;
-  DeviceArray<Leg<ScalarOf<State>>> device_legs(legs.size(), error);
-  DeviceArray<Gear> device_equipment(each_its_own ? batch : 1, error);
-  DeviceArray<Stint<State>> device_stints(batch, error);
-  const Course<State, Method> course{{},
-                                     settings,
-                                     static_cast<ScalarOf<State>>(job.span.t0),
-                                     device_legs.upload(legs),
-                                     legs.size()};
-
-  EnsembleOutcome total;
-  EnsembleOptions finishing{.threads = options.threads, .cancel = options.cancel};
-  if (options.progress) {
-    finishing.progress = [&](std::size_t done, std::size_t) {
-      options.progress(total.done + done, job.count());
-    };
-  }
-  std::vector<Gear> equipment;
-  std::vector<Stint<State>> stints;
-  while (error == cudaSuccess && total.status == Status::ok && total.done < job.count()) {
-    const Portion portion{total.done, std::min(total.done + batch, job.count())};
-    equipment.clear();
-    stints.clear();
-    for (std::size_t i = portion.begin; i < portion.end; ++i) {
-      const auto member = job.member(i);
-      stints.push_back({member.start});
-      if (each_its_own || equipment.empty())
-        equipment.push_back(equipment_of(job, member.parameters));
-    }
-    const Gear* gear = device_equipment.upload(equipment);
-    Stint<State>* starts = device_stints.upload(stints);
-    if (error != cudaSuccess) break;
-    constexpr unsigned threads_per_block = 64;
-    const auto blocks = static_cast<unsigned>((stints.size() - 1) / threads_per_block + 1);
-    run_stints<<<blocks, threads_per_block>>>(
-        GpuBatch<State, Method, Gear>{course, gear, each_its_own ? 1 : 0, starts, stints.size()});
-    error = cudaGetLastError();
-    device_stints.download(stints);
-    if (error != cudaSuccess) break;
-    const auto end =
-        run_on_threads(StintsToResults<Job>{job, stints, portion.begin}, portion, finishing, fold);
-    total = {end.status, end.reason, total.done + end.done, total.failed + end.failed};
-  }
-  if (error == cudaSuccess) return total;
-  return {Status::device_error, cudaGetErrorString(error), total.done, total.failed};
+  if (const Halt halt = check_threads(options)) return {halt.status, halt.reason};
+  BorrowedStreams streams;
+  if (streams.error() != cudaSuccess) return failed_on_device(streams.error(), {});
+  if (job.count() == 0) return {};
+  const Settings<State> settings = settings_for_stints(job);
+  return GpuPipeline<Job, Method>(job, settings, streams).run(options, fold);
 }
 
 template <class Job, class Fold>
