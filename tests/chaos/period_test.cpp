@@ -92,6 +92,25 @@ TEST_CASE("a motion without a period says why") {
   check_no_period(period_of([](double t) { return (t + 1) - t; }, {0, 3}), Status::at_rest);
 }
 
+TEST_CASE("a narrow spike in every other swing doubles the period") {
+  constexpr double width = 2e-4;
+  ode::Options options;
+  for (int k = 0; k < 4; ++k) {
+    for (const double side : {-6, 0, 6})
+      options.discontinuities.values.push_back(1 + 4 * pi * k + side * width);
+  }
+  for (const double height : {1.0, 0.01, 0.0}) {
+    const Flow spiked = [height](double t, const Vector&, Vector& dydt) {
+      const double x = std::remainder(t - 1, 4 * pi) / width;
+      dydt[0] = std::cos(t) - 2 * height * x / width * std::exp(-x * x);
+    };
+    ode::Solution<> solution;
+    REQUIRE(
+        ode::solve(spiked, {0, 50}, Vector(ode::vec(0)), ode::Dop853{}, options, solution).ok());
+    check_period(ode::period(solution, {0, 50}, 0), height > 0 ? 4 * pi : 2 * pi, 1e-6);
+  }
+}
+
 TEST_CASE("a period refuses bad input") {
   const auto refused = [](const ode::Period& found, const char* cause) {
     check_no_period(found, Status::invalid_input);

@@ -116,7 +116,20 @@ class PeriodSearch {
       const double phase = u - (next == starts.begin() ? starts[0] - length : next[-1]);
       misfit = std::max(misfit, std::abs(signal_(u) - signal_(last_cycle + phase)));
     }
+    // A spike too low and narrow to have been sampled still has steps of its own.
+    for (const double middle : signal_.step_middles()) {
+      if (misfit > near_) break;
+      const double same_phase = middle > length ? middle - length : middle + length;
+      misfit = std::max(misfit, distance(signal_(middle), same_phase, tolerance_ * length));
+    }
     return misfit;
+  }
+
+  /// From x to the values that the signal takes within `slack` of u. Steps crowd at a jump too, and
+  /// may fall on its other side in another cycle.
+  double distance(double x, double u, double slack) const {
+    const auto [low, high] = std::minmax({signal_(u - slack), signal_(u), signal_(u + slack)});
+    return std::max({low - x, x - high, 0.0});
   }
 
   Period explain(bool nearly_repeats) const {

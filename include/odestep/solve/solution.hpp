@@ -44,6 +44,13 @@ class Solution {
     return y;
   }
 
+  /// Calls visit(t0, t1) for each step.
+  /// @private
+  template <class Visit>
+  void for_each_step(const Visit& visit) const {
+    for (const Piece& piece : pieces_) visit(piece.t0, piece.t1);
+  }
+
   // As an observer.
 
   /// @private

@@ -100,6 +100,10 @@ class Signal {
         return static_cast<double>(which(t, *y));
       }
     };
+    solution.for_each_step([&](long double t0, long double t1) {
+      const auto u = static_cast<double>(((t0 + t1) / 2 - span.t0) / (span.t1 - span.t0));
+      if (u > 0 && u < 1) step_middles_.push_back(u);
+    });
     verdict_ = duration_ > 0 ? sample() : Period{PeriodStatus::too_short, "the span has no length"};
     const auto began = static_cast<double>((solution.start() - span.t0) / (span.t1 - span.t0));
     for (int i = 0; i < 256 && verdict_.ok(); ++i) {
@@ -124,6 +128,9 @@ class Signal {
   /// At equal intervals, whose number is a power of two, with both ends.
   const std::vector<double>& samples() const { return samples_; }
 
+  /// The middle of each of the run's steps. They crowd wherever the state does something brief.
+  const std::vector<double>& step_middles() const { return step_middles_; }
+
  private:
   Period sample() {
     for (std::size_t n = 1024; n <= most_intervals; n *= 2) {
@@ -135,9 +142,10 @@ class Signal {
           return {PeriodStatus::invalid_input, "the signal is NaN or infinite within the span"};
       }
       samples_ = std::move(finer);
-      if (is_resolved()) return normalise();
+      if (is_resolved() && !hides_spike()) return normalise();
     }
-    return {PeriodStatus::too_long, "the span holds too many swings or jumps; take a shorter one"};
+    return {PeriodStatus::too_long,
+            "the span holds too many swings or jumps, or too narrow a spike; take a shorter one"};
   }
 
   /// Whether cubics through the samples foretell the signal between them. The places tried follow
@@ -159,6 +167,19 @@ class Signal {
     return error <= 1e-3 * variation + rounding * size;
   }
 
+  /// Whether the run's steps show the signal well beyond the samples on either side.
+  bool hides_spike() const {
+    const auto [low, high] = std::minmax_element(samples_.begin(), samples_.end());
+    const double allowed = (*high - *low) / 16 + 1000 * rounding * std::abs(*high);
+    const auto intervals = static_cast<double>(samples_.size() - 1);
+    return std::any_of(step_middles_.begin(), step_middles_.end(), [&](double u) {
+      const auto i = static_cast<std::size_t>(u * intervals);
+      const double x = raw_(u);
+      return x > std::max(samples_[i], samples_[i + 1]) + allowed ||
+             x < std::min(samples_[i], samples_[i + 1]) - allowed;
+    });
+  }
+
   Period normalise() {
     const auto [low, high] = std::minmax_element(samples_.begin(), samples_.end());
     middle_ = (*low + *high) / 2;
@@ -174,6 +195,7 @@ class Signal {
   double duration_;
   std::function<double(double)> raw_;
   std::vector<double> samples_;
+  std::vector<double> step_middles_;
   double middle_ = 0;
   double range_ = 1;
   bool has_died_ = false;
