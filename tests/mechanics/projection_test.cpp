@@ -64,16 +64,17 @@ TEST_CASE("constraint forces are the rods' tensions, and an impact respects the 
 TEST_CASE("a start off the constraints is mended, and impossible ones are reported") {
   const auto particle =
       ode::lagrangian([](const auto&, const auto& v) { return v.squaredNorm() / 2; });
-  const auto run_with = [&](double radius_squared, double second_weight) {
+  const auto run_with = [&](double radius_squared, double second_weight, double unit = 1) {
     const auto g = [=](const auto& q) {
       return ode::vec(q[0] * q[0] + q[1] * q[1] - radius_squared,
                       second_weight * q[2] +
                           (1 - second_weight) * (q[0] * q[0] + q[1] * q[1] - radius_squared));
     };
-    return ode::solve(ode::with_constraints(particle, g), {0, 0}, ode::vec(3, 4, 1, 1, 0, 1),
+    return ode::solve(ode::with_constraints(particle, g), {0, 0}, unit * ode::vec(3, 4, 1, 1, 0, 1),
                       ode::Heun{}, {.step = 1});
   };
   CHECK(distance(run_with(1, 1).y, ode::vec(0.6, 0.8, 0, 0.64, -0.48, 0)) < 1e-15);
+  CHECK(distance(1e20 * run_with(1e-40, 1, 1e-20).y, run_with(1, 1).y) < 1e-15);
   CHECK(run_with(1, 0).status == ode::Status::singular);
   CHECK(mentions(run_with(1, 0).message(), "redundant"));
   CHECK(run_with(-1, 1).status == ode::Status::not_converged);
@@ -107,6 +108,34 @@ TEST_CASE("projection follows a jump, and leaves an equilibrium alone") {
   sim.set_state(ode::vec(3, 4));
   CHECK(sim.advance_to(50).ok());
   CHECK(std::abs(sim.y().norm() - 5) < 1e-14);
+}
+
+TEST_CASE("P30: an invariant that the model does not conserve is named") {
+  const auto run = [](const ode::Oscillator<>& spring, double size) {
+    return ode::solve(ode::with_invariant(spring), {0, 50}, ode::vec(size, 0), ode::Euler{},
+                      {.step = 0.1});
+  };
+  // Euler's own gain of energy is far above the weaker losses.
+  for (const double size : {1e-20, 1.0, 1e20}) {
+    CHECK(std::abs(run({}, size).y.norm() / size - 1) < 1e-14);
+    for (const ode::Oscillator<>& spring :
+         {ode::Oscillator<>{.zeta = 0.1}, {.zeta = 1e-7}, {.f = 1e-6 * size}}) {
+      const auto held = run(spring, size);
+      CHECK(held.status == ode::Status::invalid_input);
+      CHECK(mentions(held.message(), "does not conserve"));
+    }
+  }
+}
+
+TEST_CASE("P30: an invariant may depend on the time") {
+  const auto decay = [](double, const auto& y) { return ode::vec(-y[0]); };
+  const auto run = [&](double rate) {
+    const auto undone = [rate](auto t, const auto& y) { return y[0] * exp(rate * t); };
+    return ode::solve(ode::with_invariant(decay, undone), {0, 5}, ode::vec(1), ode::Euler{},
+                      {.step = 0.1});
+  };
+  CHECK(std::abs(run(1).y[0] - std::exp(-5.0)) < 1e-16);
+  CHECK(mentions(run(1.001).message(), "does not conserve"));
 }
 
 }  // namespace

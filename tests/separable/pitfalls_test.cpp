@@ -41,7 +41,7 @@ TEST_CASE("P1, separable: backward time, with a step limit, outputs and rejectio
     if (!stepper.adaptive) return;
     options = resolving(stepper);
     options.step = 2;
-    const auto run = stepper.solve(bell, {2, 0}, start, options);
+    const auto run = stepper.solve(as_smooth(bell), {2, 0}, start, options);
     CHECK(run.stats.rejected > 0);
     CHECK(relative_error(0, run.y) < stepper.accuracy());
   });
@@ -162,7 +162,7 @@ TEST_CASE("P8, separable: NaN in a trial step is rejected, and NaN on the soluti
     options.step = 0.75;
     // q = (1 - t)^4, though the stages of the first step go below zero.
     const Problem braking = motion([](double, double q) { return 12 * std::sqrt(q); });
-    const auto run = stepper.solve(braking, {0, 0.75}, ode::vec(1, -4), options);
+    const auto run = stepper.solve(as_smooth(braking), {0, 0.75}, ode::vec(1, -4), options);
     CHECK((run.ok() && run.stats.rejected > 0));
     CHECK(distance(run.y, ode::vec(1.0 / 256, -1.0 / 16)) < stepper.accuracy());
   });
@@ -200,7 +200,7 @@ TEST_CASE("P10, separable: a zero component needs a positive atol") {
 TEST_CASE("P11, separable: an error estimate of exactly zero, and a jump anywhere in a step") {
   for_each_separable([](const Stepper& stepper) {
     const ode::Options options = resolving(stepper);
-    const auto run = stepper.solve(drifting, {0, 2}, ode::vec(1, 0), options);
+    const auto run = stepper.solve(as_smooth(drifting), {0, 2}, ode::vec(1, 0), options);
     CHECK((run.ok() && run.y == ode::vec(1, 0)));
     if (!stepper.adaptive) return;
     CHECK(run.stats.steps < 50);
@@ -333,15 +333,23 @@ TEST_CASE("P17: a model that is declared separable but reads v fails at its firs
     CHECK(run.status == ode::Status::non_finite);
     CHECK(run.stats.evaluations == 1);
     CHECK(run.y == ode::vec(1, 0));
+  });
+}
 
-    int glimpses = 0;
-    const Problem prying = scalar_motion([&](double, double q, double v) {
-      glimpses += static_cast<int>(!std::isnan(v));
-      return -q;
-    });
-    ode::Solution<> solution;
-    CHECK(stepper.solve(prying, {0, 1}, ode::vec(1, 0), {.step = 0.2}, {nullptr, &solution}).ok());
-    CHECK(glimpses == 0);
+TEST_CASE("P30: a model that is declared separable but branches on v is named") {
+  const std::vector<std::function<double(double, double, double)>> forces{
+      [](double, double q, double v) { return -q - (v > 0 ? 0.1 : -0.1); },
+      [](double, double q, double v) { return -q - std::copysign(0.1, v); },
+      [](double, double q, double v) { return -q - std::fmax(0, v - 0.99); },
+      // Only in one brief contact, far from the start.
+      [](double, double q, double v) { return -q + (std::abs(q) < 0.05 && v < 0 ? 1e-3 : 0); }};
+  for_each_separable([&](const Stepper& stepper) {
+    for (const auto& force : forces) {
+      const auto run =
+          stepper.solve(scalar_motion(force), {0, 5}, ode::vec(1, 0), resolving(stepper));
+      CHECK(run.status == ode::Status::invalid_input);
+      CHECK(mentions(run.message(), "declared separable"));
+    }
   });
 }
 

@@ -154,17 +154,26 @@ TEST_CASE("Verlet's methods gather changes that are each below rounding") {
 }
 
 TEST_CASE("a step costs its stages and no more, and dense output its own") {
-  const Problem spring = motion([](double, double q) { return -q; });
+  // Each check that the model is separable calls it twice, once with a velocity.
+  int checks = 0;
+  const Problem spring = as_smooth(scalar_motion([&](double, double q, double v) {
+    checks += std::isnan(v) ? 0 : 1;
+    return -q;
+  }));
   const ode::Options ten_steps{.rtol = 1, .atol = 1, .step = 0.125, .max_step = 0.125};
   const auto check_cost = [&](const char* name, int plain, int dense) {
     INFO(name);
     const Stepper& stepper = separable_named(name);
-    ode::Solution<> solution;
+    checks = 0;
     const auto bare = stepper.solve(spring, {0, 1.25}, ode::vec(1, 0), ten_steps);
+    CHECK(bare.stats.evaluations == plain + 2 * checks);
+    CHECK(checks <= 2 + plain / 50);
+
+    checks = 0;
+    ode::Solution<> solution;
     const auto kept =
         stepper.solve(spring, {0, 1.25}, ode::vec(1, 0), ten_steps, {.solution = &solution});
-    CHECK(bare.stats.evaluations == plain);
-    CHECK(kept.stats.evaluations == plain + dense);
+    CHECK(kept.stats.evaluations == plain + dense + 2 * checks);
     CHECK(kept.y == bare.y);
   };
   check_cost("verlet", 1 + 10, 0);
@@ -232,8 +241,9 @@ TEST_CASE("dense output and events on an orbit are about as accurate as the step
       const ode::Options options{.rtol = tolerance, .atol = tolerance, .step = 0.1};
       ode::Samples<> steps;
       ode::Solution<> solution;
-      const auto run =
-          stepper.solve_with(apsides, kepler, {1, 7}, on_orbit(e, 1), options, {&steps, &solution});
+      // Without a span, so that the tolerance alone sets the steps.
+      const auto run = stepper.create(kepler, 1, on_orbit(e, 1), options, apsides);
+      REQUIRE(run->advance_to(7, {&steps, &solution}).ok());
       double at_ends = 0;
       for (const auto& step : steps)
         at_ends = std::max(at_ends, distance(step.y, on_orbit(e, step.t)));
@@ -244,9 +254,9 @@ TEST_CASE("dense output and events on an orbit are about as accurate as the step
       }
       CHECK(inside < 5 * at_ends);
       // At an apsis q . v changes at the rate e / r, and |q| + |v| is under 3.
-      REQUIRE(run.events.size() == 2);
-      CHECK(std::abs(run.events[0].t - pi) < 5 * at_ends * 3 * (1 + e) / e);
-      CHECK(std::abs(run.events[1].t - 2 * pi) < 5 * at_ends * 3 * (1 - e) / e);
+      REQUIRE(run->events().size() == 2);
+      CHECK(std::abs(run->events()[0].t - pi) < 5 * at_ends * 3 * (1 + e) / e);
+      CHECK(std::abs(run->events()[1].t - 2 * pi) < 5 * at_ends * 3 * (1 - e) / e);
     }
   });
 }

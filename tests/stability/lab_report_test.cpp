@@ -14,7 +14,8 @@ const auto lab_pendulum_start = ode::vec(0, 0, -1.31519275, -1.85996342);
 
 template <class Model, class State, class Method>
 State after_steps(const Model& model, const State& y0, const Method& method, double h, int steps) {
-  const auto run = ode::solve(model, {0, h * steps}, y0, method, {.step = h});
+  const auto run =
+      ode::solve(model, {0, h * steps}, y0, method, {.step = h, .allow_instability = true});
   REQUIRE(run.ok());
   REQUIRE(run.stats.steps == steps);
   return run.y;

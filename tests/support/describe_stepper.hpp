@@ -97,9 +97,13 @@ Stepper describe(std::string name, const Theory& theory) {
       [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
          ode::Solution<long double>& solution) {
         // The tolerances only set the size of finite differences.
-        const auto run = ode::solve(
-            WideModel<ode::needs_separable<Method>>{&problem}, span, y0, ode::FixedStep<Method>{},
-            {.rtol = 1e-7, .atol = 1e-7, .step = (span.t1 - span.t0) / steps}, solution);
+        const auto run = ode::solve(WideModel<ode::needs_separable<Method>>{&problem}, span, y0,
+                                    ode::FixedStep<Method>{},
+                                    {.rtol = 1e-7,
+                                     .atol = 1e-7,
+                                     .step = (span.t1 - span.t0) / steps,
+                                     .allow_instability = true},
+                                    solution);
         return run.ok() ? run.y : WideState(not_a_number * run.y);
       },
   };

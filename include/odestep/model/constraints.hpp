@@ -102,7 +102,7 @@ struct Constrained {
       const auto pose = pose_at(t, q, v, work);
       if (pose.halt && round == 0) return pose.halt;
       if (pose.halt || round == most_projection_rounds) return constraints_out_of_reach;
-      there = take_newton_step(q, pose.undo(pose.normals.value));
+      there = take_newton_step(q, pose.undo(pose.normals.value), round);
     }
     if (const Halt halt = restrict(t, q, Vec<T, half>(v), v)) return halt;
     y.template segment<half>(0, n) = q;

@@ -16,10 +16,16 @@ inline constexpr Halt invariant_out_of_reach{
     "no state near the step's result has the invariant's value: it is not conserved, its gradients "
     "are not independent, or the step is too long"};
 
+inline constexpr Halt invariant_not_conserved{
+    Status::invalid_input,
+    "the model does not conserve the quantity that with_invariant holds, as with damping or a "
+    "driving force; take with_invariant away"};
+
 struct OwnEnergy {};
 
 template <class Model, class Function>
 struct WithInvariant : AsClass<Model> {
+  static constexpr bool has_invariant = true;
   Function invariant;
 
   void plus() = delete;  // forces added now would drop the invariant
@@ -39,6 +45,34 @@ struct WithInvariant : AsClass<Model> {
     return {};
   }
 
+  /// A step's error and a true loss look alike, and projection would hide both. The rate of change
+  /// along the model's own slope tells them apart.
+  template <class T, int Size, class Slope>
+  ODESTEP_OUTLINE Halt check_conservation(const T& t, const Vec<T, Size>& y, FloatOf<T> h,
+                                          const Slope& slope) const {
+    if constexpr (HasInvariant<Model>) {
+      if (const Halt halt = Model::check_conservation(t, y, h, slope)) return halt;
+    }
+    Vec<T, Size> dydt = y;
+    slope(dydt);
+    const auto along = value_at(Dual<T, 1>(t, {{T(1)}}), moving(y, dydt));
+    const auto gradients = linearised_at(t, y).gradients;
+    // The slope of an unknown without mass comes from finite differences.
+    constexpr bool is_dae = form_of<Model, Vec<T, Size>> == Form::dae;
+    const auto share = is_dae ? sqrt(sqrt(epsilon<T>)) : sqrt(epsilon<T>) / 16;
+    for (Index k = 0; k < along.size(); ++k) {
+      T terms(0);
+      T size = abs(along[k].value);
+      for (Index i = 0; i < y.size(); ++i) {
+        terms += abs(gradients(i, k) * dydt[i]);
+        size += abs(gradients(i, k) * y[i]);
+      }
+      const T excess = abs(along[k].slopes[0]) - share * terms;
+      if (any(excess * abs(h) > 64 * epsilon<T> * size)) return invariant_not_conserved;
+    }
+    return {};
+  }
+
  private:
   template <class T, int Size>
   auto value_at(const T& t, const Vec<T, Size>& y) const {
@@ -49,13 +83,18 @@ struct WithInvariant : AsClass<Model> {
     }
   }
 
-  template <class T, int Rows, int Size>
-  Halt reach_level(const Vec<T, Rows>& level, const T& t, Vec<T, Size>& y) const {
+  template <class T, int Size>
+  auto linearised_at(const T& t, const Vec<T, Size>& y) const {
     const auto of_state = [&]<class Number>(const Vec<Number, Size>& x) {
       return value_at(Number(t), x);
     };
+    return linearise(of_state, y);
+  }
+
+  template <class T, int Rows, int Size>
+  Halt reach_level(const Vec<T, Rows>& level, const T& t, Vec<T, Size>& y) const {
     for (int round = 0; round < most_projection_rounds; ++round) {
-      const auto found = linearise(of_state, y);
+      const auto found = linearised_at(t, y);
       Vec<T, Rows> gap = found.value - level;
       // At an equilibrium the gradient vanishes, and must not be asked to mend rounding.
       bool there = true;
@@ -65,7 +104,7 @@ struct WithInvariant : AsClass<Model> {
       Ldlt<T, Rows> coupling(gap.size());
       if (!all(coupling.factor(found.gradients.transpose().lazyProduct(found.gradients)))) break;
       coupling.solve_in_place(gap);
-      if (take_newton_step(y, Vec<T, Size>(found.gradients.lazyProduct(gap)))) {
+      if (take_newton_step(y, Vec<T, Size>(found.gradients.lazyProduct(gap)), round)) {
         return all(all_finite(y)) ? Halt{} : invariant_out_of_reach;
       }
     }
@@ -77,7 +116,7 @@ struct WithInvariant : AsClass<Model> {
 
 /// After each step, moves the state back to where invariant(t, y) has the value that it had when
 /// the run last started or jumped. That generic function gives a number or a vector. By default it
-/// is the model's energy.
+/// is the model's energy. The run fails if the model does not conserve it.
 template <class Model, class Function = detail::OwnEnergy>
 detail::WithInvariant<Model, Function> with_invariant(Model model, Function invariant = {}) {
   return {{std::move(model)}, std::move(invariant)};

@@ -25,12 +25,18 @@ concept Projects = requires(const Model& model, const Anchor<State>& anchor, Sta
   model.project(anchor, anchor.t, y, Projection::whole);
 };
 
+/// It has check_conservation(t, y, h, slope), for the end of a step h. slope(dydt) gives y' there.
+template <class Model>
+concept HasInvariant = requires {
+  requires Model::has_invariant;
+};
+
 inline constexpr int most_projection_rounds = 50;
 
 /// Takes the change from x. Returns whether it was so small that its square, which is what Newton's
 /// method leaves, is lost in rounding.
 template <class T, int N>
-bool take_newton_step(Vec<T, N>& x, const Vec<T, N>& change) {
+bool take_newton_step(Vec<T, N>& x, const Vec<T, N>& change, int round) {
   T size(0);
   T largest(0);
   for (Index i = 0; i < x.size(); ++i) {
@@ -38,7 +44,10 @@ bool take_newton_step(Vec<T, N>& x, const Vec<T, N>& change) {
     size = max(size, abs(x[i]));
     largest = max(largest, abs(change[i]));
   }
-  return !any(largest > size * (sqrt(epsilon<T>) / 64) + 16 * epsilon<T>);
+  // An x near zero may be nothing but rounding. Only an iteration that stalls is taken for that,
+  // since x may as well have a small unit.
+  const auto noise = round < 8 ? 0 : 16 * epsilon<T>;
+  return !any(largest > size * (sqrt(epsilon<T>) / 64) + noise);
 }
 
 }  // namespace odestep::detail

@@ -18,6 +18,7 @@ template <class Function>
 struct SeparableModel {
   static constexpr bool generic = Generic<Function>;
   static constexpr bool separable = true;
+  static constexpr bool hides_velocity = true;
   mutable Function function;
 
   template <class Time, class Q>

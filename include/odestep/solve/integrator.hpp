@@ -16,6 +16,7 @@
 #include "halving_control.hpp"
 #include "observe.hpp"
 #include "screened_control.hpp"
+#include "separability_check.hpp"
 #include "step_limit.hpp"
 #include "supervised_control.hpp"
 #include "usage.hpp"
@@ -50,6 +51,20 @@ struct Driver {
   static void set_span(Integrator& integrator, long double end) {
     integrator.set_span(static_cast<typename Integrator::Time>(end));
   }
+
+  /// The same for a model that stands in for another, which may be smooth.
+  template <class Integrator>
+  static void set_span(Integrator& integrator, long double end, bool is_smooth) {
+    integrator.set_span(static_cast<typename Integrator::Time>(end), is_smooth);
+  }
+
+  /// Before its first call: the first `count` components get floors in place of the given atol.
+  template <class Integrator>
+  static void set_floored(Integrator& integrator, Index count) {
+    integrator.settings_.floored = count;
+    if constexpr (requires { integrator.control_.floors; })
+      integrator.control_.floors = decltype(integrator.control_.floors)(count);
+  }
 };
 
 template <class Model, class State, class Method, class... Events>
@@ -74,6 +89,9 @@ class Integrator {
   using Halt = detail::Halt;
   static constexpr bool projects = detail::Projects<Model, State>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
+  static constexpr bool checks_separability =
+      needs_separable<Method> && detail::may_read_velocity<Model> &&
+      std::is_floating_point_v<detail::RealOf<detail::ScalarOf<State>>>;
 
  public:
   using Time = typename Run::Time;
@@ -92,7 +110,8 @@ class Integrator {
         settings_(options, run_.y.size(), method),
         control_(run_.y.size(), settings_),
         watch_(run_.y.size(), run_.t, std::move(triggers)...),
-        anchor_(run_.y.size()) {
+        anchor_(run_.y.size()),
+        separability_(run_.y.size()) {
     if constexpr (Run::implicit) {
       run_.f.set_tolerances(settings_.scale);
       run_.f.error_control = is_adaptive<Method>;
@@ -175,8 +194,8 @@ class Integrator {
   friend class detail::Relay<Model, State, Method, Events...>;
   friend struct detail::Driver;
 
-  void set_span(Time end) {
-    settings_.set_span(run_.t, end, detail::Smooth<Model>);
+  void set_span(Time end, bool is_smooth = detail::Smooth<Model>) {
+    settings_.set_span(run_.t, end, is_smooth);
     if constexpr (has_events) watch_.set_window(settings_.window);
   }
 
@@ -291,6 +310,9 @@ class Integrator {
     if (!any_lane(all_finite(run_.stepper.slope()))) {
       return run_.non_finite("the model gave NaN or infinity, or left a component unset");
     }
+    if constexpr (checks_separability) {
+      if (const Halt halt = separability_.at_start(run_, leg.first)) return halt;
+    }
     control_.begin(run_, settings_, leg);
     if constexpr (has_events) return watch_.synchronise(run_);
     return {};
@@ -310,6 +332,7 @@ class Integrator {
       }
     }
     if constexpr (has_events) halt = watch_.locate(run_, Step<Run>(run_, first, fitted));
+    if (!halt && !interrupted()) halt = check_promises();
     if constexpr (sizeof...(Observers) > 0) {
       if (!halt) halt = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
     }
@@ -325,6 +348,21 @@ class Integrator {
       if (jumped && observe_point(run_, observers...) && !halt) halt = stopped_by_observer;
     }
     return halt;
+  }
+
+  /// Whether the model, at the end of the last step, is what it was declared to be.
+  ODESTEP_HOST_INLINE Halt check_promises() {
+    using namespace detail;
+    if constexpr (checks_separability) {
+      if (const Halt halt = separability_.after_step(run_, settings_.window)) return halt;
+    }
+    if constexpr (HasInvariant<Model>) {
+      EquationsOf f(run_);
+      const auto slope = [&](State& dydt) { f.slope(run_.step.last, run_.y, dydt); };
+      return model().check_conservation(ScalarOf<State>(run_.step.last), run_.y, run_.step.h,
+                                        slope);
+    }
+    return {};
   }
 
   ODESTEP_HOST_INLINE bool interrupted() const {
@@ -347,6 +385,8 @@ class Integrator {
   detail::ControlOf<Model, State, Method> control_;
   std::conditional_t<has_events, detail::EventWatch<Run, Events...>, detail::NoEvents> watch_;
   std::conditional_t<projects, detail::Anchor<State>, detail::Unused> anchor_;
+  std::conditional_t<checks_separability, detail::SeparabilityCheck<State>, detail::Unused>
+      separability_;
   bool point_is_new_ = true;
   bool state_fits_ = true;
   bool was_stopped_ = false;

@@ -1,0 +1,103 @@
+// Finds a model that is declared separable, and yet heeds its velocities.
+//
+// The methods for separable models hand them NaN for v, which shows any arithmetic on it at once.
+// A comparison, `max` or `copysign` swallows a NaN. So from time to time the model is also given
+// real velocities, and must come to the same accelerations.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "../methods/coordinates.hpp"
+#include "any_equations.hpp"
+
+namespace odestep::detail {
+
+inline constexpr Halt heeds_velocity{
+    Status::invalid_input,
+    "the model is declared separable, but its acceleration depends on the velocity; take that "
+    "declaration away, and use a method such as Rkn5"};
+
+/// A function in `separable(a)` never gets v, and a smooth model does not branch.
+template <class Model>
+inline constexpr bool may_read_velocity = !Smooth<Model> && !requires {
+  Model::hides_velocity;
+};
+
+template <class State>
+class SeparabilityCheck {
+  using T = ScalarOf<State>;
+  using Time = FloatOf<T>;
+
+ public:
+  explicit SeparabilityCheck(Index size)
+      : point_(unset_vector<State>(size)), blind_(point_), sighted_(point_) {}
+
+  /// Before the first step. Great speeds both ways pass any threshold that the run may come to.
+  template <class Run>
+  Halt at_start(Run& run, Time t) {
+    if (!std::isnan(checked_at_)) return {};
+    EquationsOf f(run);
+    const Time great = sqrt(sqrt(std::numeric_limits<Time>::max()));
+    for (const Time speed : {great, -great}) {
+      if (differs(f, t, run.y, [&](Index i) { return T(speed * scatter<Time>(i)); }))
+        return heeds_velocity;
+    }
+    checked_at_ = t;
+    return {};
+  }
+
+  /// Looks at least once in each `window` of time.
+  template <class Run>
+  ODESTEP_HOST_INLINE Halt after_step(Run& run, Time window) {
+    const bool is_due = run.f.evaluations() >= evaluations_ + interval ||
+                        abs(run.t - checked_at_) + abs(run.step.h) > window;
+    return is_due ? check(run) : Halt{};
+  }
+
+ private:
+  /// In evaluations, of which a check takes two.
+  static constexpr int interval = 61;
+
+  template <class Run>
+  ODESTEP_COLD Halt check(Run& run) {
+    EquationsOf f(run);
+    if (differs(f, run.step.last, run.y, [&](Index i) { return run.y[i]; })) return heeds_velocity;
+    checked_at_ = run.t;
+    evaluations_ = run.f.evaluations();
+    return {};
+  }
+
+  template <class Velocity>
+  bool differs(AnyEquations<State>& f, Time t, const State& y, const Velocity& velocity) {
+    const auto unknown = [](Index) { return T(not_a_number<Time>()); };
+    evaluate(f, t, y, unknown, blind_);
+    evaluate(f, t, y, velocity, sighted_);
+    if (agree()) return false;
+    // A model that draws random numbers differs from itself.
+    evaluate(f, t, y, unknown, sighted_);
+    return agree();
+  }
+
+  template <class Velocity>
+  void evaluate(AnyEquations<State>& f, Time t, const State& y, const Velocity& velocity,
+                State& slope) {
+    for (Index i = 0; i < y.size(); ++i) point_[i] = 2 * i < y.size() ? y[i] : velocity(i);
+    f.slope(t, point_, slope);
+  }
+
+  bool agree() const {
+    for (Index i = blind_.size() / 2; i < blind_.size(); ++i) {
+      if (blind_[i] != sighted_[i]) return false;
+    }
+    return true;
+  }
+
+  State point_;
+  State blind_;
+  State sighted_;
+  Time checked_at_ = not_a_number<Time>();
+  std::int64_t evaluations_ = 0;  ///< At the last check.
+};
+
+}  // namespace odestep::detail
