@@ -1,5 +1,6 @@
 # One translation unit, since all models share one compiled method.
 add_test_program(sensitivity
-  events_test.cpp lyapunov_test.cpp range_gradient_test.cpp sensitivities_test.cpp)
+  defaults_test.cpp events_test.cpp lyapunov_test.cpp range_gradient_test.cpp
+  rough_models_test.cpp sensitivities_test.cpp)
 set_target_properties(sensitivity_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(sensitivity_test PRIVATE ${unoptimised})  # it runs for less time than it builds

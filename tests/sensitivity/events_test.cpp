@@ -72,7 +72,7 @@ TEST_CASE("an action that switches the equations, at a level that is a parameter
   CHECK(chatters.status == ode::Status::events_accumulate);
 }
 
-TEST_CASE("a model that branches needs an event or a discontinuity there") {
+TEST_CASE("a model that branches on its state needs an event there") {
   // Slopes 2, then 5, from where y[0] is 3; and y[1] gains 1 per unit of time after t = 2.
   const auto model = ode::generic([](auto t, const auto& y) {
     return ode::vec(select(y[0] < 3, 2.0, 5.0), select(t < 2, 0.0, 1.0) + 0 * y[1]);
@@ -83,15 +83,15 @@ TEST_CASE("a model that branches needs an event or a discontinuity there") {
     return ode::sensitivities(model, {0, 4}, ode::vec(1.0, 0.0), {}, {.discontinuities = jumps},
                               marks);
   };
-  const auto declared = run({2}, {mark});
-  REQUIRE(declared.ok());
-  CHECK(distance(declared.dy_dy0, Eigen::Matrix2d{{2.5, 0}, {0, 1}}) < 1e-9);
-
-  for (const auto& hidden : {run({2}, {}), run({}, {mark})}) {
-    CHECK(mentions(hidden.message(), "the model jumps"));
-    CHECK(!hidden.ok());
-    CHECK(hidden.dy_dy0.array().isNaN().all());
+  // A jump at a fixed time is the same in all runs, and does no harm.
+  for (const auto& declared : {run({2}, {mark}), run({}, {mark})}) {
+    REQUIRE(declared.ok());
+    CHECK(distance(declared.dy_dy0, Eigen::Matrix2d{{2.5, 0}, {0, 1}}) < 1e-9);
   }
+  const auto hidden = run({2}, {});
+  CHECK(mentions(hidden.message(), "the model jumps"));
+  CHECK(!hidden.ok());
+  CHECK(hidden.dy_dy0.array().isNaN().all());
 }
 
 TEST_CASE("grazing is reported, and a clear touch is not") {

@@ -44,25 +44,47 @@ namespace detail {
 template <class T>
 using PointObserver = std::function<Action(T, const Vec<T>&)>;
 
+/// The frame learns the components' units as its tangents change, so the first step must not change
+/// them by much, however far the state itself could go.
+template <class T>
+std::optional<long double> first_frame_step(Flow<T>& flow, T t0, const Vec<T>& z0) {
+  Vec<T> rates = z0;
+  flow.rates(t0, z0, rates);
+  const T step = 1 / (64 * flow.tangents(rates).cwiseAbs().maxCoeff());
+  if (step > 0 && isfinite(step)) return step;
+  return {};
+}
+
+/// `units` is null unless the tangents come from differences.
 template <class T, class Method, bool HasEvents>
 Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<T>& y0,
-                              const Method& method, const Options& options,
-                              const Settings<Vec<T>>& settings, T finest,
+                              const Method& method, Options options,
+                              const Settings<Vec<T>>& settings, DifferenceUnits<T>* units,
                               const PointObserver<T>& observer) {
   Frame<T> frame(flow, is_adaptive<Method>);
   Vec<T> z0;
-  if (const Halt halt = frame.start(t0, y0, z0)) return {{halt.status, halt.reason, t0}, y0};
+  Halt refusal = flow.prepare();
+  if (!refusal && units != nullptr) units->follow(flow, t0, y0);
+  if (!refusal) refusal = frame.start(t0, y0, z0);
+  if (refusal) return {{refusal.status, refusal.reason, t0}, y0};
+  const T finest = units != nullptr ? sqrt(epsilon<T>) : 0;
   const Vec<T> unit = Vec<T>::Constant(z0.size(), max(settings.scale.rtol.minCoeff(), finest));
   ErrorScale<Vec<T>> scale{unit, unit};
   scale.rtol.head(flow.size) = settings.scale.rtol;
   scale.atol.head(flow.size) = settings.scale.atol;
 
-  TangentRun<T, Method, HasEvents> run(flow, t0, z0, method, options, scale);
+  // To Rk4m, the option is the length of its own frames.
+  if (!options.step && !std::is_same_v<Method, Rk4m>) options.step = first_frame_step(flow, t0, z0);
+
+  // The frame keeps the tangents near 1, so only the state needs floors.
+  TangentRun<T, Method, HasEvents> run(flow, {t0, t1}, z0, method, options, scale,
+                                       settings.floored);
   run.moves_with_stop = false;
   run.parts.at_restart = [&](Vec<T>& z, bool after_action) { frame.straighten(z, after_action); };
   bool cancelled = false;
   const auto spent = [&] { return run.stats().steps + run.stats().rejected >= settings.max_steps; };
   auto watch = [&](T t, const Vec<T>& z) {
+    if (units != nullptr) units->follow(flow, t, z);
     cancelled = cancelled || (observer && observer(t, z) == Action::stop);
     return cancelled || spent() || frame.is_crooked(z) ? Action::stop : Action::resume;
   };
@@ -71,7 +93,9 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
   FrameHistory<T> growth;
   Outcome<T> outcome;
   for (int part = 0; part <= FrameHistory<T>::parts && outcome.status == Status::ok; ++part) {
-    const T end = part == FrameHistory<T>::parts ? t1 : begin + (t1 - begin) * T(part) / FrameHistory<T>::parts;
+    const T end = part == FrameHistory<T>::parts
+                      ? t1
+                      : begin + (t1 - begin) * T(part) / FrameHistory<T>::parts;
     do {
       outcome = run.advance_to(end, watch);
       if (outcome.status == Status::stopped && !cancelled && !run.is_stopped_by_event()) {
@@ -148,12 +172,12 @@ Lyapunov<detail::VecOf<Start>> lyapunov(const Model& model, Span span, const Sta
       if constexpr (check_tangent_method<Method>() &&
                     (check_dual_event<Events, Duals, Plain>() && ...)) {
         DualFlow<Equations, Duals, Events...> flow(n, wanted.count.value_or(n));
-        const Vec<T> units =
-            (1000 * settings.scale.atol.cwiseQuotient(settings.scale.rtol)).cwiseMin(T(1));
-        flow.add_passes([&](Index) { flow.add_pass(Plain(model), units, events...); });
+        DifferenceUnits<T> units(
+            (1000 * settings.scale.atol.cwiseQuotient(settings.scale.rtol)).cwiseMin(T(1)));
+        flow.add_passes([&](Index) { flow.add_pass(Plain(model), &units, events...); });
         const auto found = follow_frame<T, Method, (sizeof...(Events) > 0)>(
             flow, t0, static_cast<T>(span.t1), static_cast<T>(transient), start, method, options,
-            settings, exact ? 0 : sqrt(epsilon<T>), observer);
+            settings, exact ? nullptr : &units, observer);
         return {{found}, found.y, found.stats, found.exponents, found.uncertainties};
       } else {
         return {};

@@ -26,6 +26,7 @@ struct [[nodiscard]] Sensitivities : Result<State> {
   };
 
   /// Row i is of y[i]. A start that is parametric is no input of its own, and has no columns.
+  /// A component of y0 in which the model's derivative is infinite may have a column of NaN.
   Mat<Scalar> dy_dy0{}, dy_dp{};
   /// Of the end time: zero, unless an event stopped the run.
   Vec<Scalar> dt_dy0{}, dt_dp{};
@@ -106,6 +107,22 @@ Sensitivities<State> unpack(Carried<T> run, Index n, Index starts) {
   return result;
 }
 
+/// Finds the components of y0 in which the model's derivative is infinite, and takes their tangents
+/// out of z0. Those have no derivative from both sides, and must not cost the parameters theirs.
+template <class T>
+std::vector<Index> drop_singular_starts(Flow<T>& flow, T t0, Index starts, Vec<T>& z0) {
+  std::vector<Index> dropped;
+  if (starts == flow.directions || flow.prepare()) return dropped;
+  Vec<T> rates = z0;
+  flow.rates(t0, z0, rates);
+  for (Index j = 0; j < starts; ++j) {
+    if (flow.tangents(rates).col(j).allFinite()) continue;
+    flow.tangents(z0).col(j).setZero();
+    dropped.push_back(j);
+  }
+  return dropped;
+}
+
 /// How far the start and the parameters could move, which sets the tolerances of their tangents.
 template <class T>
 Vec<T> typical_sizes(const Vec<T>& y0, Index starts, const Vec<T>& p,
@@ -183,9 +200,16 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
           }
         });
         const Vec<T> sizes = typical_sizes<T>(start, starts, p, settings.scale);
-        return unpack<State>(
+        const auto dropped = drop_singular_starts<T>(flow, static_cast<T>(span.t0), starts, z0);
+        auto result = unpack<State>(
             carry<(sizeof...(Events) > 0)>(flow, span, z0, method, options, sizes, times), n,
             starts);
+        for (const Index j : dropped) {
+          result.dy_dy0.col(j).fill(not_a_number<T>());
+          result.dt_dy0[j] = not_a_number<T>();
+          for (auto& sample : result.samples) sample.dy_dy0.col(j).fill(not_a_number<T>());
+        }
+        return result;
       } else {
         return {};
       }

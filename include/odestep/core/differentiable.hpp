@@ -1,8 +1,10 @@
 // What all numbers with derivatives have in common. They compare by their `value` alone.
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
+#include "branch_trace.hpp"
 #include "math.hpp"
 
 namespace odestep::detail {
@@ -30,7 +32,9 @@ class Differentiable {
 
 #define ODESTEP_COMPARISON(op)                                                    \
   friend ODESTEP_INLINE MaskOf<T> operator op(const Number& a, const Number& b) { \
-    return a.value op b.value;                                                    \
+    const MaskOf<T> outcome = a.value op b.value;                                 \
+    trace_branch(outcome, a, b);                                                  \
+    return outcome;                                                               \
   }
   ODESTEP_COMPARISON(<)
   ODESTEP_COMPARISON(<=)
@@ -41,15 +45,37 @@ class Differentiable {
 #undef ODESTEP_COMPARISON
 
   friend ODESTEP_INLINE Number operator+(const Number& x) { return x; }
-  friend ODESTEP_INLINE Number min(const Number& a, const Number& b) { return select(b < a, b, a); }
-  friend ODESTEP_INLINE Number max(const Number& a, const Number& b) { return select(a < b, b, a); }
+  // These two cannot jump, so they leave no trace.
+  friend ODESTEP_INLINE Number min(const Number& a, const Number& b) {
+    return select(b.value < a.value, b, a);
+  }
+  friend ODESTEP_INLINE Number max(const Number& a, const Number& b) {
+    return select(a.value < b.value, b, a);
+  }
   friend ODESTEP_INLINE MaskOf<T> isfinite(const Number& x) { return is_finite(x.value); }
   friend ODESTEP_INLINE Number copysign(const Number& size, const Number& sign) {
-    return abs(size) * copysign(T(1), sign.value);
+    const T unit = copysign(T(1), sign.value);
+    trace_branch(unit, sign, sign);
+    return abs(size) * unit;
   }
 
  protected:
   static ODESTEP_INLINE T lift(const auto& constant) { return T(as<T>(constant)); }
+
+  /// The outcome is a truth or a whole number, and a and b decided it. Only a dual of plain numbers
+  /// is traced; any number that is built on one branches through it.
+  static ODESTEP_INLINE void trace_branch([[maybe_unused]] const auto& outcome,
+                                          [[maybe_unused]] const Number& a,
+                                          [[maybe_unused]] const Number& b) {
+    if constexpr (std::is_floating_point_v<T> && requires { Number::directions; }) {
+      if (BranchTrace* const trace = BranchTracer::current()) [[unlikely]] {
+        bool moves = false;
+        for (int i = 0; i < Number::directions; ++i) moves |= a.slopes[i] != 0 || b.slopes[i] != 0;
+        const auto number = static_cast<T>(outcome);
+        trace->add(abs(number) < T(1e18) ? static_cast<std::int64_t>(number) : 0, moves);
+      }
+    }
+  }
 };
 
 // NOLINTEND(bugprone-macro-parentheses)

@@ -61,6 +61,7 @@ constexpr int whole_registers(int count) {
 template <class T, int N>
 class Dual : public detail::Differentiable<Dual<T, N>, T> {
   using detail::Differentiable<Dual, T>::lift;
+  using detail::Differentiable<Dual, T>::trace_branch;
   using Float = detail::FloatOf<T>;
   using Truth = detail::MaskOf<T>;
 
@@ -146,15 +147,12 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
     const T y = name(x);                           \
     return {y, a.slopes * T(derivative)};          \
   }
-  ODESTEP_DUAL_UNARY(abs, copysign(T(1), x))
   ODESTEP_DUAL_UNARY(acos, -1 / sqrt((1 - x) * (1 + x)))
   ODESTEP_DUAL_UNARY(asin, 1 / sqrt((1 - x) * (1 + x)))
   ODESTEP_DUAL_UNARY(atan, 1 / (1 + x * x))
-  ODESTEP_DUAL_UNARY(ceil, 0)
   ODESTEP_DUAL_UNARY(cosh, sinh(x))
   ODESTEP_DUAL_UNARY(exp, y)
   ODESTEP_DUAL_UNARY(expm1, exp(x))
-  ODESTEP_DUAL_UNARY(floor, 0)
   ODESTEP_DUAL_UNARY(log, 1 / x)
   ODESTEP_DUAL_UNARY(log1p, 1 / (1 + x))
   ODESTEP_DUAL_UNARY(sinh, cosh(x))
@@ -162,6 +160,20 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   ODESTEP_DUAL_UNARY(tanh, (1 - y) * (1 + y))
 #undef ODESTEP_DUAL_UNARY
 
+  // Its branch is traced, since x / abs(x) is a common way to write a sign.
+  friend ODESTEP_INLINE Dual abs(const Dual& x) {
+    using namespace math;
+    const T sign = copysign(T(1), x.value);
+    trace_branch(sign, x, x);
+    return {abs(x.value), x.slopes * sign};
+  }
+  friend ODESTEP_INLINE Dual floor(const Dual& x) {
+    using math::floor;
+    const T whole = floor(x.value);
+    trace_branch(whole, x, x);
+    return variable(whole, -1);
+  }
+  friend ODESTEP_INLINE Dual ceil(const Dual& x) { return -floor(-x); }
   friend ODESTEP_INLINE Dual sqrt(const Dual& x) {
     using math::sqrt;
     const T root = sqrt(x.value);
@@ -174,6 +186,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   }
   friend ODESTEP_INLINE Dual atan2(const Dual& y, const Dual& x) {
     using math::atan2;
+    trace_branch(x.value < 0 && y.value < 0, x, y);
     const T inverse = 1 / (x.value * x.value + y.value * y.value);
     return {atan2(y.value, x.value),
             y.slopes * (x.value * inverse) - x.slopes * (y.value * inverse)};

@@ -16,8 +16,9 @@ struct Carried : Result<Vec<T>> {
   Samples<T> samples{};
 };
 
-/// Direction j is held to the tolerances that y has when it moves by `sizes[j]` in that direction.
-/// With no sizes they are all 1.
+/// By default each tangent has a floor of its own, as the state has. Under a given atol, direction
+/// j is held to the tolerances that y has when it moves by `sizes[j]` in that direction. With no
+/// sizes they are all 1.
 template <bool HasEvents, class T, class Method>
 Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& method,
                  const Options& options, const Vec<T>& sizes, const Times& times) {
@@ -37,7 +38,8 @@ Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& metho
     scale.rtol[k] = settings.scale.rtol[k % n];
     scale.atol[k] = settings.scale.atol[k % n] / (j >= 0 && j < sizes.size() ? sizes[j] : 1);
   }
-  TangentRun<T, Method, HasEvents> run(flow, t0, z0, method, options, scale);
+  const Index floored = settings.floored > 0 ? z0.size() : 0;
+  TangentRun<T, Method, HasEvents> run(flow, span, z0, method, options, scale, floored);
   const Outcome<T> outcome = run.advance_to(t1, samples);
   const auto events = run.events();
   return {

@@ -77,7 +77,8 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   }
 
   template <class Model>
-  void add_pass(Model model, const Vector& units, Events... events) {
+  void add_pass(Model model, const DifferenceUnits<T>* units, Events... events) {
+    this->is_smooth = Smooth<Model>;
     passes_.emplace_back(std::move(model), y_, units, std::move(events)...);
   }
 
@@ -89,7 +90,10 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   }
 
   void rates(T t, const Vector& z, Vector& dzdt) override {
+    this->branches = {};
+    const BranchTracer tracer(this->branches);
     for_passes(dzdt.size() / size, [&](Pass& pass, Index first) {
+      this->branches.all = 0;
       load(z, first, y_);
       pass.f(Number(t), y_, out_);
       note(this->fault, pass.f.fault());
@@ -158,6 +162,15 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     return halt;
   }
 
+  Halt check_conservation([[maybe_unused]] T t, [[maybe_unused]] const Vector& z,
+                          [[maybe_unused]] T h) override {
+    if constexpr (Equations::has_invariant) {
+      load(z, 0, y_);
+      return passes_.front().f.check_conservation(Number(t), y_, h);
+    }
+    return {};
+  }
+
   const std::vector<double>& knots() const override {
     if constexpr (requires { passes_.front().f.model().knots(); }) {
       return passes_.front().f.model().knots();
@@ -195,7 +208,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
 
   struct Pass {
     template <class Model>
-    Pass(Model model, const Duals& like, const Vector& units, Events... triggers)
+    Pass(Model model, const Duals& like, const DifferenceUnits<T>* units, Events... triggers)
         : f(std::move(model), like, units), events(std::move(triggers)...) {}
     Equations f;
     EventList<Events...> events;

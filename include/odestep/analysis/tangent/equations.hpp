@@ -7,6 +7,7 @@
 
 #include "../../core/dual.hpp"
 #include "../../model/implicit_system.hpp"
+#include "difference_units.hpp"
 
 namespace odestep::detail {
 
@@ -15,13 +16,18 @@ class ExactEquations : public System<Model, Duals> {
   using Number = ScalarOf<Duals>;
 
  public:
-  ExactEquations(Model equations, const Duals& like, const Vec<FloatOf<Number>>&)
+  ExactEquations(Model equations, const Duals& like, const DifferenceUnits<FloatOf<Number>>*)
       : System<Model, Duals>(std::move(equations), like) {}
 
   static constexpr bool projects = Projects<Model, Duals>;
+  static constexpr bool has_invariant = HasInvariant<Model>;
 
   Halt project(const Anchor<Duals>& anchor, const Number& t, Duals& y, Projection what) {
     return this->model().project(anchor, t, y, what);
+  }
+
+  Halt check_conservation(const Number& t, const Duals& y, FloatOf<Number> h) {
+    return this->model().check_conservation(t, y, h, [&](Duals& dydt) { (*this)(t, y, dydt); });
   }
 };
 
@@ -34,9 +40,9 @@ class DifferencedEquations {
 
  public:
   static constexpr bool projects = Projects<Model, State>;
+  static constexpr bool has_invariant = HasInvariant<Model>;
 
-  /// The model is smooth over `units` in each component, or over that component's size if more.
-  DifferencedEquations(Model equations, const Duals& like, const Vec<T>& units)
+  DifferencedEquations(Model equations, const Duals& like, const DifferenceUnits<T>* units)
       : point_(unset_vector<State>(like.size())),
         ahead_(point_),
         behind_(point_),
@@ -58,11 +64,13 @@ class DifferencedEquations {
   }
 
   void operator()(const Number& t, const Duals& y, Duals& dydt) {
-    const auto rates = [&](Duals& result) {
-      differentiate(y, y, result, [&](T, State& out) { f_(t.value, point_, out); });
-    };
-    if (!calibrated_ && largest_slope(y) > 0) calibrate(rates, dydt);
-    rates(dydt);
+    differentiate(y, y, dydt, [&](T, State& out) { f_(t.value, point_, out); });
+  }
+
+  Halt check_conservation(const Number& t, const Duals& y, T h) {
+    for (Index i = 0; i < y.size(); ++i) point_[i] = y[i].value;
+    const auto slope = [&](State& dydt) { f_(t.value, point_, dydt); };
+    return model().check_conservation(t.value, point_, h, slope);
   }
 
   Halt project(const Anchor<Duals>& anchor, const Number& t, Duals& y, Projection what) {
@@ -71,7 +79,7 @@ class DifferencedEquations {
     moved.t = anchor.t.value;
     differentiate(Duals(y), anchor.y, y, [&](T shift, State& out) {
       for (Index i = 0; i < out.size(); ++i)
-        moved.y[i] = anchor.y[i].value + shift * anchor.y[i].slopes[lane_];
+        moved.y[i] = anchor.y[i].value + shift * tangent(anchor.y, i);
       out = point_;
       note(halt, model().project(moved, t.value, out, what));
     });
@@ -79,34 +87,9 @@ class DifferencedEquations {
   }
 
  private:
-  static T largest_slope(const Duals& x) {
-    T largest = 0;
-    for (const Number& each : x) {
-      for (int lane = 0; lane < Number::directions; ++lane)
-        largest = max(largest, abs(each.slopes[lane]));
-    }
-    return largest;
-  }
-
-  /// A model may live on a far smaller scale than `units_`. They shrink until finer ones agree.
-  template <class Rates>
-  void calibrate(const Rates& rates, Duals coarse) {
-    calibrated_ = true;
-    const Vec<T> given = units_;
-    Duals fine = coarse;
-    rates(coarse);
-    for (int round = 0; round < 12; ++round) {
-      units_ /= 16;
-      rates(fine);
-      if (all_finite(fine) &&
-          largest_slope(fine - coarse) <= sqrt(sqrt(epsilon<T>)) * largest_slope(fine)) {
-        // At the first scale where they agree the model is barely resolved, so go well below it.
-        units_ = round == 0 ? given : Vec<T>(units_ / 64);
-        return;
-      }
-      coarse = fine;
-    }
-    units_ = given;
+  /// The part of a tangent that is being differenced.
+  T tangent(const Duals& x, Index i) const {
+    return units_->of(i) == unit_ ? x[i].slopes[lane_] : 0;
   }
 
   /// evaluate(shift, out) is the function at `point_`, which is y moved by `shift` tangents. The
@@ -114,34 +97,35 @@ class DifferencedEquations {
   template <class Evaluate>
   void differentiate(const Duals& y, const Duals& also, Duals& result, const Evaluate& evaluate) {
     const auto sample = [&](T shift, State& out) {
-      for (Index i = 0; i < y.size(); ++i) point_[i] = y[i].value + shift * y[i].slopes[lane_];
+      for (Index i = 0; i < y.size(); ++i) point_[i] = y[i].value + shift * tangent(y, i);
       evaluate(shift, out);
     };
-    lane_ = 0;
     sample(0, ahead_);
     for (Index i = 0; i < y.size(); ++i) result[i] = Number(ahead_[i]);
     for (int lane = 0; lane < Number::directions; ++lane) {
       lane_ = lane;
-      T reach = 0;
-      for (Index i = 0; i < y.size(); ++i) {
-        // A large angle still turns once in 2 pi, so the increment grows slower than the size.
-        const T root = cbrt(max(T(1), abs(y[i].value) / units_[i]));
-        const T length = max(abs(y[i].slopes[lane]), abs(also[i].slopes[lane]));
-        reach = max(reach, length / (units_[i] * root * root));
+      // An increment that suits one unit would be lost in the rounding of a larger one.
+      for (const T unit : units_->distinct()) {
+        unit_ = unit;
+        T reach = 0;
+        for (Index i = 0; i < y.size(); ++i) {
+          const T length = max(abs(tangent(y, i)), abs(tangent(also, i)));
+          if (length > 0) reach = max(reach, length / increment_for(unit, y[i].value));
+        }
+        if (reach == 0) continue;
+        const T shift = 1 / reach;
+        sample(shift, ahead_);
+        sample(-shift, behind_);
+        for (Index i = 0; i < y.size(); ++i)
+          result[i] += Number::variable(0, lane) * ((ahead_[i] - behind_[i]) / (2 * shift));
       }
-      if (reach == 0) continue;
-      const T shift = cbrt(epsilon<T>) / reach;
-      sample(shift, ahead_);
-      sample(-shift, behind_);
-      for (Index i = 0; i < y.size(); ++i)
-        result[i] += Number::variable(0, lane) * ((ahead_[i] - behind_[i]) / (2 * shift));
     }
   }
 
   State point_, ahead_, behind_;
-  Vec<T> units_;
-  bool calibrated_ = false;
+  const DifferenceUnits<T>* units_;
   int lane_ = 0;
+  T unit_ = 0;
   std::conditional_t<is_dae, ImplicitSystem<Model, State>, System<Model, State>> f_;
 };
 

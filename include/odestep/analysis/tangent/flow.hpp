@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "../../core/branch_trace.hpp"
 #include "../../model/projection.hpp"
 #include "../../solve/event.hpp"
 
@@ -31,7 +32,9 @@ class Flow {
   Index size;        ///< Of y.
   Index directions;  ///< The columns of S.
   std::vector<Trigger> triggers;
-  Halt fault;  ///< Why the model could not be evaluated, if it could not.
+  bool is_smooth = false;  ///< Whether the model says so.
+  Halt fault;              ///< Why the model could not be evaluated, if it could not.
+  BranchTrace branches;    ///< Of the last call of `rates`, where `all` is that of one pass.
 
   // A z may leave out its last columns, and `dt`, the tangents of the time, its last entries. They
   // count as zero. Each result gets as many columns as it has room for.
@@ -42,6 +45,8 @@ class Flow {
   virtual void signal(std::size_t event, T t, const Vector& dt, const Vector& z, Vector& g) = 0;
   virtual Reply act(std::size_t event, T t, const Vector& dt, Vector& z) = 0;
   virtual Halt project(const Anchor<Vector>& anchor, T t, Vector& z, Projection what) = 0;
+  /// At the end of a step h, for a model that has an invariant.
+  virtual Halt check_conservation(T t, const Vector& z, T h) = 0;
   virtual const std::vector<double>& knots() const = 0;
 
   /// f(t, y) alone.
@@ -49,6 +54,11 @@ class Flow {
     Vector f(size);
     rates(t, z, f);
     return f;
+  }
+
+  /// Whether, of these rates, only the tangents' are not finite.
+  bool has_infinite_derivative(const Vector& dzdt) const {
+    return dzdt.head(size).allFinite() && !dzdt.allFinite();
   }
 
   /// g(t, y) alone.

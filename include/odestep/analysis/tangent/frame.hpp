@@ -30,7 +30,6 @@ class Frame {
   /// Makes z from y0 and tangents with no pattern, which no invariant subspace can trap. Directions
   /// that the model's constraints forbid are left out of the flow.
   Halt start(T t, const Vector& y0, Vector& z) {
-    if (const Halt halt = flow_.prepare()) return halt;
     const Index n = flow_.size;
     z = Vector::Zero(n * (1 + flow_.directions));
     z.head(n) = y0;

@@ -155,7 +155,8 @@ class Jump {
     const Vector beside = near - f(-3);
     const Vector noise = flow_.change(t, y, 64 * epsilon<T> * y);
     for (Index i = 0; i < y.size(); ++i) {
-      const T smooth = 16 * abs(beside[i]) + abs(noise[i]) + sqrt(epsilon<T>) * abs(near[i]);
+      const T negligible = min(sqrt(epsilon<T>), max(scale_.rtol[i], 1024 * epsilon<T>));
+      const T smooth = 16 * abs(beside[i]) + abs(noise[i]) + negligible * abs(near[i]);
       if (abs(across[i]) > smooth && abs(across[i]) * pace_ > scale_.atol[i] * share) return true;
     }
     return false;
@@ -205,7 +206,7 @@ class Jump {
   }
 
   Flow<T>& flow_;
-  ErrorScale<Vector> scale_;
+  const ErrorScale<Vector>& scale_;
 
   // The way here.
   T h_ = 0;         ///< The last step, as an event has cut it.
