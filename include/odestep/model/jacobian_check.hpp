@@ -38,7 +38,10 @@ class JacobianCheck {
   template <class F, class Jacobian>
   ODESTEP_OUTLINE bool agrees_along(Index direction, F& f, const Jacobian& jacobian,
                                     Index first_row, T t, const State& y, const State& g) {
-    auto& [move, point, ahead, behind] = vectors_;
+    State& move = vectors_[0];  // a lambda cannot capture a structured binding under clang 14
+    State& point = vectors_[1];
+    State& ahead = vectors_[2];
+    State& behind = vectors_[3];
     const Index size = y.size();
     for (Index j = 0; j < size; ++j) {
       const T length = scatter<T>(j * j + 7 * j * direction + direction) * difference_share<T> * 16;
