@@ -171,5 +171,20 @@ TEST_CASE("rescaling each component and time by up to 1e30 leaves the relative e
   }
 }
 
+TEST_CASE("a body leaves a contact, where its force is all rounding") {
+  // The force on the second body passes through zero as the first one passes 1.
+  const Problem lift{[](double, const Vector& y, Vector& dydt) {
+    dydt = ode::vec(1, y[2], 100 * std::sin(y[0]) - 100 * std::sin(1.0));
+  }};
+  const double right = 100 * (std::sin(1.0) / 2 + std::cos(1.0) - std::sin(2.0));
+  for (const double left_over : {0.0, -4e-33, 1e-20}) {
+    const auto run =
+        stepper_named("automatic").solve(lift, {1, 2}, ode::vec(1, left_over, 6 * left_over), {});
+    CHECK(run.ok());
+    CHECK(std::abs(run.y[1] / right - 1) < 1e-7);
+    CHECK(run.stats.evaluations < 5000);
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -159,13 +159,19 @@ class AdaptiveControl {
     run.f(run.t + h, run.other, probed);
     if (!all_finite(probed)) return probe;
     Time rate = 0;  // in units of the probe
+    Time rate_from_zero = 0;
     Time rtol = 1;
     for (Index i = 0; i < y.size(); ++i) {
       const Time bend = probe * abs(probed[i] - slope[i]);
       const Time motion = probe * abs(slope[i]) + sqrt(abs(y[i])) * sqrt(bend);
-      if (motion > 0) rate = max(rate, bend / motion);
+      Time& fastest = abs(y[i]) > 0 ? rate : rate_from_zero;
+      if (motion > 0) fastest = max(fastest, bend / motion);
       rtol = min(rtol, settings.scale.rtol[i]);
     }
+    // A slope that only passes through zero has no time scale, and a long explicit step is
+    // harmless.
+    if (rate > 0 && !takes_implicit_steps(run)) rate_from_zero = min(rate_from_zero, 4096 * rate);
+    rate = max(rate, rate_from_zero);
     const auto share =
         static_cast<Time>(rough_exp2(rough_log2(static_cast<double>(rtol)) / ErrorOrder));
     return max(share * (rate * longest > probe ? probe / rate : longest), shortest);

@@ -25,12 +25,6 @@ class AnyEquations {
   ~AnyEquations() = default;
 };
 
-/// Whether its method turns implicit by itself.
-template <class Run>
-concept Switches = requires(const Run& run) {
-  run.stepper.is_stiff();
-};
-
 template <class Run>
 class EquationsOf final : public AnyEquations<typename Run::State> {
   using State = typename Run::State;
@@ -40,8 +34,7 @@ class EquationsOf final : public AnyEquations<typename Run::State> {
   explicit EquationsOf(Run& run) : run_(run) {
     if constexpr (Run::implicit) {
       this->has_algebraic_equations = run.f.is_singular();
-      this->steps_implicitly = run.f.is_factored();
-      if constexpr (Switches<Run>) this->steps_implicitly &= run.stepper.is_stiff();
+      this->steps_implicitly = run.f.is_factored() && takes_implicit_steps(run);
     }
   }
   EquationsOf(const EquationsOf&) = delete;

@@ -127,6 +127,7 @@ class FloorReview {
     // Newton's iteration has to get well below the tolerance.
     const Real margin = f_.steps_implicitly ? 256 : 8;
     bool matters = false;
+    copy(y_, point_);
     for (Index i = 0; i < count_; ++i) {
       const Real measured = margin * min(abs(first_[i]), abs(second_[i]));
       Real& floor = floors_.rounding[i];
@@ -135,8 +136,11 @@ class FloorReview {
       if (measured > 0) floor = measured < floor / 4096 ? measured : max(measured, floor / 2);
       if (floor < scale_.rtol[i] * abs(y_[i]) / 16) floor = 0;
       floor = max(floor, floors_.underflow[i]);
-      matters |= floor > floors_.underflow[i];
+      if (floor == floors_.underflow[i]) continue;
+      matters = true;
+      point_[i] += measured;
     }
+    if (matters && !f_.steps_implicitly) pass_on_rounding();
     return matters;
   }
 
@@ -241,6 +245,16 @@ class FloorReview {
       if (!isfinite(abs(first_[i])) || !(alignment(first_[i], trial_.h * value_[i]) >= 0)) return;
     }
     for (Index i = 0; i < count_; ++i) raise_onset(i, abs(first_[i]));
+  }
+
+  /// The stages carry a velocity's rounding errors into its position. `point_` is off by them.
+  void pass_on_rounding() {
+    f_.right_side(trial_.after(0), point_, value_);
+    for (Index i = 0; i < count_; ++i) {
+      const Real passed_on = abs(trial_.h * (value_[i] - slope_[i]));
+      if (isfinite(passed_on) && passed_on > scale_.rtol[i] * abs(y_[i]) / 16)
+        floors_.rounding[i] = max(floors_.rounding[i], passed_on);
+    }
   }
 
   /// What a step makes of the fourth difference of the right side, over points so close together

@@ -123,5 +123,17 @@ struct Run {
   std::int64_t attempt_limit = 0;
 };
 
+/// Whether its method turns implicit by itself.
+template <class Run>
+concept Switches = requires(const Run& run) {
+  run.stepper.is_stiff();
+};
+
+template <class Run>
+ODESTEP_INLINE bool takes_implicit_steps([[maybe_unused]] const Run& run) {
+  if constexpr (Switches<Run>) return run.stepper.is_stiff();
+  return Run::implicit;
+}
+
 }  // namespace odestep::detail
 ODESTEP_END_SHARED

@@ -66,7 +66,7 @@ template <class State, class Control>
 class SupervisedControl : public Supervisor<State> {
   using Time = FloatOf<ScalarOf<State>>;
   using Base = Supervisor<State>;
-  using Base::room_, Base::review_interval;
+  using Base::has_rounding_, Base::review_interval, Base::room_;
 
  public:
   using Base::floors, Base::start;
@@ -197,6 +197,12 @@ class SupervisedControl : public Supervisor<State> {
     if (collapse.chatters()) return model_chatters;
     if (is_limit) return halt;
     if (++recoveries_ <= 8) {
+      // The steps may have been this short from the start, with no rejection to learn from.
+      if (recoveries_ == 1 && settings.floored > 0 && !has_rounding_) {
+        has_rounding_ = FloorReview(f, trial, settings.scale, floors, room_).find_rounding();
+        apply(run, settings);
+        if (has_rounding_) return {};
+      }
       const auto negligible = [&](Index i) {
         return i < settings.floored ? settings.scale.rtol[i] * floors.peak[i]
                                     : settings.scale.atol[i];
