@@ -171,6 +171,16 @@ TEST_CASE("rescaling each component and time by up to 1e30 leaves the relative e
   }
 }
 
+TEST_CASE("a driven model is followed as far as a large clock allows") {
+  const double start = 1.7e9;
+  const Problem driven =
+      scalar_motion([](double t, double q, double v) { return std::sin(t) - q - v; });
+  const auto run =
+      stepper_named("automatic").solve(driven, {start, start + 60}, ode::vec(0, 0), {});
+  CHECK(run.ok());
+  CHECK(std::abs(run.y[0] + std::cos(start + 60)) < 1e-6);
+}
+
 TEST_CASE("a body leaves a contact, where its force is all rounding") {
   // The force on the second body passes through zero as the first one passes 1.
   const Problem lift{[](double, const Vector& y, Vector& dydt) {

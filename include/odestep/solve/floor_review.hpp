@@ -272,7 +272,9 @@ class FloorReview {
         const Real jitter = 4 * epsilon<Real> * (scatter<Real>(11 * i + first_point + k) - 1);
         point_[i] = y_[i] + (share * move + jitter * y_[i]);
       }
-      f_.right_side(trial_.after(share), point_, value_);
+      // Far from zero, the clock's rounding shows in a model that reads it.
+      const Real ticks = 2 * epsilon<Real> * scatter<Real>(7 * (first_point + k)) * abs(trial_.t);
+      f_.right_side(trial_.after(share + ticks / abs(trial_.h)), point_, value_);
       for (Index i = 0; i < y_.size(); ++i) difference[i] += weights[k] * (value_[i] - slope_[i]);
     }
     f_.respond(trial_.h, difference);
