@@ -27,7 +27,7 @@ struct BranchTrace {
 /// While it lives, this thread's dual numbers add their branches to a trace.
 class BranchTracer {
  public:
-  explicit BranchTracer(BranchTrace& trace) : outer_(current_) { current_ = &trace; }
+  explicit BranchTracer(BranchTrace& trace) { current_ = &trace; }
   BranchTracer(const BranchTracer&) = delete;
   BranchTracer& operator=(const BranchTracer&) = delete;
   ~BranchTracer() { current_ = outer_; }
@@ -43,7 +43,7 @@ class BranchTracer {
 
  private:
   static inline thread_local BranchTrace* current_ = nullptr;
-  BranchTrace* outer_;
+  BranchTrace* outer_ = current_;
 };
 
 }  // namespace odestep::detail

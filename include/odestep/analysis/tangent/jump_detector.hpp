@@ -111,6 +111,7 @@ class JumpDetector {
   }
 
   template <class Step>
+  // NOLINTNEXTLINE(misc-no-recursion): each call halves the interval, down to `narrowest`
   std::optional<T> search_branches(const Step& step, const Point& a, const Point& b) {
     // A branch may be entered and left again within the step.
     if (b.s - a.s < T(0.1)) {
