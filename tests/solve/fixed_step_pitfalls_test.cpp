@@ -77,6 +77,13 @@ TEST_CASE("P24: no run ends ok with twenty times its energy") {
   });
 }
 
+TEST_CASE("P24: a decay that an unstable step turns into smooth growth fails early") {
+  const Problem decay = scalar_problem([](double, double y) { return -280 * y; });
+  const auto run = stepper_named("rk4").solve(decay, {0, 100}, ode::vec(1), {.step = 0.01});
+  CHECK(run.status == ode::Status::unstable);
+  CHECK(run.y.squaredNorm() < 20);
+}
+
 TEST_CASE("P24: true growth stays ok") {
   const Problem growth = scalar_problem([](double, double y) { return y; });
   const auto run = stepper_named("rk4").solve(growth, {0, 100}, ode::vec(1), {.step = 0.01});

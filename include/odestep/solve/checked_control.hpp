@@ -30,7 +30,9 @@ class CheckedControl {
     has_jumped_ = false;
   }
 
-  ODESTEP_HOST_INLINE Halt take_step(Run& run, Settings<State>& settings, const Leg<Time>& leg) {
+  /// Unless it is `watched`, it may go on for as long as the steps are ordinary.
+  ODESTEP_HOST_INLINE Halt take_step(Run& run, Settings<State>& settings, const Leg<Time>& leg,
+                                     bool watched) {
     if constexpr (Run::implicit) {
       if (!Run::Equations::linear && settings.floored > 0) scale_tolerances(run, settings);
     }
@@ -39,14 +41,38 @@ class CheckedControl {
       is_ordinary = growth_.is_ordinary(y);
       return is_ordinary || all_finite(y);
     };
-    if (const Halt halt = control_.take_step(run, settings, leg, is_usable)) [[unlikely]]
-      return halt;
-    if (is_ordinary && run.t != leg.end) [[likely]]
-      return {};
-    return review(run, settings, leg, is_ordinary);
+    [[maybe_unused]] std::conditional_t<carries, State, Unused> y, slope;
+    if constexpr (carries) take_apart(run, y, slope);
+    while (true) {
+      if constexpr (carries) {
+        copy(y, run.y);
+        copy(slope, run.stepper.slope());
+      }
+      if (const Halt halt = control_.take_step(run, settings, leg, is_usable)) [[unlikely]]
+        return halt;
+      if (!is_ordinary || run.t == leg.end) [[unlikely]]
+        return review(run, settings, leg, is_ordinary);
+      if (watched || !carries) return {};
+      if constexpr (carries) {
+        run.stepper.resume(run.f, run.t, run.y);
+        take_apart(run, y, slope);
+      }
+    }
   }
 
  private:
+  /// Carried in locals through a loop that makes no call, a short state stays in registers.
+  static constexpr bool carries =
+      is_short(size_of<State>) && Packable<ScalarOf<State>> &&
+      std::is_same_v<decltype(std::declval<Run&>().stepper.slope()), State&>;
+
+  static ODESTEP_HOST_INLINE void take_apart(const Run& run, State& y, State& slope) {
+    for_each_place<State>(y.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(y, kept_apart(at(run.y)));
+      at.set(slope, kept_apart(at(run.stepper.slope())));
+    });
+  }
+
   static bool can_be_unstable([[maybe_unused]] const Run& run) {
     if constexpr (Run::implicit) {
       // The reference could not follow equations without mass.
@@ -86,6 +112,8 @@ class CheckedControl {
     point.peak.raise_to(Watch::Sizes::of(run.y));
     check_.note_sizes(point.peak);
     const bool is_due = at_record || is_final;
+    // An unstable step can also turn a fast decay into a smooth growth.
+    if (at_record && overshoots(run)) growth_.is_doubtful = true;
     if (check_.is_running() || (is_due && growth_.is_doubtful) ||
         (is_final && run.steps <= Watch::first_steps && growth_.has_outgrown_start(run.y))) {
       EquationsOf f(run);

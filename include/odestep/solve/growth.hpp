@@ -144,6 +144,8 @@ class Growth {
       const Real angle = sqrt(sqrt(bend[k] / (peak[k] + std::numeric_limits<Float>::min())));
       Real bound = steps_to_record_[k];
       for (int power = 0; power <= (Order < 8 ? Order : 8); ++power) bound *= angle;
+      // A step that resolves the motion has a small error constant too.
+      if constexpr (Order >= 4) bound *= min(max(angle * angle, Real(1.0F / 32)), Real(1));
       // Velocities that move q by no more than its rounding are themselves rounding.
       const Truth counts = h * h * peak[k] > (k == 0 ? 0 : epsilon<Float>)*peak[0];
       doubtful = doubtful || (counts && bound > Float(0.0625));

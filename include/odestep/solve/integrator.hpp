@@ -259,7 +259,7 @@ class Integrator {
       const Leg<Time> leg = next_leg(end);
       if (const Halt halt = begin<MayResume>(leg, smooth)) return halt;
       for (bool first = true;; first = false) {
-        if (const Halt halt = control_.take_step(run_, settings_, leg)) [[unlikely]] {
+        if (const Halt halt = take_step(leg, one_step || sizeof...(Observers) > 0)) [[unlikely]] {
           if (halt.status != Status::step_limit) return halt;
           return explain_step_limit<Method>(run_, control_, settings_.scale);
         }
@@ -271,6 +271,17 @@ class Integrator {
       smooth = leg.kink && !interrupted();
     }
     return {};
+  }
+
+  /// Steps that nothing has to see may be taken several at a time.
+  ODESTEP_HOST_INLINE Halt take_step(const detail::Leg<Time>& leg, [[maybe_unused]] bool watched) {
+    if constexpr (requires { control_.take_step(run_, settings_, leg, watched); }) {
+      constexpr bool reviewed =
+          has_events || projects || checks_separability || detail::HasInvariant<Model>;
+      return control_.take_step(run_, settings_, leg, watched || reviewed);
+    } else {
+      return control_.take_step(run_, settings_, leg);
+    }
   }
 
   detail::Leg<Time> next_leg(Time end) const {

@@ -47,13 +47,11 @@ class ScreenedControl {
     if (limits.allows_instability) return;
     const bool at_record = judged && run.steps >= Watch::first_steps;
     const bool is_final = run.t == limits.span_end;
-    auto needs_check = growth_.is_doubtful && (at_record || is_final);
-    if (is_final) {
-      needs_check =
-          needs_check || Watch::overshoots(run.other, run.stepper.slope(), run.step.h, run.y);
-      if (run.steps <= Watch::first_steps)
-        needs_check = needs_check || growth_.has_outgrown_start(run.y);
-    }
+    if (!at_record && !is_final) return;
+    auto needs_check =
+        growth_.is_doubtful || Watch::overshoots(run.other, run.stepper.slope(), run.step.h, run.y);
+    if (is_final && run.steps <= Watch::first_steps)
+      needs_check = needs_check || growth_.has_outgrown_start(run.y);
     run.y[0] = select(needs_check, not_a_number<ScalarOf<State>>(), run.y[0]);
   }
 
