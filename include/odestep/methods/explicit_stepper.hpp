@@ -11,6 +11,7 @@
 #include "motion_fit.hpp"
 #include "stepper.hpp"
 #include "tableau.hpp"
+#include "wall_check.hpp"
 
 ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
@@ -54,8 +55,6 @@ struct Rows {
   static constexpr auto e = nonzero_terms(tableau.e);
   static constexpr auto eq = nonzero_terms(tableau.eq);
   static constexpr auto e_low = nonzero_terms(tableau.e_low);
-  static constexpr auto unweighted = unweighted_stages(tableau);
-  static constexpr auto last_weighted = last_weighted_stages(tableau);
 };
 
 /// Time is a Pack where each lane has a clock of its own.
@@ -152,10 +151,11 @@ class ExplicitStepper {
   ODESTEP_INLINE Real error(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
                             const State& y0, const State& y1) {
     const Real estimate = embedded_error(scale, step, y0, y1);
-    if constexpr (!Smooth<F> && Row::unweighted.count > 0) {
-      const auto is_suspect = estimate <= 1 && unweighted_stages_stand_out(scale, step.h, y0, y1);
+    if constexpr (!Smooth<F> && unweighted_stages(tableau).count > 0) {
+      const auto is_suspect =
+          estimate <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
       if (any_lane(is_suspect)) [[unlikely]]
-        return select(is_suspect && hides_feature(f, scale, step, y0, y1), Real(1e6), estimate);
+        return select(is_suspect && hides_wall(f, scale, step, y0, y1), Real(1e6), estimate);
     }
     return estimate;
   }
@@ -193,6 +193,7 @@ class ExplicitStepper {
 
  private:
   static constexpr int slopes = std::max(all_stages, end_stage + 1);
+  using Walls = WallCheck<Method, State, Time, std::array<State, slopes>>;
 
   ODESTEP_INLINE Real embedded_error(const ErrorScale<State>& scale, const StepTimes<Time>& step,
                                      const State& y0, const State& y1) const {
@@ -223,65 +224,12 @@ class ExplicitStepper {
     }
   }
 
-  /// The places whose slopes come from the model.
-  template <class Body>
-  static ODESTEP_INLINE void for_each_driven(const State& like, const Body& body) {
-    if constexpr (nystrom) {
-      for_each_coordinate(like, [&](auto, auto v) ODESTEP_INLINE_LAMBDA { body(v); });
-    } else {
-      for_each_place<State>(like.size(), body);
-    }
-  }
-
-  /// How far these stages' slopes are from the first one's.
-  template <const auto& terms, class Place>
-  ODESTEP_INLINE auto spread(Place at) const {
-    return [&]<int... J>(std::integer_sequence<int, J...>) ODESTEP_INLINE_LAMBDA {
-      return (... + abs(at(k_[stage<terms, J>]) - at(k_[0])));
-    }
-    (std::make_integer_sequence<int, terms.count>{});
-  }
-
-  /// The early stages have no weight in the estimate. One that lands in a wall can throw all later
-  /// ones clear of it, and the step then passes as if there were none.
-  ODESTEP_INLINE MaskOf<Real> unweighted_stages_stand_out(const ErrorScale<State>& scale, Time h,
-                                                          const State& y0, const State& y1) const {
-    Largest<Real> excess;
-    for_each_driven(y0, [&](auto at) ODESTEP_INLINE_LAMBDA {
-      excess.add(abs(h) * (spread<Row::unweighted>(at) - 16 * spread<Row::last_weighted>(at)) -
-                 scale(at, y0, y1));
-    });
-    return excess.value() > 0;
-  }
-
-  /// Those stages are also the least accurate, so the model is asked again on Hermite's cubic.
   template <class F>
-  ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> hides_feature(F& f, const ErrorScale<State>& scale,
-                                                              const StepTimes<Time>& step,
-                                                              const State& y0, const State& y1) {
-    const State& end = end_slope(f, step, y1);
-    const Index n = y0.size();
-    const Index first_driven = nystrom ? n / 2 : 0;
-    constexpr auto nodes = nodes_of<Float, Row::unweighted.count>(tableau, Row::unweighted);
-    MaskOf<Real> found = false;
-    for (const Float c : nodes) {
-      auto&& point = argument_.get();
-      for (Index i = 0; i < (separable ? n / 2 : n); ++i) {
-        const auto chord = y1[i] - y0[i];
-        const auto rise0 = step.h * (i < first_driven ? y0[first_driven + i] : k_[0][i]);
-        const auto rise1 = step.h * (i < first_driven ? y1[first_driven + i] : end[i]);
-        point[i] =
-            y0[i] + c * (chord + (1 - c) * ((1 - c) * (rise0 - chord) + c * (chord - rise1)));
-      }
-      f(step.t + c * step.h, point, probed_);
-      for (Index i = first_driven; i < n; ++i) {
-        const Component at{i};
-        const Real departure = abs(probed_[i] - k_[0][i]) - 2 * spread<Row::last_weighted>(at);
-        found = found || (8 * Row::unweighted.count * departure > spread<Row::unweighted>(at) &&
-                          abs(step.h) * departure > scale(at, y0, y1));
-      }
-    }
-    return found;
+  ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> hides_wall(F& f, const ErrorScale<State>& scale,
+                                                           const StepTimes<Time>& step,
+                                                           const State& y0, const State& y1) {
+    auto&& point = argument_.get();
+    return Walls{k_, scale, step, y0, y1}.finds_wall(f, end_slope(f, step, y1), point, probed_);
   }
 
   template <class F>
