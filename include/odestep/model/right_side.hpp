@@ -14,6 +14,7 @@ ODESTEP_CONSTANT Halt wrong_size{Status::invalid_input,
 
 /// Stands in for a part that this form of model does not need.
 struct Unused {
+  Unused() = default;
   ODESTEP_INLINE explicit Unused(Index) {}
 };
 
