@@ -14,6 +14,7 @@ struct ScenarioArguments {
   std::vector<std::string> overrides;
   std::optional<std::string> method;
   std::map<std::string_view, std::optional<std::string>> settings;  // by their key in a file
+  bool allow_instability = false;
 };
 
 struct OutputArguments {

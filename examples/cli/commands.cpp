@@ -126,6 +126,7 @@ ExitStatus run_command(const Arguments& arguments) {
   const bool ok = outcome.ending == scenario::Ending::reached_end;
   if (outcome.ending == scenario::Ending::failed) {
     tell(fmt::format("the run failed after t = {}: {}", outcome.t, outcome.cause));
+    if (outcome.status == "unstable") tell("to see the instability, add --allow-instability");
   }
   if (audience.table) audience.table->finish(outcome);
   if (audience.picture) outputs.svg->write(to_svg(audience.picture->figure(outcome)));

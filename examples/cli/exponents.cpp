@@ -13,6 +13,7 @@ namespace {
 struct TangentModel {
   using Dual = scenario::TangentEquations::Dual;
   static constexpr bool generic = true;
+  static constexpr bool smooth = true;
 
   scenario::TangentEquations* equations;
 

@@ -37,6 +37,7 @@ scenario::Scenario load_scenario(const ScenarioArguments& arguments) {
       throw BadInput("--set: " + fault->message);
   }
   if (arguments.method) loaded.method = *arguments.method;
+  if (arguments.allow_instability) loaded.settings.allow_instability = true;
   for (const scenario::Setting& setting : scenario::setting_table) {
     const auto flag = arguments.settings.find(setting.key);
     if (flag == arguments.settings.end() || !flag->second) continue;

@@ -35,6 +35,7 @@ void fit_to_exponents(scenario::Scenario& loaded) {
     warn(fmt::format("{} has no effect on lyapunov", setting.key));
     value.reset();
   }
+  if (loaded.settings.allow_instability) warn("allow_instability has no effect on lyapunov");
 }
 
 std::size_t count_of_exponents(const std::optional<std::string>& flag, std::size_t size) {

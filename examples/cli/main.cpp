@@ -44,6 +44,12 @@ void add_setting(CLI::App& command, const scenario::Setting& setting,
   add_text(command, setting.flag, setting.symbol, arguments.settings[setting.key], setting.about);
 }
 
+void add_all_settings(CLI::App& command, ScenarioArguments& arguments) {
+  for (const auto& setting : scenario::setting_table) add_setting(command, setting, arguments);
+  command.add_flag("--allow-instability", arguments.allow_instability,
+                   "Let a fixed step go unstable, to show that, rather than fail");
+}
+
 void add_method_parameters(CLI::App& command, ScenarioArguments& arguments) {
   for (const auto& setting : scenario::setting_table) {
     if (!setting.method.empty()) add_setting(command, setting, arguments);
@@ -148,7 +154,7 @@ ExitStatus parse_and_execute(int argc, char** argv) {
   CLI::App& run =
       add_command("run", "Run a scenario", "run triple_pendulum --svg swing.svg", run_command);
   add_scenario(run, arguments.scenario);
-  for (const auto& setting : scenario::setting_table) add_setting(run, setting, arguments.scenario);
+  add_all_settings(run, arguments.scenario);
   add_text(run, "--every", "DT", arguments.every, "Time between CSV rows; by default, each step");
   run.add_flag("--no-estimate", arguments.no_estimate,
                "Skip the second, more accurate run, which tells how many digits are right");
@@ -191,8 +197,7 @@ ExitStatus parse_and_execute(int argc, char** argv) {
       "sweep resonance --vary Omega=0.5:1.5:41 --report energy --svg resonance.svg", sweep_command);
   add_scenario(sweep, arguments.scenario);
   add_sweep(sweep, arguments.sweep);
-  for (const auto& setting : scenario::setting_table)
-    add_setting(sweep, setting, arguments.scenario);
+  add_all_settings(sweep, arguments.scenario);
   add_files(sweep, arguments.output);
 
   CLI::App& lyapunov = add_command("lyapunov", "Find how fast neighbouring runs part",

@@ -157,7 +157,7 @@ Fault read_section(const Json& root, const std::string& key, const ModelEntry& m
 }
 
 Fault check_top_keys(const Json& root, const ModelEntry& model) {
-  Names known{"format", "model", "parameters", "initial", "method", "lab"};
+  Names known{"format", "model", "parameters", "initial", "method", "allow_instability", "lab"};
   for (const Setting& setting : setting_table) known.push_back(setting.key);
   for (auto item = root.begin(); item != root.end(); ++item) {
     if (std::count(known.begin(), known.end(), item.key()) > 0) continue;
@@ -192,6 +192,11 @@ Expected<Scenario> read_root(const Json& root) {
   if (const auto method = root.find("method"); method != root.end()) {
     if (!method->is_string()) return wrong_type("method must be a name", *method);
     scenario.method = method->get<std::string>();
+  }
+  if (const auto allowed = root.find("allow_instability"); allowed != root.end()) {
+    if (!allowed->is_boolean())
+      return wrong_type("allow_instability must be true or false", *allowed);
+    scenario.settings.allow_instability = allowed->get<bool>();
   }
   // What the browser lab shows beside the run is its own affair.
   if (const auto lab = root.find("lab"); lab != root.end() && !lab->is_object())

@@ -17,8 +17,11 @@ namespace {
 
 namespace ode = odestep;
 
+// No model of the catalogue has a pulse or a wall, so both forms are smooth.
 template <class T>
 struct FirstOrder {
+  static constexpr bool smooth = true;
+
   Equations* equations;
 
   void operator()(T t, const ode::Vec<T>& y, ode::Vec<T>& dydt) const {
@@ -28,6 +31,8 @@ struct FirstOrder {
 
 template <class T>
 struct SecondOrder {
+  static constexpr bool smooth = true;
+
   Equations* equations;
   ode::Vec<T> y{};
   ode::Vec<T> dydt{};
@@ -93,7 +98,8 @@ bool march(Model& model, const Settings& settings, long double t0, long double t
   for (const long double component : y) size = std::max(size, std::abs(component));
   const ode::Options options{.rtol = 1e-7,
                              .atol = 1e-7L * (size > 0 ? size : 1),
-                             .step = std::abs(t1 - t0) / static_cast<long double>(steps)};
+                             .step = std::abs(t1 - t0) / static_cast<long double>(steps),
+                             .allow_instability = true};  // the table shows that error too
   const auto result = ode::solve(FormFor<MadeBy<Make>, long double>{&model.equations()}, {t0, t1},
                                  to_vector<long double>(y), Make(settings), options);
   std::copy_n(result.y.data(), y.size(), y.begin());

@@ -11,8 +11,10 @@
 namespace scenario {
 
 inline odestep::Options options_of(const Settings& settings) {
-  odestep::Options options{
-      .step = settings.step, .max_step = settings.max_step, .max_steps = settings.max_steps};
+  odestep::Options options{.step = settings.step,
+                           .max_step = settings.max_step,
+                           .max_steps = settings.max_steps,
+                           .allow_instability = settings.allow_instability};
   if (settings.rtol) options.rtol = *settings.rtol;
   if (settings.atol) options.atol = *settings.atol;
   if (const auto& first = settings.first_run) {

@@ -43,6 +43,7 @@ struct Settings {
   std::optional<double> gamma{};
   std::optional<double> alpha{};
   std::optional<double> rho_inf{};
+  bool allow_instability = false;
 
   // Set for the second run of an error estimate, which is more accurate than that first one.
   struct FirstRun {
@@ -52,7 +53,7 @@ struct Settings {
   std::optional<FirstRun> first_run{};
 };
 
-// How a setting is spelt in a file and as a flag.
+// How a numeric setting is spelt in a file and as a flag.
 struct Setting {
   std::string_view key;
   std::optional<double> Settings::*member;

@@ -1,6 +1,7 @@
 # One translation unit, so that Eigen's solvers are compiled once.
 add_executable(structures_test
-  damping_test.cpp equilibrium_test.cpp ground_response_test.cpp modes_test.cpp spectrum_test.cpp)
+  damping_test.cpp equilibrium_test.cpp ground_response_test.cpp load_test.cpp modes_test.cpp
+  spectrum_test.cpp)
 set_target_properties(structures_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(structures_test PRIVATE odestep_test_main)
 add_test(NAME structures COMMAND structures_test)

@@ -9,8 +9,11 @@
 
 namespace lab {
 
+// To watch a method go unstable is one of the lab's lessons, so every run allows that.
 inline scenario::Expected<scenario::Scenario> scenario_in(const Json& request) {
-  return scenario::read_scenario(request.at("scenario").get_ref<const std::string&>());
+  auto described = scenario::read_scenario(request.at("scenario").get_ref<const std::string&>());
+  if (described) described->settings.allow_instability = true;
+  return described;
 }
 
 inline scenario::Expected<scenario::Problem> problem_in(const Json& request) {

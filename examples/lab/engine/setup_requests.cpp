@@ -54,6 +54,8 @@ Json write_scenario(const scenario::ModelEntry& model, const scenario::Values& v
   for (const scenario::Setting& setting : scenario::setting_table) {
     if (const auto value = settings.*setting.member) file[std::string(setting.key)] = *value;
   }
+  // So that `odestep run` goes on wherever the lab does.
+  if (!method.adaptive) file["allow_instability"] = true;
   return file;
 }
 

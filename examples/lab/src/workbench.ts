@@ -28,6 +28,11 @@ export class Workbench {
   private readonly stage = box("stage-slot");
   private readonly tools = box("tools");
   private readonly panels = box("panels");
+  private readonly caution = element(
+    "p",
+    { className: "caution" },
+    "The lab lets fixed steps go unstable, to show that. Growth may be the method's, not the model's.",
+  );
   private readonly player = new Player();
   private readonly form = new Form((edit) => this.change(edit));
 
@@ -62,10 +67,11 @@ export class Workbench {
     });
     const { controls, readings, status } = this.player;
     const picker = box("picker", element("label", { htmlFor: "preset" }, "Preset"), this.presets);
+    const bar = box("bar", controls, this.tools);
     this.node = box(
       "workbench",
       box("intro", box("", this.heading, this.blurb), picker),
-      box("theatre card", this.stage, box("bar", controls, this.tools), readings, status),
+      box("theatre card", this.stage, bar, readings, status, this.caution),
       this.panels,
       element("aside", { className: "card" }, this.form.node, this.sharing.node),
     );
@@ -172,6 +178,7 @@ export class Workbench {
       this.own.textContent = preset ? `${preset.name}, changed` : "Your own setup";
     }
     this.presets.value = preset ? String(spec.presets.indexOf(preset)) : "own";
+    this.caution.hidden = !setup.allow_instability && !setup.lab.methods?.length;
     this.form.show(formGroups(spec, this.catalogue, ready));
     // Browsers limit how often the address may change.
     clearTimeout(this.addressTimer);

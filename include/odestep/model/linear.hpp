@@ -14,11 +14,16 @@ namespace odestep {
 namespace detail {
 
 struct NoLoad {
+  static constexpr bool smooth = true;
+
   void operator()(const auto&, auto& out) const { out.setZero(); }
 };
 
 template <class T, class History>
 struct ShapedLoad {
+  // Steps end on a record's samples, so none can pass over a pulse in it.
+  static constexpr bool smooth = std::is_same_v<History, Record> || Smooth<History>;
+
   Vec<T> shape;
   History history;
 
@@ -40,6 +45,8 @@ struct ShapedLoad {
 template <class T, class Load>
 class Linear {
  public:
+  static constexpr bool smooth = Smooth<Load>;
+
   struct Matrices {
     SparseMatrix<T> damping, stiffness;
   };

@@ -19,6 +19,8 @@ export interface Scenario {
   atol?: number;
   max_step?: number;
   energy_margin?: number;
+  /** The engine sets it for a method with fixed steps. */
+  allow_instability?: boolean;
 }
 
 /** A view has only those that it gives a default for. docs/lab.md describes them. */

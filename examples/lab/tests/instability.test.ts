@@ -1,0 +1,33 @@
+import { expect } from "@playwright/test";
+import { nativeRun, test } from "./lab";
+
+test("every view lets a fixed step go unstable, says so, and saves a file that does too", async ({
+  lab,
+  page,
+}) => {
+  const caution = page.getByText("The lab lets fixed steps go unstable");
+  const euler = { method: "euler", step: 0.25, t: 10 };
+  const pendulums = { model: "pendulum", initial: { q: [0.001, 0.001] }, ...euler, t: 2 };
+  for (const scenario of [
+    pendulums,
+    { ...pendulums, lab: { view: "chaos", pixels: 16 } },
+    { model: "chain", ...euler },
+    { model: "oscillator", parameters: { omega0: 4, zeta: 0 }, ...euler },
+    { model: "circle", ...euler, step: 1 },
+  ]) {
+    expect(nativeRun(JSON.stringify(scenario)).status, scenario.model).toBe("unstable");
+    await lab.open(scenario);
+    await lab.finish();
+    await expect(caution).toBeVisible();
+    expect(nativeRun(await lab.save()).status).toBe("ok");
+  }
+
+  await lab.choose("Method", "dop853");
+  await expect(caution).toBeHidden();
+  await page.getByRole("checkbox", { name: "heun", exact: true }).check();
+  await expect(caution).toBeVisible();
+
+  await lab.open({ model: "trebuchet", method: "rk4", step: 0.01 });
+  await expect(caution).toBeVisible();
+  expect(JSON.parse(await lab.save()).allow_instability).toBe(true);
+});
