@@ -138,6 +138,11 @@ class TableReader {
           std::find_if(row.begin(), row.end(), [](auto cell) { return !cell.empty(); }) -
           row.begin());
       const auto acceleration = only_match(names, names_acceleration);
+      const bool has_empty_cell =
+          lines_.line().starts_with(',') || lines_.line().ends_with(separator_);
+      if (width_ == margin + 1 && has_empty_cell) {
+        refuse(first_row_, "a cell is missing in " + shown(lines_.line()));
+      }
       if (width_ != margin + 2 && !(time && acceleration)) {
         refuse(first_row_, fmt::format("{} column(s), and no header that names one \"time\" and "
                                        "one \"acceleration\"",

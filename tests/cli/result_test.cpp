@@ -105,8 +105,11 @@ TEST_CASE("run reproduces the textbook methods step for step", "[run]") {
   REQUIRE(cases.size() == 14);
   for (const Json& one : cases) {
     const double t = one["h"].get<double>() * one["steps"].get<double>();
-    CHECK(check_case(one, {{"t", t}, {"method", one["method"]}, {"step", one["h"]}})["steps"] ==
-          one["steps"]);
+    // One case is meant to diverge.
+    const bool diverges = one["id"] == "euler_decay_large_step";
+    const Json settings{
+        {"t", t}, {"method", one["method"]}, {"step", one["h"]}, {"allow_instability", diverges}};
+    CHECK(check_case(one, settings)["steps"] == one["steps"]);
   }
 }
 
@@ -187,7 +190,8 @@ TEST_CASE("a setting that has no effect, or that had to be chosen, is pointed ou
 TEST_CASE("a failed run gives its cause and the last good state", "[run]") {
   const Shell shell;
   SECTION("overflow: Euler multiplies y[0] by 1 - k h = -99 in each step") {
-    Json result = result_of(shell, "run decay --set k=100 --method euler --step 1 --until 1000", 1);
+    Json result = result_of(
+        shell, "run decay --set k=100 --method euler --step 1 --until 1000 --allow-instability", 1);
     CHECK(result["status"] == "non_finite");
     CHECK(result["t"] >= 153);
     check_close(result["y"][0], std::pow(-99.0, result["t"].get<double>()), 1e-12);
