@@ -34,6 +34,12 @@ TEST_CASE("with no atol, a tiny motion is as accurate as a large one", "[default
   CHECK(std::abs(decay["y"][0].get<double>() / std::exp(-100.0) - 1) < 1e-6);
 }
 
+TEST_CASE("the tiny angles ahead of a wave do not hold a row of pendulums up", "[defaults]") {
+  for (const std::string n : {"5", "100"}) {
+    printed_by("odestep run coupled_pendulums --max-steps 1000 --set n=" + n);
+  }
+}
+
 TEST_CASE("the models are smooth, so the span does not shorten their steps", "[defaults]") {
   for (const std::string run : {"run circle", "run linear", "run pendulum --method rkn5"}) {
     CHECK(printed_by("odestep " + run + " --until 0.01")["steps"] < 40);

@@ -85,7 +85,7 @@ test("the command line's samples and the links of format 1 open as they are", as
     await lab.enter("Title", "before");
     await lab.upload(text);
     await expect(lab.field("Title"), name).toHaveValue("");
-    expect(nativeRun(await lab.save()), name).toEqual(nativeRun(text));
+    expect(nativeRun(await lab.save()), name).toEqual(nativeRun(text, "--allow-instability"));
   }
 });
 

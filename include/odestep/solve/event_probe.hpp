@@ -60,7 +60,7 @@ class EventProbe {
                        ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) values[j] = lanes[j];
                      };
                      if (merges_lanes(sample_all)) [[unlikely]]
-                       values = sample_one_by_one(event, step, values);
+                       values = this->sample_one_by_one(event, step, values);
                    } else {
                      ODESTEP_UNROLL for (int j = 1; j < Fit::degree; ++j) {
                        State node;

@@ -61,9 +61,13 @@ struct CoupledPendulums {
       T right_x = 0;
       T right_y = 0;
       if (i + 1 < size()) {
-        const T x = as<T>(d) + as<T>(b) * (s[i + 1] - s[i]);
+        const T widening = as<T>(b) * (s[i + 1] - s[i]);
+        const T x = as<T>(d) + widening;
         const T y = as<T>(b) * (c[i] - c[i + 1]);
-        const T pull = as<T>(k * b) * (T(1) - as<T>(d) / sqrt(x * x + y * y));
+        // 1 - d / length, in a form that keeps its digits for the tiny angles ahead of a wave.
+        const T squared = x * x + y * y;
+        const T excess = widening * (x + as<T>(d)) + y * y;
+        const T pull = as<T>(k * b) * excess / (squared + as<T>(d) * sqrt(squared));
         right_x = pull * x;
         right_y = pull * y;
       }
