@@ -23,6 +23,15 @@ void expect(bool holds, const char* what) {
   std::printf("failed: %s\n", what);
 }
 
+// Not generic, so its steps get the checks for walls and jumps as well.
+struct Spring {
+  double frequency;
+
+  ODESTEP_HOST_DEVICE Eigen::Vector2d operator()(double, const Eigen::Vector2d& y) const {
+    return {y[1], -frequency * frequency * y[0]};
+  }
+};
+
 struct Displacement {
   ODESTEP_HOST_DEVICE double operator()(double, const Eigen::Vector2d& y) const { return y[0]; }
 };
@@ -37,8 +46,7 @@ double amplitude(std::size_t i) { return i % 2 == 0 ? 1 : 1e-20; }
 
 // q = a cos(w t) first falls through zero at pi / 2w, which for the slowest is after the end.
 auto run_oscillators() {
-  const auto model =
-      ode::parametric([](const ode::Vec<double, 1>& p) { return ode::Oscillator<>{p[0]}; });
+  const auto model = ode::parametric([](const ode::Vec<double, 1>& p) { return Spring{p[0]}; });
   const auto members = ode::members(count, [](std::size_t i) {
     return ode::Member{ode::vec(amplitude(i), 0.0), ode::vec(i == broken ? NAN : frequency(i))};
   });

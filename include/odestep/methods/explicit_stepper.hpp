@@ -91,6 +91,7 @@ class ExplicitStepper {
   static constexpr int error_order = tableau.embedded_order + 1;
   static constexpr bool samples_end = *std::max_element(tableau.c, tableau.c + stages) >= 1;
   static constexpr double gap = widest_gap_between_stages(tableau);
+  static constexpr bool has_unweighted_stages = unweighted_stages(tableau).count > 0;
 
   ODESTEP_HOST_DEVICE ExplicitStepper(const Method&, Index size)
       : k_(unset_vectors<State, slopes>(size)),
@@ -151,7 +152,7 @@ class ExplicitStepper {
   ODESTEP_INLINE Real error(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
                             const State& y0, const State& y1) {
     const Real estimate = embedded_error(scale, step, y0, y1);
-    if constexpr (!Smooth<F> && unweighted_stages(tableau).count > 0) {
+    if constexpr (!Smooth<F> && has_unweighted_stages) {
       const auto is_suspect =
           estimate <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
       if (any_lane(is_suspect)) [[unlikely]]

@@ -49,10 +49,10 @@ struct WallCheck {
                                                            State& point, State& probed) const {
     const Index n = y0.size();
     const Index first_driven = nystrom ? n / 2 : 0;
-    constexpr auto nodes = nodes_of<Float, unweighted.count>(tableau, unweighted);
+    constexpr auto nodes = unweighted_nodes;
     MaskOf<Real> found = false;
     for (const Float c : nodes) {
-      for (Index i = 0; i < (tableau.separable ? n / 2 : n); ++i) {
+      for (Index i = 0; i < (separable ? n / 2 : n); ++i) {
         const auto chord = y1[i] - y0[i];
         const auto rise0 = step.h * (i < first_driven ? y0[first_driven + i] : k[0][i]);
         const auto rise1 = step.h * (i < first_driven ? y1[first_driven + i] : end_slope[i]);
@@ -71,7 +71,10 @@ struct WallCheck {
   }
 
  private:
+  // Device code cannot read the tableau itself.
+  static constexpr bool separable = tableau.separable;
   static constexpr int unweighted_count = unweighted.count;
+  static constexpr auto unweighted_nodes = nodes_of<Float, unweighted_count>(tableau, unweighted);
   template <const auto& terms, int J>
   static constexpr int stage = terms.stage[J];
 
