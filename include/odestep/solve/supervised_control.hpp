@@ -218,6 +218,10 @@ class SupervisedControl : public Supervisor<State> {
           run.accept(to);
           return {};
         }
+        // An implicit step may have no solution across a jump. One tick's motion is only rounding.
+        for (Index i = 0; i < run.y.size(); ++i)
+          run.other[i] = run.y[i] + trial.h * collapse.slope()[i];
+        if (collapse.crosses_jump(run.other)) return restart_at_other(run, trial);
       }
     }
     return halt.reason == step_collapsed.reason && collapse.grows() ? blows_up : halt;
