@@ -81,7 +81,8 @@ TEST_CASE("P22: derivatives in any units of length and time") {
 }
 
 TEST_CASE("P22: derivatives that are noise, rise from nothing or die at once") {
-  CHECK(abs(run(Case::noise, 10, 1, 0).dy_dp(1, 0)) < 1e-12);
+  for (const double p : {1.0, 1.57, 1.62})
+    CHECK(abs(run(Case::noise, 10, 1, 0, p).dy_dp(1, 0)) < 1e-12);
   CHECK(off(run(Case::onset, 2, 0, 0).dy_dp(0, 0), -1) < 1e-7);
   CHECK(off(run(Case::stiff, 10, 0, 1).dy_dp(0, 0), 10 * cos(10.0) - sin(10.0)) < 1e-7);
 }
@@ -91,9 +92,11 @@ TEST_CASE("P23: derivatives see a feature that lasts 1/300 of the span") {
   CHECK(off(run(Case::train, 50, 0, 0).dy_dp(0, 0), 1.907868148) < 1e-6);
   CHECK(off(run(Case::tent, 1000, 0, 0, 40).dy_dp(0, 0), 1) < 1e-6);
   // The mass comes back from a spring of stiffness p after pi / sqrt(p).
-  const auto wall = run(Case::wall, 100, 0, 1, 1000);
-  CHECK(off(wall.y[1], -1) < 1e-6);
-  CHECK(off(wall.dy_dp(0, 0), -pi / 2000 / sqrt(1000.0)) < 1e-5);
+  for (const double p : {1000, 1007, 1014, 1021, 1028}) {
+    const auto wall = run(Case::wall, 100, 0, 1, p);
+    CHECK(off(wall.y[1], -1) < 1e-6);
+    CHECK(off(wall.dy_dp(0, 0), -pi / (2 * p * sqrt(p))) < 1e-5);
+  }
 
   const auto bump = ode::generic(
       ode::event([](auto, const auto& y) { return 1 - 2 * exp(-(y[0] - 45) * (y[0] - 45)); },

@@ -55,6 +55,15 @@ TEST_CASE("the range's gradient through strikes on the beam") {
   check_range_gradient(long_sling, 2, &S::e, &S::l5, &S::l4, &S::release_angle);
 }
 
+TEST_CASE("tangents that cancel at the start from rest do not hold up the steps") {
+  for (const int k : {171, 258, 259}) {
+    const auto found = ode::range_gradient({.l5 = 4.7 + k * 0.002, .release_angle = 0.7},
+                                           {&Siege::l5, &Siege::m1, &Siege::m2, &Siege::l1}, {},
+                                           {.max_steps = 250});
+    CHECK(found.ok());
+  }
+}
+
 TEST_CASE("a machine that cannot throw has no gradient") {
   const auto attempt = [](const Siege& machine) {
     const auto found =

@@ -123,14 +123,17 @@ std::vector<Index> drop_singular_starts(Flow<T>& flow, T t0, Index starts, Vec<T
   return dropped;
 }
 
-/// How far the start and the parameters could move, which sets the tolerances of their tangents.
 template <class T>
-Vec<T> typical_sizes(const Vec<T>& y0, Index starts, const Vec<T>& p,
-                     const ErrorScale<Vec<T>>& scale) {
+DirectionSizes<T> direction_sizes(const Vec<T>& y0, Index starts, const Vec<T>& p,
+                                  const ErrorScale<Vec<T>>& scale) {
   Vec<T> sizes(starts + p.size());
   for (Index j = 0; j < starts; ++j) sizes[j] = max(abs(y0[j]), scale.atol[j] / scale.rtol[j]);
   for (Index j = 0; j < p.size(); ++j) sizes[starts + j] = max(abs(p[j]), T(1e-3L));
-  return sizes;
+  Vec<T> known = sizes;
+  for (Index j = 0; j < known.size(); ++j) {
+    if ((j < starts ? y0[j] : p[j - starts]) == 0) known[j] = 0;
+  }
+  return {sizes, known};
 }
 
 }  // namespace detail
@@ -199,7 +202,7 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
             Flow::store(dual_start.data(), n, first, z0);
           }
         });
-        const Vec<T> sizes = typical_sizes<T>(start, starts, p, settings.scale);
+        const auto sizes = direction_sizes<T>(start, starts, p, settings.scale);
         const auto dropped = drop_singular_starts<T>(flow, static_cast<T>(span.t0), starts, z0);
         auto result = unpack<State>(
             carry<(sizeof...(Events) > 0)>(flow, span, z0, method, options, sizes, times), n,

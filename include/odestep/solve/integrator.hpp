@@ -65,6 +65,16 @@ struct Driver {
     if constexpr (requires { integrator.control_.floors; })
       integrator.control_.floors = decltype(integrator.control_.floors)(count);
   }
+
+  /// Raises component i's floor for the next few steps, if the method has floors.
+  template <class Integrator>
+  static void raise_floor([[maybe_unused]] Integrator& integrator, [[maybe_unused]] Index i,
+                          [[maybe_unused]] typename Integrator::Time floor) {
+    if constexpr (requires { integrator.control_.floors; }) {
+      auto& onset = integrator.control_.floors.onset;
+      if (i < onset.size()) onset[i] = max(onset[i], floor);
+    }
+  }
 };
 
 template <class Model, class State, class Method, class... Events>

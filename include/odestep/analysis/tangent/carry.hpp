@@ -16,12 +16,19 @@ struct Carried : Result<Vec<T>> {
   Samples<T> samples{};
 };
 
-/// By default each tangent has a floor of its own, as the state has. Under a given atol, direction
-/// j is held to the tolerances that y has when it moves by `sizes[j]` in that direction. With no
-/// sizes they are all 1.
+/// How far the start and the parameters could move in each direction.
+template <class T>
+struct DirectionSizes {
+  /// Under a given atol, a direction is held to the tolerances that y has when it moves this far.
+  Vec<T> typical;
+  /// The same, but zero where the input is zero, and so gives no hint of its unit.
+  Vec<T> known;
+};
+
+/// By default each tangent has a floor of its own, as the state has.
 template <bool HasEvents, class T, class Method>
 Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& method,
-                 const Options& options, const Vec<T>& sizes, const Times& times) {
+                 const Options& options, const DirectionSizes<T>& sizes, const Times& times) {
   const auto t0 = static_cast<T>(span.t0);
   const auto t1 = static_cast<T>(span.t1);
   const Index n = flow.size;
@@ -36,11 +43,14 @@ Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& metho
   for (Index k = 0; k < z0.size(); ++k) {
     const Index j = k / n - 1;
     scale.rtol[k] = settings.scale.rtol[k % n];
-    scale.atol[k] = settings.scale.atol[k % n] / (j >= 0 && j < sizes.size() ? sizes[j] : 1);
+    scale.atol[k] = settings.scale.atol[k % n] / (j >= 0 ? sizes.typical[j] : 1);
   }
   const Index floored = settings.floored > 0 ? z0.size() : 0;
   TangentRun<T, Method, HasEvents> run(flow, span, z0, method, options, scale, floored);
-  const Outcome<T> outcome = run.advance_to(t1, samples);
+  const auto allow_rounding = [&](T, const Vec<T>& z) {
+    if (floored > 0) run.allow_rounding(z, sizes.known);
+  };
+  const Outcome<T> outcome = run.advance_to(t1, samples, allow_rounding);
   const auto events = run.events();
   return {
       {outcome, run.z, run.stats(), {events.begin(), events.end()}}, run.delay, std::move(samples)};

@@ -29,7 +29,8 @@ class DualPhases : public PhaseChain<Method> {
       Vec<T> z0(Size * (1 + Flow::lanes));
       Flow::store(y0.data(), Size, 0, z0);
       const auto phase = [&](Span span, const Method& method, const Options& options) {
-        return carry<true, T>(flow, span, z0, method, options, {}, {});
+        const Vec<T> ones = Vec<T>::Ones(Flow::lanes);
+        return carry<true, T>(flow, span, z0, method, options, {ones, ones}, {});
       };
       const auto carried = this->template next<Carried<T>>(z0, phase);
 

@@ -143,7 +143,8 @@ class JumpDetector {
       if (!(abs(b.f[i] - a.f[i]) > whole / 4)) return {};
     }
     // Rounding jumps too, but all the time.
-    for (const T away : {T(0x1p-18L), T(0x1p-14L), T(0x1p-10L)}) {
+    for (Index k = 0; k < 24; ++k) {
+      const T away = scatter<T>(k) * T(0x1p-11L) / static_cast<T>(1 << (k % 8));
       if (!is_level_beside(step, a, b, i, away)) return {};
     }
     if (!is_moving_jump(step, a, b, i)) return {};

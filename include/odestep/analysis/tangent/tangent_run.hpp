@@ -161,6 +161,18 @@ class TangentRun {
     return outcome;
   }
 
+  /// A tangent may be what is left of terms that cancel, as it often is just after a start from
+  /// rest. It need not be followed below the rounding of the state, were that to move by `sizes[j]`
+  /// in direction j. A size of zero says nothing.
+  void allow_rounding(const Vector& point, const Vector& sizes) {
+    const Index n = parts.flow.size;
+    for (Index j = 0; j < sizes.size(); ++j) {
+      for (Index i = 0; sizes[j] > 0 && i < n; ++i)
+        Driver::raise_floor(integrator_, (1 + j) * n + i,
+                            256 * epsilon<T> * abs(point[i]) / sizes[j]);
+    }
+  }
+
   Stats stats() const { return integrator_.stats(); }
   auto events() const { return integrator_.events(); }
 
