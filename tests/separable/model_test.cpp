@@ -77,6 +77,26 @@ TEST_CASE("Verlet's methods and the Nystrom pairs run an ensemble in lanes") {
   check(ode::FixedStep{ode::Rkn6{}});
 }
 
+struct BrakesOnce {
+  static constexpr bool generic = true;
+  static constexpr bool separable = true;
+
+  template <class T>
+  ode::Vec<T, 1> acceleration(const T&, const ode::Vec<T, 1>& q, const ode::Vec<T, 1>& v) const {
+    using namespace ode::math;
+    return ode::vec(select(q[0] < -1.5 && v[0] < 0, T(0.1), T(0)) - q[0]);
+  }
+};
+
+TEST_CASE("P30: in lanes too, a member that comes to branch on v is named") {
+  const std::vector<ode::Vec<double, 2>> starts{{1, 0}, {2, 0}};
+  const auto runs =
+      ode::solve_ensemble(BrakesOnce{}, {0, 4}, starts, ode::Verlet{}, {.step = 1e-3});
+  CHECK(runs[0].ok());
+  CHECK(std::abs(runs[0].y[0] - std::cos(4.0)) < 1e-6);
+  CHECK(mentions(runs[1].message(), "declared separable"));
+}
+
 TEST_CASE("the built-in separable models keep their energy without seeing v") {
   const auto check = [](const auto& model, ode::Index n) {
     const Vector start = Random(2).vector(2 * n, -1, 1);

@@ -181,6 +181,36 @@ TEST_CASE("a driven model is followed as far as a large clock allows") {
   CHECK(std::abs(run.y[0] + std::cos(start + 60)) < 1e-6);
 }
 
+TEST_CASE("terms that are all rounding near rest do not hold a run up") {
+  struct Case {
+    double (*term)(double x);
+    double integral;
+  };
+  // x = t^2 / 2 runs from 0 to 2, and the term is integrated over x.
+  const std::vector<Case> cases{
+      {[](double x) { return (x + 0.1) - 0.1 - x; }, 0},
+      {[](double x) { return (x * 3.1) / 3.1 - x; }, 0},
+      {[](double x) { return 1 - std::cos(x); }, 2 - std::sin(2.0)},
+      {[](double x) { return std::hypot(1, x) - 1; }, std::sqrt(5.0) + std::asinh(2.0) / 2 - 2}};
+  for (const Case& each : cases) {
+    const Problem from_rest{[&](double, const Vector& y, Vector& dydt) {
+      dydt = ode::vec(y[1], 1, each.term(y[0]) * y[1]);
+    }};
+    const auto run = stepper_named("automatic").solve(from_rest, {0, 2}, ode::vec(0, 0, 0), {});
+    CHECK(run.ok());
+    CHECK(std::abs(run.y[2] - each.integral) < 1e-9);
+    CHECK(run.stats.evaluations < 30'000);
+  }
+}
+
+TEST_CASE("a table's steps are not taken for rounding, in any unit") {
+  const Problem table{[](double, const Vector& y, Vector& dydt) {
+    dydt = ode::vec(1, 1e-20 * std::floor(100 * std::min(y[0], 1.0)));
+  }};
+  const auto run = stepper_named("automatic").solve(table, {0, 1}, ode::vec(0, 0), {});
+  CHECK(std::abs(run.y[1] / 49.5e-20 - 1) < 1e-6);
+}
+
 TEST_CASE("a body leaves a contact, where its force is all rounding") {
   // The force on the second body passes through zero as the first one passes 1.
   const Problem lift{[](double, const Vector& y, Vector& dydt) {

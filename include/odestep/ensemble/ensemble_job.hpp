@@ -68,8 +68,9 @@ struct EnsembleJob {
 
   void work(Feed<Value>& feed) const {
     constexpr bool packs = runs_on_packs();
-    constexpr bool adaptive_lanes =
-        packs && is_adaptive<Pair> && HasTableau<Pair> && !HasKnots<OwnModel>;
+    constexpr bool adaptive_lanes = packs && is_adaptive<Pair> && HasTableau<Pair> &&
+                                    !HasKnots<OwnModel> &&
+                                    !needs_separability_check<OwnModel, Pair>;
     constexpr bool fixed_lanes = packs && !is_adaptive<Pair> && sizeof...(Events) == 0;
     Queue queue(*this, feed);
     [[maybe_unused]] bool suits_lanes = false;

@@ -119,6 +119,8 @@ Settings<typename Job::State> settings_for_stints(const Job& job) {
   } else if (has_events && settings.step > longest_screened_step(settings)) {
     settings.refusal = refuse("only the processor can search such long steps for events");
   }
+  if (needs_separability_check<typename Job::OwnModel, Pair>)
+    settings.refusal = refuse("only the processor can check that a model ignores its velocities");
   return settings;
 }
 

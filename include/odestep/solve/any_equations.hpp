@@ -89,7 +89,7 @@ struct Trial {
 
 /// Work vectors for what looks at a trial.
 template <class State>
-using Room = std::array<State, 5>;
+using Room = std::array<State, 6>;
 
 /// Positive where two numbers point the same way. It cannot underflow as their product could.
 template <class T>

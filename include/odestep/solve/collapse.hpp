@@ -58,9 +58,13 @@ class Collapse {
       values[side] = value_[i];
       if (!(abs(values[1] - values[0]) > whole / 4)) return false;
     }
-    slope_along(y_, ends[1] + reach / 1024, slope_, next_);
+    const Real beyond = ends[1] + reach / 1024;
+    // A sawtooth comes back by itself, whichever way the state goes.
+    slope_along(y_, beyond + reach, slope_, value_);
+    const T onward = value_[i];
+    slope_along(y_, beyond, slope_, next_);
     slope_along(point_, reach, next_, value_);
-    return alignment(slope_[i] - next_[i], value_[i] - next_[i]) > whole / 4;
+    return alignment(slope_[i] - next_[i], value_[i] - onward) > whole / 4;
   }
 
   /// Whether the step to y1 crosses a jump of the model, beyond which it is smooth again. No step

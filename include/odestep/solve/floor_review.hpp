@@ -3,8 +3,6 @@
 // no unit enters.
 #pragma once
 
-#include <array>
-
 #include "any_equations.hpp"
 #include "floors.hpp"
 
@@ -24,7 +22,6 @@ class FloorReview {
         scale_(scale),
         floors_(floors),
         count_(floors.peak.size()),
-        slope_(room[0]),
         point_(room[1]),
         value_(room[2]),
         first_(room[3]),
@@ -116,32 +113,6 @@ class FloorReview {
       point_[i] = y_[i];
     }
     keep_onsets_if_reached(later);
-  }
-
-  /// Measures the rounding errors of the model. Returns whether they matter to some component.
-  ODESTEP_COLD bool find_rounding() {
-    f_.right_side(trial_.after(0), y_, slope_);
-    // A jump of the model would look the same, but lies in only one of two stretches.
-    fourth_difference(1, first_);
-    fourth_difference(6, second_);
-    // Newton's iteration has to get well below the tolerance.
-    const Real margin = f_.steps_implicitly ? 256 : 8;
-    bool matters = false;
-    copy(y_, point_);
-    for (Index i = 0; i < count_; ++i) {
-      const Real measured = margin * min(abs(first_[i]), abs(second_[i]));
-      Real& floor = floors_.rounding[i];
-      if (!isfinite(abs(first_[i]) + abs(second_[i]))) continue;
-      // One sample may be small by chance, or zero between two steps of the rounding's staircase.
-      if (measured > 0) floor = measured < floor / 4096 ? measured : max(measured, floor / 2);
-      if (floor < scale_.rtol[i] * abs(y_[i]) / 16) floor = 0;
-      floor = max(floor, floors_.underflow[i]);
-      if (floor == floors_.underflow[i]) continue;
-      matters = true;
-      point_[i] += measured;
-    }
-    if (matters && !f_.steps_implicitly) pass_on_rounding();
-    return matters;
   }
 
   /// A fast decay that goes on unchanged until it underflows need not be followed there.
@@ -247,46 +218,12 @@ class FloorReview {
     for (Index i = 0; i < count_; ++i) raise_onset(i, abs(first_[i]));
   }
 
-  /// The stages carry a velocity's rounding errors into its position. `point_` is off by them.
-  void pass_on_rounding() {
-    f_.right_side(trial_.after(0), point_, value_);
-    for (Index i = 0; i < count_; ++i) {
-      const Real passed_on = abs(trial_.h * (value_[i] - slope_[i]));
-      if (isfinite(passed_on) && passed_on > scale_.rtol[i] * abs(y_[i]) / 16)
-        floors_.rounding[i] = max(floors_.rounding[i], passed_on);
-    }
-  }
-
-  /// What a step makes of the fourth difference of the right side, over points so close together
-  /// that only rounding is left of it.
-  void fourth_difference(int first_point, State& difference) {
-    constexpr std::array<Real, 5> weights{1, -4, 6, -4, 1};
-    constexpr Real spacing = std::is_same_v<Real, float> ? Real(0x1p-7) : Real(0x1p-13);
-    for (Index i = 0; i < y_.size(); ++i) difference[i] = 0;
-    for (int k = 0; k < 5; ++k) {
-      const Real share = spacing * static_cast<Real>(first_point + k);
-      for (Index i = 0; i < y_.size(); ++i) {
-        // No component crosses zero, where many a model jumps or ends.
-        T move = trial_.h * slope_[i];
-        if (!(abs(move) <= abs(y_[i]))) move = y_[i];
-        const Real jitter = 4 * epsilon<Real> * (scatter<Real>(11 * i + first_point + k) - 1);
-        point_[i] = y_[i] + (share * move + jitter * y_[i]);
-      }
-      // Far from zero, the clock's rounding shows in a model that reads it.
-      const Real ticks = 2 * epsilon<Real> * scatter<Real>(7 * (first_point + k)) * abs(trial_.t);
-      f_.right_side(trial_.after(share + ticks / abs(trial_.h)), point_, value_);
-      for (Index i = 0; i < y_.size(); ++i) difference[i] += weights[k] * (value_[i] - slope_[i]);
-    }
-    f_.respond(trial_.h, difference);
-  }
-
   AnyEquations<State>& f_;
   const Trial<State>& trial_;
   const State& y_;
   const ErrorScale<State>& scale_;
   Floors<State>& floors_;
   Index count_;
-  State& slope_;
   State& point_;
   State& value_;
   State& first_;

@@ -5,7 +5,7 @@
 //   onset      it rises from nothing, like t^12, and is held to the size that it is heading for
 //   rounding   the model's rounding errors swamp it, or it is on its way to underflow
 //
-// floor_review.hpp finds those two. This keeps them current from step to step.
+// floor_review.hpp and rounding_review.hpp find them. This keeps them current from step to step.
 #pragma once
 
 #include "../core/error_scale.hpp"
@@ -20,7 +20,11 @@ struct Floors {
 
   /// Of a vector of dynamic size, the first `count` components get floors.
   ODESTEP_HOST_DEVICE explicit Floors(Index count)
-      : peak(unset_vector<Sizes>(count)), onset(peak), rounding(peak), underflow(peak) {
+      : peak(unset_vector<Sizes>(count)),
+        onset(peak),
+        rounding(peak),
+        underflow(peak),
+        stairs(peak) {
     for (Index i = 0; i < peak.size(); ++i) peak[i] = 0;
   }
 
@@ -29,7 +33,7 @@ struct Floors {
     for (Index i = 0; i < peak.size(); ++i) {
       peak[i] = max(peak[i], abs(y[i]));
       onset[i] = least_floor<Float>;
-      rounding[i] = underflow[i] = 0;
+      rounding[i] = underflow[i] = stairs[i] = 0;
     }
   }
 
@@ -61,6 +65,8 @@ struct Floors {
   Sizes onset;
   Sizes rounding;
   Sizes underflow;  ///< The part of `rounding` that no measurement may take away.
+  Sizes stairs;     ///< How far rounding makes the right side jump, where it does so only seldom.
+  Float measured_step = 1;  ///< The step for which `rounding` was last measured.
 };
 
 inline constexpr int onset_growth = 1024;

@@ -99,9 +99,7 @@ class Integrator {
   using Halt = detail::Halt;
   static constexpr bool projects = detail::Projects<Model, State>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
-  static constexpr bool checks_separability =
-      needs_separable<Method> && detail::may_read_velocity<Model> &&
-      std::is_floating_point_v<detail::RealOf<detail::ScalarOf<State>>>;
+  static constexpr bool checks_separability = detail::needs_separability_check<Model, Method>;
 
  public:
   using Time = typename Run::Time;

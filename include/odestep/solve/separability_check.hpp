@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "../methods/coordinates.hpp"
+#include "../methods/stepper.hpp"
 #include "any_equations.hpp"
 
 namespace odestep::detail {
@@ -23,6 +24,9 @@ template <class Model>
 inline constexpr bool may_read_velocity = !Smooth<Model> && !requires {
   Model::hides_velocity;
 };
+
+template <class Model, class Method>
+inline constexpr bool needs_separability_check = needs_separable<Method>&& may_read_velocity<Model>;
 
 template <class State>
 class SeparabilityCheck {
@@ -88,7 +92,7 @@ class SeparabilityCheck {
 
   bool agree() const {
     for (Index i = blind_.size() / 2; i < blind_.size(); ++i) {
-      if (blind_[i] != sighted_[i]) return false;
+      if (any_lane(blind_[i] != sighted_[i] && abs(blind_[i]) >= 0)) return false;
     }
     return true;
   }

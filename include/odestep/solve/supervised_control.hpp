@@ -8,6 +8,7 @@
 #include "adaptive_control.hpp"
 #include "collapse.hpp"
 #include "floor_review.hpp"
+#include "rounding_review.hpp"
 
 namespace odestep::detail {
 
@@ -25,6 +26,7 @@ class Supervisor {
 
  protected:
   static constexpr int review_interval = 64;
+  static constexpr int stair_wait = 32;  // rejections
 
   ODESTEP_COLD void review_start(AnyEquations<State>& f, const Trial<State>& trial,
                                  const ErrorScale<State>& scale, int order) {
@@ -40,9 +42,10 @@ class Supervisor {
       review.find_onsets(y1, order);
       review.find_tails(order);
     }
-    if (!has_onset && attempts < next_measurement_) return;
+    const bool looks_for_stairs = ++rejections_ >= next_stair_search_;
+    if (!has_onset && !looks_for_stairs && attempts < next_measurement_) return;
     // Most rejections have nothing to do with rounding, so each one in vain doubles the wait.
-    has_rounding_ = review.find_rounding();
+    review_rounding(f, trial, scale, looks_for_stairs);
     wait_ = has_rounding_ ? 2 : min(2 * wait_, 4 * review_interval);
     next_measurement_ = attempts + wait_;
   }
@@ -51,15 +54,27 @@ class Supervisor {
                                     const ErrorScale<State>& scale, bool has_slowed) {
     FloorReview review(f, trial, scale, floors, room_);
     if (has_rounding_ || has_slowed || f.has_algebraic_equations)
-      has_rounding_ = review.find_rounding();
+      review_rounding(f, trial, scale, false);
     review.find_underflows();
     review.look_ahead(abs(trial.t - start));
+  }
+
+  ODESTEP_COLD void review_rounding(AnyEquations<State>& f, const Trial<State>& trial,
+                                    const ErrorScale<State>& scale, bool looks_for_stairs) {
+    RoundingReview review(f, trial, scale, floors, room_);
+    if (looks_for_stairs) {
+      const bool found = review.find_stairs(abs(trial.t - start));
+      next_stair_search_ = rejections_ + stair_wait + (found ? 0 : rejections_ / 4);
+    }
+    has_rounding_ = review.set_floors();
   }
 
   Room<State> room_;
   bool has_rounding_ = false;
   int wait_ = 2;
   std::int64_t next_measurement_ = 0;
+  std::int64_t rejections_ = 0;
+  std::int64_t next_stair_search_ = stair_wait;
 };
 
 template <class State, class Control>
@@ -199,7 +214,7 @@ class SupervisedControl : public Supervisor<State> {
     if (++recoveries_ <= 8) {
       // The steps may have been this short from the start, with no rejection to learn from.
       if (recoveries_ == 1 && settings.floored > 0 && !has_rounding_) {
-        has_rounding_ = FloorReview(f, trial, settings.scale, floors, room_).find_rounding();
+        Base::review_rounding(f, trial, settings.scale, true);
         apply(run, settings);
         if (has_rounding_) return {};
       }
