@@ -185,14 +185,14 @@ void check_shared_context() {
   expect(cudaDeviceReset() == cudaSuccess && drifts_are_right(5000), "a reset does no harm");
 }
 
-Eigen::Vector4d rates_on_host() { return {1, 2, 3, 4}; }
+double rate_on_host(double y) { return -y; }
 
 // The macros silence the warning that a user might overlook.
 ODESTEP_BEGIN_SHARED
 struct PartlyMarked {
   template <class State>
-  ODESTEP_HOST_DEVICE State operator()(double, const State&) const {
-    return rates_on_host();
+  ODESTEP_HOST_DEVICE State operator()(double, const State& y) const {
+    return State(rate_on_host(y[0]), y[0], y[1], y[2]);
   }
 };
 ODESTEP_END_SHARED
@@ -225,7 +225,7 @@ void check_bad_models() {
   // Last, since CUDA does not recover from it.
   int sees_host = 0;
   cudaDeviceGetAttribute(&sees_host, cudaDevAttrPageableMemoryAccess, 0);
-  const Eigen::Vector4d rates = rates_on_host();
+  const Eigen::Vector4d rates{1, 2, 3, 4};
   if (sees_host == 0) expect_fault(PointsToHost{&rates}, "the host's memory");
 }
 
