@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t most_title_lines = 1000;
 constexpr std::size_t most_typed_rows = 9;  // a pulse typed by hand may look like anything
+constexpr double latest_date = 1e11;        // in seconds since 1970; in milliseconds it was in 1973
 
 bool is_comment(std::string_view line) { return line.starts_with('#') || line.starts_with('%'); }
 
@@ -34,6 +35,30 @@ std::optional<std::size_t> only_match(const Words& names, bool (*matches)(std::s
   return std::find_if(names.begin(), names.end(), matches) - names.begin();
 }
 
+// Whether rows of `width` numbers are rather a table's columns than one record in wrapped lines.
+bool looks_like_columns(const std::vector<double>& values, std::size_t width) {
+  const std::size_t rows = values.size() / width;
+  if (width == 1 || rows < 3) return false;
+  if (width <= 3 && values.size() % width == 0) return true;
+  double down = 0;
+  double across = 0;
+  for (std::size_t column = 0; column < width; ++column) {
+    const double first_step = values[column + width] - values[column];
+    bool rises = true;
+    bool is_even = true;
+    for (std::size_t i = column + width; i < values.size(); i += width) {
+      const double step = values[i] - values[i - width];
+      rises = rises && step > 0;
+      is_even = is_even && std::abs(step - first_step) < 0.01 * first_step;
+      down += std::abs(step);
+      across += std::abs(values[i] - values[i - 1]);
+    }
+    if (is_even || (rises && rows > most_typed_rows)) return true;
+  }
+  // A sample is nearer to the one before it than to one a whole row back. In noise they tie.
+  return down < 0.75 * across;
+}
+
 class TableReader {
  public:
   TableReader(Lines& lines, const Layout& layout)
@@ -45,11 +70,16 @@ class TableReader {
     check_titles();
     do {
       refuse_error_row();
+      if (layout_.dt) look_for_gap();
       if (!is_comment(lines_.line())) read_row();
     } while (lines_.next());
     cells_.require_clear_marks();
     Record record = samples_.finish(layout_.dt);
-    if (!layout_.dt) check_times(record);
+    if (layout_.dt) {
+      check_samples(record.values);
+    } else {
+      check_times(record);
+    }
     return record;
   }
 
@@ -64,6 +94,16 @@ class TableReader {
 
   [[noreturn]] void refuse(std::size_t line, const std::string& doubt) const {
     lines_.fail_at(line, doubt + "; say what the file holds with --skip, --column and --dt");
+  }
+
+  [[noreturn]] void ask_for_column(std::size_t line, const std::string& doubt) const {
+    lines_.fail_at(line, doubt + "; give the acceleration's column with --column");
+  }
+
+  [[noreturn]] void ask_for_step(const std::string& doubt) const {
+    lines_.fail_at(
+        first_row_,
+        fmt::format("{}; give the step in seconds with --dt, and --column {}", doubt, value_ + 1));
   }
 
   void refuse_error_row() const {
@@ -90,8 +130,11 @@ class TableReader {
 
   // Whether a line such as 0,15 is one number, and not two.
   bool has_decimal_comma(std::string_view line) const {
-    const auto follows = [&](const char* part) { return lines_.rest().find(part) != line.npos; };
-    if (!is_numeric(line) || line.find(',') == line.npos || follows(",-")) return false;
+    const auto follows = [&](const char* part) {
+      return lines_.rest().find(part) != std::string_view::npos;
+    };
+    if (!is_numeric(line) || line.find(',') == std::string_view::npos || follows(",-"))
+      return false;
     if (follows("-0,") || follows(",00")) return true;
     if (follows(".")) return false;
     if (follows("E-") || follows("e-")) return true;
@@ -123,10 +166,15 @@ class TableReader {
     for (auto title = header; title != titles_.end(); ++title) title->names = names_in(title->text);
     const Words names = header != titles_.end() ? header->names : Words{};
     const auto time = only_match(names, names_time);
-    is_time_named_ = time && names[*time] != "T" && !names[*time].starts_with("T ");
+    // A capital T is as often a period.
+    if (time && names[*time] != "T" && !names[*time].starts_with("T ")) time_name_ = names[*time];
 
     if (takes_every_number()) {
-      if (time && width_ > 1) refuse(header->line, "the times would be taken for samples");
+      if (time && width_ > 1) ask_for_column(header->line, "the times would be taken for samples");
+      if (width_ > 1 && !titles_.empty() && !titles_.back().names.empty() &&
+          !is_labelled(titles_.back().text)) {
+        refuse(titles_.back().line, shown(titles_.back().text) + " could name columns");
+      }
     } else if (layout_.column) {
       value_ = *layout_.column - 1;
       if (value_ >= width_) refuse(first_row_, fmt::format("there is no column {}", value_ + 1));
@@ -147,6 +195,12 @@ class TableReader {
         refuse(first_row_, fmt::format("{} column(s), and no header that names one \"time\" and "
                                        "one \"acceleration\"",
                                        width_ - margin));
+      }
+      const auto is_rival = [](auto name) {
+        return names_component(name) && !names_acceleration(name);
+      };
+      if (width_ != margin + 2 && std::any_of(names.begin(), names.end(), is_rival)) {
+        ask_for_column(header->line, "several columns could be the acceleration");
       }
       time_ = time.value_or(margin);
       value_ = acceleration.value_or(time_ == margin ? margin + 1 : margin);
@@ -183,6 +237,21 @@ class TableReader {
     }
   }
 
+  // Without times, an empty row may be a lost sample. pandas writes one as "", and a spreadsheet
+  // as a blank line. A blank line after every row is only double spacing.
+  void look_for_gap() {
+    const std::size_t line = lines_.number();
+    if (line == first_row_) {
+      if (!titles_.empty() && titles_.back().text == "\"\"") gap_ = titles_.back().line;
+    } else if (!gap_) {
+      if (last_line_ == first_row_) spacing_ = std::min<std::size_t>(line - last_line_, 2);
+      if (cells_of(lines_.line(), separator_).empty()) gap_ = line;
+      if (line - last_line_ > spacing_) gap_ = last_line_ + 1;
+      if (line - last_line_ < spacing_) gap_ = first_row_ + 1;
+    }
+    last_line_ = line;
+  }
+
   void read_row() {
     const Words cells = cells_of(lines_.line(), separator_);
     if (cells.empty()) return;
@@ -192,7 +261,14 @@ class TableReader {
       return;
     }
     if (footer_) lines_.fail_at(*footer_, "there is text between the rows of numbers");
+    if (gap_) lines_.fail_at(*gap_, "an empty row may be a missing value; fill it in or remove it");
     if (takes_every_number()) {
+      // Only the last row of a record may be short.
+      if (cells.size() > width_ || samples_.size() % width_ != 0) {
+        refuse(first_row_, fmt::format("this row has {} number(s), but not all down to line {} do, "
+                                       "so it may be a header",
+                                       width_, lines_.number()));
+      }
       for (const std::string_view cell : cells) samples_.add(cell, cells_.number_in(cell));
       return;
     }
@@ -208,15 +284,49 @@ class TableReader {
     samples_.add(cells[value_], cells_.number_in(cells[value_]));
   }
 
+  void check_samples(const std::vector<double>& values) const {
+    if (takes_every_number() && looks_like_columns(values, width_)) {
+      lines_.fail_at(first_row_,
+                     "the rows seem to hold times or several records; give the acceleration's "
+                     "column with --column, or write one sample a row");
+    }
+    // A header of bare numbers, on one line or two, gives the count of the samples or their step.
+    const std::size_t head = takes_every_number() ? std::max<std::size_t>(width_, 2) : 2;
+    if (values.size() <= head + most_typed_rows) return;
+    for (std::size_t i = 0; i < head; ++i) {
+      if (values[i] == static_cast<double>(values.size() - head) ||
+          values[i] == static_cast<double>(values.size() - i - 1)) {
+        refuse(first_row_, fmt::format("{} may be the count of the samples", values[i]));
+      }
+    }
+    if (takes_every_number() && width_ == 1 && values[0] == layout_.dt) {
+      lines_.fail_at(first_row_, "this may be the step; --skip it, or keep it with --column 1");
+    }
+  }
+
   // Nothing but their look tells unnamed times from row numbers or from a spectrum's periods.
   void check_times(const Record& record) const {
     const bool has_header = !titles_.empty() && !titles_.back().names.empty();
-    if (is_time_named_ || (layout_.column && !has_header)) return;
-    const bool is_long = record.times.size() > most_typed_rows;
+    const std::vector<double>& times = record.times;
+    if (times.front() >= latest_date) ask_for_step("the times are too large to be seconds");
     const auto is_whole = [](double t) { return t == std::floor(t); };
-    if ((is_long || has_header) &&
-        std::all_of(record.times.begin(), record.times.end(), is_whole)) {
-      refuse(first_row_, "whole numbers that are not headed \"time\" may number the rows");
+    const bool are_whole = std::all_of(times.begin(), times.end(), is_whole);
+    if (!time_name_.empty()) {
+      const bool is_slow = times.back() - times.front() >= static_cast<double>(times.size() - 1);
+      if (is_slow && !implies_seconds(time_name_)) {
+        ask_for_step(shown(time_name_) + " may count rows or milliseconds");
+      }
+      return;
+    }
+    const bool is_long = times.size() > most_typed_rows;
+    // pandas heads unnamed columns with their numbers.
+    if (is_long && titles_.empty() && times[0] == 0 &&
+        record.values[0] == static_cast<double>(value_) && record.values[1] != record.values[0]) {
+      lines_.fail_at(first_row_, "this may number the columns; --skip it, or add a header");
+    }
+    if (layout_.column && !has_header) return;
+    if ((is_long || has_header) && are_whole) {
+      ask_for_step("whole numbers that are not headed \"time\" may number the rows");
     }
     const auto [least, most] = std::minmax_element(record.values.begin(), record.values.end());
     if (is_long && *least > 0 && *least < *most) {
@@ -235,7 +345,10 @@ class TableReader {
   std::size_t width_ = 0;
   std::size_t time_ = 0;
   std::size_t value_ = 0;
-  bool is_time_named_ = false;  // a capital T is as often a period
+  std::string_view time_name_;
+  std::optional<std::size_t> gap_;  // the first empty row's line
+  std::size_t last_line_ = 0;
+  std::size_t spacing_ = 1;
 };
 
 }  // namespace

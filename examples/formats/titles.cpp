@@ -40,7 +40,24 @@ bool names_time(std::string_view name) {
 }
 
 bool names_acceleration(std::string_view name) {
-  return !names_time(name) && lower_case(name).find("acc") != std::string::npos;
+  const std::string lower = lower_case(name);
+  const std::size_t start = lower.find("acc");
+  if (start == std::string::npos || names_time(name)) return false;
+  // Other words start so too, and a column may hold a figure about the acceleration.
+  return !mentions(lower.substr(start), "accu* acco* accep* acces* accr* acci*") &&
+         !mentions(name, "err* std* sigma uncert* flag* status quality");
+}
+
+bool implies_seconds(std::string_view name) {
+  const std::string lower = lower_case(name);
+  const Words words = words_of(lower, " _()[]/#%");
+  return !words.empty() && (is_listed(words.back(), "s sec secs second seconds timesec*") ||
+                            (words.size() == 1 && is_listed(words[0], "t time times")));
+}
+
+bool names_component(std::string_view name) {
+  return !names_time(name) && other_than_acceleration(name) == nullptr &&
+         mentions(name, "a ax ay az y z ns ew ud g gal m/s2 m/s^2 cm/s2 cm/s^2");
 }
 
 const char* other_than_seconds(std::string_view name) {

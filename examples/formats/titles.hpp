@@ -10,6 +10,10 @@ namespace formats {
 // Of a column's name, or of its unit.
 bool names_time(std::string_view name);
 bool names_acceleration(std::string_view name);
+// Of a time's name: "time" and "timestamp (s)" do, but "timestamp" and "time step" do not.
+bool implies_seconds(std::string_view name);
+// Such as "ax", "NS" or "north (g)".
+bool names_component(std::string_view name);
 // What the column is, if it is no time in seconds, or no acceleration. Otherwise null.
 const char* other_than_seconds(std::string_view name);
 const char* other_than_acceleration(std::string_view name);

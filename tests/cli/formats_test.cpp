@@ -1,5 +1,6 @@
 // The readers of matrices and records: the clean file's result, or a message with file and line.
 #include <array>
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -52,6 +53,18 @@ std::string peer_file(const std::string& rest) {
   return "PEER NGA STRONG MOTION DATABASE RECORD\nNowhere, 1/2/2003, Array #9, 180\n"
          "ACCELERATION TIME SERIES IN UNITS OF G\n" +
          rest;
+}
+
+// 120 samples of a smooth record, each between what `before` gives for its index and `after`.
+template <class Before>
+std::string long_record(Before before, const std::string& after = "") {
+  std::string text;
+  for (int i = 0; i < 120; ++i) text += before(i) + std::to_string(std::sin(0.1 * i)) + after;
+  return text;
+}
+
+std::string wrapped_record(int width) {
+  return long_record([=](int i) { return i > 0 && i % width == 0 ? "\n" : " "; }) + '\n';
 }
 
 std::string market_file(const std::string& rest) { return "%%MatrixMarket matrix " + rest; }
@@ -221,6 +234,84 @@ TEST_CASE("P34: the layout says which numbers are the record", "[formats]") {
   check_refusals(record_reader({.skip = 2}), "r.txt",
                  {{"a\nb\n", "nothing follows the first 2 lines"},
                   {"a\n\n0,0\n0,1\n", "line 4: the times must rise"}});
+}
+
+TEST_CASE("of several columns, only a plain acceleration is chosen", "[formats]") {
+  const std::string rows = "\n0,0,3\n0.02,0.0012,3\n0.04,-0.0045,3\n";
+  for (const std::string header : {"time,acc,accuracy", "t,AccX,note", "t,GroundAccel,acc_err",
+                                   "t,acc_NS (g),vel_NS (cm/s)", "t,Uncorrected acc,n"}) {
+    check_usual_record("r.csv", header + rows);
+  }
+  for (const std::string header : {"time,ax,accuracy", "time,north,Accumulated", "t,u,accel_std",
+                                   "time,az,acc", "time,north (g),hAcc"}) {
+    check_refusals(record_reader(), "r.csv", {{header + rows, "--column"}});
+    check_usual_record("r.csv", header + rows, {.column = 2});
+  }
+}
+
+TEST_CASE("--dt alone takes wrapped lines, but no columns", "[formats]") {
+  for (const int width : {1, 4, 5, 7, 8, 120}) {
+    CHECK(formats::read_record({"r.txt", wrapped_record(width)}, {.dt = 0.01}).times.size() == 120);
+  }
+  const auto time = [](int i) { return std::to_string(0.01 * i) + ' '; };
+  const auto pairs = [&](int i) { return (i % 4 == 0 ? "\n" : " ") + time(i); };
+  const auto channels = [](int i) { return std::to_string(std::cos(0.2 * i)) + " 0.5 9.8 "; };
+  const std::string ask = "give the acceleration's column with --column";
+  check_refusals(record_reader({.dt = 0.01}), "r.txt",
+                 {{long_record(time, "\n"), ask},
+                  {long_record(time, "\n") + "1.2\n", ask},
+                  {long_record(pairs), ask},
+                  {long_record(channels, "\n"), ask},
+                  {"5 -3 2 0\n-4 6 -1 0.01\n3 -5 7 0.02\n", ask},
+                  {"0.1,0.2,0.3\n-0.3,0.1,-0.2\n0.2,-0.2,0.1\n", ask},
+                  {"ax,ay\n0.1,0.2\n0.3,0.1\n", "line 1: \"ax,ay\" could name columns"}});
+}
+
+TEST_CASE("with --dt, an empty row between samples is not passed over", "[formats]") {
+  const Refusals gaps = {{"acc\n0.1\n\"\"\n0.2\n", "line 3: an empty row"},
+                         {"acc\n\"\"\n0.1\n0.2\n", "line 2: an empty row"},
+                         {"0.1\n0.2\n\n0.3\n", "line 3: an empty row"},
+                         {"0.1\n\n0.2\n0.3\n", "line 2: an empty row"},
+                         {"0.1,\n,\n0.2,\n", "line 2: an empty row"}};
+  check_refusals(record_reader({.dt = 0.02}), "r.csv", gaps);
+  check_refusals(record_reader({.column = 1, .dt = 0.02}), "r.csv", gaps);
+  for (const char* text :
+       {"acc\n\n0\n0.0012\n-0.0045\n\"\"\n\n", "0\r\r\n0.0012\r\r\n-0.0045\r\r\n",
+        "0\n# note\n0.0012\n-0.0045\n\nEnd\n"}) {
+    check_usual_record("r.csv", text, {.dt = 0.02});
+  }
+}
+
+TEST_CASE("a header of bare numbers is no sample", "[formats]") {
+  for (const int width : {1, 5}) {
+    for (const std::string header : {"120 0.01\n", "120\n", "0.01\n", "0.01\n120\n", "120\n0.01\n",
+                                     "1940 5 18\n", "1940 5 18 120 0.01\n"}) {
+      check_refusals(record_reader({.dt = 0.01}), "r.txt",
+                     {{header + wrapped_record(width), "--skip"}});
+    }
+  }
+  const auto time = [](int i) { return std::to_string(0.01 * (i + 1)) + ','; };
+  check_refusals(record_reader(), "r.csv", {{"0,1\n" + long_record(time, "\n"), "--skip"}});
+  const auto read = record_reader({.column = 1, .dt = 0.01});
+  check_refusals(read, "r.txt", {{"120\n" + wrapped_record(1), "120 may be the count"}});
+  CHECK(read({"r.txt", "0.01\n" + wrapped_record(1)}).values.size() == 121);
+}
+
+TEST_CASE("stamps and counts are not taken for seconds", "[formats]") {
+  const std::string ask = "with --dt, and --column 2";
+  const std::string dates = "1700000000000,0\n1700000000020,0.0012\n1700000000040,-0.0045\n";
+  for (const std::string header : {"timestamp,accel\n", "time,acc\n", ""}) {
+    check_refusals(record_reader(), "r.csv", {{header + dates, ask}});
+    check_usual_record("r.csv", header + dates, {.column = 2, .dt = 0.02});
+  }
+  for (const std::string name : {"timestep", "Time step", "time_index", "timestamp", "timeUs"}) {
+    check_refusals(record_reader(), "r.csv",
+                   {{name + ",acc\n0,0\n1,1\n", ask}, {name + ",acc\n0.5,0\n10.7,1\n", ask}});
+  }
+  check_usual_record("r.csv", "timestamp,acc\n0,0\n0.02,0.0012\n0.04,-0.0045\n");
+  for (const std::string name : {"t", "Time [s]", "time_sec", "timestamp (s)", "seconds"}) {
+    CHECK(formats::read_record({"r.csv", name + ",acc\n0,0\n2,1\n"}).times.back() == 2);
+  }
 }
 
 TEST_CASE("a spreadsheet's errors are neither comments nor titles", "[formats]") {
