@@ -1,9 +1,8 @@
 import { defineConfig } from "@playwright/test";
-import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
 
-// scripts/lab sets LAB_BUILD, and for the tests ODESTEP.
-export default defineConfig({
+// scripts/lab links the browser, and sets LAB_BUILD and ODESTEP.
+export default defineConfig<object, { isPhone: boolean }>({
   globalSetup: "./tests/host.ts",
   outputDir: resolve(process.env.LAB_BUILD ?? "../../build/lab", "test-results"),
   workers: 1,
@@ -14,13 +13,13 @@ export default defineConfig({
   expect: { timeout: 180_000 },
   projects: [
     { name: "tests", testMatch: "*.test.ts" },
+    { name: "phone", testMatch: "*.test.ts", grep: /@phone/, use: { isPhone: true } },
+    { name: "firefox", testMatch: "*.smoke.ts" },
     { name: "bench", testMatch: "*.bench.ts" },
   ],
   use: {
     launchOptions: {
-      executablePath: execFileSync("sh", ["-c", "command -v chromium"], {
-        encoding: "utf8",
-      }).trim(),
+      executablePath: resolve("../../build/browser/chromium"),
       chromiumSandbox: process.getuid?.() !== 0,
       args: ["--disable-gpu", "--disable-quic"],
     },

@@ -70,7 +70,8 @@ Reply film_shot(const Json& request, Lists& lists) {
   ShotFilm film(shot);
   problem->fire(&film);
 
-  Json reply{{"failure", shot.landing ? Json() : Json(shot.cause)},
+  Json reply{{"status", shot.status},
+             {"failure", shot.landing ? Json() : Json(shot.cause)},
              {"warnings", Json::array()},
              {"energyError", shot.energy_error},
              {"steps", shot.steps},

@@ -22,10 +22,9 @@ async function start(): Promise<void> {
   const catalogue = await checker.ask("catalogue", {});
   const views = [pendulum, springs, trebuchet, oscillators, methods, chaos];
   const workbench = new Workbench(module, checker, catalogue, views, alert);
-  await workbench.follow(location.hash);
+  await workbench.start();
   part("nav").replaceChildren(...workbench.tabs);
   part("main").replaceChildren(workbench.node);
-  addEventListener("hashchange", ({ newURL }) => workbench.follow(new URL(newURL).hash));
 }
 
 part("header").append(themeButton());

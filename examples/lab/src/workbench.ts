@@ -1,15 +1,21 @@
-// Holds the present setup, and keeps the view, the form and the address in step with it.
+// Keeps the view, the form and the browser's history in step with the store's setup.
 import { Engine, Interrupted } from "./engine/engine";
 import type { Catalogue } from "./engine/protocol";
 import { accept, viewNamed } from "./setup/accept";
 import { formGroups } from "./setup/fields";
+import { PresetIndex } from "./setup/preset_index";
 import { modelOf, type Ready, type Setup } from "./setup/setup";
-import { fileText, readLink, setupLink, viewLink } from "./setup/stored";
-import { box, element, options } from "./ui/dom";
+import { SetupStore, isEdit, type Edit, type Origin } from "./setup/store";
+import { isViewLink, readLink, setupLink, viewLink } from "./setup/stored";
+import { holdClicks } from "./ui/clicks";
+import { box, button, element } from "./ui/dom";
+import { FieldLinks } from "./ui/field_links";
 import { Form } from "./ui/form";
+import { Intro } from "./ui/intro";
 import { Player } from "./ui/player";
+import { SetupHistory } from "./ui/setup_history";
 import { sharingPanel, type SharingPanel } from "./ui/sharing";
-import type { Host, Preset, View, ViewSpec } from "./views/view";
+import type { Host, View, ViewSpec } from "./views/view";
 
 interface Open {
   spec: ViewSpec;
@@ -21,12 +27,28 @@ export class Workbench {
   readonly node: HTMLElement;
   readonly tabs: HTMLAnchorElement[];
 
-  private readonly heading = element("h1");
-  private readonly blurb = element("p", { className: "blurb" });
-  private readonly presets = element("select", { id: "preset" });
-  private readonly own = element("option", { value: "own", disabled: true, hidden: true });
+  private readonly store = new SetupStore({
+    check: (text) => this.check(text),
+    groupsOf: (ready) => formGroups(this.specOf(ready.setup), this.catalogue, ready),
+    onSetup: (ready, origin) => this.show(ready, origin),
+    onState: () => this.render(),
+  });
+  private readonly history = new SetupHistory((hash, setup) => this.follow(hash, setup));
+  private readonly presets: PresetIndex;
+
+  private readonly undo = button("Undo", () =>
+    this.store.endsInRefusal ? this.store.takeBackRefusal() : this.history.undo(),
+  );
+  private readonly intro = new Intro(
+    (spec, preset) =>
+      this.attempt("The preset cannot be opened", () =>
+        this.store.open(() => this.presets.load(spec, preset), "open"),
+      ),
+    this.undo,
+  );
   private readonly stage = box("stage-slot");
   private readonly tools = box("tools");
+  private readonly results = box("");
   private readonly panels = box("panels");
   private readonly caution = element(
     "p",
@@ -34,17 +56,20 @@ export class Workbench {
     "The lab lets fixed steps go unstable, to show that. Growth may be the method's, not the model's.",
   );
   private readonly player = new Player();
-  private readonly form = new Form((edit) => this.change(edit));
-
+  private readonly form = new Form(this.store, () => this.shown());
+  private readonly suspectLinks = new FieldLinks("Look at", (key) => this.form.reveal(key));
+  private readonly refusedLinks = new FieldLinks("Refused, and not in force", (key) =>
+    this.form.reveal(key),
+  );
   private readonly sharing: SharingPanel;
 
   private open?: Open;
-  private ready?: Ready;
   /** Each view's last setup, to come back to. */
-  private readonly left = new Map<string, { setup: Setup; preset?: Preset }>();
-  private checks: Promise<unknown> = Promise.resolve();
-  private loading: Promise<void> = Promise.resolve();
-  private addressTimer?: number;
+  private readonly left = new Map<string, Setup>();
+  private navigations = 0;
+  private suspects: string[] = [];
+  /** Until the view has started the setup's run. */
+  private loading?: Promise<void>;
 
   constructor(
     private readonly module: WebAssembly.Module,
@@ -53,45 +78,88 @@ export class Workbench {
     private readonly views: ViewSpec[],
     private readonly alert: (text: string) => void,
   ) {
-    this.tabs = views.map((view) => element("a", { href: viewLink(view.name) }, view.tab));
-    this.presets.onchange = () =>
-      this.attempt("The preset cannot be opened", () => {
-        const { spec } = this.open as Open;
-        return this.openPreset(spec, spec.presets[Number(this.presets.value)]);
-      });
+    this.presets = new PresetIndex(catalogue, (text) => this.check(text));
+    this.tabs = views.map((view) => {
+      // The tab that is open would add an entry to the history, and nothing else.
+      const onclick = () => view !== this.open?.spec;
+      return element("a", { href: viewLink(view.name), onclick }, view.tab);
+    });
     this.sharing = sharingPanel({
-      setup: () => (this.ready as Ready).setup,
-      csv: () => (this.open as Open).view.csv(),
-      open: (text) => this.openText(text),
+      setup: () => (this.store.ready as Ready).setup,
+      refused: () => this.store.refused,
+      csv: async () => {
+        while (this.loading) await this.loading;
+        return (this.open as Open).view.csv();
+      },
+      open: (text) => this.store.open(() => this.load(text), "open"),
       attempt: (what, work) => this.attempt(what, work),
     });
     const { controls, readings, status } = this.player;
-    const picker = box("picker", element("label", { htmlFor: "preset" }, "Preset"), this.presets);
+    const notes = [status, this.suspectLinks.node, this.refusedLinks.node, this.caution];
     const bar = box("bar", controls, this.tools);
     this.node = box(
       "workbench",
-      box("intro", box("", this.heading, this.blurb), picker),
-      box("theatre card", this.stage, bar, readings, status, this.caution),
+      this.intro.node,
+      box("theatre card", this.stage, bar, readings, this.results, ...notes),
       this.panels,
       element("aside", { className: "card" }, this.form.node, this.sharing.node),
     );
+    holdClicks((target) => {
+      if (!this.store.isSettled) return this.store.commit();
+      const parts = [this.stage, this.tools, this.results, this.panels];
+      return parts.some((part) => part.contains(target)) ? this.loading : undefined;
+    });
+  }
+
+  /** Opens the page's address. A view's link may stand for a setup that is too large for one. */
+  start(): Promise<void> {
+    const { hash } = location;
+    return this.follow(hash, isViewLink(hash) ? this.history.stored : undefined);
   }
 
   /** A broken link leaves the present setup, or else opens the first view. */
-  async follow(hash: string): Promise<void> {
-    clearTimeout(this.addressTimer);
-    await this.attempt("This link cannot be opened", async () => {
-      const { view, text } = readLink(hash);
-      if (text !== undefined) return this.openText(text);
-      const spec = view === undefined ? this.views[0] : viewNamed(this.views, view);
-      const left = this.left.get(spec.name);
-      if (left && !left.preset) return this.openText(JSON.stringify(left.setup));
-      return this.openPreset(spec, left?.preset ?? spec.presets[0]);
-    });
-    if (this.ready) return;
-    await this.openPreset(this.views[0], this.views[0].presets[0]);
-    // The broken link stays in the address bar, where it can be mended.
-    clearTimeout(this.addressTimer);
+  private async follow(hash: string, stored?: Setup): Promise<void> {
+    const turn = ++this.navigations;
+    const load = async () => {
+      const ready = await (stored ? this.load(JSON.stringify(stored)) : this.loadLink(hash));
+      // It would be written into the entry of the history that the user has gone on to.
+      if (turn !== this.navigations) throw new Interrupted();
+      return ready;
+    };
+    try {
+      await this.store.open(load, "address");
+    } catch (error) {
+      if (turn !== this.navigations) return;
+      const [first] = this.views;
+      const fallBack = () => this.presets.load(first, first.presets[0]);
+      if (!this.store.ready) await this.store.open(fallBack, "fallback");
+      // The broken link stays in the address bar, where it can be mended.
+      this.history.record((this.store.ready as Ready).setup, hash, "fallback");
+      this.report("This link cannot be opened", error);
+    }
+  }
+
+  private async loadLink(hash: string): Promise<Ready> {
+    const { view, text } = readLink(hash);
+    if (text !== undefined) return this.load(text);
+    const spec = view === undefined ? this.views[0] : viewNamed(this.views, view);
+    const left = this.left.get(spec.name);
+    return left ? this.load(JSON.stringify(left)) : this.presets.load(spec, spec.presets[0]);
+  }
+
+  /** A link or a file of a preset brings its name and its explanation. */
+  private async load(text: string): Promise<Ready> {
+    const ready = await this.check(text);
+    await this.presets.loadCandidates(this.specOf(ready.setup), ready.setup);
+    return ready;
+  }
+
+  private check(text: string): Promise<Ready> {
+    return accept(this.checker, this.catalogue, this.views, text);
+  }
+
+  private specOf(setup: Setup): ViewSpec {
+    return viewNamed(this.views, setup.lab.view);
   }
 
   private async attempt(what: string, work: () => Promise<void>): Promise<void> {
@@ -103,126 +171,90 @@ export class Workbench {
     if (!(error instanceof Interrupted)) this.alert(`${what}: ${(error as Error).message}`);
   }
 
-  private openPreset(spec: ViewSpec, preset: Preset): Promise<void> {
-    return this.openText(this.textOf(spec, preset), preset);
+  /** A drag waits for each picture before it asks for the next, unless that is slow to come. */
+  private shown(): Promise<unknown> {
+    return Promise.race([this.loading, new Promise((done) => setTimeout(done, 200))]);
   }
 
-  private textOf(spec: ViewSpec, preset: Preset): string {
-    const shared = preset.from ? this.catalogue.presets[preset.from] : {};
-    return JSON.stringify({
-      ...shared,
-      ...preset.scenario,
-      lab: { view: spec.name, ...preset.lab },
-    });
+  private render(): void {
+    const { fields, refused, isBusy, hasTyped, endsInRefusal } = this.store;
+    this.form.render(this.suspects);
+    this.suspectLinks.show(this.suspects.flatMap((key) => fields.filter((f) => f.key === key)));
+    this.refusedLinks.show(refused);
+    this.undo.disabled = !hasTyped && !endsInRefusal && !this.history.canUndo;
+    this.node.ariaBusy = String(isBusy || this.loading !== undefined);
   }
 
-  private check(text: string): Promise<Ready> {
-    return accept(this.checker, this.catalogue, this.views, text);
-  }
-
-  /** So that a link to a preset brings its name and its explanation. */
-  private async presetOf({ setup }: Ready): Promise<Preset | undefined> {
-    const spec = viewNamed(this.views, setup.lab.view);
-    for (const preset of spec.presets) {
-      const candidate = await this.check(this.textOf(spec, preset));
-      if (fileText(candidate.setup) === fileText(setup)) return preset;
-    }
-    return undefined;
-  }
-
-  private async openText(text: string, preset?: Preset): Promise<void> {
-    await this.adopt(() => text, false, preset);
-    this.form.forgetFaults();
-  }
-
-  /** Rejects, and changes nothing, if the edited setup is refused. */
-  private async change(edit: (draft: Setup) => void): Promise<void> {
-    const edited = () => {
-      const draft = structuredClone((this.ready as Ready).setup);
-      edit(draft);
-      return JSON.stringify(draft);
-    };
-    await this.adopt(edited, true);
-    // A drag waits for each picture before it asks for the next, unless that is slow to come.
-    await Promise.race([this.loading, new Promise((done) => setTimeout(done, 200))]);
-  }
-
-  /** One at a time, so that each edit starts from the last one's result. */
-  private adopt(text: () => string, isEdit: boolean, preset?: Preset): Promise<void> {
-    const adopted = this.checks.then(async () => {
-      const ready = await this.check(text());
-      this.show(ready, isEdit, isEdit ? undefined : (preset ?? (await this.presetOf(ready))));
-    });
-    const checks = (this.checks = adopted.catch(() => undefined));
-    this.node.ariaBusy = "true";
-    void checks
-      .then(() => this.loading)
-      .then(() => checks === this.checks && (this.node.ariaBusy = "false"));
-    return adopted;
-  }
-
-  private show(ready: Ready, isEdit: boolean, preset?: Preset): void {
+  private show(ready: Ready, origin: Origin): void {
     const { setup } = ready;
-    const spec = viewNamed(this.views, setup.lab.view);
+    const spec = this.specOf(setup);
     const { view } = spec === this.open?.spec ? this.open : this.switchTo(spec);
-    const isSameRun = isEdit && this.ready && runOf(this.ready.setup) === runOf(setup);
-    this.ready = ready;
-    this.left.set(spec.name, { setup, preset });
-    this.sharing.forgetNote();
+    const before = this.left.get(spec.name);
+    const isEdited = isEdit(origin);
+    this.left.set(spec.name, setup);
+    // These were about another setup.
+    this.alert("");
+    this.sharing.forget();
 
-    this.heading.textContent = setup.lab.title || spec.title;
-    document.title = `${this.heading.textContent} · odestep lab`;
-    const { about } = modelOf(this.catalogue, setup.model);
-    if (!isEdit) {
-      this.blurb.textContent = preset?.about ?? `The model ${setup.model}: ${about}. ${spec.hint}`;
-      this.own.textContent = preset ? `${preset.name}, changed` : "Your own setup";
-    }
-    this.presets.value = preset ? String(spec.presets.indexOf(preset)) : "own";
+    const preset = this.presets.find(setup);
+    const model = modelOf(this.catalogue, setup.model);
+    this.intro.show(spec, setup.lab.title ?? "", model, isEdited, preset);
     this.caution.hidden = !setup.allow_instability && !setup.lab.methods?.length;
-    this.form.show(formGroups(spec, this.catalogue, ready));
-    // Browsers limit how often the address may change.
-    clearTimeout(this.addressTimer);
-    const hash = () => (preset !== spec.presets[0] && setupLink(setup)) || viewLink(spec.name);
-    this.addressTimer = window.setTimeout(() => history.replaceState(null, "", hash()), 300);
+    const hash = (preset !== spec.presets[0] && setupLink(setup)) || viewLink(spec.name);
+    this.history.record(setup, hash, origin);
 
-    if (isSameRun) {
+    if (isEdited && before && runOf(before) === runOf(setup)) {
       view.restyle(ready);
       return;
     }
-    const keepsTime = isEdit && spec.comparesMethods === true;
-    const load = (t: number) => view.load(this.ready as Ready, isEdit, t);
-    this.loading = this.player.start(view, load, keepsTime);
+    const load = (t: number) => view.load(this.store.ready as Ready, isEdited, t);
+    const keepsTime = isEdited && spec.comparesMethods === true;
+    const loading = this.player.start(view, load, keepsTime).then(() => {
+      if (this.loading === loading) this.loading = undefined;
+      this.render();
+    });
+    this.loading = loading;
   }
 
   private switchTo(spec: ViewSpec): Open {
     this.open?.life.abort();
     const life = new AbortController();
-    const host: Host = {
+    const view = spec.create(this.hostFor(life.signal));
+    this.player.hold(false);
+    this.suspects = [];
+    this.stage.replaceChildren(view.stage);
+    this.tools.replaceChildren(...view.tools);
+    this.results.replaceChildren(view.results ?? "");
+    this.panels.replaceChildren(...view.panels);
+    this.tabs.forEach((tab, i) => (tab.ariaCurrent = this.views[i] === spec ? "page" : null));
+    return (this.open = { spec, view, life });
+  }
+
+  private hostFor(signal: AbortSignal): Host {
+    const change = async (edit: Edit, origin: "edit" | "drag") => {
+      const whileOpen: Edit = (draft) => {
+        if (signal.aborted) throw new Interrupted();
+        edit(draft);
+      };
+      await this.store
+        .change(whileOpen, origin)
+        .catch((error) => this.report("That cannot be done", error));
+      await this.shown();
+    };
+    return {
       catalogue: this.catalogue,
-      signal: life.signal,
-      newEngine: () => new Engine(this.module, life.signal),
-      change: async (edit) => {
-        await this.change((draft) => {
-          if (life.signal.aborted) throw new Interrupted();
-          edit(draft);
-        }).catch((error) => this.report("That cannot be done", error));
-        this.form.forgetFaults();
+      signal,
+      newEngine: () => new Engine(this.module, signal),
+      change: (edit) => change(edit, "edit"),
+      drag: (edit) => change(edit, "drag"),
+      suspect: (keys) => {
+        this.suspects = keys;
+        this.render();
       },
       background: (what, work) => void work.catch((error) => this.report(what, error)),
       hold: (isHeld) => this.player.hold(isHeld),
       play: () => this.player.play(),
     };
-    const view = spec.create(host);
-    this.player.hold(false);
-    this.stage.replaceChildren(view.stage);
-    this.tools.replaceChildren(...view.tools);
-    this.panels.replaceChildren(...view.panels);
-    this.presets.replaceChildren(
-      ...options(spec.presets.map((preset, i) => [String(i), preset.name])),
-      this.own,
-    );
-    this.tabs.forEach((tab, i) => (tab.ariaCurrent = this.views[i] === spec ? "page" : null));
-    return (this.open = { spec, view, life });
   }
 }
 

@@ -12,7 +12,10 @@ export class Lab {
   readonly status: Locator;
   readonly alert: Locator;
 
-  constructor(readonly page: Page) {
+  constructor(
+    readonly page: Page,
+    readonly isPhone = false,
+  ) {
     this.status = page.getByRole("status");
     this.alert = page.getByRole("alert");
   }
@@ -56,10 +59,26 @@ export class Lab {
     return this.page.getByRole("textbox", { name: new RegExp(`^${label}`) });
   }
 
+  /** With a finger on a phone, and otherwise with the mouse, whose press lasts this long. */
+  async touch(node: Locator, milliseconds = 0): Promise<void> {
+    await (this.isPhone ? node.tap() : node.click({ delay: milliseconds }));
+  }
+
+  /** Leaves the cursor in the field. */
+  async type(label: string, text: string): Promise<void> {
+    await this.touch(this.field(label));
+    await this.field(label).fill(text);
+  }
+
+  /** Types, and leaves the field. */
   async enter(label: string, text: string): Promise<void> {
     await this.field(label).fill(text);
-    await this.field(label).press("Enter");
+    await this.field(label).blur();
     await this.settle();
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.page.getByRole("button", { name, exact: true });
   }
 
   async choose(label: string, option: string | { label: string }): Promise<void> {
@@ -67,8 +86,8 @@ export class Lab {
     await this.settle();
   }
 
-  async press(name: string): Promise<void> {
-    await this.page.getByRole("button", { name, exact: true }).click();
+  async press(name: string | RegExp): Promise<void> {
+    await this.touch(this.button(name));
     await this.settle();
   }
 
@@ -80,6 +99,10 @@ export class Lab {
   /** The text of the scenario file. */
   save(): Promise<string> {
     return this.download("Save scenario");
+  }
+
+  async saved() {
+    return JSON.parse(await this.save());
   }
 
   async table(): Promise<Table> {
@@ -104,25 +127,29 @@ export class Lab {
  * The tests share one page, since to compile the library for each would take most of their time.
  * A test fails if the page throws, or asks for anything outside its own folder.
  */
-export const test = base.extend<{ lab: Lab }, { sharedPage: Page }>({
+export const test = base.extend<{ lab: Lab }, { isPhone: boolean; sharedPage: Page }>({
+  isPhone: [false, { option: true, scope: "worker" }],
   sharedPage: [
     // With reduced motion, the lab starts paused.
-    async ({ browser }, use) => use(await browser.newPage({ reducedMotion: "reduce" })),
+    async ({ browser, isPhone }, use) =>
+      use(await browser.newPage({ reducedMotion: "reduce", hasTouch: isPhone, isMobile: isPhone })),
     { scope: "worker" },
   ],
-  page: async ({ sharedPage: page }, use) => {
+  page: async ({ sharedPage: page, isPhone }, use) => {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(String(error)));
     page.on("request", (request) => {
       if (!request.url().startsWith(process.env.LAB_URL as string)) faults.push(request.url());
     });
-    await page.setViewportSize({ width: 1280, height: 800 });
+    await page.setViewportSize(
+      isPhone ? { width: 360, height: 700 } : { width: 1280, height: 800 },
+    );
     await use(page);
     await page.removeAllListeners();
     expect(faults).toEqual([]);
   },
-  lab: async ({ page }, use) => {
-    const lab = new Lab(page);
+  lab: async ({ page, isPhone }, use) => {
+    const lab = new Lab(page, isPhone);
     await use(lab);
     await lab.press("Reset");
     await lab.choose("Speed", "1");

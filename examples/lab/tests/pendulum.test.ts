@@ -111,7 +111,7 @@ test("a refused entry says why beside its field, and changes nothing", async ({ 
   for (const [label, text, reason] of [
     ["Mass", "1, -2, 1", /must be positive, not -2/],
     ["Length", "1, 2", /give 3 numbers/],
-    ["Gravity", "9,81", /use a point for decimals/],
+    ["Gravity", "9,810", /could be 9810 or 9.810/],
     ["Relative tolerance", "1e-30", /below the rounding error/],
     ["Number of links", "1001", /from 1 to 1000/],
   ] as const) {

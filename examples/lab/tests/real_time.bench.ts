@@ -3,7 +3,12 @@
 import { expect } from "@playwright/test";
 import { test } from "./lab";
 
-const pendulum = (n: number) => ({ model: "pendulum", parameters: { n }, initial: { q: 1 } });
+const pendulum = (n: number) => ({
+  model: "pendulum",
+  parameters: { n },
+  initial: { q: 1 },
+  atol: 1e-11,
+});
 const row = (n: number) => ({
   model: "coupled_pendulums",
   parameters: { n, k: 10, b: 1, d: 3 },

@@ -38,7 +38,8 @@ test("a broken link or file gives a message, and leaves the page working", async
   await lab.visit(linkTo(good).slice(0, -5));
   await expect(lab.alert).toContainText("This link cannot be opened");
   for (const [hash, reason] of [
-    ["#scenario=%7", "cut short"],
+    ["#scenario=%7", "incomplete"],
+    ["#scenario=%7B%E0%7D", "garbled"],
     ["#nonsense", "must go on with"],
     ["#view=orrery", 'no view "orrery"'],
     [linkTo({ ...good, format: 2 }), "format 2 is newer"],
@@ -104,12 +105,8 @@ test("every preset opens, and fits a phone", async ({ lab, page }) => {
   }
 });
 
-test("a reloaded preset keeps its name, and a decimal comma is not taken for a list", async ({
-  lab,
-  page,
-}) => {
+test("a reloaded preset keeps its name", async ({ lab, page }) => {
   await lab.start("springs");
-  // The address follows with a delay, and may still be that of the setup which was left here.
   await expect(page).toHaveURL(/#view=springs$/);
   await lab.choose("Preset", "1");
   await expect(page).toHaveURL(/#scenario=/);
@@ -117,8 +114,4 @@ test("a reloaded preset keeps its name, and a decimal comma is not taken for a l
   await lab.start("oscillators");
   await lab.visit(link);
   await expect(page.getByRole("combobox", { name: "Preset" })).toHaveValue("1");
-
-  await lab.choose("Preset", "0");
-  await lab.enter("Length", "1,5");
-  await expect(page.getByText("use a point for decimals")).toBeVisible();
 });

@@ -88,6 +88,8 @@ export type FrameColumn =
   | ("machine_energy" | "flight_energy" | "energy_error" | "sling_tension" | "axle_load");
 
 export interface Shot {
+  /** "ok", or the library's name for the failure. */
+  status: string;
   failure: string | null;
   warnings: string[];
   energyError: number;

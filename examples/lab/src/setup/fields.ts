@@ -1,10 +1,12 @@
 // The form's fields for a setup, from what the engine says of its model and method.
 import type { Catalogue, FieldInfo } from "../engine/protocol";
-import { editable, parseNumber, radiansPerDegree } from "../ui/numbers";
+import { editable, radiansPerDegree } from "../ui/numbers";
 import type { Range } from "../ui/slider";
 import type { ViewSpec } from "../views/view";
 import { checkCount } from "./accept";
-import { Refusal, listOf, methodOf, modelOf, setCount, setMethod, settingsOf } from "./setup";
+import { setCount, setMethod } from "./edits";
+import { parseList, parseMatrix, parseNumber } from "./parse";
+import { Refusal, methodOf, modelOf, settingsOf } from "./setup";
 import type { Ready, Setup, Value } from "./setup";
 
 export interface Field {
@@ -18,8 +20,8 @@ export interface Field {
   choices?: [value: string, label: string][];
   placeholder?: string;
   slider?: Range;
-  /** Throws a Refusal if the text makes no sense. */
-  apply(draft: Setup, text: string): void;
+  /** Throws a Refusal if the text makes no sense. `past` has the earlier setups, newest first. */
+  apply(draft: Setup, text: string, past: Setup[]): void;
 }
 
 export interface Group {
@@ -27,27 +29,18 @@ export interface Group {
   fields: Field[];
 }
 
+export const isTyped = (field: Field) => !field.choices && field.kind !== "check";
+
+/** Without the remark that may follow a semicolon. */
+export const shortLabel = (field: Field) => field.label.split(";")[0];
+
 const sentence = (words: string) => words[0].toUpperCase() + words.slice(1);
 const typeset = (unit: string) => unit.replace("^2", "²").replace("^3", "³");
 
 function parseValue(info: FieldInfo, text: string, count: number, scale: number): Value {
   if (info.shape === "choice") return text;
   if (info.shape === "number") return parseNumber(text) * scale;
-  if (/^[+-]?\d+,\d+$/.test(text.trim())) {
-    throw new Refusal("use a point for decimals, and a blank after each comma of a list");
-  }
-  const rows = text.split(";").map((row) =>
-    row
-      .trim()
-      .split(/\s*,\s*|\s+/)
-      .map(parseNumber),
-  );
-  const isSingle = rows.length === 1 && rows[0].length === 1;
-  if (info.shape === "matrix") return isSingle ? rows[0][0] : rows;
-  if (isSingle) return listOf(rows[0][0], count);
-  if (rows.length === 1 && rows[0].length === count) return rows[0];
-  if (count === 1) throw new Refusal("give one number, with a point for decimals");
-  throw new Refusal(`give ${count} numbers with commas between them, or one for all`);
+  return info.shape === "matrix" ? parseMatrix(text, count) : parseList(text, count);
 }
 
 function showValue(value: Value | undefined, scale: number): string {
@@ -58,6 +51,7 @@ function showValue(value: Value | undefined, scale: number): string {
 
 function valueField(
   view: ViewSpec,
+  catalogue: Catalogue,
   { setup, coordinates }: Ready,
   section: "parameters" | "initial",
   info: FieldInfo,
@@ -75,18 +69,17 @@ function valueField(
       info.shape === "choice" ? info.choices.map((c) => [c, c.replace("_", " ")]) : undefined,
     placeholder: info.derived ? "derived" : undefined,
     slider: view.sliders?.[info.name],
-    apply(draft, text) {
+    apply(draft, text, past) {
       if (info.shape === "count") {
         checkCount(view, draft.model, parseNumber(text));
-        setCount(draft, parseNumber(text));
+        setCount(draft, catalogue, parseNumber(text), past);
         return;
       }
       if (inDegrees && info.name === "release_angle" && Math.abs(parseNumber(text)) > 180) {
         throw new Refusal("give an angle from -180° to 180°");
       }
-      const count = (draft.parameters.n as number | undefined) ?? coordinates;
       draft[section][info.name] =
-        info.derived && text.trim() === "" ? undefined : parseValue(info, text, count, scale);
+        info.derived && text.trim() === "" ? undefined : parseValue(info, text, coordinates, scale);
     },
   };
 }
@@ -116,10 +109,11 @@ function methodFields(view: ViewSpec, catalogue: Catalogue, setup: Setup): Field
       name,
       `${name} (order ${order}${adaptive ? ", adaptive" : ""})`,
     ]),
-    apply(draft, name) {
+    apply(draft, name, past) {
       const { step } = draft;
-      setMethod(draft, catalogue, name);
-      if (view.sliders?.step) draft.step ??= step;
+      setMethod(draft, catalogue, name, past);
+      // The methods that are compared with this one share its step.
+      if (view.comparesMethods) draft.step = step ?? draft.step;
     },
   };
   const wanted = new Set([
@@ -168,7 +162,7 @@ export function formGroups(view: ViewSpec, catalogue: Catalogue, ready: Ready): 
   const fieldsOf = (section: "parameters" | "initial") =>
     model[section]
       .filter((info) => info.shape !== "count" || least < most)
-      .map((info) => valueField(view, ready, section, info));
+      .map((info) => valueField(view, catalogue, ready, section, info));
   const parameters = fieldsOf("parameters");
   const gathered = Object.entries(view.groups ?? {}).map(([title, keys]) => ({
     title,

@@ -62,30 +62,3 @@ export function settingsOf(scenario: Scenario): Record<string, number | undefine
 export function listOf(value: Value | undefined, length: number): number[] {
   return Array.isArray(value) ? [...(value as number[])] : Array(length).fill(value);
 }
-
-/** Changes the method, and drops the settings that the new one has no use for. */
-export function setMethod(scenario: Scenario, catalogue: Catalogue, name: string): void {
-  scenario.method = name;
-  for (const { key, method } of catalogue.settings) {
-    if (method !== "" && method !== name) settingsOf(scenario)[key] = undefined;
-  }
-  if (methodOf(catalogue, name).adaptive) {
-    scenario.step = undefined;
-    scenario.rtol ??= 1e-9;
-  } else {
-    scenario.rtol = scenario.atol = scenario.max_step = undefined;
-    scenario.step ??= scenario.model === "trebuchet" ? 0.001 : 0.01;
-  }
-}
-
-/** Lists grow by repeating their last entry. A matrix goes back to its default. */
-export function setCount(scenario: Scenario, count: number): void {
-  for (const section of [scenario.parameters, scenario.initial]) {
-    for (const [name, value] of Object.entries(section)) {
-      if (!Array.isArray(value) || value.length === count) continue;
-      const entry = (_: unknown, i: number) => value[Math.min(i, value.length - 1)] as number;
-      section[name] = Array.isArray(value[0]) ? undefined : Array.from({ length: count }, entry);
-    }
-  }
-  scenario.parameters.n = count;
-}

@@ -5,10 +5,13 @@ const mostFileBytes = 4 * 2 ** 20;
 const mostLinkCharacters = 500_000;
 const setupPrefix = "#scenario=";
 const viewPrefix = "#view=";
+const incomplete = "it is incomplete, as its end is missing; ask for the whole link, or for a file";
 
 export function viewLink(view: string): string {
   return viewPrefix + view;
 }
+
+export const isViewLink = (hash: string) => hash.startsWith(viewPrefix);
 
 /** Null if the setup is too large for a link. */
 export function setupLink(setup: Setup): string | null {
@@ -23,15 +26,25 @@ export function readLink(hash: string): { view?: string; text?: string } {
     throw new Refusal(`it is longer than ${mostLinkCharacters.toLocaleString("en")} characters`);
   }
   if (hash.length <= 1) return {};
-  if (hash.startsWith(viewPrefix)) return { view: hash.slice(viewPrefix.length) };
+  if (setupPrefix.startsWith(hash) || viewPrefix.startsWith(hash)) throw new Refusal(incomplete);
+  if (isViewLink(hash)) return { view: hash.slice(viewPrefix.length) };
   if (!hash.startsWith(setupPrefix)) {
     throw new Refusal(`it must go on with ${setupPrefix} or ${viewPrefix}`);
   }
+  let text;
   try {
-    return { text: decodeURIComponent(hash.slice(setupPrefix.length)) };
+    text = decodeURIComponent(hash.slice(setupPrefix.length));
   } catch {
-    throw new Refusal("it is cut short or garbled");
+    throw new Refusal(/(%7D|\})$/i.test(hash) ? "it is garbled" : incomplete);
   }
+  if (isLeftOpen(text)) throw new Refusal(incomplete);
+  return { text };
+}
+
+/** Whether JSON ends inside an object. */
+function isLeftOpen(text: string): boolean {
+  const bare = text.replace(/\\./g, "").replace(/"[^"]*("|$)/g, "");
+  return bare.split("{").length > bare.split("}").length;
 }
 
 /** One key to a line, in the order of the documentation. */

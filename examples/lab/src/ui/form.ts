@@ -1,67 +1,73 @@
-// The parameter form. A refused entry stays in its field, with the reason under it, while the last
-// good setup goes on running.
-import { Interrupted } from "../engine/engine";
-import type { Field, Group } from "../setup/fields";
-import type { Setup } from "../setup/setup";
-import { box, element, options } from "./dom";
+// The parameter form. It shows the store's state, and keeps none of its own.
+import { isTyped, type Field, type Group } from "../setup/fields";
+import type { SetupStore } from "../setup/store";
+import { afterPress } from "./clicks";
+import { box, element, options, setText } from "./dom";
 import { Slider } from "./slider";
 
-type Edit = (draft: Setup) => void;
-
 interface Row {
-  field: Field;
   input: HTMLInputElement | HTMLSelectElement;
   slider?: Slider;
   fault: HTMLElement;
-  /** The text that was refused. */
-  refused?: string;
-  /** Whether the text has been typed but not entered. */
-  isTyping?: boolean;
 }
 
 export class Form {
   readonly node = element("form", { ariaLabel: "Setup", onsubmit: () => false });
   private rows = new Map<string, Row>();
   private layout = "";
+  private isBuilding = false;
 
-  /** `change` rejects if the edit is refused. */
-  constructor(private readonly change: (edit: Edit) => Promise<void>) {}
+  /** A slider waits for `shown` before it moves the value on. */
+  constructor(
+    private readonly store: SetupStore,
+    private readonly shown: () => Promise<unknown>,
+  ) {}
 
-  show(groups: Group[]): void {
-    const layout = JSON.stringify(
-      groups.map(({ fields }) => fields.map((f) => [f.key, f.label, f.unit, f.choices])),
-    );
+  /** `suspects` are the keys of the fields that may have made the run fail. */
+  render(suspects: string[]): void {
+    const { groups, fields } = this.store;
+    const layout = JSON.stringify(fields.map((f) => [f.key, f.label, f.unit, f.choices]));
     if (layout !== this.layout) this.build(groups);
     this.layout = layout;
-    for (const field of groups.flatMap((group) => group.fields)) {
-      const row = this.rows.get(field.key) as Row;
-      row.field = field;
-      this.fill(row);
-    }
+    for (const field of fields) this.fill(field, suspects.includes(field.key));
   }
 
-  forgetFaults(): void {
-    for (const row of this.rows.values()) this.mark(row);
+  reveal(key: string): void {
+    const input = this.rows.get(key)?.input;
+    input?.scrollIntoView({ block: "center" });
+    input?.focus();
   }
 
-  private fill(row: Row): void {
-    const { field, input, slider } = row;
-    input.closest(".field")?.classList.toggle("wide", field.kind === "words" || !!field.choices);
+  private fill(field: Field, isSuspect: boolean): void {
+    const { input, slider, fault } = this.rows.get(field.key) as Row;
+    const entry = this.store.entry(field.key);
+    const reason = entry?.fault ?? "";
+    const text = entry && (isTyped(field) || !reason) ? entry.text : field.text;
+    const { classList } = input.closest(".field") as Element;
+    classList.toggle("wide", field.kind === "words" || !!field.choices);
+    classList.toggle("suspect", isSuspect);
     if (input instanceof HTMLInputElement) input.placeholder = field.placeholder ?? "";
-    if (field.kind === "check") (input as HTMLInputElement).checked = field.text === "true";
-    else if (row.refused === undefined && !row.isTyping) input.value = field.text;
+    if (field.kind === "check") (input as HTMLInputElement).checked = text === "true";
+    else if (input.value !== text) input.value = text;
+    input.ariaInvalid = String(isTyped(field) && reason !== "");
     slider?.show(field.text, field.unit);
+
+    const isNewFault = reason !== "" && reason !== fault.textContent;
+    setText(fault, reason);
+    if (isNewFault && input === document.activeElement) fault.scrollIntoView({ block: "nearest" });
   }
 
   private build(groups: Group[]): void {
     const focused = this.node.contains(document.activeElement) ? document.activeElement?.id : "";
+    this.isBuilding = true;
     this.rows = new Map();
     this.node.replaceChildren(
       ...groups.map(({ title, fields }) =>
         element("fieldset", {}, element("legend", {}, title), ...fields.map((f) => this.add(f))),
       ),
     );
-    if (focused) document.getElementById(focused)?.focus();
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    this.isBuilding = false;
   }
 
   private add(field: Field): HTMLElement {
@@ -77,51 +83,44 @@ export class Form {
     input.autocomplete = "off";
     input.setAttribute("aria-describedby", `${unit.id} ${fault.id}`);
 
-    const row: Row = { field, input, fault };
+    const row: Row = { input, fault };
     this.rows.set(field.key, row);
-    input.oninput = () => (row.isTyping = input.type === "text");
-    input.onblur = () => (row.isTyping = false);
-    input.onchange = () => {
-      row.isTyping = false;
-      void this.enter(row, isCheck ? String((input as HTMLInputElement).checked) : input.value);
-    };
+    this.listen(field, input);
     if (isCheck) return box("field check", input, label, fault);
 
     const node = box("field", label, box("entry", input, unit));
     if (field.slider) {
-      row.slider = new Slider(field.slider, field.label, (text) => this.enter(row, text));
+      row.slider = new Slider(field.slider, field.label, (text) => this.slide(field, text));
       node.append(row.slider.node);
     }
     node.append(fault);
     return node;
   }
 
-  private async enter(row: Row, text: string): Promise<void> {
-    if (!(await this.tryEntry(row, text))) return;
-    // This entry may be what another was waiting for, as a longer arm is for a higher pivot.
-    for (const other of this.rows.values()) {
-      if (other.refused !== undefined) await this.tryEntry(other, other.refused);
+  private listen(field: Field, input: Row["input"]): void {
+    const commit = () => void this.store.commit();
+    if (isTyped(field)) {
+      input.oninput = () => this.store.type(field.key, input.value);
+      input.onblur = () => {
+        if (!this.isBuilding && this.store.entry(field.key)) afterPress(commit);
+      };
+      input.onkeydown = ({ key }) => {
+        if (key === "Enter") commit();
+      };
+      return;
     }
+    input.oninput = () => {
+      const { checked } = input as HTMLInputElement;
+      this.store.type(field.key, field.kind === "check" ? String(checked) : input.value);
+      commit();
+    };
   }
 
-  private async tryEntry(row: Row, text: string): Promise<boolean> {
-    try {
-      await this.change((draft) => row.field.apply(draft, text));
-      this.mark(row);
-      return true;
-    } catch (error) {
-      if (error instanceof Interrupted) return false;
-      this.mark(row, (error as Error).message, row.input.type === "text" ? text : undefined);
-      if (row.input === document.activeElement) row.fault.scrollIntoView({ block: "nearest" });
-      return false;
-    }
-  }
-
-  private mark(row: Row, reason = "", refused?: string): void {
-    row.refused = refused;
-    row.fault.textContent = reason;
-    row.input.ariaInvalid = String(refused !== undefined);
-    if (refused === undefined) this.fill(row);
-    else row.input.value = refused;
+  private async slide({ key }: Field, text: string): Promise<void> {
+    // What was typed before is a change of its own.
+    await this.store.commit();
+    this.store.type(key, text);
+    await this.store.commit("drag");
+    await this.shown();
   }
 }

@@ -1,19 +1,9 @@
-// Numbers to and from text.
-import { Refusal } from "../setup/setup";
+// Numbers as text.
 
 export const radiansPerDegree = Math.PI / 180;
 
 export const clamp = (value: number, least: number, most: number) =>
   Math.min(Math.max(value, least), most);
-
-export function parseNumber(text: string): number {
-  const plain = text.trim().replaceAll("−", "-");
-  if (!/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(plain)) {
-    throw new Refusal(/\d,\d/.test(plain) ? "use a point for decimals" : "give a number");
-  }
-  if (!Number.isFinite(Number(plain))) throw new Refusal("this number is too large");
-  return Number(plain);
-}
 
 /** To this many digits, without trailing zeros. */
 export function rounded(value: number, digits = 4): string {
@@ -22,7 +12,8 @@ export function rounded(value: number, digits = 4): string {
   return isPlain ? String(near) : near.toExponential().replace("e+", "e");
 }
 
-export const editable = (value: number) => rounded(value, 7);
+/** Enough for what anyone types, and too few to show the rounding of degrees. */
+export const editable = (value: number) => rounded(value, 13);
 
 /** For a reading that changes, so that its width stays. */
 export function reading(value: number | null | undefined, unit = "", digits = 4): string {

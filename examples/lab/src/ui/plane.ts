@@ -119,9 +119,10 @@ export class Plane {
   label(text: string, [x, y]: Point, align: CanvasTextAlign = "left", ink: Colour = "faint"): void {
     const context = this.begin({ colour: "paper", width: 3 });
     context.textAlign = align;
-    context.strokeText(text, x, y);
+    const room = this.sheet.width - 16;
+    context.strokeText(text, x, y, room);
     context.fillStyle = colour(ink);
-    context.fillText(text, x, y);
+    context.fillText(text, x, y, room);
   }
 
   /** Lines at round values, with their numbers along the left and the lower edge. */

@@ -20,6 +20,13 @@ export class Player {
   readonly status = element("p", { className: "status", role: "status" });
 
   private readonly toggle = button("", () => this.playOrPause());
+  /** By their keys. */
+  private readonly buttons: Record<string, HTMLButtonElement> = {
+    Space: this.toggle,
+    S: button("Step", () => this.step()),
+    E: button("To the end", () => this.finish()),
+    R: button("Reset", () => this.reset()),
+  };
   private readonly speed = element("select", {
     ariaLabel: "Speed",
     title: "Speed; below 1 is slow motion",
@@ -40,25 +47,10 @@ export class Player {
     this.speed.append(...options(speeds.map((speed) => [String(speed), `${speed}×`])));
     this.speed.value = "1";
     this.toggle.className = "primary";
-    const keyed = (node: HTMLButtonElement, key: string) =>
-      Object.assign(node, { title: `Key: ${key}`, ariaKeyShortcuts: key });
-    this.controls = box(
-      "controls",
-      keyed(this.toggle, "Space"),
-      keyed(
-        button("Step", () => this.step()),
-        "S",
-      ),
-      keyed(
-        button("To the end", () => this.finish()),
-        "E",
-      ),
-      keyed(
-        button("Reset", () => this.reset()),
-        "R",
-      ),
-      this.speed,
+    const buttons = Object.entries(this.buttons).map(([key, node]) =>
+      Object.assign(node, { title: `Key: ${key}`, ariaKeyShortcuts: key }),
     );
+    this.controls = box("controls", ...buttons, this.speed);
     document.addEventListener("keydown", (event) => this.press(event));
     this.showToggle();
   }
@@ -135,15 +127,11 @@ export class Player {
   private press(event: KeyboardEvent): void {
     const target = event.target as HTMLElement;
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, select")) return;
-    const actions: Record<string, (() => void) | undefined> = {
-      " ": target.closest("button") ? undefined : () => this.playOrPause(),
-      s: () => this.step(),
-      e: () => this.finish(),
-      r: () => this.reset(),
-    };
-    const action = actions[event.key.toLowerCase()];
-    if (action) event.preventDefault();
-    action?.();
+    const key = event.key === " " ? "Space" : event.key.toUpperCase();
+    if (!(key in this.buttons) || (key === "Space" && target.closest("button"))) return;
+    event.preventDefault();
+    // As a click, it waits for what has just been typed.
+    this.buttons[key].click();
   }
 
   private isActive(): boolean {

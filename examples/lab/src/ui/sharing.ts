@@ -1,10 +1,12 @@
 // The buttons that take a setup or its results out of the page, and bring a setup in.
+import { shortLabel, type Field } from "../setup/fields";
 import type { Setup } from "../setup/setup";
 import { fileText, readFile, setupLink } from "../setup/stored";
 import { box, button, download, element } from "./dom";
 
 export interface Sharer {
   setup(): Setup;
+  refused(): Field[];
   csv(): Promise<string>;
   open(text: string): Promise<void>;
   /** Tells the user if the work fails. */
@@ -13,13 +15,19 @@ export interface Sharer {
 
 export interface SharingPanel {
   node: HTMLElement;
-  /** The note was about another setup. */
-  forgetNote(): void;
+  /** The link and the note were of another setup. */
+  forget(): void;
 }
 
 export function sharingPanel(sharer: Sharer): SharingPanel {
   const note = element("p", { className: "note", ariaLive: "polite" });
   const address = element("input", { readOnly: true, hidden: true, ariaLabel: "Link" });
+
+  const tell = (text: string) => {
+    const refused = sharer.refused().map(shortLabel).join(", ");
+    const warning = refused && `The refused entry is left out: ${refused}.`;
+    note.replaceChildren(element("span", { className: "fault" }, warning), warning && " ", text);
+  };
 
   const copyLink = async () => {
     const hash = setupLink(sharer.setup());
@@ -29,17 +37,17 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     address.select();
     try {
       await navigator.clipboard.writeText(address.value);
-      note.textContent = "The link is copied.";
+      tell("The link is copied.");
     } catch {
       // A page served over plain HTTP has no clipboard.
-      note.textContent = "Copy the link from the field above.";
+      tell("Copy the link from the field above.");
     }
   };
 
   const save = () => {
     const name = `${sharer.setup().model}.json`;
     download(name, "application/json", fileText(sharer.setup()));
-    note.textContent = `The same run in a terminal: odestep run ${name}`;
+    tell(`The same run in a terminal: odestep run ${name}`);
   };
 
   const exportCsv = async () => {
@@ -47,7 +55,7 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     note.textContent = "Working out the table…";
     try {
       download(name, "text/csv", await sharer.csv());
-      note.textContent = `${name} holds what has been run so far.`;
+      tell(`${name} holds what has been run so far.`);
     } catch (error) {
       note.textContent = "No table was written.";
       throw error;
@@ -62,8 +70,6 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
       sharer.open(await readFile(file).finally(() => (picker.value = ""))),
     );
   };
-  // The address would go stale with the next change.
-  address.onblur = () => (address.hidden = true);
 
   const node = box(
     "sharing",
@@ -78,5 +84,9 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     address,
     note,
   );
-  return { node, forgetNote: () => (note.textContent = "") };
+  const forget = () => {
+    note.textContent = "";
+    address.hidden = true;
+  };
+  return { node, forget };
 }

@@ -132,7 +132,8 @@ class ChaosView extends MotionView {
 
   private choose(pixel: Point): void {
     const q = this.map.anglesOf(...pixel);
-    void this.host.change((draft) => (draft.initial.q = q)).then(() => this.host.play());
+    // An arrow key that is held down repeats.
+    void this.host.drag((draft) => (draft.initial.q = q)).then(() => this.host.play());
   }
 
   /** About the chosen start, as far as the map's edges allow. */
@@ -185,7 +186,7 @@ export const chaos: ViewSpec = {
   name: "chaos",
   tab: "Chaos map",
   title: "When does it flip?",
-  hint: "Zooming closes in on the chosen start.",
+  hint: "A pixel's colour is how soon a link flips from that start. Click one to watch it.",
   models: { pendulum: [2, 2] },
   options: { window: wholeMap, pixels: 256 },
   presets: chaosPresets,

@@ -1,8 +1,9 @@
 // Several methods from the same starts, with the same step.
 import { column } from "../engine/protocol";
 import { mostStarts, rivalsFor } from "../setup/accept";
+import { setMethod } from "../setup/edits";
 import type { Field } from "../setup/fields";
-import { listOf, methodOf, setMethod, type Ready, type Scenario, type Setup } from "../setup/setup";
+import { listOf, methodOf, type Ready, type Scenario, type Setup } from "../setup/setup";
 import type { Canvas } from "../ui/canvas";
 import { legend } from "../ui/chart";
 import { box, button } from "../ui/dom";
@@ -18,7 +19,7 @@ import type { Host, Progress, ViewSpec } from "./view";
 
 const stepRange = { min: 0.01, max: 3, logarithmic: true };
 
-/** Of a longer run, only the last steps are shown. */
+/** Of a longer run, the vector field shows only the last steps. */
 const mostSamples = 10_001;
 
 const methodsOf = (setup: Setup) => [...new Set([setup.method, ...(setup.lab.methods ?? [])])];
@@ -38,7 +39,7 @@ class MethodsView extends MotionView {
   private readonly key = box("");
   private readonly stepText = box("");
   private readonly stepSlider = new Slider(stepRange, "h", (text) =>
-    this.host.change((draft) => (draft.step = Number(text))),
+    this.host.drag((draft) => (draft.step = Number(text))),
   );
   private readonly clear = button("Clear starts", () =>
     this.host.change((draft) => (draft.lab.starts = [])),
@@ -80,6 +81,7 @@ class MethodsView extends MotionView {
       const rival = (start + 1) * (methods.length + 1) - 1;
       const truth = {
         ...by("automatic"),
+        step: undefined,
         rtol: 1e-12,
         atol: 1e-14,
         energy_margin: undefined,

@@ -4,6 +4,7 @@ import { column, type MotionReport, type RunReport } from "../engine/protocol";
 import { modelOf, type Ready, type Scenario } from "../setup/setup";
 import type { Canvas } from "../ui/canvas";
 import { Charts, type ChartSpec } from "../ui/chart";
+import { Envelope } from "../ui/envelope";
 import { csvText, reading, rounded } from "../ui/numbers";
 import { series } from "../ui/theme";
 import type { Host, Progress, View } from "./view";
@@ -11,7 +12,7 @@ import type { Host, Progress, View } from "./view";
 export interface Plan {
   /** The first is the setup's own. */
   runs: { scenario: Scenario; rival?: number }[];
-  /** The time between samples, and how many the charts keep. */
+  /** The time between samples, and how many the history keeps and the charts first span. */
   every: number;
   kept: number;
   /** The charts show only one sample in this many. */
@@ -62,12 +63,14 @@ export abstract class MotionView implements View {
   protected ready!: Ready;
   protected plan!: Plan;
   protected report!: MotionReport;
-  /** By run, then column, then sample. */
+  /** The latest samples, by run, then column, then sample. */
   protected history: number[][][] = [];
 
   private readonly engine: Engine;
   private readonly exporter: Engine;
   private readonly charts: Charts<{ run?: number; column: number }>;
+  /** The whole of each run for the charts: how many samples it has had, and each column. */
+  private overviews: { samples: number; columns: Envelope[] }[] = [];
   private seconds = 0;
 
   constructor(protected readonly host: Host) {
@@ -90,6 +93,10 @@ export abstract class MotionView implements View {
     [this.ready, this.plan, this.report, this.seconds] = [ready, plan, report, 0];
     const length = column.watched + plan.watched.length;
     this.history = plan.runs.map(() => Array.from({ length }, () => []));
+    this.overviews = plan.runs.map(() => ({
+      samples: 0,
+      columns: Array.from({ length }, () => new Envelope()),
+    }));
     this.begin(isEdit);
     this.charts.arrange(this.chartsFor());
     this.record(report);
@@ -189,30 +196,35 @@ export abstract class MotionView implements View {
   protected record(report: MotionReport): void {
     this.report = report;
     this.seconds += report.seconds;
+    const { stride = 1, watched, kept } = this.plan;
     report.runs.forEach((run, i) => {
-      const columns = this.history[i];
-      run.samples.forEach((value, place) => columns[place % columns.length].push(value));
+      const overview = this.overviews[i];
+      for (const row of rowsOf(run, watched.length)) {
+        row.forEach((value, j) => this.history[i][j].push(value));
+        if (overview.samples++ % stride > 0) continue;
+        row.forEach((value, j) => overview.columns[j].add(value));
+      }
     });
-    const excess = this.times().length - this.plan.kept - 1;
+    const longest = Math.max(...this.history.map((columns) => columns[column.t].length));
+    const excess = longest - kept - 1;
     if (excess > 0) for (const values of this.history.flat()) values.splice(0, excess);
   }
 
-  /** Of the run that has come farthest. */
-  private times(): number[] {
-    const all = this.history.map((columns) => columns[column.t]);
-    return all.reduce((a, b) => (b.length > a.length ? b : a));
+  private showCharts(): void {
+    const { overviews, plan } = this;
+    const farthest = overviews.reduce((a, b) => (b.samples > a.samples ? b : a));
+    const times = farthest.columns[column.t];
+    const firstSpan = Math.min(plan.kept * plan.every, this.ready.setup.t as number);
+    this.charts.show(
+      times.values(),
+      (curve) => overviews[curve.run ?? 0].columns[curve.column].values(times),
+      [0, Math.max(firstSpan, this.report.t)],
+    );
   }
 
   private present(): Progress {
     const { report } = this;
-
-    const width = Math.min(this.plan.kept * this.plan.every, this.ready.setup.t as number);
-    const end = Math.max(width, report.t);
-    const { stride = 1 } = this.plan;
-    const thinned = (all: number[]) => all.filter((_, i) => i % stride === 0);
-    const values = (curve: { run?: number; column: number }) =>
-      thinned(this.history[curve.run ?? 0][curve.column]);
-    this.charts.show(thinned(this.times()), values, [end - width, end]);
+    this.showCharts();
     for (const canvas of this.canvases) canvas.refresh();
     // The setup's own run, as `odestep run` counts it, and its share of the work.
     const [{ steps }] = report.runs;

@@ -21,6 +21,22 @@ function phasePlane(sheet: Sheet, [q, v]: Point): Plane {
   return plane;
 }
 
+/** One point for each small square of the picture that has any. */
+function distinct(plane: Plane, points: Point[]): Point[] {
+  const square = (point: Point) => String(plane.pixel(point).map((x) => Math.round(x / 2)));
+  return [...new Map(points.map((point) => [square(point), point])).values()];
+}
+
+/** A periodic motion puts thousands of points on a few spots, so the spots set the dots' size. */
+function drawSection(plane: Plane, section: Point[]): void {
+  const pen = { colour: series(4) };
+  plane.dots(section, distinct(plane, section).length > 300 ? 0.9 : 2.5, pen);
+  const late = distinct(plane, section.slice(Math.floor(section.length / 2)));
+  if (late.length > 16) return;
+  plane.dots(late, 5, pen);
+  plane.dots(late, 10, { ...pen, width: 1.5 });
+}
+
 class OscillatorView extends MotionView {
   readonly stage: HTMLElement;
   protected readonly canvases: Canvas[];
@@ -143,8 +159,10 @@ class OscillatorView extends MotionView {
     const { period } = this.ready;
     const [q, v] = [0, 1].map((i) => largest(this.section.map((point) => point[i])));
     // Points on one axis would otherwise have their rounding spread over the picture.
-    const plane = phasePlane(sheet, [Math.max(q, v / 10), Math.max(v, q / 10)]);
-    plane.dots(this.section, this.section.length > 500 ? 0.9 : 2.5, { colour: series(4) });
+    const extent: Point = [Math.max(q, v / 10), Math.max(v, q / 10)];
+    // With room above for the two lines of text.
+    const plane = phasePlane(sheet, [extent[0], 1.4 * extent[1]]);
+    drawSection(plane, this.section);
     plane.caption("Poincaré section");
     const strobes = `${count(this.section.length)} points, ${rounded(period ?? 0, 3)} s apart`;
     const about = period === null ? "needs a force with a frequency" : strobes;

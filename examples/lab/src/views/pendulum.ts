@@ -1,10 +1,11 @@
 // The n-pendulum, and its twin.
 import { column, type MotionReport } from "../engine/protocol";
 import { flagField } from "../setup/fields";
+import { parseNumber } from "../setup/parse";
 import { listOf, type Ready } from "../setup/setup";
 import { Canvas, type Sheet } from "../ui/canvas";
 import { box, button, latestOnly } from "../ui/dom";
-import { editable, parseNumber, reading } from "../ui/numbers";
+import { editable, reading } from "../ui/numbers";
 import { Plane, pointsOf, type Bounds, type Point } from "../ui/plane";
 import { series } from "../ui/theme";
 import { MotionView, rowsOf, type MotionChart, type Plan } from "./motion_view";
@@ -124,8 +125,10 @@ class PendulumView extends MotionView {
 
   private letDrag(canvas: HTMLCanvasElement): void {
     const pullTo = latestOnly(([held, target]: [number, Point]) =>
-      this.host.change((draft) => {
+      this.host.drag((draft) => {
         const bobs = pointsOf(this.report.runs[0].bodies);
+        // A number of links that was typed just before the drag may not be on show yet.
+        if (bobs.length !== draft.parameters.n || held >= bobs.length) return;
         const lengths = listOf(draft.parameters.l, bobs.length);
         draft.initial = { q: anglesReaching(bobs, lengths, held, target), v: 0 };
       }),

@@ -68,6 +68,7 @@ export const pendulumPresets: Preset[] = [
       initial: { q: 1 },
       method: "dop853",
       rtol: 1e-8,
+      atol: 1e-11,
       t: 60,
     },
   },

@@ -27,6 +27,7 @@ class SpringsView extends MotionView {
     this.modeList,
   );
   private readonly analyst: Engine;
+  private modes?: Promise<Modes>;
   private modesFor = "";
   private modeLife = new AbortController();
   private amplitude = 0;
@@ -83,7 +84,8 @@ class SpringsView extends MotionView {
     this.analyst.interrupt();
     this.modeList.inert = true;
     try {
-      this.offer(await this.analyst.ask("modes", { scenario: JSON.stringify(this.ready.setup) }));
+      this.modes = this.analyst.ask("modes", { scenario: JSON.stringify(this.ready.setup) });
+      this.offer(await this.modes);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.modeList.replaceChildren(element("p", { className: "note" }, `None: ${error.message}.`));
@@ -91,22 +93,27 @@ class SpringsView extends MotionView {
     this.modeList.inert = false;
   }
 
-  private offer({ omega, shapes }: Modes): void {
+  /** The button may be of the setup before, if a value was typed just before the click. */
+  private async startIn(mode: number): Promise<void> {
+    const modes = await (this.modes as Promise<Modes>);
+    if (mode >= modes.omega.length) throw new Refusal(`there are only ${modes.omega.length}`);
+    const q = shapeOf(modes, mode).map((x) => Number((modeAmplitude * x).toFixed(12)));
+    await this.host.change((draft) => (draft.initial = { q, v: 0 }));
+  }
+
+  private offer(modes: Modes): void {
+    const { omega } = modes;
     this.modeLife.abort();
     this.modeLife = new AbortController();
     const n = omega.length;
-    const shapeOf = (mode: number) => [...shapes.subarray(mode * n, (mode + 1) * n)];
     const nameOf = (mode: number) => `Mode ${mode + 1}: ${reading(omega[mode], "rad/s")}`;
     const choose = (mode: number) =>
-      this.host.change((draft) => {
-        const q = shapeOf(mode).map((x) => Number((modeAmplitude * x).toFixed(12)));
-        draft.initial = { q, v: 0 };
-      });
+      this.host.background("That mode cannot be started", this.startIn(mode));
     const buttons = Array.from({ length: Math.min(n, mostModeButtons) }, (_, mode) => {
       const sketch = new Canvas(this.modeLife.signal, "", (sheet) =>
         drawShape(
           new Plane(sheet, around([(n + 1) / 2, 0], (n + 1) / 2, 1.3), true),
-          shapeOf(mode),
+          shapeOf(modes, mode),
           2.5,
         ),
       );
@@ -216,6 +223,10 @@ class SpringsView extends MotionView {
   private inkOf(body: number) {
     return series(this.ready.coordinates <= 3 ? [0, 1, 4][body] : 0);
   }
+}
+
+function shapeOf({ omega, shapes }: Modes, mode: number): number[] {
+  return [...shapes.subarray(mode * omega.length, (mode + 1) * omega.length)];
 }
 
 function drawShape(plane: Plane, q: number[], radius: number): void {

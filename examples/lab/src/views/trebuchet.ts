@@ -1,17 +1,29 @@
 // The trebuchet. The engine computes a whole shot at once, and this plays it back.
-import type { Engine } from "../engine/engine";
-import type { FrameColumn, Shot } from "../engine/protocol";
-import type { Ready } from "../setup/setup";
+import { Interrupted, type Engine } from "../engine/engine";
+import type { FrameColumn } from "../engine/protocol";
+import { formGroups } from "../setup/fields";
+import { settingsOf, type Ready, type Setup } from "../setup/setup";
 import { Canvas } from "../ui/canvas";
 import { Charts, type ChartSpec } from "../ui/chart";
 import { box, button } from "../ui/dom";
 import { csvText, radiansPerDegree, reading, rounded } from "../ui/numbers";
 import { series } from "../ui/theme";
 import { trebuchetPresets } from "./presets";
+import { ShotLog, differences, type Trial } from "./shot_log";
 import { drawCloseUp, drawField, type Scene } from "./trebuchet_picture";
 import type { Host, Progress, View, ViewSpec } from "./view";
 
-const mostEarlier = 8;
+/** The fields that decide each way of failing. */
+const causes: Record<string, string[] | undefined> = {
+  too_light: ["m1", "l1", "m2", "mb", "l2"],
+  no_release: ["release_angle", "release_rule", "l5", "m1"],
+  released_underground: ["release_angle", "release_rule", "l5"],
+  no_landing: ["wind_speed", "wind_angle", "spin", "r", "m2"],
+  run_failed: ["method", "step", "rtol", "max_steps"],
+  invalid_input: ["m1", "m2", "mb", "l1", "l2", "l3", "l4", "l5"],
+};
+
+const scenarioOf = (setup: Setup) => JSON.stringify({ ...setup, lab: undefined });
 
 interface Source {
   column: FrameColumn;
@@ -51,6 +63,7 @@ const tableColumns: FrameColumn[] = [
 class TrebuchetView implements View {
   readonly stage: HTMLElement;
   readonly tools: HTMLElement[];
+  readonly results: HTMLElement;
   readonly panels: HTMLElement[];
   private readonly canvases: Canvas[];
   private readonly charts: Charts<Source>;
@@ -60,12 +73,13 @@ class TrebuchetView implements View {
     this.host.background("No best angle was found", this.findBestAngle()),
   );
   private readonly forget = button("Clear earlier shots", () => {
-    this.landed.clear();
+    this.log.clearAllBut(this.trial as Trial);
     this.showEarlier();
   });
-  /** The shots that have been watched to their landing, by their scenario. */
-  private readonly landed = new Map<string, Shot>();
-  private scenario = "";
+  private readonly log = new ShotLog((setup) => this.restore(setup));
+  private trial?: Trial;
+  /** The fields whose edit turned a shot into a failure. */
+  private spoilers: string[] = [];
   private warnings: string[] = [];
   private scene?: Scene;
   private t = 0;
@@ -79,18 +93,23 @@ class TrebuchetView implements View {
     ];
     this.stage = box("stage trebuchet", ...this.canvases.map((canvas) => canvas.node));
     this.tools = [this.search, this.forget];
+    this.forget.disabled = true;
+    this.results = this.log.node;
     this.charts = new Charts(host.signal);
     this.charts.arrange(shotCharts);
     this.panels = [this.charts.node];
   }
 
-  async load({ setup, warnings }: Ready, isEdit: boolean): Promise<Progress> {
+  async load(ready: Ready, isEdit: boolean): Promise<Progress> {
     this.engine.interrupt();
     this.searcher.interrupt();
-    const scenario = (this.scenario = JSON.stringify({ ...setup, lab: undefined }));
+    const { setup, warnings } = ready;
+    const scenario = scenarioOf(setup);
     const shot = await this.engine.ask("shot", { scenario });
-    // A machine of another size would dwarf the old shots, or vanish beside them.
-    if (!isEdit && setup.parameters.l2 !== this.scene?.machine.l2) this.landed.clear();
+    const groups = formGroups(trebuchet, this.host.catalogue, ready);
+    const trial = { scenario, setup, shot, fields: groups.flatMap((group) => group.fields) };
+    this.pointAtCauses(trial, isEdit ? this.trial : undefined);
+    this.trial = trial;
     this.warnings = warnings;
     this.scene = { machine: setup.parameters, shot, frame: 0, earlier: [] };
     this.showEarlier();
@@ -110,7 +129,7 @@ class TrebuchetView implements View {
     const t = (this.t = Math.min(to === "step" ? afterStep : to, frames.t[last]));
     while (scene.frame < last && frames.t[scene.frame + 1] <= t) ++scene.frame;
     const over = scene.frame === last;
-    if (over && landing) this.remember(scene.shot);
+    if (over && landing) this.remember(this.trial as Trial);
 
     const values = ({ column, unit }: Source) =>
       frames[column].map((x) => (unit ? x / unit : 1 / x));
@@ -141,17 +160,38 @@ class TrebuchetView implements View {
     return csvText(tableColumns, Array.from({ length: frame + 1 }, row));
   }
 
-  private remember(shot: Shot): void {
-    this.landed.set(this.scenario, shot);
-    if (this.landed.size > mostEarlier) this.landed.delete([...this.landed.keys()][0]);
+  private pointAtCauses(trial: Trial, before?: Trial): void {
+    const { landing, status } = trial.shot;
+    if (landing || !before) this.spoilers = [];
+    else if (before.shot.landing) this.spoilers = differences(trial, before).map(({ key }) => key);
+    this.host.suspect([...new Set([...this.spoilers, ...(causes[status] ?? [])])]);
+  }
+
+  private remember(trial: Trial): void {
+    if (this.log.has(trial)) return;
+    this.log.add(trial);
+    this.showEarlier();
+  }
+
+  private restore(setup: Setup): void {
+    void this.host.change((draft) => {
+      draft.parameters = setup.parameters;
+      draft.method = setup.method;
+      for (const { key } of this.host.catalogue.settings) {
+        settingsOf(draft)[key] = settingsOf(setup)[key];
+      }
+    });
   }
 
   private showEarlier(): void {
-    if (!this.scene) return;
-    const others = [...this.landed].filter(([scenario]) => scenario !== this.scenario);
-    this.scene.earlier = others.map(([, shot]) => shot);
-    this.forget.disabled = others.length === 0;
-    this.canvases[1].node.ariaLabel = `The whole flight; earlier shots: ${others.length}`;
+    const [scene, trial] = [this.scene as Scene, this.trial as Trial];
+    const earlier = this.log.earlierThan(trial);
+    // A machine of quite another size would dwarf this one, or vanish beside it.
+    const sizeOf = ({ setup }: Trial) => Math.log2(setup.parameters.l2 as number);
+    scene.earlier = earlier.filter((other) => Math.abs(sizeOf(other) - sizeOf(trial)) < 2);
+    this.log.show(trial);
+    this.forget.disabled = earlier.length === 0;
+    this.canvases[1].node.ariaLabel = `The whole flight; earlier shots: ${scene.earlier.length}`;
     this.restyle();
   }
 
@@ -159,8 +199,13 @@ class TrebuchetView implements View {
     if (this.search.ariaBusy === "true") return;
     this.search.ariaBusy = "true";
     try {
-      const { angle } = await this.searcher.ask("bestAngle", { scenario: this.scenario });
-      await this.host.change((draft) => (draft.parameters.release_angle = angle));
+      const { scenario } = this.trial as Trial;
+      const { angle } = await this.searcher.ask("bestAngle", { scenario });
+      await this.host.change((draft) => {
+        // What has been typed meanwhile makes another machine.
+        if (scenarioOf(draft) !== scenario) throw new Interrupted();
+        draft.parameters.release_angle = angle;
+      });
     } finally {
       this.search.ariaBusy = "false";
     }
@@ -171,7 +216,7 @@ export const trebuchet: ViewSpec = {
   name: "trebuchet",
   tab: "Trebuchet",
   title: "The trebuchet",
-  hint: "Earlier shots stay in view.",
+  hint: "Choose an earlier shot to get its setup back.",
   models: { trebuchet: [3, 3] },
   options: {},
   presets: trebuchetPresets,

@@ -2,15 +2,18 @@
 import type { Shot } from "../engine/protocol";
 import type { Section } from "../setup/setup";
 import type { Sheet } from "../ui/canvas";
-import { reading } from "../ui/numbers";
+import { clamp, reading, rounded } from "../ui/numbers";
 import { Plane, largest, type Point } from "../ui/plane";
-import { series } from "../ui/theme";
+import { presentColour, type LoggedShot } from "./shot_log";
+
+/** In pixels. */
+const labelWidth = 62;
 
 export interface Scene {
   machine: Section;
   shot: Shot;
   frame: number;
-  earlier: Shot[];
+  earlier: LoggedShot[];
 }
 
 function pathOf({ frames }: Shot, last = frames.t.length - 1): Point[] {
@@ -59,15 +62,33 @@ function drawMachine(plane: Plane, { machine, shot, frame }: Scene): void {
   plane.line([at("hinge"), at("counterweight")], { colour: "ink", width: 0.4 * thickness });
   plane.dots([at("counterweight")], 2.6 * thickness, { colour: "ink" });
   plane.dots([[0, height]], 0.45 * thickness, { colour: "ink" });
-  plane.line(pathOf(shot, frame), { colour: series(1), width: 2, opacity: 0.8 });
-  plane.dots([ball], Math.max(thickness, 4), { colour: series(1) });
+  plane.line(pathOf(shot, frame), { colour: presentColour, width: 2, opacity: 0.8 });
+  plane.dots([ball], Math.max(thickness, 4), { colour: presentColour });
 }
 
 function drawEarlier(plane: Plane, { earlier }: Scene): void {
-  plane.lines(
-    earlier.map((shot) => pathOf(shot)),
-    { colour: "faint", width: 1.2, opacity: 0.7 },
-  );
+  for (const { shot, colour } of earlier) {
+    plane.line(pathOf(shot), { colour, width: 1.2, opacity: 0.7 });
+  }
+}
+
+/** Under each landing, in two rows. The newest shots come first where there is no room for all. */
+function labelRanges(plane: Plane, { shot, frame, earlier }: Scene): void {
+  const present = { shot, colour: presentColour, number: 0 };
+  const hasLanded = frame === shot.frames.t.length - 1;
+  const rows: number[][] = [[], []];
+  for (const one of [...(hasLanded ? [present] : []), ...earlier.toReversed()]) {
+    const range = one.shot.landing?.range;
+    if (range === undefined) continue;
+    const [across, down] = plane.pixel([range, 0]);
+    if (one !== present) plane.dots([[range, 0]], 3, { colour: one.colour });
+    const middle = clamp(across, labelWidth / 2, plane.sheet.width - labelWidth / 2);
+    const row = rows.findIndex((taken) => taken.every((x) => Math.abs(x - middle) > labelWidth));
+    if (row < 0) continue;
+    rows[row].push(middle);
+    const text = `${one === present ? "" : `${one.number}: `}${rounded(range, 3)} m`;
+    plane.label(text, [middle, down + 17 + 14 * row], "center", one.colour);
+  }
 }
 
 export function drawCloseUp(sheet: Sheet, scene: Scene): void {
@@ -87,15 +108,16 @@ export function drawCloseUp(sheet: Sheet, scene: Scene): void {
 }
 
 export function drawField(sheet: Sheet, scene: Scene): void {
-  const { shot, frame, earlier, machine } = scene;
-  const xs = [shot, ...earlier].flatMap(({ frames }) => [...frames.x].filter(Number.isFinite));
+  const { machine } = scene;
+  const shots = [scene, ...scene.earlier].map(({ shot }) => shot);
+  const xs = shots.flatMap(({ frames }) => [...frames.x].filter(Number.isFinite));
   const size = 2 * (machine.l2 as number);
   const [left, right] = [Math.min(-size, ...xs), Math.max(size, ...xs)];
-  const highest = Math.max(size, ...[shot, ...earlier].map(({ frames }) => largest(frames.y)));
+  const highest = Math.max(size, ...shots.map(({ frames }) => largest(frames.y)));
   const margin = 0.08 * (right - left);
   // The ground stays near the lower edge, whichever side limits the scale.
-  const tall = Math.max(1.3 * highest, ((right - left + 2 * margin) * sheet.height) / sheet.width);
-  const below = (tall * 42) / sheet.height;
+  const tall = Math.max(1.6 * highest, ((right - left + 2 * margin) * sheet.height) / sheet.width);
+  const below = (tall * 54) / sheet.height;
   const plane = new Plane(sheet, {
     left: left - margin,
     right: right + margin,
@@ -105,18 +127,7 @@ export function drawField(sheet: Sheet, scene: Scene): void {
   drawGround(plane);
   drawEarlier(plane, scene);
   drawMachine(plane, scene);
-
-  const hasLanded = frame === shot.frames.t.length - 1;
-  const labelled: number[] = [];
-  for (const one of [...(hasLanded ? [shot] : []), ...earlier.toReversed()]) {
-    if (!one.landing) continue;
-    const [across, down] = plane.pixel([one.landing.range, 0]);
-    if (one !== shot) plane.dots([[one.landing.range, 0]], 3, { colour: "faint" });
-    if (labelled.some((other) => Math.abs(other - across) < 50)) continue;
-    labelled.push(across);
-    const ink = one === shot ? series(1) : "faint";
-    plane.label(reading(one.landing.range, "m"), [across, down + 18], "center", ink);
-  }
+  labelRanges(plane, scene);
   const wind = machine.wind_speed as number;
   plane.caption(
     wind === 0 ? "Whole flight" : `Whole flight, in a wind of ${reading(wind, "m/s", 3)}`,

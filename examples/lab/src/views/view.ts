@@ -3,6 +3,7 @@ import type { Engine } from "../engine/engine";
 import type { Catalogue } from "../engine/protocol";
 import type { Group } from "../setup/fields";
 import type { LabOptions, Ready, Scenario, Setup } from "../setup/setup";
+import type { Edit } from "../setup/store";
 import type { Range } from "../ui/slider";
 
 export interface Host {
@@ -11,7 +12,11 @@ export interface Host {
   signal: AbortSignal;
   newEngine(): Engine;
   /** Resolves once the edited setup is on show, or has been refused with a message. */
-  change(edit: (draft: Setup) => void): Promise<void>;
+  change(edit: Edit): Promise<void>;
+  /** The same for one of a stream of edits, which are undone together. */
+  drag(edit: Edit): Promise<void>;
+  /** Points at the fields that may have made the run fail. */
+  suspect(keys: string[]): void;
   /** Tells the user if the work fails. */
   background(what: string, work: Promise<unknown>): void;
   hold(isHeld: boolean): void;
@@ -32,6 +37,8 @@ export interface Progress {
 export interface View {
   stage: HTMLElement;
   tools: HTMLElement[];
+  /** Stands under the readings. */
+  results?: HTMLElement;
   panels: HTMLElement[];
   /** Starts this setup, which may be an edit of the last one, and goes on towards time t. */
   load(ready: Ready, isEdit: boolean, t: number): Promise<Progress>;
@@ -56,6 +63,7 @@ export interface ViewSpec {
   name: string;
   tab: string;
   title: string;
+  /** Is shown where no preset's words apply, so it must be true of every setup. */
   hint: string;
   /** With the least and the most coordinates. */
   models: Record<string, [number, number]>;
