@@ -145,6 +145,29 @@ TEST_CASE("P26: a guess leads to the root on its own side, and hard starts are s
   });
 }
 
+TEST_CASE("P26: a titration keeps its positive root past the end point") {
+  const Dae model = diagonal_dae(ode::vec(1, 0), [](double, const Vector& y, Vector& out) {
+    out << 0.002, y[1] + y[0] - 1e-14 / y[1] - 0.1;
+  });
+  for_each_dae_solver([&](const DaeSolver& solve) {
+    const auto run = solve(model, {0, 100}, ode::vec(0, 0.1), {});
+    CHECK(run.ok());
+    CHECK(std::abs(run.y[1] / 1e-13 - 1) < 1e-6);
+  });
+}
+
+TEST_CASE("P26: time drives the flow through an orifice across zero") {
+  // z = sign(1 - t) sqrt|1 - t|
+  const Dae model = diagonal_dae(ode::vec(1, 0), [](double t, const Vector& y, Vector& out) {
+    out << y[1], 1 - t - y[1] * std::abs(y[1]);
+  });
+  for_each_dae_solver([&](const DaeSolver& solve) {
+    const auto run = solve(model, {0, 5}, ode::vec(0, 1), {});
+    CHECK(run.ok());
+    CHECK(distance(run.y, ode::vec(-14.0 / 3, -2)) < 1e-7);
+  });
+}
+
 TEST_CASE("P26: a discontinuity keeps the branch") {
   const Dae model = diagonal_dae(ode::vec(1, 0), [](double t, const Vector& y, Vector& out) {
     out << 0, (t < 1 ? 1 : 400) * y[0] - y[1] * y[1];

@@ -440,6 +440,18 @@ TEST_CASE("P25: a body that starts on its floor bounces at once, or is said to r
   });
 }
 
+TEST_CASE("a body that lifts off in mid-step has not landed") {
+  const Problem rocket =
+      scalar_motion([](double t, double, double) { return std::max(0.0, 10 * t - 9.81); });
+  for (const char* name : {"automatic", "tsit5", "vern9"}) {
+    for (const Events& ground : {acting(height, Crossing::falling, halt_there), floor_with(0.5)}) {
+      const auto run = stepper_named(name).solve_with(ground, rocket, {0, 2}, ode::vec(0, 0), {});
+      CHECK(run.events.empty());
+      CHECK(std::abs(run.y[0] - 10 * std::pow(1.019, 3) / 6) < 1e-7);
+    }
+  }
+}
+
 TEST_CASE("P25: bounces made by hand never end below the floor") {
   const Events floor = acting(height, Crossing::falling, halt_there);
   for_each_stepper([&](const Stepper& stepper) {

@@ -121,6 +121,14 @@ TEST_CASE("P27: only a solution that grows is said to blow up") {
   CHECK(!mentions(message([](double, double y) { return -1 / y; }), "blow up"));
 }
 
+TEST_CASE("P28: a body that sticks from the start is named too") {
+  const Problem pushed = scalar_motion(
+      [](double t, double, double v) { return t - (v > 0 ? 1 : 0) + (v < 0 ? 1 : 0); });
+  const auto run = stepper_named("automatic").solve(pushed, {0, 3}, ode::vec(0, 0), {});
+  CHECK(mentions(run.message(), "chatters"));
+  CHECK(run.stats.evaluations < 100'000);
+}
+
 TEST_CASE("P28: dry friction written with a sign is named, and soon") {
   const Problem sticking =
       scalar_problem([](double, double v) { return 0.5 - (v > 0 ? 1 : 0) + (v < 0 ? 1 : 0); });

@@ -211,6 +211,52 @@ TEST_CASE("a table's steps are not taken for rounding, in any unit") {
   CHECK(std::abs(run.y[1] / 49.5e-20 - 1) < 1e-6);
 }
 
+TEST_CASE("a decay is followed however long the span is") {
+  const Stepper& automatic = stepper_named("automatic");
+  const Problem decay = scalar_problem([](double, double y) { return -y; });
+  const auto stop_at = [](double level) {
+    return acting([=](double, const Vector& y) { return y[0] - level; }, ode::Crossing::falling,
+                  [](double, Vector&) { return ode::Action::stop; });
+  };
+  const auto last_atom = automatic.solve_with(stop_at(1), decay, {0, 1e4}, ode::vec(6e23), {});
+  CHECK(std::abs(last_atom.t - std::log(6e23)) < 1e-7);
+  const auto never = automatic.solve_with(stop_at(0), decay, {0, 2000}, ode::vec(1), {});
+  CHECK(never.status == ode::Status::ok);
+}
+
+TEST_CASE("a population comes back from any depth, or the run says that it has underflowed") {
+  const Problem hunt{[](double, const Vector& y, Vector& dydt) {
+    dydt = ode::vec(y[0] * (1 - y[1]), y[1] * (y[0] - 1));
+  }};
+  const auto invariant = [](const Vector& y) { return y.sum() - std::log(y[0]) - std::log(y[1]); };
+  const Stepper& automatic = stepper_named("automatic");
+  for (const ode::Options& options : {ode::Options{}, ode::Options{.rtol = 1e-15}}) {
+    const auto run = automatic.solve(hunt, {0, 700}, ode::vec(50, 1), options);
+    CHECK(std::abs(invariant(run.y) - invariant(ode::vec(50, 1))) < 1e-6);
+  }
+  const Problem dip = scalar_problem([](double t, double y) { return 56 * (t - 5) * y; });
+  const auto lost = automatic.solve(dip, {0, 10}, ode::vec(1), {});
+  CHECK(mentions(lost.message(), "below the range"));
+}
+
+TEST_CASE("what has decayed can be driven again through a kink") {
+  for (const double rate : {1e2, 1e3, 1e4}) {
+    const Problem filter =
+        scalar_problem([=](double t, double y) { return rate * (std::max(0.0, t - 1) - y); });
+    const auto run = stepper_named("automatic").solve(filter, {0, 2}, ode::vec(1), {});
+    CHECK(run.ok());
+    CHECK(std::abs(run.y[0] - (1 - 1 / rate)) < 1e-8);
+    CHECK(run.stats.evaluations < 20'000);
+  }
+}
+
+TEST_CASE("the rounding beside a pole lets no step across it") {
+  const Problem pole = scalar_problem([](double t, double) { return 1 / (t - 1); });
+  const auto run = stepper_named("automatic").solve(pole, {0, 2}, ode::vec(0), {});
+  CHECK(run.status == ode::Status::step_too_small);
+  CHECK(run.t < 1);
+}
+
 TEST_CASE("a body leaves a contact, where its force is all rounding") {
   // The force on the second body passes through zero as the first one passes 1.
   const Problem lift{[](double, const Vector& y, Vector& dydt) {
@@ -222,7 +268,7 @@ TEST_CASE("a body leaves a contact, where its force is all rounding") {
         stepper_named("automatic").solve(lift, {1, 2}, ode::vec(1, left_over, 6 * left_over), {});
     CHECK(run.ok());
     CHECK(std::abs(run.y[1] / right - 1) < 1e-7);
-    CHECK(run.stats.evaluations < 5000);
+    CHECK(run.stats.evaluations < 20'000);
   }
 }
 

@@ -62,6 +62,23 @@ TEST_CASE("P30: a state that is shorter than the model reads is refused") {
 }
 #endif
 
+TEST_CASE("P21 and P27 hold in float") {
+  using Single = ode::Vec<float, 2>;
+  const auto solve = [](Single (*f)(float, const Single&), double end, const Single& start) {
+    return ode::solve(f, {0, end}, start, ode::Dop853{});
+  };
+  const auto hunt = [](float, const Single& y) {
+    return Single(y[0] * (1 - y[1]), y[1] * (y[0] - 1));
+  };
+  CHECK(std::abs(solve(hunt, 100, Single(60, 1)).y[0] / 3.372661219e-12 - 1) < 0.05);
+  CHECK(mentions(solve(hunt, 150, Single(100, 1)).message(), "below the range"));
+
+  const auto step = [](float t, const Single& y) {
+    return Single(100 * (float(t > 50) - y[0]), 0);
+  };
+  CHECK(std::abs(solve(step, 51, Single(0, 0)).y[0] - 1) < 1e-4);
+}
+
 TEST_CASE("P31: small increments in float add up") {
   using Single = ode::Vec<float, 2>;
   const auto decay = [](float, const Single& y) { return Single(-1e-5F * y); };

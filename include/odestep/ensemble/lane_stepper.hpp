@@ -64,6 +64,7 @@ class LaneStepper {
     write_lane(floors.peak, lane, own.peak);
     write_lane(floors.onset, lane, own.onset);
     write_lane(floors.rounding, lane, own.rounding);
+    write_lane(floors.rounding_share, lane, own.rounding_share);
     write_lane(scale_.atol, lane, own_scale.atol);
   }
 
@@ -86,7 +87,9 @@ class LaneStepper {
     rejections_ = select(passed, Lanes(0), rejections_ + 1);
     is_in_trouble = rejections_ == most_rejections;
     // Without a floor, the steps would close in on an onset until they could not pass it.
-    if (has_floors_) is_in_trouble = is_in_trouble || (!passed && shows_onset(y, other));
+    if (has_floors_)
+      is_in_trouble =
+          is_in_trouble || (!passed && shows_onset(y, other)) || (passed && floors.has_lost(other));
     if constexpr (has_events) {
       stepper_.fit(f, step, y, other, bends);
       unclear = passed && !is_clear();
@@ -113,7 +116,7 @@ class LaneStepper {
   StepTimes<Lanes> step{};
   MaskOf<Lanes> passed = false;
   MaskOf<Lanes> unclear = false;        ///< It passed, and may hold an event.
-  MaskOf<Lanes> is_in_trouble = false;  ///< It failed, and the member should look for the cause.
+  MaskOf<Lanes> is_in_trouble = false;  ///< The member should take the next step itself.
 
  private:
   static constexpr int most_rejections = 4;

@@ -105,10 +105,14 @@ class Relay {
     return !halt_;
   }
 
-  /// Takes one step by itself, with all that it can do about rejections.
+  /// Takes a step by itself, with all that it can do about rejections. It goes on up to an onset,
+  /// and while a component has underflowed.
   template <class Observer>
   void step_alone(Observer observer) {
-    halt_ = own_.template proceed<false>(end_, true, false, observer);
+    do {
+      halt_ = own_.template proceed<false>(end_, true, false, observer);
+    } while (!halt_ && t() != end_ &&
+             (own_.control_.awaits_onset(t()) || own_.control_.underflow.is_active()));
   }
 
   /// Takes whatever steps are left.

@@ -6,7 +6,7 @@
 namespace odestep::detail {
 
 /// Keeps the floors current, and gives up where a SupervisedControl would have to look into the
-/// steps: at an onset, after many rejections in a row, or when they crawl.
+/// steps: at an onset or an underflow, after many rejections in a row, or when they crawl.
 template <class Run>
 class StintControl {
   using State = typename Run::State;
@@ -30,7 +30,7 @@ class StintControl {
     const bool crawls =
         run.steps % 1024 == 1023 &&
         abs(leg.end - run.t) > control_.recent_step() * static_cast<Time>(limits.max_steps);
-    if (crawls) return out_of_steps;
+    if (crawls || (limits.floored > 0 && floors_.has_lost(run.y))) return out_of_steps;
     run.attempt_limit =
         min(run.steps + run.rejected + most_rejections, limits.max_steps - own_attempts);
     // Without a floor, the steps would close in on an onset until they could not pass it.

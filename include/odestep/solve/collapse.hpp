@@ -29,7 +29,8 @@ class Collapse {
         slope_(room[0]),
         point_(room[1]),
         value_(room[2]),
-        next_(room[3]) {
+        next_(room[3]),
+        before_(room[4]) {
     f_.slope(trial_.after(0), y_, slope_);
   }
 
@@ -40,9 +41,12 @@ class Collapse {
   ODESTEP_COLD bool chatters() {
     if (f_.has_algebraic_equations) return false;
     const Real reach = 64 * trial_.h;
+    slope_along(y_, reach / 2, slope_, value_);
     slope_along(y_, reach, slope_, next_);
     Index i = 0;
-    const auto change = [&](Index k) { return abs(next_[k] - slope_[k]) / tolerance(k, point_); };
+    const auto change = [&](Index k) {
+      return abs((next_[k] - value_[k]) - (value_[k] - slope_[k])) / tolerance(k, point_);
+    };
     for (Index k = 1; k < y_.size(); ++k) i = change(k) > change(i) ? k : i;
     const Real whole = abs(next_[i] - slope_[i]);
     if (!(whole > (abs(next_[i]) + abs(slope_[i])) / 1024)) return false;
@@ -75,9 +79,15 @@ class Collapse {
     for (Index i = 0; i < y_.size(); ++i) point_[i] = y1[i] + trial_.h * value_[i];
     f_.slope(trial_.after(2), point_, next_);
     for (Index i = 0; i < y_.size(); ++i) {
+      next_[i] = abs(next_[i] - value_[i]);
+      point_[i] = y_[i] - trial_.h * slope_[i];
+    }
+    f_.slope(trial_.after(-1), point_, before_);
+    for (Index i = 0; i < y_.size(); ++i) {
       const Real jump = abs(value_[i] - slope_[i]);
       const bool matters = 16 * jump * abs(trial_.h) > tolerance(i, y1);
-      if (matters && 1024 * abs(next_[i] - value_[i]) < jump) return true;
+      // Beside a pole, the model changes as much on one side or the other.
+      if (matters && 32 * (abs(next_[i]) + abs(slope_[i] - before_[i])) < jump) return true;
     }
     return false;
   }
@@ -125,6 +135,7 @@ class Collapse {
   State& point_;
   State& value_;
   State& next_;
+  State& before_;
 };
 
 }  // namespace odestep::detail

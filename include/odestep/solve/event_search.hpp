@@ -35,6 +35,7 @@ template <class Run, class... Events>
 class EventSearch {
   using State = typename Run::State;
   using Time = typename Run::Time;
+  using Sizes = Vec<Time, size_of<State>>;
   using Fit = ChebyshevFit<Time>;
   using Kind = typename SignChange<Time>::Kind;
   using Probe = EventProbe<Run, Events...>;
@@ -80,8 +81,9 @@ class EventSearch {
   }
 
   /// Records the events of the step just accepted, and cuts it short if one of them must interrupt
-  /// the run. After a halt the step has to be taken back, with `undo`.
-  ODESTEP_HOST_INLINE Halt locate(Run& run, const Step<Run>& step) {
+  /// the run. After a halt the step has to be taken back, with `undo`. `onsets` are the floors of
+  /// components that rise from nothing, if the run has such.
+  ODESTEP_HOST_INLINE Halt locate(Run& run, const Step<Run>& step, const Sizes* onsets) {
     first_record_ = log_.size();
     interrupted_ = false;
     const auto sample = probe_.sampler(step);
@@ -101,7 +103,7 @@ class EventSearch {
     });
     if (step.halt()) [[unlikely]]
       return step.halt();
-    return quiet ? Halt{} : search(run, step);
+    return quiet ? Halt{} : search(run, step, onsets);
   }
 
   void undo() {
@@ -114,7 +116,7 @@ class EventSearch {
 
  protected:
   /// Goes through all sign changes in order of time, up to the first that interrupts.
-  ODESTEP_OUTLINE Halt search(Run& run, const Step<Run>& step) {
+  ODESTEP_OUTLINE Halt search(Run& run, const Step<Run>& step, const Sizes* onsets) {
     h_ = run.step.h;
     budget_ = 1'000'000;
     verdict_ = {};
@@ -122,10 +124,12 @@ class EventSearch {
     for (std::size_t i = 0; i < states_.size(); ++i) {
       auto& state = states_[i];
       if (state.is_new && state.acts) guard_bounce_by_hand(i, run, step);
+      if (onsets != nullptr && state.side == 0 && state.rebound_side == 0)
+        state.band = max(state.band, doubt_at_onset(i, step, *onsets));
       if constexpr (Run::order == 1) state.sinks = sinks_from_rest(i, run, step);
       state.crossed_at = -1;
-      state.next =
-          state.next.kind == Kind::none ? SignChange<Time>{} : scan(i, step, {0, state.value});
+      const bool is_clear = state.next.kind == Kind::none || state.has_underflowed();
+      state.next = is_clear ? SignChange<Time>{} : scan(i, step, {0, state.value});
     }
 
     Time first_cut = 1;
@@ -183,6 +187,16 @@ class EventSearch {
     if (leaving.at.s <= 256 * epsilon<Time>) leaving = {Kind::crossing, from, from.s};
     leaving.at.value = g(leaving.at.s);
     return leaving;
+  }
+
+  /// A body that lifts off in mid-step may seem to sink first, by as much as the step's error.
+  Time doubt_at_onset(std::size_t i, const Step<Run>& step, const Sizes& onsets) {
+    if (!(onsets.maxCoeff() > least_floor<Time>)) return 0;
+    for (Index k = 0; k < onsets.size(); ++k)
+      changed_[k] = step.y0[k] + 512 * scatter<Time>(k) * onsets[k];
+    const Time doubt = abs(probe_.value(i, step.t0, changed_) - states_[i].value);
+    // A function that jumps has no doubt of that size.
+    return doubt < onsets.maxCoeff() / epsilon<Time> / 1024 ? doubt : 0;
   }
 
   /// Whether a contact is closed, and gains most of its speed inwards in this very step.

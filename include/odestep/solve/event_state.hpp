@@ -1,6 +1,7 @@
 // What a run remembers about one event.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -54,6 +55,12 @@ struct EventState {
   int crowded = 0;
 
   bool listens_from(int old_side) const { return static_cast<int>(crossing) != old_side; }
+
+  /// Whether it has decayed so far that this step's samples have no sign.
+  bool has_underflowed() const {
+    const auto is_tiny = [](Time sample) { return abs(sample) < 1024 * least_floor<Time>; };
+    return std::all_of(samples.begin(), samples.end(), is_tiny);
+  }
 
   bool fires_on_leaving_to(int new_side) const {
     return is_wall && is_armed && rebound_side == 0 && new_side == static_cast<int>(crossing);

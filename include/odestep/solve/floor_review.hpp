@@ -31,16 +31,20 @@ class FloorReview {
   bool has_onset(const State& y1) const {
     if (y1 != y_ && all_finite(y1)) return shows_onset(y_, y1);
     for (Index i = 0; i < count_; ++i) {
-      if (y_[i] == T(0)) return true;
+      if (abs(y_[i]) <= least_floor<Real> + epsilon<Real> * floors_.peak[i]) return true;
     }
     return false;
   }
+
+  /// Whether it has found an onset.
+  bool has_raised() const { return has_raised_; }
 
   /// After a step to y1 has failed, by a method whose error estimate has this order.
   ODESTEP_COLD void find_onsets(const State& y1, int order) {
     // An explicit step that is too long overshoots without bound, but an implicit one does not.
     for (Index i = 0; f_.steps_implicitly && i < count_; ++i) {
-      if (y_[i] == T(0) && isfinite(abs(y1[i]))) raise_onset(i, abs(y1[i]));
+      if (Real(onset_growth) * abs(y_[i]) < abs(y1[i]) && isfinite(abs(y1[i])))
+        raise_onset(i, abs(y1[i]));
     }
     if (f_.has_algebraic_equations) return;
     const Real end = trial_.after(1);
@@ -115,61 +119,12 @@ class FloorReview {
     keep_onsets_if_reached(later);
   }
 
-  /// A fast decay that goes on unchanged until it underflows need not be followed there.
-  ODESTEP_COLD void find_underflows() {
-    if (f_.has_algebraic_equations) return;
-    // Each such floor is found anew, unless its component is gone.
-    for (Index i = 0; i < count_; ++i) {
-      if (!(abs(y_[i]) > least_floor<Real>)) continue;
-      if (floors_.rounding[i] == floors_.underflow[i]) floors_.rounding[i] = 0;
-      floors_.underflow[i] = 0;
-    }
-    const auto is_small = [&](Index i) {
-      return i < count_ && abs(y_[i]) > least_floor<Real> && abs(y_[i]) < floors_.peak[i] / 1000;
-    };
-    bool found = false;
-    for (Index i = 0; i < count_; ++i) found |= is_small(i);
-    if (!found) return;
-    f_.slope(trial_.after(0), y_, second_);
-    const Real remaining = abs(trial_.leg.end - trial_.t);
-    const auto rate = [&](Index i) {
-      return -trial_.leg.direction * real_part(second_[i] / y_[i]);
-    };
-    const auto lifetime = [&](Index i) {
-      return (log(abs(y_[i])) - log(least_floor<Real>)) / rate(i);
-    };
-    const auto dies = [&](Index i) {
-      return is_small(i) && rate(i) > 0 && lifetime(i) < remaining;
-    };
-    Real longest = 0;
-    for (Index i = 0; i < y_.size(); ++i) {
-      first_[i] = dies(i) ? 1 : 0;
-      if (dies(i)) longest = max(longest, lifetime(i));
-    }
-    if (longest == 0) return;
-    // Far smaller values show any source that would halt the decay.
-    constexpr Real smaller = epsilon<Real> * epsilon<Real>;
-    for (const Real share : {Real(0.0625), Real(0.25), Real(0.5), Real(1)}) {
-      const Real ahead = trial_.leg.direction * share * longest;
-      for (Index i = 0; i < y_.size(); ++i)
-        point_[i] = dies(i) ? smaller * y_[i] : y_[i] + ahead * second_[i];
-      f_.slope(trial_.after(ahead / trial_.h), point_, value_);
-      for (Index i = 0; i < count_; ++i) {
-        if (!(abs(value_[i] / smaller - second_[i]) <= abs(second_[i]) / 1024)) first_[i] = 0;
-      }
-    }
-    for (Index i = 0; i < count_; ++i) {
-      if (first_[i] == T(0)) continue;
-      floors_.underflow[i] = floor_for(i, floors_.peak[i]);
-      floors_.rounding[i] = max(floors_.rounding[i], floors_.underflow[i]);
-    }
-  }
-
  private:
   Real floor_for(Index i, Real size) const { return scale_.rtol[i] * size / 1000; }
 
   void raise_onset(Index i, Real size) {
     floors_.onset[i] = max(floors_.onset[i], floor_for(i, size));
+    has_raised_ |= size > 0;
   }
 
   /// Puts into `first_` how far the step takes those components that it now takes from nothing.
@@ -228,6 +183,7 @@ class FloorReview {
   State& value_;
   State& first_;
   State& second_;
+  bool has_raised_ = false;
 };
 
 }  // namespace odestep::detail

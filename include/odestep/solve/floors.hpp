@@ -3,7 +3,7 @@
 // held to rtol of its own size, and has a floor only where that cannot or need not be met:
 //
 //   onset      it rises from nothing, like t^12, and is held to the size that it is heading for
-//   rounding   the model's rounding errors swamp it, or it is on its way to underflow
+//   rounding   the model's rounding errors swamp it
 //
 // floor_review.hpp and rounding_review.hpp find them. This keeps them current from step to step.
 #pragma once
@@ -23,7 +23,7 @@ struct Floors {
       : peak(unset_vector<Sizes>(count)),
         onset(peak),
         rounding(peak),
-        underflow(peak),
+        rounding_share(peak),
         stairs(peak) {
     for (Index i = 0; i < peak.size(); ++i) peak[i] = 0;
   }
@@ -33,7 +33,7 @@ struct Floors {
     for (Index i = 0; i < peak.size(); ++i) {
       peak[i] = max(peak[i], abs(y[i]));
       onset[i] = least_floor<Float>;
-      rounding[i] = underflow[i] = stairs[i] = 0;
+      rounding[i] = rounding_share[i] = stairs[i] = 0;
     }
   }
 
@@ -42,7 +42,7 @@ struct Floors {
     for_each_place<State>(peak.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       using Value = decltype(abs(at(y)));
       const Value size = abs(at(y));
-      const Value faded = max(at(onset) * Float(0.25), Value(least_floor<Float>));
+      const Value faded = max(at(onset) * Float(0.0625), Value(least_floor<Float>));
       at.set(onset, select(size < at(peak) * (1 + pace), faded, at(onset)));
       at.set(peak, max(at(peak), size));
     });
@@ -57,15 +57,32 @@ struct Floors {
       const Value rtol = at(scale.rtol);
       const Value deep = min(at(peak) * (rtol * (epsilon<Float> * epsilon<Float>)),
                              abs(at(y)) * min(rtol * Float(1000), Value(Float(1e-6))));
-      at.set(scale.atol, at(onset) + at(rounding) + deep);
+      const Value share = at(rounding_share);
+      const Value noise = select(share > 0, min(at(rounding), share * abs(at(y))), at(rounding));
+      at.set(scale.atol, at(onset) + noise + deep);
     });
   }
+
+  /// Whether the component has decayed to where `least_floor` leaves it few digits.
+  ODESTEP_INLINE MaskOf<Real> is_lost(Index i, const State& y) const {
+    const Real size = abs(y[i]);
+    return size < Float(1024) * least_floor<Float> && size > 0 && peak[i] > clear;
+  }
+
+  ODESTEP_INLINE MaskOf<Real> has_lost(const State& y) const {
+    MaskOf<Real> found = false;
+    for (Index i = 0; i < peak.size(); ++i) found = found || is_lost(i, y);
+    return found;
+  }
+
+  static constexpr Float clear = Float(0x1p30) * least_floor<Float>;  ///< Of underflow.
 
   Sizes peak;  ///< The largest size so far.
   Sizes onset;
   Sizes rounding;
-  Sizes underflow;  ///< The part of `rounding` that no measurement may take away.
-  Sizes stairs;     ///< How far rounding makes the right side jump, where it does so only seldom.
+  /// Where rounding is far below a component, its floor must fall as the component does.
+  Sizes rounding_share;
+  Sizes stairs;  ///< How far rounding makes the right side jump, where it does so only seldom.
   Float measured_step = 1;  ///< The step for which `rounding` was last measured.
 };
 

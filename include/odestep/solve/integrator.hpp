@@ -350,7 +350,12 @@ class Integrator {
         return halt;
       }
     }
-    if constexpr (has_events) halt = watch_.locate(run_, Step<Run>(run_, first, fitted));
+    if constexpr (has_events && is_adaptive<Method>) {
+      const auto* onsets = settings_.floored == run_.y.size() ? &control_.floors.onset : nullptr;
+      halt = watch_.locate(run_, Step<Run>(run_, first, fitted), onsets);
+    } else if constexpr (has_events) {
+      halt = watch_.locate(run_, Step<Run>(run_, first, fitted), nullptr);
+    }
     if (!halt && !interrupted()) halt = check_promises();
     if constexpr (sizeof...(Observers) > 0) {
       if (!halt) halt = observe_step(run_, Step<Run>(run_, first, has_events), observers...);

@@ -33,7 +33,7 @@ class RoundingReview {
   }
 
   /// Returns whether rounding matters to some component.
-  ODESTEP_COLD bool set_floors() {
+  ODESTEP_COLD bool set_floors(Real since_start) {
     measure([&](int k) { return place_ahead(k); });
     for (State* difference : {&first_, &second_}) {
       for (Index i = 0; i < count_; ++i) {
@@ -50,17 +50,22 @@ class RoundingReview {
     for (Index i = 0; i < count_; ++i) {
       const Real measured = margin * noise(i);
       Real& floor = floors_.rounding[i];
+      const Real share = floors_.rounding_share[i];
+      if (share > 0) floor = min(floor, share * abs(y_[i]));
       if (!isfinite(abs(first_[i]) + abs(second_[i]))) continue;
       // A sample may be small by chance, or zero between two stairs.
       const bool is_gone = margin * (abs(first_[i]) + abs(second_[i])) < floor / 4096;
       if (measured > 0) floor = max(measured, floor * (is_gone ? shortening / 16 : Real(0.5)));
-      if (floor < scale_.rtol[i] * abs(y_[i]) / 16) floor = 0;
-      floor = max(floor, floors_.underflow[i]);
-      if (floor == floors_.underflow[i]) continue;
+      if (floor < scale_.rtol[i] * abs(y_[i]) / 16 || nears_pole(i, since_start)) floor = 0;
+      if (floor == 0) continue;
       matters = true;
       point_[i] += measured;
     }
     if (matters && !f_.steps_implicitly) pass_on();
+    for (Index i = 0; i < count_; ++i) {
+      const bool is_small = 256 * floors_.rounding[i] < abs(y_[i]);
+      floors_.rounding_share[i] = is_small ? 2 * floors_.rounding[i] / abs(y_[i]) : 0;
+    }
     return matters;
   }
 
@@ -77,23 +82,24 @@ class RoundingReview {
       measure([&](int k) { return place_scaled(1 - spacing * static_cast<Real>(k), since_start); });
       for (Index i = 0; i < count_; ++i) {
         if (level > 0 && real_part(finer_[i]) < 0) continue;
+        const Real last_digits = scale_.rtol[i] * (abs(slope_[i]) + abs(value_[i]));
         const bool is_stair = level > 0 && noise(i) > Real(0x1p20) * abs(finer_[i]) &&
-                              noise(i) < sqrt(epsilon<Real>) * fastest;
+                              noise(i) > last_digits && noise(i) < sqrt(epsilon<Real>) * fastest;
         finer_[i] = is_stair ? -noise(i) : noise(i);
         found |= is_stair;
       }
     }
     if (!found) return false;
 
-    // Unlike those of a table, rounding's stairs go on, and keep their height.
+    // Unlike those of a table, rounding's stairs go on.
     measure([&](int k) {
       return place_scaled(4096 + Real(0.6875) * static_cast<Real>(k), since_start);
     });
     found = false;
     for (Index i = 0; i < count_; ++i) {
       const Real height = -real_part(finer_[i]);
-      if (!(noise(i) > height / 64 && noise(i) < 64 * height)) continue;
-      floors_.stairs[i] = max(height, noise(i));
+      if (!(height > 0 && abs(first_[i]) + abs(second_[i]) > height / 64)) continue;
+      floors_.stairs[i] = 8 * height;
       found = true;
     }
     return found;
@@ -102,6 +108,14 @@ class RoundingReview {
  private:
   /// A jump of the model would look the same as rounding, but lies in only one of two stretches.
   Real noise(Index i) const { return min(abs(first_[i]), abs(second_[i])); }
+
+  /// Rounding grows without bound there, and a floor that followed it would let a step across.
+  bool nears_pole(Index i, Real since_start) const {
+    const bool is_at_onset = floors_.onset[i] > scale_.rtol[i] * abs(y_[i]) / 16;
+    const bool races = floors_.peak[i] < 16 * sqrt(epsilon<Real>) * abs(slope_[i]) * since_start;
+    return races && !is_at_onset && !f_.steps_implicitly &&
+           16 * noise(i) < abs(trial_.h * slope_[i]);
+  }
 
   /// Takes the fourth differences over the points 1 to 5, and 6 to 10. place(k) sets `point_`, and
   /// returns its time.

@@ -9,6 +9,7 @@
 #include "collapse.hpp"
 #include "floor_review.hpp"
 #include "rounding_review.hpp"
+#include "underflow_check.hpp"
 
 namespace odestep::detail {
 
@@ -19,14 +20,23 @@ class Supervisor {
 
  public:
   Supervisor(Index size, Index floored)
-      : floors(floored), room_(unset_vectors<State, std::tuple_size_v<Room<State>>>(size)) {}
+      : floors(floored),
+        underflow(floored),
+        room_(unset_vectors<State, std::tuple_size_v<Room<State>>>(size)) {}
 
   Floors<State> floors;
+  UnderflowCheck<State> underflow;
   Time start = not_a_number<Time>();  ///< Of the run.
+
+  /// Within a step that failed at an onset. The floors must last until the run has got there.
+  bool awaits_onset(Time t) const {
+    return onset_[0] < onset_[1] ? t >= onset_[0] && t < onset_[1]
+                                 : t <= onset_[0] && t > onset_[1];
+  }
 
  protected:
   static constexpr int review_interval = 64;
-  static constexpr int stair_wait = 32;  // rejections
+  static constexpr int stair_wait = 32;  // in setbacks
 
   ODESTEP_COLD void review_start(AnyEquations<State>& f, const Trial<State>& trial,
                                  const ErrorScale<State>& scale, int order) {
@@ -40,9 +50,10 @@ class Supervisor {
     const bool has_onset = review.has_onset(y1);
     if (has_onset) {
       review.find_onsets(y1, order);
+      if (review.has_raised() && !awaits_onset(trial.t)) onset_ = {trial.t, trial.t + trial.h};
       review.find_tails(order);
     }
-    const bool looks_for_stairs = ++rejections_ >= next_stair_search_;
+    const bool looks_for_stairs = ++setbacks_ >= next_stair_search_;
     if (!has_onset && !looks_for_stairs && attempts < next_measurement_) return;
     // Most rejections have nothing to do with rounding, so each one in vain doubles the wait.
     review_rounding(f, trial, scale, looks_for_stairs);
@@ -54,8 +65,7 @@ class Supervisor {
                                     const ErrorScale<State>& scale, bool has_slowed) {
     FloorReview review(f, trial, scale, floors, room_);
     if (has_rounding_ || has_slowed || f.has_algebraic_equations)
-      review_rounding(f, trial, scale, false);
-    review.find_underflows();
+      review_rounding(f, trial, scale, has_rounding_ && (setbacks_ += 8) >= next_stair_search_);
     review.look_ahead(abs(trial.t - start));
   }
 
@@ -64,16 +74,17 @@ class Supervisor {
     RoundingReview review(f, trial, scale, floors, room_);
     if (looks_for_stairs) {
       const bool found = review.find_stairs(abs(trial.t - start));
-      next_stair_search_ = rejections_ + stair_wait + (found ? 0 : rejections_ / 4);
+      next_stair_search_ = setbacks_ + stair_wait + (found ? 0 : setbacks_ / 4);
     }
-    has_rounding_ = review.set_floors();
+    has_rounding_ = review.set_floors(abs(trial.t - start));
   }
 
   Room<State> room_;
+  std::array<Time, 2> onset_{not_a_number<Time>(), not_a_number<Time>()};
   bool has_rounding_ = false;
   int wait_ = 2;
   std::int64_t next_measurement_ = 0;
-  std::int64_t rejections_ = 0;
+  std::int64_t setbacks_ = 0;  // rejections, and reviews of steps that rounding holds back
   std::int64_t next_stair_search_ = stair_wait;
 };
 
@@ -84,13 +95,14 @@ class SupervisedControl : public Supervisor<State> {
   using Base::has_rounding_, Base::review_interval, Base::room_;
 
  public:
-  using Base::floors, Base::start;
+  using Base::floors, Base::start, Base::underflow;
 
   SupervisedControl(Index size, const Settings<State>& settings)
       : Base(size, settings.floored), control_(size) {}
 
   void forget() {
     control_.forget();
+    underflow.forget();
     is_fresh_ = true;
   }
 
@@ -118,12 +130,23 @@ class SupervisedControl : public Supervisor<State> {
     const auto on_rejection = [&](Time h) ODESTEP_INLINE_LAMBDA {
       if (settings.floored > 0) review_rejection(run, settings, leg, h);
     };
+    [[maybe_unused]] const Time from = run.t;
     for (const std::int64_t steps = run.steps; run.steps == steps;) {
       if (const Halt halt = control_.take_step(run, settings, leg, on_rejection)) [[unlikely]] {
         if (const Halt verdict = recover(run, settings, leg, halt)) return verdict;
+      } else if constexpr (Run::implicit) {
+        if (run.f.is_singular()) take_back_if_over_pole(run);
       }
     }
-    if (settings.floored > 0) follow(run, settings);
+    if constexpr (Run::implicit) {
+      // The step takes in the few ticks by which a singular point was passed.
+      if (run.step.t != from) [[unlikely]]
+        run.step = {from, run.t - from, run.step.last};
+    }
+    if (settings.floored == 0) return {};
+    follow(run, settings);
+    if (underflow.is_active() || floors.has_lost(run.y)) [[unlikely]]
+      return check_underflow(run);
     return {};
   }
 
@@ -138,6 +161,8 @@ class SupervisedControl : public Supervisor<State> {
       EquationsOf f(run);
       if (settings.floored > 0)
         Base::review_progress(f, trial, settings.scale, 4 * size < longest_reviewed_);
+      // A floor for rounding is in proportion to the step, so it must follow one that grows.
+      if (has_rounding_ && size > Time(1.25) * std::exchange(last_reviewed_, size)) countdown_ = 4;
       longest_reviewed_ = max(longest_reviewed_, size);
       const bool cannot_finish = remaining / 16 > size * static_cast<Time>(settings.max_steps);
       const bool chatters = cannot_finish && Collapse(f, trial, settings.scale, room_).chatters();
@@ -158,8 +183,18 @@ class SupervisedControl : public Supervisor<State> {
  private:
   template <class Run>
   ODESTEP_HOST_INLINE void follow(Run& run, Settings<State>& settings) {
-    floors.follow(run.y, onset_pace(run.step.h, run.step.t - start), settings.scale);
+    const Time pace =
+        this->awaits_onset(run.step.t) ? -1 : onset_pace(run.step.h, run.step.t - start);
+    floors.follow(run.y, pace, settings.scale);
     if constexpr (Run::implicit) run.f.follow_tolerances(settings.scale, floors.peak);
+  }
+
+  template <class Run>
+  ODESTEP_COLD Halt check_underflow(Run& run) {
+    EquationsOf f(run);
+    const Halt halt = underflow.check(f, run.step.last, run.y, floors, room_);
+    if (halt) run.undo_step();
+    return halt;
   }
 
   /// The state may have jumped to where the old floors mean nothing.
@@ -192,7 +227,7 @@ class SupervisedControl : public Supervisor<State> {
     return max(Run::Stepper::error_order, 4);
   }
 
-  /// After the control has given up. Takes a step, or changes the state by no more than rounding
+  /// After the control has given up. Takes a step, or moves the run by no more than rounding
   /// so that the control can go on, or names the cause.
   template <class Run>
   ODESTEP_COLD Halt recover(Run& run, Settings<State>& settings, const Leg<Time>& leg, Halt halt) {
@@ -224,8 +259,7 @@ class SupervisedControl : public Supervisor<State> {
       };
       if (collapse.runs_out(negligible, run.other)) return restart_at_other(run, trial);
       if (f.has_algebraic_equations) {
-        if (passes_singular_point(run, trial, collapse.slope()))
-          return restart_at_other(run, trial);
+        if (passes_singular_point(run, trial, collapse.slope())) return {};
       } else {
         run.stepper.start(run.f, trial.after(0), run.y);
         run.attempt(to, leg);
@@ -242,16 +276,42 @@ class SupervisedControl : public Supervisor<State> {
     return halt.reason == step_collapsed.reason && collapse.grows() ? blows_up : halt;
   }
 
+  /// A concentration that an equation divides by can reach its other root in one smooth step.
+  template <class Run>
+  ODESTEP_OUTLINE void take_back_if_over_pole(Run& run) {
+    State& point = room_[0];
+    State& value = room_[1];
+    for (Index i = 0; i < run.y.size(); ++i) {
+      if (!(alignment(run.other[i], run.y[i]) < 0)) continue;
+      const Time share = run.other[i] / (run.other[i] - run.y[i]);
+      for (Index k = 0; k < run.y.size(); ++k)
+        point[k] = k == i ? 0 : run.other[k] + share * (run.y[k] - run.other[k]);
+      EquationsOf(run).right_side(run.step.t + share * run.step.h, point, value);
+      const Time shorter = share * abs(run.step.h) / 2;
+      if (!value.array().isInf().any() || shorter < shortest_step(run.t)) continue;
+      run.undo_step();
+      run.stepper.start(run.f, run.t, run.y);
+      control_.next_size() = shorter;
+      return;
+    }
+  }
+
   /// Where an unknown without mass has an infinite slope, as a root has at zero, no step can pass.
-  /// Leaves a state just beyond in `run.other`, if the equations have a solution there.
+  /// Moves the run to just beyond, if the equations have a solution there.
   template <class Run>
   bool passes_singular_point([[maybe_unused]] Run& run, [[maybe_unused]] const Trial<State>& trial,
                              [[maybe_unused]] const State& slope) const {
     if constexpr (Run::implicit) {
-      const Time beyond = trial.h * static_cast<Time>(128 << recoveries_);
-      if (abs(beyond) > sqrt(epsilon<Time>) * abs(trial.leg.end - trial.t)) return false;
+      const Time remaining = abs(trial.leg.end - trial.t);
+      const Time tick = max(abs(trial.h), min(remaining, Time(1)) * epsilon<Time> * epsilon<Time>);
+      const Time beyond = trial.leg.direction * tick * static_cast<Time>(128 << recoveries_);
+      if (abs(beyond) > sqrt(epsilon<Time>) * remaining) return false;
       for (Index i = 0; i < slope.size(); ++i) run.other[i] = run.y[i] + beyond * slope[i];
-      return all_finite(run.other) && run.f.follow_branch(trial.after(0), run.other);
+      if (!all_finite(run.other) || !run.f.follow_branch(run.t + beyond, run.other)) return false;
+      exchange(run.y, run.other);
+      run.t += beyond;
+      run.stepper.start(run.f, run.t, run.y);
+      return true;
     }
     return false;
   }
@@ -268,6 +328,7 @@ class SupervisedControl : public Supervisor<State> {
   bool has_chattered_ = false;
   int countdown_ = review_interval;
   Time longest_reviewed_ = 0;
+  Time last_reviewed_ = 0;
   int recoveries_ = 0;
   Time recovered_at_ = not_a_number<Time>();
 };
