@@ -41,10 +41,12 @@ class FloorReview {
 
   /// After a step to y1 has failed, by a method whose error estimate has this order.
   ODESTEP_COLD void find_onsets(const State& y1, int order) {
-    // An explicit step that is too long overshoots without bound, but an implicit one does not.
+    // An explicit step that is too long overshoots without bound. An implicit one does so only
+    // beside a singular point.
     for (Index i = 0; f_.steps_implicitly && i < count_; ++i) {
-      if (Real(onset_growth) * abs(y_[i]) < abs(y1[i]) && isfinite(abs(y1[i])))
-        raise_onset(i, abs(y1[i]));
+      const Real size = abs(y1[i]);
+      if (!isfinite(size) || !(Real(onset_growth) * abs(y_[i]) < size)) continue;
+      raise_onset(i, floors_.peak[i] > 0 ? min(size, floors_.peak[i]) : size);
     }
     if (f_.has_algebraic_equations) return;
     const Real end = trial_.after(1);

@@ -48,7 +48,8 @@ class RoundingReview {
     bool matters = false;
     copy(y_, point_);
     for (Index i = 0; i < count_; ++i) {
-      const Real measured = margin * noise(i);
+      // Among many components, the smaller of two samples would often be far too small.
+      const Real measured = margin * min(max(abs(first_[i]), abs(second_[i])), 64 * noise(i));
       Real& floor = floors_.rounding[i];
       const Real share = floors_.rounding_share[i];
       if (share > 0) floor = min(floor, share * abs(y_[i]));
