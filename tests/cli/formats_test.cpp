@@ -148,9 +148,10 @@ TEST_CASE("P34: a title that names another quantity is believed", "[formats]") {
        {"Ground velocity, El Centro", "# CORRECTED VELOCITY TIME HISTORY", "Displacements in cm",
         "Velocity, integrated from the acceleration", "Acceleration response spectrum",
         "Velocity record, peak 33 cm/s", "Spectrum of the maximum response"}) {
+    const std::string titles = "Station 9\n" + title;
     check_refusals(record_reader(), "r.txt",
-                   {{"Station 9\n" + title + table, "line 2: "},
-                    {"Station 9\n" + title + peer, "line 2: an acceleration is needed"}});
+                   {{titles + table, "line 2: "},
+                    {titles + peer, "line 2: an acceleration is needed"}});
     check_usual_record("r.txt", title + table, {.skip = 1});
     check_usual_record("r.txt", title + peer, {.skip = 1});
   }

@@ -171,7 +171,8 @@ TEST_CASE("P34: --skip, --column and --dt say what a record file holds", "[struc
         printed_by(shell, "odestep spectrum --periods 6.283185307179586 " + flags);
     CHECK(spectrum["t"] == 4);
     check_list(spectrum["displacement"], {2}, 1e-14);
-    check_list(printed_by(shell, pair + "--ground " + flags)["peak_displacement"], {2}, 1e-13);
+    const std::string command = pair + "--ground ";
+    check_list(printed_by(shell, command + flags)["peak_displacement"], {2}, 1e-13);
   }
 }
 

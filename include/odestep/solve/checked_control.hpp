@@ -41,7 +41,8 @@ class CheckedControl {
       is_ordinary = growth_.is_ordinary(y);
       return is_ordinary || all_finite(y);
     };
-    [[maybe_unused]] std::conditional_t<carries, State, Unused> y, slope;
+    [[maybe_unused]] std::conditional_t<carries, State, Unused> y;
+    [[maybe_unused]] std::conditional_t<carries, State, Unused> slope;
     if constexpr (carries) take_apart(run, y, slope);
     while (true) {
       if constexpr (carries) {

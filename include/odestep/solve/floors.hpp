@@ -57,7 +57,7 @@ struct Floors {
       const Value rtol = at(scale.rtol);
       const Value deep = min(at(peak) * (rtol * (epsilon<Float> * epsilon<Float>)),
                              abs(at(y)) * min(rtol * Float(1000), Value(Float(1e-6))));
-      const Value share = at(rounding_share);
+      const Value& share = at(rounding_share);
       const Value noise = select(share > 0, min(at(rounding), share * abs(at(y))), at(rounding));
       at.set(scale.atol, at(onset) + noise + deep);
     });

@@ -98,7 +98,7 @@ class HalvingControl {
           copy(fine_, run.other);
           on_rejection(to_ - from_);
         }
-        const Time hope = pow(static_cast<Time>(most_steps / count_), Time(6));
+        const Time hope = pow(most_steps / static_cast<Time>(count_), Time(6));
         if (count_ > 16 && difference > hope) break;
       }
       longest_ = abs(to_ - from_) / 4;

@@ -171,6 +171,7 @@ class ResponsePeakSearch {
     for (Index k = 0; k < intervals; ++k) refine(interval_after(first + k), candidates[k]);
   }
 
+  // NOLINTNEXTLINE(misc-no-recursion): each call splits the interval, for as long as `can_split`
   void refine(const Interval& interval, const Coordinates& coordinates) {
     if (coordinates.empty() || !can_split(interval)) return;
     --splits_left_;

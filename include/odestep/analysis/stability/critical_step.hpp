@@ -82,6 +82,7 @@ class Onset {
   }
 
   /// Visits the steps after `low` up to `high` in order, with more between them where A bends.
+  // NOLINTNEXTLINE(misc-no-recursion): at most `most_halvings` deep
   void scan(const Sample& low, const Sample& middle, const Sample& high, int halvings) {
     if (onset_) return;
     const auto bends = [](const Sample& a, const Sample& b, const Sample& c) {
