@@ -19,7 +19,7 @@ class Supervisor {
  public:
   Supervisor(Index size, Index floored)
       : floors(floored),
-        underflow(floored),
+        underflow(size),
         room(unset_vectors<State, std::tuple_size_v<Room<State>>>(size)) {}
 
   Floors<State> floors;

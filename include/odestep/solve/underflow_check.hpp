@@ -17,14 +17,14 @@ class UnderflowCheck {
   using Real = RealOf<T>;
 
  public:
-  explicit UnderflowCheck(Index floored) : lost_(Marks::Zero(floored)) {}
+  explicit UnderflowCheck(Index size) : lost_(Marks::Constant(size, false)) {}
 
   /// Whether some component has no digits left.
   bool is_active() const { return is_active_; }
 
   /// The state has been set.
   void forget() {
-    lost_.setZero();
+    lost_.setConstant(false);
     is_active_ = false;
   }
 
@@ -33,7 +33,7 @@ class UnderflowCheck {
                           const Floors<State>& floors, Room<State>& room) {
     const auto is_back = [&](Index i) { return lost_[i] && abs(y[i]) > Floors<State>::clear; };
     bool has_returned = false;
-    for (Index i = 0; i < lost_.size(); ++i) {
+    for (Index i = 0; i < floors.peak.size(); ++i) {
       lost_[i] = y[i] != T(0) && (lost_[i] || floors.is_lost(i, y));
       has_returned |= is_back(i);
     }
@@ -46,7 +46,7 @@ class UnderflowCheck {
     State& driven = room[2];
     f.right_side(t, y, slope);
     for (bool found = true; found;) {
-      for (Index i = 0; i < y.size(); ++i) point[i] = i < lost_.size() && lost_[i] ? T(0) : y[i];
+      for (Index i = 0; i < y.size(); ++i) point[i] = lost_[i] ? T(0) : y[i];
       f.right_side(t, point, driven);
       found = false;
       for (Index i = 0; i < lost_.size(); ++i) {
@@ -62,7 +62,7 @@ class UnderflowCheck {
   }
 
  private:
-  using Marks = Eigen::Array<bool, Dynamic, 1, 0, size_of<State>, 1>;
+  using Marks = Eigen::Array<bool, size_of<State>, 1>;
 
   Marks lost_;
   bool is_active_ = false;
