@@ -141,7 +141,9 @@ class Growth {
     Truth doubtful = false;
     Truth judged = false;
     for (int k = 0; k < Sizes::count; ++k) {
-      const Real angle = sqrt(sqrt(bend[k] / (peak[k] + std::numeric_limits<Float>::min())));
+      Real angle = sqrt(sqrt(bend[k] / (peak[k] + std::numeric_limits<Float>::min())));
+      // Gauss's many stages resolve several radians in one step.
+      if constexpr (Order > 12) angle *= Float(4) / Order;
       Real bound = steps_to_record_[k];
       for (int power = 0; power <= (Order < 8 ? Order : 8); ++power) bound *= angle;
       // A step that resolves the motion has a small error constant too.
