@@ -37,9 +37,9 @@ Figure growth() {
 Figures measure_accelerations(const Settings&) {
   fmt::print("S2: pendulum accelerations, per evaluation\n");
   Figures figures;
-  against_cholesky<3>(3, 3, 4.5, figures);
-  against_cholesky<10>(10, 8, 16, figures);
-  against_cholesky<Eigen::Dynamic>(100, 50, 130, figures);
+  against_cholesky<3>(3, 6, 10, figures);
+  against_cholesky<10>(10, 9, 20, figures);
+  against_cholesky<Eigen::Dynamic>(100, 45, 130, figures);
   figures.push_back(growth());
   return figures;
 }

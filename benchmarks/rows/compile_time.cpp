@@ -24,7 +24,7 @@ Figures measure_compile_time(const Settings&) {
   const auto times = time_interleaved(
       {command_job(build::compile_ours), command_job(build::compile_odeint)}, 3, child_cpu_clock);
   fmt::print("  ours {:.2f} s, odeint {:.2f} s\n", times[0], times[1]);
-  return {{"compile time of one Dopri5 solve against odeint's", times[1] / times[0], 1, 2}};
+  return {{"compile time of one Dopri5 solve against odeint's", times[1] / times[0], 1.6, 2}};
 }
 
 const Register<Measurement> compile_time_row{{"S13", {"compile"}, measure_compile_time}};
