@@ -26,6 +26,7 @@ Json report_track(Track& track, Lists& lists) {
   const scenario::Outcome& outcome = run.outcome();
   const bool failed = run.is_over() && (outcome.ending == scenario::Ending::failed ||
                                         outcome.ending == scenario::Ending::refused);
+  const auto& unstable = run.instability();
   const scenario::Pose pose = run.problem().model->pose(run.y());
   return {
       {"t", run.t()},
@@ -34,6 +35,7 @@ Json report_track(Track& track, Lists& lists) {
       {"worstEnergyError", track.worst_energy_error},
       {"steps", outcome.steps},
       {"failure", failed ? Json(outcome.cause) : Json()},
+      {"instability", unstable ? Json{{"t", unstable->t}, {"cause", unstable->cause}} : Json()},
       {"bodies", lists.add(flattened(pose.bodies))},
       {"hooks", lists.add(pose.springs.empty() ? scenario::Numbers{} : flattened(pose.springs[0]))},
       {"samples", lists.add(std::exchange(track.samples, {}))}};
@@ -53,6 +55,8 @@ scenario::Expected<Track> track_in(const Json& request) {
   if (!described) return described.error();
   auto problem = scenario::prepare(*described);
   if (!problem) return problem.error();
+  // The run goes on all the same, but can then tell.
+  problem->settings.allow_instability = false;
   const scenario::Values values = *scenario::complete_values(*problem->entry, *described);
   Track track{.run = Run(std::move(*problem)), .exact = exact_position(described->model, values)};
   if (request.contains("rival")) track.rival = request.at("rival").get<std::size_t>();

@@ -27,15 +27,26 @@ class Pauser final : public scenario::Observer {
 
 Run::Run(scenario::Problem problem)
     : problem_(std::move(problem)),
-      session_(problem_.method->start(*problem_.model, problem_.y0, problem_.settings)),
-      outcome_{.ending = scenario::Ending::stopped, .status = "ok", .cause = "", .y = problem_.y0},
       y_(problem_.y0),
-      last_step_size_(std::numeric_limits<double>::quiet_NaN()) {}
+      last_step_size_(std::numeric_limits<double>::quiet_NaN()) {
+  start();
+}
+
+void Run::start() {
+  session_ = problem_.method->start(*problem_.model, problem_.y0, problem_.settings);
+  outcome_ = {.ending = scenario::Ending::stopped, .status = "ok", .cause = "", .y = problem_.y0};
+}
 
 bool Run::cover(double t, Clock::time_point deadline) {
   if (can_step() && covered() < t) {
     Pauser pauser(t, deadline);
     outcome_ = session_->advance(pauser);
+    if (outcome_.status == "unstable" && !instability_) {
+      instability_ = {.t = outcome_.t, .cause = outcome_.cause};
+      problem_.settings.allow_instability = true;
+      start();
+      outcome_ = session_->advance(pauser);
+    }
     if (const scenario::Step* step = session_->last_step()) last_step_size_ = step->t1 - step->t0;
   }
   return !can_step() || covered() >= t;

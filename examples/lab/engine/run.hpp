@@ -3,6 +3,8 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "scenario/problem.hpp"
 
@@ -10,9 +12,15 @@ namespace lab {
 
 using Clock = std::chrono::steady_clock;
 
+struct Instability {
+  double t;  // the last time at which the run was sound
+  std::string cause;
+};
+
 class Run {
  public:
-  // The problem runs forwards.
+  // The problem runs forwards. If the library ends it as unstable, it is run again with that
+  // allowed. The check changes no step, so a sound run is made only once.
   explicit Run(scenario::Problem problem);
 
   // Steps until t is covered or the run is over. False if the deadline comes first.
@@ -26,9 +34,11 @@ class Run {
   const scenario::Numbers& y() const { return y_; }
   double covered() const { return outcome_.t; }
   double last_step_size() const { return last_step_size_; }
+  const std::optional<Instability>& instability() const { return instability_; }
   bool is_over() const { return !can_step() && t_ == covered(); }
 
  private:
+  void start();
   bool can_step() const {
     return outcome_.ending == scenario::Ending::stopped && covered() != *problem_.settings.t;
   }
@@ -39,6 +49,7 @@ class Run {
   double t_ = 0;
   scenario::Numbers y_;
   double last_step_size_;
+  std::optional<Instability> instability_;
 };
 
 }  // namespace lab

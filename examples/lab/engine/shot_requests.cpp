@@ -59,19 +59,29 @@ Json report_frames(const ShotFilm& film, double first_energy, Lists& lists) {
   return columns;
 }
 
+// The check of fixed steps changes no result, so any other ending is its verdict.
+Json instability_of(scenario::ShotProblem& problem, const scenario::Shot& allowed) {
+  if (problem.method->adaptive) return {};
+  problem.settings.allow_instability = false;
+  const scenario::Shot checked = problem.fire();
+  return checked.cause == allowed.cause ? Json() : Json(checked.cause);
+}
+
 }  // namespace
 
 Reply film_shot(const Json& request, Lists& lists) {
-  const auto problem = shot_problem_in(request);
+  auto problem = shot_problem_in(request);
   if (!problem) return problem.error();
   const Clock::time_point began = Clock::now();
   const scenario::Shot shot = problem->fire();
   const std::chrono::duration<double> work = Clock::now() - began;
   ShotFilm film(shot);
   problem->fire(&film);
+  const Json instability = instability_of(*problem, shot);
 
   Json reply{{"status", shot.status},
              {"failure", shot.landing ? Json() : Json(shot.cause)},
+             {"instability", instability},
              {"warnings", Json::array()},
              {"energyError", shot.energy_error},
              {"steps", shot.steps},

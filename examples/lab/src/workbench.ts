@@ -14,7 +14,7 @@ import { Form } from "./ui/form";
 import { Intro } from "./ui/intro";
 import { Player } from "./ui/player";
 import { SetupHistory } from "./ui/setup_history";
-import { sharingPanel, type SharingPanel } from "./ui/sharing";
+import { leftOutWords, sharingPanel, type SharingPanel } from "./ui/sharing";
 import type { Host, View, ViewSpec } from "./views/view";
 
 interface Open {
@@ -33,12 +33,15 @@ export class Workbench {
     onSetup: (ready, origin) => this.show(ready, origin),
     onState: () => this.render(),
   });
-  private readonly history = new SetupHistory((hash, setup) => this.follow(hash, setup));
+  private readonly history = new SetupHistory({
+    arrive: (hash, setup) => void this.follow(hash, setup),
+    hasLooseText: () => this.store.hasTyped || this.store.endsInRefusal,
+    commit: () => this.store.commit(),
+    takeBackRefusal: () => this.store.takeBackRefusal(),
+  });
   private readonly presets: PresetIndex;
 
-  private readonly undo = button("Undo", () =>
-    this.store.endsInRefusal ? this.store.takeBackRefusal() : this.history.undo(),
-  );
+  private readonly undo = button("Undo", () => this.store.takeBackRefusal() || this.history.undo());
   private readonly intro = new Intro(
     (spec, preset) =>
       this.attempt("The preset cannot be opened", () =>
@@ -58,9 +61,7 @@ export class Workbench {
   private readonly player = new Player();
   private readonly form = new Form(this.store, () => this.shown());
   private readonly suspectLinks = new FieldLinks("Look at", (key) => this.form.reveal(key));
-  private readonly refusedLinks = new FieldLinks("Refused, and not in force", (key) =>
-    this.form.reveal(key),
-  );
+  private readonly refusedLinks = new FieldLinks(leftOutWords, (key) => this.form.reveal(key));
   private readonly sharing: SharingPanel;
 
   private open?: Open;
@@ -95,26 +96,50 @@ export class Workbench {
       attempt: (what, work) => this.attempt(what, work),
     });
     const { controls, readings, status } = this.player;
-    const notes = [status, this.suspectLinks.node, this.refusedLinks.node, this.caution];
+    const notes = [status, this.suspectLinks.node, this.caution];
     const bar = box("bar", controls, this.tools);
     this.node = box(
       "workbench",
       this.intro.node,
-      box("theatre card", this.stage, bar, readings, this.results, ...notes),
+      box(
+        "theatre card",
+        this.stage,
+        bar,
+        this.refusedLinks.node,
+        readings,
+        this.results,
+        ...notes,
+      ),
       this.panels,
       element("aside", { className: "card" }, this.form.node, this.sharing.node),
     );
     holdClicks((target) => {
-      if (!this.store.isSettled) return this.store.commit();
       const parts = [this.stage, this.tools, this.results, this.panels];
-      return parts.some((part) => part.contains(target)) ? this.loading : undefined;
+      const isInView = parts.some((part) => part.contains(target));
+      if (this.store.isSettled && !(isInView && this.loading)) return undefined;
+      return this.settle(isInView);
     });
+    // Whoever starts a run is to see what it leaves out, also on a small screen.
+    for (const part of [this.stage, bar, this.panels]) {
+      part.addEventListener("click", ({ target }) => {
+        if (!(target as Element).closest("button")) return;
+        this.refusedLinks.node.scrollIntoView({ block: "nearest" });
+      });
+    }
   }
 
   /** Opens the page's address. A view's link may stand for a setup that is too large for one. */
   start(): Promise<void> {
     const { hash } = location;
     return this.follow(hash, isViewLink(hash) ? this.history.stored : undefined);
+  }
+
+  /** Commits what has been typed by now, and waits for the result. */
+  private async settle(untilLoaded: boolean): Promise<void> {
+    await this.store.commit();
+    while (this.store.isBusy || (untilLoaded && this.loading)) {
+      await (this.store.isBusy ? this.store.finishWork() : this.loading);
+    }
   }
 
   /** A broken link leaves the present setup, or else opens the first view. */
@@ -181,6 +206,7 @@ export class Workbench {
     this.form.render(this.suspects);
     this.suspectLinks.show(this.suspects.flatMap((key) => fields.filter((f) => f.key === key)));
     this.refusedLinks.show(refused);
+    this.sharing.render();
     this.undo.disabled = !hasTyped && !endsInRefusal && !this.history.canUndo;
     this.node.ariaBusy = String(isBusy || this.loading !== undefined);
   }
@@ -231,14 +257,14 @@ export class Workbench {
   }
 
   private hostFor(signal: AbortSignal): Host {
-    const change = async (edit: Edit, origin: "edit" | "drag") => {
+    const change = async (edit: Edit, kind: "edit" | "drag" | "restore") => {
       const whileOpen: Edit = (draft) => {
         if (signal.aborted) throw new Interrupted();
         edit(draft);
       };
-      await this.store
-        .change(whileOpen, origin)
-        .catch((error) => this.report("That cannot be done", error));
+      const work =
+        kind === "restore" ? this.store.restore(whileOpen) : this.store.change(whileOpen, kind);
+      await work.catch((error) => this.report("That cannot be done", error));
       await this.shown();
     };
     return {
@@ -247,6 +273,7 @@ export class Workbench {
       newEngine: () => new Engine(this.module, signal),
       change: (edit) => change(edit, "edit"),
       drag: (edit) => change(edit, "drag"),
+      restore: (edit) => change(edit, "restore"),
       suspect: (keys) => {
         this.suspects = keys;
         this.render();

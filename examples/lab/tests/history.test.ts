@@ -57,6 +57,31 @@ test("Undo takes back one entry or one whole drag, and never leaves the lab", as
   await expect(lab.field("Gravity")).toHaveValue("5");
 });
 
+test("Back takes back typed text as Undo does, and Forward returns it @phone", async ({
+  lab,
+  page,
+}) => {
+  await lab.start("pendulum");
+  const gravity = lab.field("Gravity");
+  const move = (steps: number) => page.evaluate((n) => history.go(n), steps);
+  await lab.enter("Gravity", "5");
+  for (const typed of ["strong", "1,62"]) {
+    await lab.type("Gravity", typed);
+    await move(-1);
+    await expect(gravity).toHaveValue("5");
+    await lab.settle();
+  }
+  await move(1);
+  await expect(gravity).toHaveValue("1.62");
+  await move(-2);
+  await expect(gravity).toHaveValue("9.81");
+  await lab.type("Gravity", "3,7");
+  await move(1);
+  await expect(gravity).toHaveValue("3.7");
+  await lab.press("Undo");
+  await expect(gravity).toHaveValue("9.81");
+});
+
 test("another count of bodies leaves the values of the old ones alone @phone", async ({ lab }) => {
   await lab.open({ model: "pendulum", parameters: { l: [1, 2, 3] } });
   await lab.type("Number of links", "1");

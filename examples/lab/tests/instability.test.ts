@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { nativeRun, test } from "./lab";
+import { expectSameTable, nativeRun, nativeTable, test } from "./lab";
 
 test("every view lets a fixed step go unstable, says so, and saves a file that does too", async ({
   lab,
@@ -19,6 +19,7 @@ test("every view lets a fixed step go unstable, says so, and saves a file that d
     await lab.open(scenario);
     await lab.finish();
     await expect(caution).toBeVisible();
+    await expect(lab.status).toContainText("euler has gone unstable");
     expect(nativeRun(await lab.save()).status).toBe("ok");
   }
 
@@ -30,4 +31,19 @@ test("every view lets a fixed step go unstable, says so, and saves a file that d
   await lab.open({ model: "trebuchet", method: "rk4", step: 0.01 });
   await expect(caution).toBeVisible();
   expect(JSON.parse(await lab.save()).allow_instability).toBe(true);
+  await expect(lab.status).not.toContainText("unstable");
+});
+
+test("only a step that has gone unstable is called so, and its run is unchanged", async ({
+  lab,
+}) => {
+  await lab.start("oscillators");
+  await lab.choose("Method", "rk4");
+  await lab.type("Step", "1");
+  await lab.finish();
+  await expect(lab.status).toContainText("rk4 has gone unstable");
+  expectSameTable(await lab.table(), nativeTable(await lab.save(), 0.01));
+  await lab.type("Step", "0,01");
+  await lab.finish();
+  await expect(lab.status).toHaveText("The run has reached its end.");
 });

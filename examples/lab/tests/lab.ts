@@ -54,6 +54,12 @@ export class Lab {
     await this.choose("Preset", "0");
   }
 
+  /** Opens a view in a new page, which has no shots and no history. */
+  async startAfresh(view: string): Promise<void> {
+    await this.page.goto("about:blank");
+    await this.visit(`#view=${view}`);
+  }
+
   /** By the start of its label. */
   field(label: string): Locator {
     return this.page.getByRole("textbox", { name: new RegExp(`^${label}`) });

@@ -11,8 +11,7 @@ test("each shot is listed with its range and what differed, and can be had back 
   lab,
   page,
 }) => {
-  await lab.start("oscillators");
-  await lab.start("trebuchet");
+  await lab.startAfresh("trebuchet");
   const shots = page.getByRole("group", { name: "Shots" }).getByRole("button");
   await lab.finish();
   await lab.type("Counterweight\\sm1", "1500");
@@ -30,6 +29,66 @@ test("each shot is listed with its range and what differed, and can be had back 
   await expect(lab.reading("Range")).toHaveText(`${rangeOf({ m1: 1500 })} m`);
   await expect(shots.first()).toContainText("Sling 4.5 m");
   expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBe(0);
+
+  for (const comeBack of [
+    () => lab.touch(page.getByRole("link", { name: "Trebuchet" })),
+    () => page.goBack(),
+    () => lab.press("Undo"),
+  ]) {
+    await lab.touch(page.getByRole("link", { name: "Oscillators" }));
+    await expect(lab.reading("Range")).toBeHidden();
+    await comeBack();
+    await expect(page.getByRole("img", { name: "earlier shots: 2" })).toBeVisible();
+    await expect(shots).toHaveCount(3);
+  }
+});
+
+test("to restore a shot clears a refused entry @phone", async ({ lab, page }) => {
+  await lab.start("trebuchet");
+  await lab.finish();
+  const arm = await lab.field("Long arm").inputValue();
+  await lab.type("Sling", "4,25");
+  await lab.finish();
+  await lab.type("Long arm", "3.5");
+  const shots = page.getByRole("group", { name: "Shots" }).getByRole("button");
+  await lab.touch(shots.filter({ hasText: `${rangeOf({})} m` }));
+  await expect(lab.field("Sling")).toHaveValue("5");
+  await expect(lab.field("Long arm")).toHaveValue(arm);
+});
+
+test("a search leaves half-typed text alone, and says if it is overtaken", async ({
+  lab,
+  page,
+}) => {
+  await lab.startAfresh("trebuchet");
+  // As on a slow machine, the search lasts until the test lets it go on.
+  const slowDownSearch = () =>
+    page.evaluate(() => {
+      const post = Worker.prototype.postMessage;
+      Worker.prototype.postMessage = function (message) {
+        const send = () => post.call(this, message);
+        if (message.request?.ask !== "bestAngle") return send();
+        Worker.prototype.postMessage = post;
+        addEventListener("search", send, { once: true });
+      };
+    });
+  const search = lab.button("Find the best release angle");
+  await slowDownSearch();
+  await lab.touch(search);
+  await lab.type("Projectile\\sm2", "6");
+  await page.evaluate(() => dispatchEvent(new Event("search")));
+  await lab.settle();
+  await expect(lab.field("Angle of the release rule")).not.toHaveValue("45");
+  await expect(lab.field("Projectile\\sm2")).toBeFocused();
+  expect(decodeURIComponent(page.url())).toContain('"m2":15');
+  await page.keyboard.type("0");
+  expect((await lab.saved()).parameters.m2).toBe(60);
+
+  await slowDownSearch();
+  await lab.touch(search);
+  await lab.type("Projectile\\sm2", "20");
+  await lab.touch(lab.field("Sling"));
+  await expect(lab.alert).toContainText("changed during the search");
 });
 
 test("to clear the earlier shots keeps the present one @phone", async ({ lab, page }) => {

@@ -25,6 +25,8 @@ test("so do a link, a run and a table @phone", async ({ lab, page }) => {
   await expect(lab.reading("Time")).toHaveText("2.000 s");
 
   await lab.type("Displacement", "0.75");
+  await lab.press("Step");
+  await expect(lab.reading("Steps")).not.toHaveText("0");
   expect((await lab.table())[0]["q[0]"]).toBe("0.75");
 
   await lab.type("End time", "3");
@@ -80,6 +82,49 @@ test("a file says so if it leaves a refused entry out @phone", async ({ lab, pag
   await lab.press("Gravity g");
   await expect(lab.field("Gravity")).toBeFocused();
   await expect(lab.field("Gravity")).toHaveAccessibleDescription(/give a number/);
+});
+
+test("a link's note stops naming an entry that is taken back @phone", async ({ lab, page }) => {
+  await lab.start("trebuchet");
+  await lab.type("Projectile\\sm2", "abc");
+  await lab.press("Copy link");
+  await expect(page.getByText("left out: Projectile.")).toBeVisible();
+  await lab.press("Undo");
+  await expect(page.getByText("left out: Projectile.")).toBeHidden();
+});
+
+test("a run says in sight that it leaves a refused entry out @phone", async ({ lab, page }) => {
+  for (const [view, label] of [
+    ["trebuchet", "Counterweight\\sm1"],
+    ["oscillators", "Natural"],
+  ]) {
+    await lab.start(view);
+    await lab.type(label, "2,500");
+    await lab.button("To the end").evaluate((node) => node.scrollIntoView({ block: "end" }));
+    await lab.finish();
+    const note = page.getByRole("group", { name: "The refused entry is left out" });
+    await expect(note).toBeInViewport({ ratio: 0.9 });
+  }
+});
+
+test("no table is written before anything has been run, in any view", async ({ lab, page }) => {
+  const exportAfterTyping = async (label: string) => {
+    await lab.type(label, "1,62");
+    await lab.press("Export CSV");
+    await expect(lab.alert).toContainText("nothing has been run yet");
+  };
+  await lab.open({
+    model: "pendulum",
+    initial: { q: [1, 1] },
+    t: 1,
+    lab: { view: "chaos", pixels: 16 },
+  });
+  await expect(page.getByRole("progressbar")).toHaveJSProperty("value", 1);
+  await exportAfterTyping("Gravity");
+  for (const view of ["pendulum", "springs", "trebuchet", "oscillators", "methods"]) {
+    await lab.start(view);
+    await exportAfterTyping(view === "trebuchet" ? "Gravity" : "End time");
+  }
 });
 
 test("a comma is read as it is meant, or refused where that is not plain", async ({ lab }) => {

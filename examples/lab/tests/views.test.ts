@@ -31,7 +31,7 @@ test("a trebuchet throws as far as the native one, and finds its best angle", as
   lab,
   page,
 }) => {
-  await lab.start("trebuchet");
+  await lab.startAfresh("trebuchet");
   await lab.finish();
   await lab.enter("Wind; negative", "-6");
   await lab.enter("Topspin", "-10");

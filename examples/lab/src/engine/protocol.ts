@@ -67,6 +67,8 @@ export interface RunReport {
   worstEnergyError: number | null;
   steps: number;
   failure: string | null;
+  /** The library's verdict on a fixed step, and the last time at which the run was sound. */
+  instability: { t: number; cause: string } | null;
   /** x and y in turn, as are the places where springs are hooked. */
   bodies: Float64Array;
   hooks: Float64Array;
@@ -91,6 +93,8 @@ export interface Shot {
   /** "ok", or the library's name for the failure. */
   status: string;
   failure: string | null;
+  /** The library's verdict on a fixed step that has gone unstable. */
+  instability: string | null;
   warnings: string[];
   energyError: number;
   steps: number;

@@ -95,7 +95,8 @@ export class SetupStore {
 
   /** Rejects, and changes nothing, if the edited setup is refused. */
   change(edit: Edit, origin: "edit" | "drag"): Promise<void> {
-    void this.commit();
+    // Other edits follow a click, which has committed. Text typed since then may be unfinished.
+    if (origin === "drag") void this.commit();
     return this.enqueue(async () => {
       const before = new Map(this.fields.map(({ key, text }) => [key, text]));
       await this.apply(edit, origin);
@@ -105,6 +106,19 @@ export class SetupStore {
       }
       await this.retryRefused();
     });
+  }
+
+  /** An edit that brings a whole setup back, and so leaves no entry. */
+  restore(edit: Edit): Promise<void> {
+    return this.enqueue(async () => {
+      await this.apply(edit, "edit");
+      for (const { key } of this.refused) this.entries.delete(key);
+    });
+  }
+
+  /** Resolves after the work that has begun, and commits nothing. */
+  async finishWork(): Promise<void> {
+    while (this.isBusy) await this.queue;
   }
 
   /** Replaces the setup, and every entry. */
@@ -120,10 +134,13 @@ export class SetupStore {
     });
   }
 
-  takeBackRefusal(): void {
-    if (this.lastRefused !== undefined) this.entries.delete(this.lastRefused);
+  /** Returns whether the last thing done was a refused entry, which is then removed. */
+  takeBackRefusal(): boolean {
+    if (this.lastRefused === undefined) return false;
+    this.entries.delete(this.lastRefused);
     this.lastRefused = undefined;
     this.client.onState();
+    return true;
   }
 
   private unjudged(): [string, Entry][] {

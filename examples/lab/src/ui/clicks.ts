@@ -1,17 +1,22 @@
 // Makes clicks and typed text meet in the right order, for every control on the page.
 
 /**
- * Holds a click outside the form back for as long as `wait` gives a promise, and then repeats it. So
+ * Holds a click outside the form back if `wait` gives a promise, and repeats it after that. So
  * no button needs to know that a field may hold text which is not yet in force.
  */
 export function holdClicks(wait: (target: Element) => Promise<unknown> | undefined): void {
+  // A repeated click does not wait for what has been typed since, which may be unfinished.
+  const repeated = new WeakSet<Event>();
   const hold = (event: MouseEvent) => {
+    if (repeated.has(event)) return;
     const target = event.target as Element;
     const waiting = target.closest("form, input, select, label") ? undefined : wait(target);
     if (!waiting) return;
     event.preventDefault();
     event.stopPropagation();
-    void waiting.then(() => target.dispatchEvent(new MouseEvent("click", event)));
+    const again = new MouseEvent("click", event);
+    repeated.add(again);
+    void waiting.then(() => target.dispatchEvent(again));
   };
   addEventListener("click", hold, true);
 }

@@ -193,9 +193,10 @@ export class Player {
     const ending = progress.over ? ["The run has reached its end."] : [];
     const lines = [
       ...(progress.failures.length > 0 ? progress.failures : ending),
+      ...progress.instabilities,
       ...progress.notes,
     ];
-    this.say(lines.join("\n"), progress.failures.length > 0);
+    this.say(lines.join("\n"), progress.failures.length + progress.instabilities.length > 0);
     this.showToggle();
   }
 

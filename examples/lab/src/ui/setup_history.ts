@@ -9,6 +9,17 @@ interface State {
   setup?: Setup;
 }
 
+export interface HistoryClient {
+  /** The user has moved to another entry. A new one has no setup yet. */
+  arrive(hash: string, setup?: Setup): void;
+  /** Whether the form's latest text is in no entry. */
+  hasLooseText(): boolean;
+  /** Accepts or refuses that text. */
+  commit(): Promise<void>;
+  /** Returns whether there was a refused entry to remove. */
+  takeBackRefusal(): boolean;
+}
+
 /** Browsers limit how often the history may change. In milliseconds. */
 const dragInterval = 300;
 
@@ -18,19 +29,13 @@ export class SetupHistory {
   private depth = stateOf()?.depth ?? 0;
   private hash = location.hash;
   private isDragging = false;
-  private isGoingBack = false;
+  private isMoving = false;
   private unwritten?: { setup: Setup; hash: string; timer: number };
+  /** A move that is being taken back, and the records that wait for that. */
+  private detour?: { steps: number; records: (() => void)[] };
 
-  /** `arrive` is called when the user moves to another entry. A new one has no setup yet. */
-  constructor(arrive: (hash: string, setup?: Setup) => void) {
-    addEventListener("popstate", () => {
-      this.cancel();
-      // To follow a link adds an entry, unless it leads to the present address.
-      this.depth = stateOf()?.depth ?? this.depth + Number(location.hash !== this.hash);
-      this.hash = location.hash;
-      this.isGoingBack = false;
-      arrive(location.hash, stateOf()?.setup);
-    });
+  constructor(private readonly client: HistoryClient) {
+    addEventListener("popstate", () => this.onMove());
     addEventListener("pointerdown", () => (this.isDragging = false), true);
     addEventListener("keydown", ({ repeat }) => (this.isDragging &&= repeat), true);
   }
@@ -46,14 +51,16 @@ export class SetupHistory {
 
   undo(): void {
     // A second call before the first has arrived could leave the lab.
-    if (!this.canUndo || this.isGoingBack) return;
-    this.flush();
-    this.isGoingBack = true;
-    history.back();
+    if (!this.canUndo || this.isMoving) return;
+    this.go(-1);
   }
 
   /** A whole drag gets one entry. */
   record(setup: Setup, hash: string, origin: Origin): void {
+    if (this.detour) {
+      this.detour.records.push(() => this.record(setup, hash, origin));
+      return;
+    }
     if (origin === "drag" && this.isDragging) {
       const timer = this.unwritten?.timer ?? window.setTimeout(() => this.flush(), dragInterval);
       this.unwritten = { setup, hash, timer };
@@ -64,6 +71,44 @@ export class SetupHistory {
     const isNewEntry = isChanged && ["edit", "drag", "open"].includes(origin);
     if (origin !== "retry") this.isDragging = isNewEntry && origin === "drag";
     this.write(setup, hash, isNewEntry);
+  }
+
+  private go(steps: number): void {
+    this.flush();
+    this.isMoving = true;
+    history.go(steps);
+  }
+
+  /** A page cannot hold Back as it does a click. So it returns, commits, and then moves again. */
+  private onMove(): void {
+    const { detour } = this;
+    const steps = (stateOf()?.depth ?? this.depth) - this.depth;
+    this.cancel();
+    if (steps !== 0 && (detour || (!this.isMoving && this.client.hasLooseText()))) {
+      this.detour ??= { steps, records: [] };
+      history.go(-steps);
+      return;
+    }
+    this.detour = undefined;
+    if (detour && stateOf()) {
+      const from = this.depth;
+      for (const record of detour.records) record();
+      void this.client.commit().then(() => this.moveAgain(detour.steps, this.depth > from));
+      return;
+    }
+    // To follow a link adds an entry, unless it leads to the present address.
+    this.depth = stateOf()?.depth ?? this.depth + Number(location.hash !== this.hash);
+    this.hash = location.hash;
+    this.isMoving = false;
+    this.client.arrive(location.hash, stateOf()?.setup);
+  }
+
+  private moveAgain(steps: number, hasNewEntry: boolean): void {
+    // A new entry has taken the place of all that lay ahead.
+    if (steps > 0 && hasNewEntry) return;
+    if (steps === -1 && this.client.takeBackRefusal()) return;
+    // One that was picked from the browser's list is now a step further away.
+    this.go(steps < -1 && hasNewEntry ? steps - 1 : steps);
   }
 
   private flush(): void {

@@ -2,7 +2,9 @@
 import { shortLabel, type Field } from "../setup/fields";
 import type { Setup } from "../setup/setup";
 import { fileText, readFile, setupLink } from "../setup/stored";
-import { box, button, download, element } from "./dom";
+import { box, button, download, element, setText } from "./dom";
+
+export const leftOutWords = "The refused entry is left out";
 
 export interface Sharer {
   setup(): Setup;
@@ -17,16 +19,27 @@ export interface SharingPanel {
   node: HTMLElement;
   /** The link and the note were of another setup. */
   forget(): void;
+  /** Stops naming entries that are no longer refused. */
+  render(): void;
 }
 
 export function sharingPanel(sharer: Sharer): SharingPanel {
   const note = element("p", { className: "note", ariaLive: "polite" });
   const address = element("input", { readOnly: true, hidden: true, ariaLabel: "Link" });
 
+  const warning = element("span", { className: "fault" });
+  let leftOut: Field[] = [];
+
+  const render = () => {
+    leftOut = sharer.refused().filter(({ key }) => leftOut.some((field) => field.key === key));
+    const names = leftOut.map(shortLabel).join(", ");
+    setText(warning, names && `${leftOutWords}: ${names}. `);
+  };
+
   const tell = (text: string) => {
-    const refused = sharer.refused().map(shortLabel).join(", ");
-    const warning = refused && `The refused entry is left out: ${refused}.`;
-    note.replaceChildren(element("span", { className: "fault" }, warning), warning && " ", text);
+    leftOut = sharer.refused();
+    render();
+    note.replaceChildren(warning, text);
   };
 
   const copyLink = async () => {
@@ -88,5 +101,5 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     note.textContent = "";
     address.hidden = true;
   };
-  return { node, forget };
+  return { node, forget, render };
 }

@@ -12,7 +12,7 @@ import { FlipMap, never, ramp, rampSpan } from "./flip_map";
 import { MotionView, type MotionChart, type Plan } from "./motion_view";
 import { drawPendulum, drawTrail, reachOf } from "./pendulum_picture";
 import { chaosPresets } from "./study_presets";
-import type { Host, ViewSpec } from "./view";
+import { NothingRun, type Host, type ViewSpec } from "./view";
 
 const wholeMap = [0, 0, Math.PI];
 
@@ -70,7 +70,8 @@ class ChaosView extends MotionView {
   }
 
   override async csv(): Promise<string> {
-    const { pixels, times } = this.map;
+    const { pixels, times, done } = this.map;
+    if (done === 0) throw new NothingRun();
     const rows = [...times].flatMap((time, i) => {
       const flip = time === Infinity ? "none" : Number.isNaN(time) ? "failed" : time;
       return time === -1 ? [] : [[...this.map.anglesOf(i % pixels, Math.floor(i / pixels)), flip]];

@@ -1,5 +1,5 @@
 // Several methods from the same starts, with the same step.
-import { column } from "../engine/protocol";
+import { column, type RunReport } from "../engine/protocol";
 import { mostStarts, rivalsFor } from "../setup/accept";
 import { setMethod } from "../setup/edits";
 import type { Field } from "../setup/fields";
@@ -145,6 +145,10 @@ class MethodsView extends MotionView {
       failure ? [`${this.nameOf(i)} stopped at t = ${rounded(t, 5)} s: ${failure}.`] : [],
     );
     return { t: this.report.t, over: this.report.over, failures: failures.slice(0, 3) };
+  }
+
+  protected override namedRuns(): [string, RunReport][] {
+    return this.report.runs.map((run, i) => [this.nameOf(i), run]);
   }
 
   override async csv(): Promise<string> {

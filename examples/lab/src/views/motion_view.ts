@@ -7,7 +7,7 @@ import { Charts, type ChartSpec } from "../ui/chart";
 import { Envelope } from "../ui/envelope";
 import { csvText, reading, rounded } from "../ui/numbers";
 import { series } from "../ui/theme";
-import type { Host, Progress, View } from "./view";
+import { NothingRun, type Host, type Progress, type View } from "./view";
 
 export interface Plan {
   /** The first is the setup's own. */
@@ -147,6 +147,7 @@ export abstract class MotionView implements View {
   protected async tabulate(runs: Plan["runs"], finest: number): Promise<Float64Array[][]> {
     const watched = this.componentNames().map((_, i) => i);
     const until = this.report.t;
+    if (until === 0) throw new NothingRun();
     let every = finest;
     while ((until / every) * (column.watched + watched.length) * runs.length > mostCells)
       every *= 10;
@@ -193,6 +194,21 @@ export abstract class MotionView implements View {
     return { t, over: this.report.over || failure !== null, failures };
   }
 
+  /** The runs whose instability is told, each with its name. */
+  protected namedRuns(): [string, RunReport][] {
+    return [[this.ready.setup.method, this.report.runs[0]]];
+  }
+
+  private instabilities(): string[] {
+    const lines = new Map<string, string>();
+    for (const [name, { instability }] of this.namedRuns()) {
+      if (!instability || lines.has(name)) continue;
+      const { t, cause } = instability;
+      lines.set(name, `${name} has gone unstable after t = ${rounded(t, 5)} s: ${cause}.`);
+    }
+    return [...lines.values()];
+  }
+
   protected record(report: MotionReport): void {
     this.report = report;
     this.seconds += report.seconds;
@@ -234,6 +250,7 @@ export abstract class MotionView implements View {
       steps,
       seconds: allSteps > 0 ? (this.seconds * steps) / allSteps : this.seconds,
       readings: this.readings(),
+      instabilities: this.instabilities(),
       notes: this.ready.warnings.map((warning) => `Note: ${warning}.`),
     };
   }

@@ -42,10 +42,10 @@ function describe(field: Field): string {
 
 export class ShotLog {
   readonly node = Object.assign(box("shots"), { role: "group", ariaLabel: "Shots" });
+  /** Of the view that shows the list at present. */
+  restore?: (setup: Setup) => void;
   private shots: LoggedShot[] = [];
   private count = 0;
-
-  constructor(private readonly restore: (setup: Setup) => void) {}
 
   earlierThan({ scenario }: Trial): LoggedShot[] {
     return this.shots.filter((logged) => logged.scenario !== scenario);
@@ -58,7 +58,7 @@ export class ShotLog {
   add(trial: Trial): void {
     const number = ++this.count;
     const colour = earlierColours[(number - 1) % earlierColours.length];
-    const node = button("", () => this.restore(trial.setup));
+    const node = button("", () => this.restore?.(trial.setup));
     this.shots.push({ ...trial, number, colour, node });
     this.node.prepend(node);
     this.node.scrollLeft = 0;

@@ -2,7 +2,7 @@
 import { Interrupted, type Engine } from "../engine/engine";
 import type { FrameColumn } from "../engine/protocol";
 import { formGroups } from "../setup/fields";
-import { settingsOf, type Ready, type Setup } from "../setup/setup";
+import { Refusal, settingsOf, type Ready, type Setup } from "../setup/setup";
 import { Canvas } from "../ui/canvas";
 import { Charts, type ChartSpec } from "../ui/chart";
 import { box, button } from "../ui/dom";
@@ -11,7 +11,7 @@ import { series } from "../ui/theme";
 import { trebuchetPresets } from "./presets";
 import { ShotLog, differences, type Trial } from "./shot_log";
 import { drawCloseUp, drawField, type Scene } from "./trebuchet_picture";
-import type { Host, Progress, View, ViewSpec } from "./view";
+import { NothingRun, type Host, type Progress, type View, type ViewSpec } from "./view";
 
 /** The fields that decide each way of failing. */
 const causes: Record<string, string[] | undefined> = {
@@ -76,7 +76,6 @@ class TrebuchetView implements View {
     this.log.clearAllBut(this.trial as Trial);
     this.showEarlier();
   });
-  private readonly log = new ShotLog((setup) => this.restore(setup));
   private trial?: Trial;
   /** The fields whose edit turned a shot into a failure. */
   private spoilers: string[] = [];
@@ -84,7 +83,11 @@ class TrebuchetView implements View {
   private scene?: Scene;
   private t = 0;
 
-  constructor(private readonly host: Host) {
+  constructor(
+    private readonly host: Host,
+    private readonly log: ShotLog,
+  ) {
+    log.restore = (setup) => this.restore(setup);
     this.engine = host.newEngine();
     this.searcher = host.newEngine();
     this.canvases = [
@@ -102,9 +105,9 @@ class TrebuchetView implements View {
 
   async load(ready: Ready, isEdit: boolean): Promise<Progress> {
     this.engine.interrupt();
-    this.searcher.interrupt();
     const { setup, warnings } = ready;
     const scenario = scenarioOf(setup);
+    if (scenario !== this.trial?.scenario) this.searcher.interrupt();
     const shot = await this.engine.ask("shot", { scenario });
     const groups = formGroups(trebuchet, this.host.catalogue, ready);
     const trial = { scenario, setup, shot, fields: groups.flatMap((group) => group.fields) };
@@ -122,7 +125,7 @@ class TrebuchetView implements View {
 
   async advance(to: number | "step"): Promise<Progress> {
     const scene = this.scene as Scene;
-    const { frames, release, landing, failure, steps, seconds } = scene.shot;
+    const { frames, release, landing, failure, instability, steps, seconds } = scene.shot;
     const last = frames.t.length - 1;
     const next = Math.min(scene.frame + 1, last);
     const afterStep = Math.max(frames.t[next], this.t + (frames.step[next] || 0));
@@ -135,6 +138,7 @@ class TrebuchetView implements View {
       frames[column].map((x) => (unit ? x / unit : 1 / x));
     this.charts.show([...frames.t.subarray(0, scene.frame + 1)], values, [0, frames.t[last] || 1]);
     this.restyle();
+    const { method } = (this.trial as Trial).setup;
     const percent = (share?: number) => reading(share && 100 * share, "%", 3);
     return {
       t,
@@ -150,12 +154,14 @@ class TrebuchetView implements View {
         "Energy error": reading(scene.shot.energyError, "", 2),
       },
       failures: failure ? [`No shot: ${failure} (at t = ${rounded(frames.t[last])} s).`] : [],
+      instabilities: instability ? [`${method} has gone unstable: ${instability}.`] : [],
       notes: [...this.warnings, ...scene.shot.warnings].map((warning) => `Note: ${warning}.`),
     };
   }
 
   async csv(): Promise<string> {
     const { shot, frame } = this.scene as Scene;
+    if (frame === 0) throw new NothingRun();
     const row = (_: unknown, i: number) => tableColumns.map((name) => shot.frames[name][i]);
     return csvText(tableColumns, Array.from({ length: frame + 1 }, row));
   }
@@ -174,7 +180,7 @@ class TrebuchetView implements View {
   }
 
   private restore(setup: Setup): void {
-    void this.host.change((draft) => {
+    void this.host.restore((draft) => {
       draft.parameters = setup.parameters;
       draft.method = setup.method;
       for (const { key } of this.host.catalogue.settings) {
@@ -198,19 +204,24 @@ class TrebuchetView implements View {
   private async findBestAngle(): Promise<void> {
     if (this.search.ariaBusy === "true") return;
     this.search.ariaBusy = "true";
+    const overtaken = new Refusal("the setup was changed during the search; search again");
     try {
       const { scenario } = this.trial as Trial;
       const { angle } = await this.searcher.ask("bestAngle", { scenario });
       await this.host.change((draft) => {
-        // What has been typed meanwhile makes another machine.
-        if (scenarioOf(draft) !== scenario) throw new Interrupted();
+        if (scenarioOf(draft) !== scenario) throw overtaken;
         draft.parameters.release_angle = angle;
       });
+    } catch (error) {
+      throw error instanceof Interrupted && !this.host.signal.aborted ? overtaken : error;
     } finally {
       this.search.ariaBusy = "false";
     }
   }
 }
+
+/** It outlasts the view, which is made anew at each visit. */
+const shotLog = new ShotLog();
 
 export const trebuchet: ViewSpec = {
   name: "trebuchet",
@@ -233,5 +244,5 @@ export const trebuchet: ViewSpec = {
     Lengths: ["l5", "l1", "l2", "l3", "l4"],
     Flight: ["wind_speed", "wind_angle", "spin", "rho", "Cd", "r", "g"],
   },
-  create: (host) => new TrebuchetView(host),
+  create: (host) => new TrebuchetView(host, shotLog),
 };

@@ -6,6 +6,12 @@ import type { LabOptions, Ready, Scenario, Setup } from "../setup/setup";
 import type { Edit } from "../setup/store";
 import type { Range } from "../ui/slider";
 
+export class NothingRun extends Error {
+  constructor() {
+    super("nothing has been run yet with this setup");
+  }
+}
+
 export interface Host {
   catalogue: Catalogue;
   /** Aborted when the view is left. That also ends its engines. */
@@ -15,6 +21,8 @@ export interface Host {
   change(edit: Edit): Promise<void>;
   /** The same for one of a stream of edits, which are undone together. */
   drag(edit: Edit): Promise<void>;
+  /** The same for an edit that brings a whole setup back. It clears the form as a preset does. */
+  restore(edit: Edit): Promise<void>;
   /** Points at the fields that may have made the run fail. */
   suspect(keys: string[]): void;
   /** Tells the user if the work fails. */
@@ -31,6 +39,8 @@ export interface Progress {
   seconds: number;
   readings: Record<string, string>;
   failures: string[];
+  /** Of runs that go on, although their fixed steps have gone unstable. */
+  instabilities: string[];
   notes: string[];
 }
 
@@ -46,6 +56,7 @@ export interface View {
   restyle(ready: Ready): void;
   /** May fall short, if the work is heavy. */
   advance(to: number | "step"): Promise<Progress>;
+  /** Rejects with `NothingRun` if the table would hold no result. */
   csv(): Promise<string>;
 }
 
