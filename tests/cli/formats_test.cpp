@@ -149,9 +149,9 @@ TEST_CASE("P34: a title that names another quantity is believed", "[formats]") {
         "Velocity, integrated from the acceleration", "Acceleration response spectrum",
         "Velocity record, peak 33 cm/s", "Spectrum of the maximum response"}) {
     const std::string titles = "Station 9\n" + title;
-    check_refusals(record_reader(), "r.txt",
-                   {{titles + table, "line 2: "},
-                    {titles + peer, "line 2: an acceleration is needed"}});
+    check_refusals(
+        record_reader(), "r.txt",
+        {{titles + table, "line 2: "}, {titles + peer, "line 2: an acceleration is needed"}});
     check_usual_record("r.txt", title + table, {.skip = 1});
     check_usual_record("r.txt", title + peer, {.skip = 1});
   }
