@@ -250,6 +250,20 @@ TEST_CASE("what has decayed can be driven again through a kink") {
   }
 }
 
+TEST_CASE("a short-lived species comes back at each sunrise, however coarse the clock") {
+  for (const double rate : {1e3, 1e5}) {
+    for (const double power : {0.5, 1.0}) {
+      const Problem daylight = scalar_problem([=](double t, double y) {
+        return std::pow(std::max(0.0, std::sin(2 * pi * t / 86400)), power) - rate * y;
+      });
+      const auto run =
+          stepper_named("automatic").solve(daylight, {0, 3.25 * 86400}, ode::vec(0), {});
+      CHECK(run.ok());
+      CHECK(std::abs(run.y[0] * rate - 1) < 1e-8);
+    }
+  }
+}
+
 TEST_CASE("the rounding beside a pole lets no step across it") {
   const Problem pole = scalar_problem([](double t, double) { return 1 / (t - 1); });
   const auto run = stepper_named("automatic").solve(pole, {0, 2}, ode::vec(0), {});

@@ -52,6 +52,24 @@ class Supervisor {
     return has_rounding_;
   }
 
+  /// Late in a run, the clock may be too coarse for the kink at which a component rises from
+  /// nothing. Lets such components be as far off as they were at their peak, for a moment, and
+  /// returns whether there are any.
+  ODESTEP_COLD bool excuse_onsets(const Trial<State>& trial, const State& slope,
+                                  const ErrorScale<State>& scale) {
+    bool found = false;
+    for (Index i = 0; i < floors.peak.size(); ++i) {
+      const Time floor = max(scale.rtol[i] * floors.peak[i], 1000 * floors.onset[i]);
+      if (floor <= Floors<State>::clear || 1000 * abs(trial.y[i]) > floor) continue;
+      // One that merely lies low keeps its digits.
+      if (abs(trial.y[i]) > Time(1e9) * abs(trial.h * slope[i])) continue;
+      floors.onset[i] = floor;
+      found = true;
+    }
+    if (found) onset_ = {trial.t, trial.t + trial.h / sqrt(epsilon<Time>) / 64};
+    return found;
+  }
+
  protected:
   static constexpr int review_interval = 64;
   static constexpr int stair_wait = 32;  // in setbacks
