@@ -56,7 +56,7 @@ class Recovery {
       // The steps may have become this short with no rejection to learn from.
       if (settings.floored > 0) {
         const bool is_at_onset =
-            recoveries_ <= 2 && supervisor.excuse_onsets(trial, collapse.slope(), settings.scale);
+            recoveries_ <= 2 && supervisor.excuse_onsets(f, trial, settings.scale);
         const bool matters = supervisor.review_rounding(f, trial, settings.scale, true);
         supervisor.apply(run, settings);
         if (matters || is_at_onset) return {};

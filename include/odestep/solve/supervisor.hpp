@@ -55,8 +55,10 @@ class Supervisor {
   /// Late in a run, the clock may be too coarse for the kink at which a component rises from
   /// nothing. Lets such components be as far off as they were at their peak, for a moment, and
   /// returns whether there are any.
-  ODESTEP_COLD bool excuse_onsets(const Trial<State>& trial, const State& slope,
+  ODESTEP_COLD bool excuse_onsets(AnyEquations<State>& f, const Trial<State>& trial,
                                   const ErrorScale<State>& scale) {
+    State& slope = room[0];
+    f.slope(trial.after(1024), trial.y, slope);
     bool found = false;
     for (Index i = 0; i < floors.peak.size(); ++i) {
       const Time floor = max(scale.rtol[i] * floors.peak[i], 1000 * floors.onset[i]);
