@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <odestep/core/register.hpp>
+#include <odestep/simd/register.hpp>
 
 #include "build_facts.hpp"
 

@@ -1,6 +1,6 @@
 #include "problems/factorisation.hpp"
 
-#include <odestep/algebra/ldlt.hpp>
+#include <odestep/linalg/ldlt.hpp>
 #include <stdexcept>
 
 namespace bench::factorisation {

@@ -1,6 +1,6 @@
 #include "problems/siege.hpp"
 
-#include <odestep/methods/rkn5.hpp>
+#include <odestep/methods/explicit/rkn5.hpp>
 #include <odestep/trebuchet.hpp>
 
 #include "harness/registry.hpp"

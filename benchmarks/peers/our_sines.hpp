@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstddef>
-#include <odestep/core/math.hpp>
+#include <odestep/simd/math.hpp>
 
 namespace bench {
 

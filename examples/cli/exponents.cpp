@@ -1,7 +1,7 @@
 #include "cli/exponents.hpp"
 
-#include <odestep/analysis/lyapunov.hpp>
-#include <odestep/methods/dop853.hpp>
+#include <odestep/analysis/chaos/lyapunov.hpp>
+#include <odestep/methods/explicit/dop853.hpp>
 
 #include "scenario/equations.hpp"
 #include "scenario/options.hpp"

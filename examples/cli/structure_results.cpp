@@ -1,6 +1,6 @@
 #include "cli/structure_results.hpp"
 
-#include <odestep/analysis/spectrum.hpp>
+#include <odestep/analysis/structures/spectrum.hpp>
 #include <utility>
 
 #include "cli/errors.hpp"

@@ -2,8 +2,8 @@
 // copy. A program that includes this links odestep_solvers.
 #pragma once
 
-#include <odestep/analysis/ground_response.hpp>
-#include <odestep/analysis/modes.hpp>
+#include <odestep/analysis/structures/ground_response.hpp>
+#include <odestep/analysis/structures/modes.hpp>
 
 namespace odestep::detail::modal {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <odestep/core/dual.hpp>
+#include <odestep/autodiff/dual.hpp>
 #include <odestep/core/status.hpp>
 #include <odestep/core/vector.hpp>
 #include <optional>

@@ -3,7 +3,7 @@
 
 #include <limits>
 #include <memory>
-#include <odestep/model/system.hpp>
+#include <odestep/equations/system.hpp>
 #include <optional>
 #include <utility>
 #include <vector>

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <odestep/solve/energy_monitor.hpp>
 #include <odestep/solve/integrator.hpp>
+#include <odestep/solve/output/energy_monitor.hpp>
 
 #include "scenario/equations.hpp"
 #include "scenario/methods.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <odestep/analysis/stability.hpp>
-#include <odestep/analysis/stability_of_method.hpp>
+#include <odestep/analysis/stability/stability.hpp>
+#include <odestep/analysis/stability/stability_of_method.hpp>
 #include <string>
 #include <utility>
 

@@ -4,11 +4,11 @@
 
 #include "core/hide_macros.inc"
 
-#include "analysis/beats.hpp"
-#include "analysis/bifurcation.hpp"
-#include "analysis/lyapunov.hpp"
-#include "analysis/period.hpp"
-#include "analysis/poincare.hpp"
+#include "analysis/chaos/beats.hpp"
+#include "analysis/chaos/bifurcation.hpp"
+#include "analysis/chaos/lyapunov.hpp"
+#include "analysis/chaos/period.hpp"
+#include "analysis/chaos/poincare.hpp"
 #include "ensemble.hpp"
 
 #include "core/restore_macros.inc"

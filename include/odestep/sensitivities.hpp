@@ -3,8 +3,8 @@
 
 #include "core/hide_macros.inc"
 
-#include "analysis/lyapunov.hpp"
-#include "analysis/sensitivities.hpp"
+#include "analysis/chaos/lyapunov.hpp"
+#include "analysis/sensitivity/sensitivities.hpp"
 #include "odestep.hpp"
 
 #include "core/restore_macros.inc"

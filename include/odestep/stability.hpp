@@ -4,8 +4,8 @@
 
 #include "core/hide_macros.inc"
 
-#include "analysis/stability.hpp"
-#include "analysis/stability_of_method.hpp"
+#include "analysis/stability/stability.hpp"
+#include "analysis/stability/stability_of_method.hpp"
 #include "odestep.hpp"
 
 #include "core/restore_macros.inc"

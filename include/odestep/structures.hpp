@@ -4,11 +4,11 @@
 
 #include "core/hide_macros.inc"
 
-#include "analysis/damping.hpp"
-#include "analysis/ground_response.hpp"
-#include "analysis/modes.hpp"
-#include "analysis/modes_of_model.hpp"
-#include "analysis/spectrum.hpp"
+#include "analysis/structures/damping.hpp"
+#include "analysis/structures/ground_response.hpp"
+#include "analysis/structures/modes.hpp"
+#include "analysis/structures/modes_of_model.hpp"
+#include "analysis/structures/spectrum.hpp"
 #include "odestep.hpp"
 
 #include "core/restore_macros.inc"

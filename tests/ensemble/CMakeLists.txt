@@ -1,5 +1,5 @@
 add_test_program(ensemble ensemble_test.cpp)
-add_test_program(ensemble_adaptive adaptive_test.cpp fields_test.cpp pitfalls_test.cpp stint_test.cpp)
+add_test_program(ensemble_adaptive adaptive_test.cpp fields_test.cpp pitfalls_test.cpp device_run_test.cpp)
 add_test_program(ensemble_threads threads_test.cpp)
 foreach(program IN ITEMS ensemble_adaptive_test ensemble_threads_test)
   target_compile_options(${program} PRIVATE ${unoptimised})

@@ -1,4 +1,4 @@
-#include <odestep/analysis/lyapunov.hpp>
+#include <odestep/analysis/chaos/lyapunov.hpp>
 
 #include "support/common.hpp"
 

@@ -45,14 +45,14 @@ struct Watch {
   ode::Solution<>* solution = nullptr;
   std::function<ode::Action(double t, const Vector& y)> point{};
 
-  ode::detail::Halt prepare(double t0, double t1) const {
+  ode::detail::Failure prepare(double t0, double t1) const {
     if (solution != nullptr) static_cast<void>(Hooks::prepare(*solution, t0, t1));
-    return samples != nullptr ? Hooks::prepare(*samples, t0, t1) : ode::detail::Halt{};
+    return samples != nullptr ? Hooks::prepare(*samples, t0, t1) : ode::detail::Failure{};
   }
 
-  ode::detail::Halt vet(const auto& step) const {
-    const auto halt = solution != nullptr ? Hooks::vet(*solution, step) : ode::detail::Halt{};
-    return !halt && samples != nullptr ? Hooks::vet(*samples, step) : halt;
+  ode::detail::Failure vet(const auto& step) const {
+    const auto failure = solution != nullptr ? Hooks::vet(*solution, step) : ode::detail::Failure{};
+    return !failure && samples != nullptr ? Hooks::vet(*samples, step) : failure;
   }
 
   void operator()(const auto& step) const {

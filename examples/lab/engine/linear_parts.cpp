@@ -1,6 +1,6 @@
 #include "lab/engine/linear_parts.hpp"
 
-#include <odestep/analysis/modes.hpp>
+#include <odestep/analysis/structures/modes.hpp>
 #include <string>
 
 #include "scenario/equations.hpp"

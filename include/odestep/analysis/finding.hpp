@@ -21,10 +21,10 @@ struct [[nodiscard]] Finding {
 namespace detail {
 
 template <class Result>
-Result failed_finding(Halt halt) {
+Result failed_finding(Failure failure) {
   Result result;
-  result.status = halt.status;
-  result.reason = halt.reason;
+  result.status = failure.status;
+  result.reason = failure.reason;
   return result;
 }
 

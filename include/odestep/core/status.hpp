@@ -7,6 +7,8 @@
 #include <limits>
 #include <string>
 
+#include "compiler.hpp"
+
 namespace odestep {
 
 /// How a run or an analysis ended. All but `ok` and `stopped` are failures.
@@ -93,17 +95,22 @@ struct Stats {
 namespace detail {
 
 /// A reason not to go on; false if there is none.
-struct [[nodiscard]] Halt {
+struct [[nodiscard]] Failure {
   Status status = Status::ok;
   const char* reason = "the run reached its end";
 
   constexpr explicit operator bool() const { return status != Status::ok; }
-  constexpr bool failed() const { return status != Status::ok && status != Status::stopped; }
+  constexpr bool is_error() const { return status != Status::ok && status != Status::stopped; }
 };
 
+/// The first failure is the cause; its NaN brings on the later ones.
+ODESTEP_INLINE void keep_first(Failure& first, Failure failure) {
+  if (!first) first = failure;
+}
+
 /// Refuses the input for this reason, if there is one.
-constexpr Halt refuse(const char* reason) {
-  return reason != nullptr ? Halt{Status::invalid_input, reason} : Halt{};
+constexpr Failure refuse(const char* reason) {
+  return reason != nullptr ? Failure{Status::invalid_input, reason} : Failure{};
 }
 
 }  // namespace detail

@@ -42,7 +42,6 @@ template <class X>
 using VecOf = Vec<ScalarOf<X>, size_of<X>>;
 
 constexpr bool sizes_can_match(int a, int b) { return a == Dynamic || b == Dynamic || a == b; }
-constexpr int half_size(int size) { return size == Dynamic ? Dynamic : size / 2; }
 
 /// The scalar of a vector with elements of these types: plain numbers give way to richer scalars.
 template <class... Elements>
@@ -58,9 +57,17 @@ struct CommonScalar<A, B, Rest...>
                                       std::conditional<Arithmetic<A>, B, A>>::type,
           Rest...> {};
 
+/// Stands in for a member that this kind of model or method does not need.
+struct Unused {
+  ODESTEP_INLINE explicit Unused(const auto&...) {}
+};
+
+template <bool Needed, class Member>
+using MemberIf = std::conditional_t<Needed, Member, Unused>;
+
 /// From 1 to 2, with no pattern in k that a model could share.
 template <class T>
-ODESTEP_INLINE T scatter(Index k) {
+ODESTEP_INLINE T pseudo_random(Index k) {
   auto bits = (static_cast<std::uint32_t>(k) + 1) * 0x9E3779B1U;
   bits = (bits ^ (bits >> 15)) * 0x85EBCA6BU;
   return 1 + static_cast<T>(static_cast<int>(bits >> 8)) * T(0x1p-24);
@@ -89,25 +96,6 @@ ODESTEP_INLINE auto vec(const Elements&... elements) {
   Index i = 0;
   ((result[i++] = T(detail::as<T>(elements))), ...);
   return result;
-}
-
-/// The state of a mechanical model: q, then v. If their sizes differ at run time the state is
-/// empty, which every solver refuses.
-template <detail::EigenVector Q, detail::EigenVector V>
-auto state(const Q& q, const V& v) {
-  static_assert(detail::sizes_can_match(detail::size_of<Q>, detail::size_of<V>),
-                "odestep: q and v must have the same size");
-  using T = typename detail::CommonScalar<detail::ScalarOf<Q>, detail::ScalarOf<V>>::Type;
-  constexpr bool fixed = detail::size_of<Q> != Dynamic && detail::size_of<V> != Dynamic;
-  const Index n = q.size() == v.size() ? q.size() : 0;
-  auto y = detail::unset_vector<Vec<T, fixed ? 2 * detail::size_of<Q> : Dynamic>>(2 * n);
-  const auto& positions = q.eval();
-  const auto& velocities = v.eval();
-  for (Index i = 0; i < n; ++i) {
-    y[i] = T(detail::as<T>(positions[i]));
-    y[n + i] = T(detail::as<T>(velocities[i]));
-  }
-  return y;
 }
 
 }  // namespace odestep

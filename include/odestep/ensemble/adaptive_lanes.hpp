@@ -11,7 +11,7 @@
 
 #include "../model/parametric.hpp"
 #include "lane_stepper.hpp"
-#include "relay.hpp"
+#include "member_run.hpp"
 #include "threads.hpp"
 
 namespace odestep::detail {
@@ -83,10 +83,10 @@ class AdaptiveLanes {
     const Item& member = seats_[lane].member;
     ensemble_.open(seats_[lane].own, member);
     Own& own = *seats_[lane].own;
-    if (!own.begin_leg() || own.allowance() <= 0) return leave(lane);
+    if (!own.begin_interval() || own.allowance() <= 0) return leave(lane);
     const bool is_first = !lanes_;
     if (is_first) {
-      lanes_.emplace(own.y(), own.slope(), own.leg(), own.settings());
+      lanes_.emplace(own.y(), own.slope(), own.interval(), own.settings());
       parameters_ = in_all_lanes<Lanes>(member.parameters);
     }
     write_lane(parameters_, lane, member.parameters);
@@ -98,10 +98,10 @@ class AdaptiveLanes {
     load(lane);
   }
 
-  /// Puts the first step of the member's leg into the lane.
+  /// Puts the first step of the member's interval into the lane.
   void load(int lane) {
     Own& own = *seats_[lane].own;
-    lanes_->control.begin(lane, own.t(), own.next_size(), own.leg());
+    lanes_->control.begin(lane, own.t(), own.next_size(), own.interval());
     lanes_->load(lane, own.y(), own.slope());
     busy_.set(lane, 1);
     grant(lane);
@@ -130,8 +130,8 @@ class AdaptiveLanes {
       own.next_size() = abs(lanes_->step.h[lane]);
       own.step_alone(ensemble_.stopper(feed_));
     }
-    if (is_in_trouble || verdict == Verdict::starts_afresh || own.t() == own.leg().end)
-      return own.begin_leg() ? load(lane) : leave(lane);
+    if (is_in_trouble || verdict == Verdict::starts_afresh || own.t() == own.interval().end)
+      return own.begin_interval() ? load(lane) : leave(lane);
     grant(lane);
   }
 
@@ -150,9 +150,9 @@ class AdaptiveLanes {
     lanes.store_floors(lane, own.floors());
     own.apply_floors();
     if constexpr (has_events) {
-      const auto read = [&](State& y1, auto& bends) {
+      const auto read = [&](State& y1, auto& dense) {
         read_lane(lanes.y, lane, y1);
-        for (std::size_t m = 0; m < bends.size(); ++m) read_lane(lanes.bends[m], lane, bends[m]);
+        for (std::size_t m = 0; m < dense.size(); ++m) read_lane(lanes.dense[m], lane, dense[m]);
       };
       if (unclear) return own.review(lanes.control.t()[lane], read);
     }

@@ -13,9 +13,9 @@
 #include <vector>
 
 #include "cuda_streams.hpp"
+#include "device_run.hpp"
 #include "ensemble_job.hpp"
 #include "fields.hpp"
-#include "stint.hpp"
 
 namespace odestep {
 
@@ -38,24 +38,24 @@ template <class State, class Method, class Gear>
 struct GpuBatch {
   /// As the compiler's present pass lays out what host and device exchange.
   static ODESTEP_HOST_DEVICE std::size_t size_of_parts() {
-    return sizeof(GpuBatch) + sizeof(Gear) + sizeof(Stint<State>);
+    return sizeof(GpuBatch) + sizeof(Gear) + sizeof(DeviceRun<State>);
   }
 
-  Course<State, Method> course;
-  const Gear* equipment;
-  std::size_t stride;  ///< 0 if all members share one equipment.
+  DeviceProblem<State, Method> problem;
+  const Gear* member;
+  std::size_t stride;  ///< 0 if all members share one member.
   const State* starts;
-  Stint<State>* stints;
+  DeviceRun<State>* parts;
   std::size_t count;
 };
 
 template <class Batch>
-__global__ void run_stints(std::size_t size_on_host, Batch batch) {
+__global__ void run_on_devices(std::size_t size_on_host, Batch batch) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   if (size_on_host != Batch::size_of_parts() || i >= batch.count) return;
-  std::remove_pointer_t<decltype(batch.stints)> stint{batch.starts[i]};
-  run_stint(batch.course, batch.equipment[i * batch.stride], stint);
-  batch.stints[i] = stint;
+  std::remove_pointer_t<decltype(batch.parts)> part{batch.starts[i]};
+  run_on_device(batch.problem, batch.member[i * batch.stride], part);
+  batch.parts[i] = part;
 }
 
 /// Not by <<<...>>>, whose fault only cudaGetLastError tells, mixed with the program's earlier
@@ -67,7 +67,7 @@ cudaError_t launch_kernel(const Batch& batch, cudaStream_t stream) {
   config.gridDim = static_cast<unsigned>((batch.count - 1) / threads_per_block + 1);
   config.blockDim = threads_per_block;
   config.stream = stream;
-  return cudaLaunchKernelEx(&config, run_stints<Batch>, Batch::size_of_parts(), batch);
+  return cudaLaunchKernelEx(&config, run_on_devices<Batch>, Batch::size_of_parts(), batch);
 }
 
 inline EnsembleOutcome failed_on_device(cudaError_t error, const EnsembleOutcome& so_far) {
@@ -94,7 +94,7 @@ constexpr bool check_for_gpu() {
       plain,
       "odestep: a GPU takes an explicit Runge-Kutta or Nystrom method other than Rk4m, and a model "
       "without constraints, an invariant, a record or a sparse mass");
-  constexpr bool flat = !contains<StaysOnHost, decltype(equipment_of(std::declval<Job>(), {}))>();
+  constexpr bool flat = !contains<StaysOnHost, decltype(functions_of(std::declval<Job>(), {}))>();
   static_assert(
       flat,
       "odestep: a model and its events are copied to the GPU as bytes, so they can hold no "
@@ -107,22 +107,25 @@ template <class Job, class Method>
 class GpuPipeline {
   using State = typename Job::State;
   using Time = ScalarOf<State>;
-  using Gear = decltype(equipment_of(std::declval<Job>(), {}));
+  using Gear = decltype(functions_of(std::declval<Job>(), {}));
   static constexpr bool each_its_own = size_of<typename Job::Parameters> != 0;
   static constexpr std::size_t depth = BorrowedStreams::count;
 
  public:
   GpuPipeline(const Job& job, const Settings<State>& settings, BorrowedStreams& streams)
-      : job_(job), limits_(settings), legs_(legs_of(settings, job.span)), streams_(streams) {
+      : job_(job),
+        limits_(settings),
+        intervals_(intervals_of(settings, job.span)),
+        streams_(streams) {
     // Together they fill the largest GPU, unless that takes more than 64 MB.
     constexpr std::size_t bytes_each =
-        sizeof(State) + sizeof(Stint<State>) + (each_its_own ? sizeof(Gear) : 0);
+        sizeof(State) + sizeof(DeviceRun<State>) + (each_its_own ? sizeof(Gear) : 0);
     constexpr std::size_t most =
         std::min<std::size_t>(1 << 19, (64 << 20) / bytes_each) / depth + 1;
     batch_size_ = std::min(most, std::max<std::size_t>((job.count() - 1) / depth + 1, 1024));
-    equipment_at_ = aligned(legs_.size() * sizeof(Leg<Time>));
+    equipment_at_ = aligned(intervals_.size() * sizeof(Interval<Time>));
     starts_at_ = aligned(equipment_at_ + (each_its_own ? batch_size_ : 1) * sizeof(Gear));
-    stints_at_ = aligned(starts_at_ + batch_size_ * sizeof(State));
+    parts_at_ = aligned(starts_at_ + batch_size_ * sizeof(State));
   }
 
   template <class Fold>
@@ -137,9 +140,9 @@ class GpuPipeline {
       const BufferedStream& buffers = streams_.of_batch(batch);
       if (error == cudaSuccess) error = cudaStreamSynchronize(buffers.stream);
       if (error != cudaSuccess) return failed_on_device(error, total);
-      const std::span stints(at<const Stint<State>>(buffers.host, stints_at_),
-                             members_of(batch).size());
-      total = fold_stints(job_, stints, options, fold, total);
+      const std::span parts(at<const DeviceRun<State>>(buffers.host, parts_at_),
+                            members_of(batch).size());
+      total = fold_device_runs(job_, parts, options, fold, total);
     }
     return total;
   }
@@ -158,48 +161,51 @@ class GpuPipeline {
   }
 
   void fill(char* buffer, Portion members) const {
-    std::uninitialized_copy(legs_.begin(), legs_.end(), at<Leg<Time>>(buffer, 0));
+    std::uninitialized_copy(intervals_.begin(), intervals_.end(), at<Interval<Time>>(buffer, 0));
     for (std::size_t k = 0; k < members.size(); ++k) {
       const auto member = job_.member(members.begin + k);
       std::construct_at(at<State>(buffer, starts_at_) + k, member.start);
       if (each_its_own || k == 0)
         std::construct_at(at<Gear>(buffer, equipment_at_) + k,
-                          equipment_of(job_, member.parameters));
+                          functions_of(job_, member.parameters));
     }
   }
 
   cudaError_t launch(std::size_t batch) {
     const Portion members = members_of(batch);
     BufferedStream& buffers = streams_.of_batch(batch);
-    const std::size_t output = members.size() * sizeof(Stint<State>);
-    cudaError_t error = buffers.reserve(stints_at_ + output);
+    const std::size_t output = members.size() * sizeof(DeviceRun<State>);
+    cudaError_t error = buffers.reserve(parts_at_ + output);
     if (error != cudaSuccess) return error;
     const auto [stream, host, device, capacity] = buffers;
     fill(host, members);
 
-    const GpuBatch<State, Method, Gear> work{
-        {{}, limits_, static_cast<Time>(job_.span.t0), at<Leg<Time>>(device, 0), legs_.size()},
-        at<Gear>(device, equipment_at_),
-        each_its_own ? 1 : 0,
-        at<State>(device, starts_at_),
-        at<Stint<State>>(device, stints_at_),
-        members.size()};
-    error = cudaMemcpyAsync(device, host, stints_at_, cudaMemcpyHostToDevice, stream);
-    if (error == cudaSuccess) error = cudaMemsetAsync(work.stints, 0, output, stream);
+    const GpuBatch<State, Method, Gear> work{{{},
+                                              limits_,
+                                              static_cast<Time>(job_.span.t0),
+                                              at<Interval<Time>>(device, 0),
+                                              intervals_.size()},
+                                             at<Gear>(device, equipment_at_),
+                                             each_its_own ? 1 : 0,
+                                             at<State>(device, starts_at_),
+                                             at<DeviceRun<State>>(device, parts_at_),
+                                             members.size()};
+    error = cudaMemcpyAsync(device, host, parts_at_, cudaMemcpyHostToDevice, stream);
+    if (error == cudaSuccess) error = cudaMemsetAsync(work.parts, 0, output, stream);
     if (error == cudaSuccess) error = launch_kernel(work, stream);
     if (error != cudaSuccess) return error;
-    return cudaMemcpyAsync(host + stints_at_, work.stints, output, cudaMemcpyDeviceToHost, stream);
+    return cudaMemcpyAsync(host + parts_at_, work.parts, output, cudaMemcpyDeviceToHost, stream);
   }
 
   const Job& job_;
   StepLimits<State> limits_;
-  std::vector<Leg<Time>> legs_;
+  std::vector<Interval<Time>> intervals_;
   BorrowedStreams& streams_;
   std::size_t batch_size_;
-  // A buffer holds the legs, and from these offsets the equipment, the starts and the stints.
+  // A buffer holds the intervals, and from these offsets the member, the starts and the parts.
   std::size_t equipment_at_;
   std::size_t starts_at_;
-  std::size_t stints_at_;
+  std::size_t parts_at_;
 };
 
 template <class Model, class Members, class Method, class... Events, class Fold>
@@ -207,11 +213,11 @@ EnsembleOutcome run_on_gpu(const EnsembleJob<Model, Members, Method, Events...>&
                            const EnsembleOptions& options, Fold& fold) {
   using Job = EnsembleJob<Model, Members, Method, Events...>;
   using State = typename Job::State;
-  if (const Halt halt = check_threads(options)) return {halt.status, halt.reason};
+  if (const Failure failure = check_threads(options)) return {failure.status, failure.reason};
   BorrowedStreams streams;
   if (streams.error() != cudaSuccess) return failed_on_device(streams.error(), {});
   if (job.count() == 0) return {};
-  const Settings<State> settings = settings_for_stints(job);
+  const Settings<State> settings = device_settings(job);
   return GpuPipeline<Job, Method>(job, settings, streams).run(options, fold);
 }
 

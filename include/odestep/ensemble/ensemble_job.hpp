@@ -30,7 +30,7 @@ struct EnsembleJob {
   using Parameters = decltype(Item::parameters);
   using Value = Result<State>;
   using OwnModel = std::decay_t<Made<Model, Parameters>>;
-  using Own = Relay<OwnModel, State, Method, Made<Events, Parameters>...>;
+  using Own = MemberRun<OwnModel, State, Method, Made<Events, Parameters>...>;
   using Pair = ExplicitPart<Method>;
 
   static constexpr bool has_parametric_model = is_parametric<Model>;
@@ -95,8 +95,8 @@ struct EnsembleJob {
     using Lanes = EnsemblePack<ScalarOf<State>>;
     std::optional<Own> own;
     open(own, item);
-    if (!own->begin_leg()) return false;
-    const Lanes t = own->leg().first;
+    if (!own->begin_interval()) return false;
+    const Lanes t = own->interval().first;
     const auto parameters = in_all_lanes<Lanes>(item.parameters);
     const auto y = in_all_lanes<Lanes>(item.start);
     auto slope = y;

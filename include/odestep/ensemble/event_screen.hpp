@@ -5,7 +5,7 @@
 #include <array>
 #include <cstddef>
 
-#include "../algebra/roots.hpp"
+#include "../linalg/roots.hpp"
 #include "../methods/interpolant.hpp"
 
 namespace odestep::detail {
@@ -26,14 +26,14 @@ class EventScreen {
   ODESTEP_HOST_DEVICE explicit EventScreen(Index size)
       : nodes_(unset_vectors<State, Fit::degree - 1>(size)) {}
 
-  template <std::size_t Bends>
+  template <std::size_t DenseTerms>
   ODESTEP_INLINE void sample(const State& y0, const State& y1,
-                             const std::array<State, Bends>& bends) {
+                             const std::array<State, DenseTerms>& dense) {
     for (int j = 1; j < Fit::degree; ++j) {
       const auto s = Fit::node(j);
       for_each_index<size_of<State>>(0, y0.size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
-        const auto bend = [&](int m) ODESTEP_INLINE_LAMBDA { return bends[m][i]; };
-        nodes_[j - 1][i] = interpolate(s, y0[i], y1[i], Bends, bend);
+        const auto coefficient = [&](int m) ODESTEP_INLINE_LAMBDA { return dense[m][i]; };
+        nodes_[j - 1][i] = interpolate(s, y0[i], y1[i], DenseTerms, coefficient);
       });
     }
   }

@@ -2,8 +2,8 @@
 // branch. What a lane does never depends on its neighbours.
 #pragma once
 
+#include "../solve/control/step_size.hpp"
 #include "../solve/run.hpp"
-#include "../solve/step_size.hpp"
 
 namespace odestep::detail {
 
@@ -13,15 +13,15 @@ class LaneControl {
   using Truth = MaskOf<Lanes>;
 
  public:
-  /// All lanes stand still, at the end of an empty leg.
+  /// All lanes stand still, at the end of an empty interval.
   LaneControl(Float start, Float direction, Float max_step)
       : t_(start), end_(start), last_(start), direction_(direction), max_step_(max_step) {}
 
-  void begin(int lane, Float t, Float size, const Leg<Float>& leg) {
+  void begin(int lane, Float t, Float size, const Interval<Float>& interval) {
     t_.set(lane, t);
     size_.set(lane, size);
-    end_.set(lane, leg.end);
-    last_.set(lane, leg.last);
+    end_.set(lane, interval.end);
+    last_.set(lane, interval.last);
     rule_.blend(Lanes::generate([](int i) { return i; }) == lane, {});
   }
 

@@ -7,9 +7,9 @@
 #include <type_traits>
 #include <utility>
 
-#include "../methods/explicit_stepper.hpp"
-#include "../solve/event.hpp"
-#include "../solve/floors.hpp"
+#include "../methods/explicit/explicit_stepper.hpp"
+#include "../solve/control/floors.hpp"
+#include "../solve/events/event.hpp"
 #include "../solve/settings.hpp"
 #include "event_screen.hpp"
 #include "lane_control.hpp"
@@ -28,17 +28,17 @@ class LaneStepper {
  public:
   /// Idle lanes rest at this start, so that the model sees nothing that a member would not show it.
   template <class State>
-  LaneStepper(const State& start, const State& start_slope, const Leg<Float>& leg,
+  LaneStepper(const State& start, const State& start_slope, const Interval<Float>& interval,
               const Settings<State>& settings)
-      : control(leg.first, leg.direction,
+      : control(interval.first, interval.direction,
                 has_events ? longest_screened_step(settings) : settings.max_step),
         y(in_all_lanes<Lanes>(start)),
         other(y),
-        bends(unset_vectors < Packed, has_events ? Stepper::bends : 0 > (y.size())),
+        dense(unset_vectors < Packed, has_events ? Stepper::dense_terms : 0 > (y.size())),
         floors(y.size()),
         scale_{settings.scale.rtol, in_all_lanes<Lanes>(settings.scale.atol)},
         has_floors_(settings.floored > 0),
-        start_(leg.first),
+        start_(interval.first),
         stepper_(Pair{}, y.size()),
         screen_(y.size()) {
     slope() = in_all_lanes<Lanes>(start_slope);
@@ -91,7 +91,7 @@ class LaneStepper {
       is_in_trouble =
           is_in_trouble || (!passed && shows_onset(y, other)) || (passed && floors.has_lost(other));
     if constexpr (has_events) {
-      stepper_.fit(f, step, y, other, bends);
+      stepper_.fit(f, step, y, other, dense);
       unclear = passed && !is_clear();
     }
     for_each_index<size_of<Packed>>(0, y.size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
@@ -108,7 +108,7 @@ class LaneStepper {
   LaneControl<Lanes, Stepper::error_order> control;
   Packed y;
   Packed other;
-  std::array<Packed, has_events ? Stepper::bends : 0> bends;
+  std::array<Packed, has_events ? Stepper::dense_terms : 0> dense;
   Floors<Packed> floors;
   std::int64_t evaluations = 0;  ///< In each lane.
 
@@ -132,7 +132,7 @@ class LaneStepper {
   ODESTEP_HOST_INLINE MaskOf<Lanes> is_clear() {
     MaskOf<Lanes> clear = Screened;
     if constexpr (Screened) {
-      screen_.sample(y, other, bends);
+      screen_.sample(y, other, dense);
       events_->for_each([&](auto& event, std::size_t) {
         clear = clear && screen_.clears(event.function, step.t, control.t(), y, other);
       });

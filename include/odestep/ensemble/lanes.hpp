@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <optional>
 
-#include "../core/loops.hpp"
+#include "../simd/loops.hpp"
 
 namespace odestep::detail {
 

@@ -10,14 +10,14 @@
 
 namespace odestep::detail {
 
-inline Halt check_mpi(MPI_Comm communicator) {
+inline Failure check_mpi(MPI_Comm communicator) {
   int initialised = 0;
   int finalised = 0;
   MPI_Initialized(&initialised);
   MPI_Finalized(&finalised);
   if (initialised == 0 || finalised != 0)
     return refuse("MPI is not running; call MPI_Init_thread first, and MPI_Finalize afterwards");
-  return communicator == MPI_COMM_NULL ? refuse("the communicator is MPI_COMM_NULL") : Halt{};
+  return communicator == MPI_COMM_NULL ? refuse("the communicator is MPI_COMM_NULL") : Failure{};
 }
 
 /// A communicator of the library's own, so that its messages cannot meet the user's.

@@ -25,12 +25,12 @@ struct OverMpi {
 
 namespace detail {
 
-inline constexpr Halt thrown_elsewhere{Status::cancelled,
-                                       "an exception on another rank ended the ensemble"};
+inline constexpr Failure thrown_elsewhere{Status::cancelled,
+                                          "an exception on another rank ended the ensemble"};
 
 /// What a rank sends ahead of a portion's values. After trouble there are none.
 struct Report {
-  Halt trouble{};
+  Failure trouble{};
   Portion done{};
   std::size_t wanted = 0;
 
@@ -90,7 +90,7 @@ class Dispatcher {
   explicit Dispatcher(const Ranks& ranks) : ranks_(ranks), working_(ranks.size - 1) {}
 
   /// The first that another rank reported.
-  Halt trouble() const { return trouble_; }
+  Failure trouble() const { return trouble_; }
 
   /// Hands out members and folds their values, until all are folded or the ensemble has stopped.
   template <class Value>
@@ -150,7 +150,7 @@ class Dispatcher {
     auto head = ranks_.receive(caller);
     report.pass_in(head);
     requests_.push_back({caller, report.wanted});
-    note(trouble_, report.trouble);
+    keep_first(trouble_, report.trouble);
     if (report.trouble) return {};
     return {report.done, ranks_.receive(caller)};
   }
@@ -158,7 +158,7 @@ class Dispatcher {
   const Ranks& ranks_;
   int working_;
   std::vector<Request> requests_;
-  Halt trouble_;
+  Failure trouble_;
 };
 
 template <class Job, class Fold>
@@ -173,7 +173,7 @@ EnsembleOutcome lead(const Ranks& ranks, const Job& job, const EnsembleOptions& 
     work_beside(job, *gathering, count_threads(options), [&] { dispatcher.serve(*gathering); });
   });
   dispatcher.dismiss();
-  const Halt trouble = thrown ? thrown_elsewhere : dispatcher.trouble();
+  const Failure trouble = thrown ? thrown_elsewhere : dispatcher.trouble();
   const EnsembleOutcome outcome = gathering ? gathering->outcome() : EnsembleOutcome{};
   if (!trouble || outcome.status == Status::stopped) return outcome;
   return {trouble.status, trouble.reason, outcome.done, outcome.failed};
@@ -188,7 +188,8 @@ inline bool receives_results(const OverMpi& where) {
 
 template <class Job, class Fold>
 EnsembleOutcome run_job(const OverMpi& where, const Job& job, Fold& fold) {
-  if (const Halt halt = check_mpi(where.communicator)) return {halt.status, halt.reason};
+  if (const Failure failure = check_mpi(where.communicator))
+    return {failure.status, failure.reason};
   const Ranks ranks(where.communicator);
   const EnsembleOptions& options = where.each_rank;
 

@@ -21,12 +21,12 @@
 
 namespace odestep::detail {
 
-inline constexpr Halt ensemble_cancelled{Status::cancelled, "the ensemble was cancelled"};
-inline constexpr Halt stopped_by_fold{Status::stopped, "the fold stopped the ensemble"};
-inline constexpr Halt threads_out_of_range = refuse("threads must be from 0 to 1024");
+inline constexpr Failure ensemble_cancelled{Status::cancelled, "the ensemble was cancelled"};
+inline constexpr Failure stopped_by_fold{Status::stopped, "the fold stopped the ensemble"};
+inline constexpr Failure threads_out_of_range = refuse("threads must be from 0 to 1024");
 
-inline Halt check_threads(const EnsembleOptions& options) {
-  return options.threads < 0 || options.threads > 1024 ? threads_out_of_range : Halt{};
+inline Failure check_threads(const EnsembleOptions& options) {
+  return options.threads < 0 || options.threads > 1024 ? threads_out_of_range : Failure{};
 }
 
 /// The cores on which the calling thread, and so any that it starts, may run.
@@ -85,8 +85,8 @@ class Gathering {
   /// Once all workers have ended.
   EnsembleOutcome outcome() const {
     if (!stopped_ && outcome_.done == all_.size()) return outcome_;
-    const Halt halt = stopped_ ? stopped_by_fold : ensemble_cancelled;
-    return {halt.status, halt.reason, outcome_.done, outcome_.failed};
+    const Failure failure = stopped_ ? stopped_by_fold : ensemble_cancelled;
+    return {failure.status, failure.reason, outcome_.done, outcome_.failed};
   }
 
  private:
@@ -180,7 +180,7 @@ void work_beside(const Job& job, Gathering<typename Job::Value>& gathering, std:
 template <class Job, class Fold>
 EnsembleOutcome run_on_threads(const Job& job, Portion members, const EnsembleOptions& options,
                                Fold& fold) {
-  if (const Halt halt = check_threads(options)) return {halt.status, halt.reason};
+  if (const Failure failure = check_threads(options)) return {failure.status, failure.reason};
   const std::size_t threads = std::clamp<std::size_t>(members.size(), 1, count_threads(options));
   Gathering<typename Job::Value> gathering(members, threads, 4096 * threads, options, fold);
   work_beside(job, gathering, threads - 1, [&] { work_on(job, gathering); });

@@ -4,8 +4,8 @@
 #include <optional>
 #include <type_traits>
 
-#include "dop853.hpp"
-#include "radau5.hpp"
+#include "explicit/dop853.hpp"
+#include "implicit/radau5.hpp"
 #include "stiffness.hpp"
 
 namespace odestep {
@@ -23,7 +23,7 @@ class SwitchingStepper {
   using Explicit = ExplicitStepper<Dop853, State>;
 
  public:
-  static constexpr int bends = Explicit::bends;
+  static constexpr int dense_terms = Explicit::dense_terms;
   static constexpr int error_order = Explicit::error_order;
   static constexpr int stiff_error_order = RadauStepper<State>::error_order;
   static constexpr bool samples_end = true;
@@ -38,7 +38,7 @@ class SwitchingStepper {
   ODESTEP_OUTLINE void start(F& f, T t, const State& y) {
     if (must_be_implicit(f)) {
       stiff_ = true;
-    } else if (attempts_ >= interval) {
+    } else if (attempts_ >= period) {
       review(f, t, y);
     }
     if (!stiff_) return explicit_.start(f, t, y);
@@ -48,7 +48,7 @@ class SwitchingStepper {
 
   template <class F>
   ODESTEP_HOST_INLINE void resume(F& f, T t, const State& y) {
-    if (attempts_ >= interval && !must_be_implicit(f) && review(f, t, y)) [[unlikely]]
+    if (attempts_ >= period && !must_be_implicit(f) && review(f, t, y)) [[unlikely]]
       return start(f, t, y);
     if (stiff_) return implicit_->resume(f, t, y);
     explicit_.resume(f, t, y);
@@ -76,19 +76,19 @@ class SwitchingStepper {
     return explicit_.error(f, scale, step, y0, y1);
   }
 
-  ODESTEP_HOST_INLINE T temper(T growth) const {
-    return stiff_ ? implicit_->temper(growth) : growth;
+  ODESTEP_HOST_INLINE T limit_step_growth(T growth) const {
+    return stiff_ ? implicit_->limit_step_growth(growth) : growth;
   }
 
   template <class F>
   void fit(F& f, const StepTimes<T>& step, const State& y0, const State& y1,
-           std::array<State, bends>& out) {
+           std::array<State, dense_terms>& out) {
     if (stiff_) return implicit_->fit(f, step, y0, y1, out);
     explicit_.fit(f, step, y0, y1, out);
   }
 
  private:
-  static constexpr int interval = 32;  // attempts between reviews
+  static constexpr int period = 32;  // attempts between reviews
 
   template <class F>
   static ODESTEP_HOST_INLINE bool must_be_implicit(const F& f) {

@@ -4,7 +4,7 @@
 
 #include <type_traits>
 
-#include "../model/right_side.hpp"
+#include "../simd/loops.hpp"
 
 namespace odestep::detail {
 

@@ -2,49 +2,50 @@
 //
 //   y(s) = y0 + s (y1 - y0 + (1 - s) (B_0 + s (B_1 + (1 - s) (B_2 + s (...)))))
 //
-// The "bends" B_m say how the solution departs from the chord. Unlike powers of s, this form
-// (Hairer's, from DOP853) cancels no digits near the step's end.
+// The dense-output coefficients B_m say how the solution departs from the chord. Unlike powers of
+// s, this form (Hairer's, from DOP853) cancels no digits near the step's end.
 #pragma once
 
 #include <array>
 #include <cstddef>
 
-#include "../core/loops.hpp"
+#include "../simd/loops.hpp"
 
 namespace odestep::detail {
 
-/// One component or chunk of y(s); bend(m) is that part of B_m.
+/// One component or chunk of y(s); coefficient(m) is that part of B_m.
 template <class Value, class Real, class Bend>
-ODESTEP_INLINE Value interpolate(const Real& s, const Value& y0, const Value& y1, int bends,
-                                 const Bend& bend) {
+ODESTEP_INLINE Value interpolate(const Real& s, const Value& y0, const Value& y1, int dense_terms,
+                                 const Bend& coefficient) {
   const Real rest = 1 - s;
-  Value nested = bend(bends - 1);
-  ODESTEP_UNROLL for (int m = bends - 2; m >= 0; --m) {
-    nested = bend(m) + (m % 2 == 0 ? s : rest) * nested;
+  Value nested = coefficient(dense_terms - 1);
+  ODESTEP_UNROLL for (int m = dense_terms - 2; m >= 0; --m) {
+    nested = coefficient(m) + (m % 2 == 0 ? s : rest) * nested;
   }
   return y0 + s * ((y1 - y0) + rest * nested);
 }
 
 /// B_0 and B_1 of the cubic that has the slopes f0 and f1 at the ends.
-template <class Real, class State, class Bends>
-ODESTEP_INLINE void hermite_bends(const Real& h, const State& y0, const State& f0, const State& y1,
-                                  const State& f1, Bends& bends) {
+template <class Real, class State, class DenseTerms>
+ODESTEP_INLINE void hermite_dense(const Real& h, const State& y0, const State& f0, const State& y1,
+                                  const State& f1, DenseTerms& dense) {
   for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
     const auto chord = at(y1) - at(y0);
-    at.set(bends[0], h * at(f0) - chord);
-    at.set(bends[1], (chord + chord) - h * (at(f0) + at(f1)));
+    at.set(dense[0], h * at(f0) - chord);
+    at.set(dense[1], (chord + chord) - h * (at(f0) + at(f1)));
   });
 }
 
-/// Changes the bends to those of the same curve over the first `share` of the step.
-/// The nested form is Newton's with the nodes 0, 1, 0, 1, ..., which are moved to 0, share, 0, ....
+/// Changes the dense-output coefficients to those of the same curve over the first `share` of the
+/// step. The nested form is Newton's with the nodes 0, 1, 0, 1, ..., which are moved to 0, share,
+/// 0, ....
 template <class Real, class State, std::size_t Count>
-void shorten(Real share, const State& y0, const State& y1, std::array<State, Count>& bends) {
-  // Each factor 1 - s before a bend is minus Newton's s - 1.
+void shorten(Real share, const State& y0, const State& y1, std::array<State, Count>& dense) {
+  // Each factor 1 - s before a coefficient is minus Newton's s - 1.
   const auto sign = [](std::size_t m) { return m / 2 % 2 == 0 ? Real(-1) : Real(1); };
   for_each_chunk<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
     std::array<decltype(at(y1) - at(y0)), Count + 1> a{at(y1) - at(y0)};
-    ODESTEP_UNROLL for (std::size_t m = 0; m < Count; ++m) a[m + 1] = sign(m) * at(bends[m]);
+    ODESTEP_UNROLL for (std::size_t m = 0; m < Count; ++m) a[m + 1] = sign(m) * at(dense[m]);
     ODESTEP_UNROLL for (std::size_t j = 0; j < Count; ++j) {
       const Real node = j % 2 == 0 ? share : 0;
       ODESTEP_UNROLL for (std::size_t k = Count; k > j; --k) {
@@ -53,7 +54,7 @@ void shorten(Real share, const State& y0, const State& y1, std::array<State, Cou
     }
     Real power = share;
     ODESTEP_UNROLL for (std::size_t m = 0; m < Count; ++m) {
-      at.set(bends[m], sign(m) * (power *= share) * a[m + 1]);
+      at.set(dense[m], sign(m) * (power *= share) * a[m + 1]);
     }
   });
 }

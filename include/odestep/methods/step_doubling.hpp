@@ -34,7 +34,7 @@ class DoublingStepper {
 
  public:
   // Two halves are far more accurate than one step, so their fit takes one more round.
-  static constexpr int bends = fits_motion ? motion_bends(order_of<Method> + 2) : 4;
+  static constexpr int dense_terms = fits_motion ? motion_terms(order_of<Method> + 2) : 4;
   static constexpr int error_order = order_of<Method> + 1;
   static constexpr bool samples_end = Inner::samples_end;
 
@@ -107,7 +107,7 @@ class DoublingStepper {
 
   template <class F>
   ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Float>& step, const State& y0, const State& y1,
-                               std::array<State, bends>& out) {
+                               std::array<State, dense_terms>& out) {
     if constexpr (fits_motion) {
       const auto known = [&](auto q, auto v) { return surplus(step.h, y0, q, v); };
       fit_motion(f, step, y0, slope(), y1, end_slope(f, step, y1), known, out);
@@ -120,8 +120,8 @@ class DoublingStepper {
   /// Through the values and slopes at the start, the middle and the end.
   template <class F>
   ODESTEP_INLINE void fit_quintic(F& f, const StepTimes<Float>& step, const State& y0,
-                                  const State& y1, std::array<State, bends>& out) {
-    hermite_bends(step.h, y0, slope(), y1, end_slope(f, step, y1), out);
+                                  const State& y1, std::array<State, dense_terms>& out) {
+    hermite_dense(step.h, y0, slope(), y1, end_slope(f, step, y1), out);
     for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto chord = at(y1) - at(y0);
       const auto cubic_rise = chord / Float(2) + at(out[0]) / Float(4) + at(out[1]) / Float(8);

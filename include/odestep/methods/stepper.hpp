@@ -3,27 +3,28 @@
 // A method is a small value. `MethodTraits<Method>` gives its `order`, whether it is `adaptive` and
 // `second_order_only`, and the `Stepper<State>` that does its work. That has:
 //
-//   bends                          how many bends its interpolant has
-//   error_order                    its error estimate, if it has one, is O(h^error_order)
-//   samples_end                    whether a step evaluates the model at its own end
-//   gap                            the widest share of a step between its samples, if not 1/2
+//   dense-output coefficients                          how many dense-output coefficients its
+//   interpolant has error_order                    its error estimate, if it has one, is
+//   O(h^error_order) samples_end                    whether a step evaluates the model at its own
+//   end gap                            the widest share of a step between its samples, if not 1/2
 //   Stepper(method, size)          allocates all that it will ever need
 //   start(f, t, y)                 forgets the past, and evaluates slope() at (t, y)
 //   attempt(f, step, y0, y1)       one step; it may be repeated with another size
 //   error(f, scale, step, y0, y1)  the square of that attempt's error, where 1 just passes
-//   fit(f, step, y0, y1, bends)    the interpolant of that attempt
+//   fit(f, step, y0, y1, dense)    the interpolant of that attempt
 //   resume(f, t, y)                as start, at the end of that attempt, reusing what it can
 //
-// It never picks a step size and has no loop over steps, though `temper(growth)`, if it has that,
-// may adjust the factor for the next one. Its f is a System, or if the traits say `implicit` an
-// ImplicitSystem. A method's `check()`, if it has one, says why its parameters are refused.
+// It never picks a step size and has no loop over steps, though `limit_step_growth(growth)`, if it
+// has that, may adjust the factor for the next one. Its f is a System, or if the traits say
+// `implicit` an ImplicitSystem. A method's `check()`, if it has one, says why its parameters are
+// refused.
 //
 // If the traits say `separable_only`, the stepper hands the model NaN for v, and has the
 // `surplus(h, y0, q, v)` that motion_fit.hpp describes. One that has `follow(other)` can resume
 // where another of its type ended.
 #pragma once
 
-#include "../core/error_scale.hpp"
+#include "../linalg/error_scale.hpp"
 #include "../model/forms.hpp"
 
 namespace odestep {

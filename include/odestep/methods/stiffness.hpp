@@ -2,7 +2,7 @@
 // steps cannot be much longer than the inverse of that rate.
 #pragma once
 
-#include "../core/error_scale.hpp"
+#include "../linalg/error_scale.hpp"
 
 ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
@@ -30,7 +30,7 @@ class StiffnessProbe {
       for (Index i = 0; i < y.size(); ++i) {
         if (round == 0) moved_[i] = y[i];
         if (round == 1)
-          moved_[i] += (i % 2 == 0 ? 1 : -1) * (scatter<Real>(i) - Real(0.8L)) * unit(i);
+          moved_[i] += (i % 2 == 0 ? 1 : -1) * (pseudo_random<Real>(i) - Real(0.8L)) * unit(i);
         if (round > 1) moved_[i] = y[i] + direction_[i] / size;
       }
       f(t, moved_, round == 0 ? slope_ : direction_);

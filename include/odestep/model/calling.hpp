@@ -4,7 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "../core/loops.hpp"
+#include "../simd/loops.hpp"
 
 namespace odestep::detail {
 

@@ -5,9 +5,10 @@
 
 #include <utility>
 
-#include "differentiate.hpp"
+#include "../autodiff/differentiate.hpp"
+#include "energy.hpp"
+#include "mass.hpp"
 #include "projection.hpp"
-#include "system.hpp"
 
 namespace odestep {
 
@@ -20,10 +21,10 @@ struct Reactions {
 
 namespace detail {
 
-inline constexpr Halt constraints_dependent{Status::singular,
-                                            "the constraints are not independent here: one is "
-                                            "redundant, or the mechanism is at a singular pose"};
-inline constexpr Halt constraints_out_of_reach{
+inline constexpr Failure constraints_dependent{Status::singular,
+                                               "the constraints are not independent here: one is "
+                                               "redundant, or the mechanism is at a singular pose"};
+inline constexpr Failure constraints_out_of_reach{
     Status::not_converged, "no position near this one satisfies the constraints"};
 
 template <class Model, class Function>
@@ -55,58 +56,56 @@ struct Constrained {
   auto energy(const auto& q, const auto& v) const { return energy(0, q, v); }
 
   template <class T, int N, class Work>
-  ODESTEP_OUTLINE Halt dynamics(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
-                                Mat<T, N>& matrix, Vec<T, N>& out, Work& work) const {
+  ODESTEP_OUTLINE Failure dynamics(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
+                                   Mat<T, N>& matrix, Vec<T, N>& out, Work& work) const {
     auto pose = pose_at(t, q, v, work);
     matrix = pose.mass.mass();
     out = pose.force + pose.normals.gradients.lazyProduct(multipliers(pose, q, v));
-    return pose.halt;
+    return pose.failure;
   }
 
   /// The constraint forces in the state y = (q, v).
   template <EigenVector State>
   auto reactions(Arithmetic auto time, const State& y) const {
     using T = ScalarOf<State>;
-    constexpr int half = half_size(size_of<State>);
-    const Vec<T, half> q = y.template segment<half>(0, y.size() / 2);
-    const Vec<T, half> v = y.template segment<half>(q.size(), q.size());
+    const PositionsOf<State> q = positions_of(y);
+    const VelocitiesOf<State> v = velocities_of(y);
     auto work = workspace<T>();
     const auto pose = pose_at(static_cast<T>(time), q, v, work);
     const auto lambda = multipliers(pose, q, v);
-    return Reactions<T, half, size_of<decltype(lambda)>>{
+    return Reactions<T, size_of<decltype(v)>, size_of<decltype(lambda)>>{
         lambda, pose.normals.gradients.lazyProduct(lambda)};
   }
 
   /// Takes from each column of `velocities` the part that the constraints forbid.
   template <class T, int N, class Velocities>
-  Halt restrict(const T& t, const Vec<T, N>& q, const Vec<T, N>& v, Velocities& velocities) const {
+  Failure restrict(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
+                   Velocities& velocities) const {
     auto work = workspace<T>();
     const auto pose = pose_at(t, q, v, work);
     for (Index k = 0; k < velocities.cols(); ++k) {
       velocities.col(k) -=
           pose.undo(pose.normals.gradients.transpose().lazyProduct(velocities.col(k)));
     }
-    return pose.halt;
+    return pose.failure;
   }
 
   template <class T, int Size>
-  ODESTEP_OUTLINE Halt project(const Anchor<Vec<T, Size>>&, const T& t, Vec<T, Size>& y,
-                               Projection what) const {
-    constexpr int half = half_size(Size);
-    const Index n = y.size() / 2;
-    Vec<T, half> q = y.template segment<half>(0, n);
-    Vec<T, half> v = y.template segment<half>(n, n);
+  ODESTEP_OUTLINE Failure project(const RestartPoint<Vec<T, Size>>&, const T& t, Vec<T, Size>& y,
+                                  Projection what) const {
+    PositionsOf<Vec<T, Size>> q = positions_of(y);
+    VelocitiesOf<Vec<T, Size>> v = velocities_of(y);
     auto work = workspace<T>();
     bool there = what == Projection::after_jump;
     for (int round = 0; !there; ++round) {
       const auto pose = pose_at(t, q, v, work);
-      if (pose.halt && round == 0) return pose.halt;
-      if (pose.halt || round == most_projection_rounds) return constraints_out_of_reach;
+      if (pose.failure && round == 0) return pose.failure;
+      if (pose.failure || round == most_projection_rounds) return constraints_out_of_reach;
       there = take_newton_step(q, pose.undo(pose.normals.value), round);
     }
-    if (const Halt halt = restrict(t, q, Vec<T, half>(v), v)) return halt;
-    y.template segment<half>(0, n) = q;
-    y.template segment<half>(n, n) = v;
+    if (const Failure failure = restrict(t, q, decltype(v)(v), v)) return failure;
+    positions_of(y) = q;
+    velocities_of(y) = v;
     return {};
   }
 
@@ -118,7 +117,7 @@ struct Constrained {
     Vec<T, N> force;
     Mat<T, N, Rows> responses;  // M^-1 N
     Ldlt<T, Rows> coupling;     // N^T M^-1 N
-    Halt halt{};
+    Failure failure{};
 
     /// The least motion that changes the constraints by this much.
     Vec<T, N> undo(Vec<T, Rows> change) const {
@@ -134,8 +133,8 @@ struct Constrained {
     constexpr int rows = size_of<decltype(normals.value)>;
     Pose<T, N, rows> pose{normals, MassSolver<T, N>(q.size()), unset_vector<Vec<T, N>>(q.size()),
                           normals.gradients, Ldlt<T, rows>(normals.value.size())};
-    pose.halt = mass_and_force(free, work, t, q, v, pose.mass.mass(), pose.force);
-    note(pose.halt, mass_fault<Model>(pose.mass.factor()));
+    pose.failure = mass_and_force(free, work, t, q, v, pose.mass.mass(), pose.force);
+    keep_first(pose.failure, mass_fault<Model>(pose.mass.factor()));
     for (Index k = 0; k < normals.value.size(); ++k) {
       Vec<T, N> response = normals.gradients.col(k);
       pose.mass.solve_in_place(response);
@@ -143,7 +142,7 @@ struct Constrained {
     }
     const Mat<T, rows> coupling = normals.gradients.transpose().lazyProduct(pose.responses);
     if (!all_lanes(pose.coupling.factor(coupling)) && all_lanes(all_finite(coupling))) {
-      note(pose.halt, constraints_dependent);
+      keep_first(pose.failure, constraints_dependent);
     }
     return pose;
   }

@@ -13,8 +13,10 @@
 #include <utility>
 #include <vector>
 
-#include "../algebra/sparse.hpp"
+#include "../core/status.hpp"
+#include "../linalg/sparse.hpp"
 #include "calling.hpp"
+#include "state_layout.hpp"
 
 namespace odestep {
 namespace detail {
@@ -103,7 +105,7 @@ concept ConstantMass = requires {
 template <class Model>
 concept SparseMass = ConstantMass<Model> && !EigenDense<decltype(Model::mass)>;
 
-/// A model of the library's own that gives M and F together: Halt dynamics(t, q, v, M, F, work).
+/// A model of the library's own that gives M and F together: Failure dynamics(t, q, v, M, F, work).
 template <class Model>
 concept GivesDynamics = requires {
   requires Model::gives_dynamics;
@@ -125,21 +127,21 @@ constexpr Form find_form() {
   using T = ScalarOf<State>;
   using Time = RealOf<T>;
   using Work = decltype(make_workspace<T>(std::declval<Model>()));
-  using Half = Vec<T, half_size(size_of<State>)>;
-  using Square = Mat<T, half_size(size_of<State>)>;
+  using Q = PositionsOf<State>;
+  using V = VelocitiesOf<State>;
+  using Square = Mat<T, size_of<V>>;
   if constexpr (size_of<State> == Dynamic || size_of<State> % 2 == 0) {
     if constexpr (GivesDynamics<Model>) {
       return Form::mass_matrix;
-    } else if constexpr (Acceleration::style<Model, Half, Work, Time, Half, Half>() !=
-                         Style::absent) {
+    } else if constexpr (Acceleration::style<Model, V, Work, Time, Q, V>() != Style::absent) {
       return Form::second_order;
-    } else if constexpr (Force::style<Model, Half, Work, Time, Half, Half>() != Style::absent) {
+    } else if constexpr (Force::style<Model, V, Work, Time, Q, V>() != Style::absent) {
       if constexpr (SparseMass<Model>) {
         return Form::mass_matrix;
       } else if constexpr (ConstantMass<Model>) {
         return Fits<decltype(Model::mass), Square> ? Form::mass_matrix : Form::none;
       } else {
-        const bool has_mass = Mass::style<Model, Square, Work, Half>() != Style::absent;
+        const bool has_mass = Mass::style<Model, Square, Work, Q>() != Style::absent;
         return has_mass ? Form::mass_matrix : Form::none;
       }
     }
@@ -153,6 +155,29 @@ constexpr Form find_form() {
 
 template <class Model, class State>
 inline constexpr Form form_of = find_form<Model, State>();
+
+template <class Model, class State>
+using LayoutOf = StateLayout<State, is_mechanical(form_of<Model, State>)>;
+
+ODESTEP_CONSTANT Failure wrong_size{Status::invalid_input,
+                                    "the model gave a result whose size does not fit the state"};
+
+/// Checks the model's parameters, and that a state of this size suits it.
+template <class Model>
+ODESTEP_HOST_DEVICE Failure check_model(Model& model, Index size, bool mechanical) {
+  if (const char* reason = fault_of(model)) return refuse(reason);
+  if (size == 0) return refuse("the state is empty, or its q and v differ in size");
+  if (mechanical && size % 2 != 0) {
+    return refuse("a mechanical model's state is (q, v), so its size must be even");
+  }
+  if constexpr (requires { static_cast<Index>(model.size()); }) {
+    if (static_cast<Index>(model.size()) !=
+        (mechanical ? StateLayout<Vec<double>>(size).rows() : size)) {
+      return refuse("the state's size does not match the model's");
+    }
+  }
+  return {};
+}
 
 }  // namespace detail
 

@@ -19,10 +19,11 @@ struct Hamiltonian {
   template <class T, int Size>
   ODESTEP_INLINE void operator()(const T& t, const Vec<T, Size>& y, Vec<T, Size>& dydt) const {
     static_assert(Size == Dynamic || Size % 2 == 0, "odestep: a Hamiltonian's state is (q, p)");
-    const Index n = y.size() / 2;
+    using Layout = StateLayout<Vec<T, Size>>;
+    const Index n = Layout(y.size()).positions();
     const auto part = [n]<class Number>(const Vec<Number, Size>& x, Index begin)
                           ODESTEP_INLINE_LAMBDA {
-                            return generate<Number, half_size(Size)>(
+                            return generate<Number, Layout::position_size>(
                                 n, [&](Index i) ODESTEP_INLINE_LAMBDA { return x[begin + i]; });
                           };
     const auto of_state = [&]<class Number>(const Vec<Number, Size>& x) ODESTEP_INLINE_LAMBDA {
@@ -30,7 +31,7 @@ struct Hamiltonian {
     };
     const Vec<T, Size> gradient = linearise(of_state, y).gradients;
     const auto v = part(gradient, n);
-    Vec<T, half_size(Size)> pull = -part(gradient, 0);
+    Vec<T, Layout::position_size> pull = -part(gradient, 0);
     if (!forces.add(t, part(y, 0), v, pull)) return report_wrong_size(dydt);
     for_each_index<Size>(0, n, [&](Index i) ODESTEP_INLINE_LAMBDA {
       dydt[i] = v[i];

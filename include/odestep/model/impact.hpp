@@ -11,8 +11,8 @@
 
 #include <string>
 
-#include "../algebra/complementarity.hpp"
-#include "system.hpp"
+#include "../linalg/complementarity.hpp"
+#include "mass.hpp"
 
 namespace odestep {
 
@@ -26,8 +26,8 @@ concept HasMomenta = requires {
 /// Replaces each column of impulses by the change of velocity that it makes, and momenta in v by
 /// velocities.
 template <class Model, class T, int N, class Impulses>
-Halt respond(const Model& model, [[maybe_unused]] T t, const Vec<T, N>& q,
-             [[maybe_unused]] Vec<T, N>& v, Impulses& impulses) {
+Failure respond(const Model& model, [[maybe_unused]] T t, const Vec<T, N>& q,
+                [[maybe_unused]] Vec<T, N>& v, Impulses& impulses) {
   MassSolver<T, N> mass(q.size());
   if constexpr (HasMomenta<Model>) {
     model.velocity(t, q, Vec<T, N>(v), mass.mass(), v);
@@ -37,11 +37,11 @@ Halt respond(const Model& model, [[maybe_unused]] T t, const Vec<T, N>& q,
     auto work = make_workspace<T>(model);
     if constexpr (GivesDynamics<Model>) {
       Vec<T, N> force = v;
-      if (const Halt halt = model.dynamics(t, q, v, mass.mass(), force, work)) return halt;
+      if (const Failure failure = model.dynamics(t, q, v, mass.mass(), force, work)) return failure;
     } else if (!evaluate_mass(model, q, mass.mass(), work)) {
       return wrong_size;
     }
-    if (const Halt halt = mass.factor()) return mass_fault<Model>(halt);
+    if (const Failure failure = mass.factor()) return mass_fault<Model>(failure);
     for (Index k = 0; k < impulses.cols(); ++k) {
       Vec<T, N> response = impulses.col(k);
       mass.solve_in_place(response);
@@ -77,31 +77,31 @@ template <class Model, class T, int Size, class Normals>
 Impact<T> impact(const Model& model, std::type_identity_t<T> t, Vec<T, Size>& y,
                  const Eigen::MatrixBase<Normals>& normals, std::type_identity_t<T> restitution) {
   using namespace detail;
-  constexpr int half = half_size(Size);
+  using Velocities = VelocitiesOf<Vec<T, Size>>;
+  using Directions = Mat<T, size_of<Velocities>, Normals::ColsAtCompileTime>;
   constexpr int contacts = Normals::ColsAtCompileTime;
-  const auto failure = [](Halt halt) { return Impact<T>{halt.status, halt.reason}; };
-  const Index n = y.size() / 2;
-  if (const Halt halt = check_model(model, y.size(), true)) return failure(halt);
+  const auto failed = [](Failure failure) { return Impact<T>{failure.status, failure.reason}; };
+  if (const Failure failure = check_model(model, y.size(), true)) return failed(failure);
   if (!(restitution >= 0 && restitution <= 1))
-    return failure(refuse("the restitution must be from 0 to 1"));
-  if (normals.rows() != n) return failure(refuse("an impact's normal must have the size of q"));
-  const Mat<T, half, contacts> directions = normals.template cast<T>();
+    return failed(refuse("the restitution must be from 0 to 1"));
+  if (normals.rows() != positions_of(y).size())
+    return failed(refuse("an impact's normal must have the size of q"));
+  const Directions directions = normals.template cast<T>();
   if (!directions.allFinite() || !y.allFinite() || directions.isZero(0)) {
-    return failure(refuse("an impact needs a finite state, and a finite normal that is not zero"));
+    return failed(refuse("an impact needs a finite state, and a finite normal that is not zero"));
   }
 
-  const Vec<T, half> q = y.template segment<half>(0, n);
-  Vec<T, half> v = y.template segment<half>(n, n);
-  Mat<T, half, contacts> responses = directions;
-  if (const Halt halt = respond(model, t, q, v, responses)) return failure(halt);
+  const PositionsOf<Vec<T, Size>> q = positions_of(y);
+  Velocities v = velocities_of(y);
+  Directions responses = directions;
+  if (const Failure failure = respond(model, t, q, v, responses)) return failed(failure);
   const Vec<T, contacts> rates = directions.transpose().lazyProduct(v);
   Vec<T, contacts> impulses;
   if (!solve_complementarity<T, contacts>(directions.transpose().lazyProduct(responses),
                                           (1 + restitution) * rates, impulses)) {
-    return failure(refuse("an impact's normals are not independent"));
+    return failed(refuse("an impact's normals are not independent"));
   }
-  y.template segment<half>(n, n) +=
-      (HasMomenta<Model> ? directions : responses).lazyProduct(impulses);
+  velocities_of(y) += (HasMomenta<Model> ? directions : responses).lazyProduct(impulses);
   return {.energy_change = (1 - restitution) * impulses.dot(rates) / 2};
 }
 

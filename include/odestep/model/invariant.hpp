@@ -4,19 +4,21 @@
 #include <type_traits>
 #include <utility>
 
-#include "differentiate.hpp"
+#include "../autodiff/differentiate.hpp"
+#include "../linalg/ldlt.hpp"
+#include "energy.hpp"
+#include "forms.hpp"
 #include "projection.hpp"
-#include "system.hpp"
 
 namespace odestep {
 namespace detail {
 
-inline constexpr Halt invariant_out_of_reach{
+inline constexpr Failure invariant_out_of_reach{
     Status::not_converged,
     "no state near the step's result has the invariant's value: it is not conserved, its gradients "
     "are not independent, or the step is too long"};
 
-inline constexpr Halt invariant_not_conserved{
+inline constexpr Failure invariant_not_conserved{
     Status::invalid_input,
     "the model does not conserve the quantity that with_invariant holds, as with damping or a "
     "driving force; take with_invariant away"};
@@ -31,15 +33,15 @@ struct WithInvariant : AsClass<Model> {
   void plus() = delete;  // forces added now would drop the invariant
 
   template <class T, int Size>
-  ODESTEP_OUTLINE Halt project(const Anchor<Vec<T, Size>>& anchor, const T& t, Vec<T, Size>& y,
-                               Projection what) const {
+  ODESTEP_OUTLINE Failure project(const RestartPoint<Vec<T, Size>>& anchor, const T& t,
+                                  Vec<T, Size>& y, Projection what) const {
     Vec<T, Size> z = y;
     // A new anchor sets the level itself.
     if (what == Projection::whole && any(t != anchor.t)) {
-      if (const Halt halt = reach_level(value_at(anchor.t, anchor.y), t, z)) return halt;
+      if (const Failure failure = reach_level(value_at(anchor.t, anchor.y), t, z)) return failure;
     }
     if constexpr (Projects<Model, Vec<T, Size>>) {
-      if (const Halt halt = Model::project(anchor, t, z, what)) return halt;
+      if (const Failure failure = Model::project(anchor, t, z, what)) return failure;
     }
     y = z;
     return {};
@@ -48,10 +50,10 @@ struct WithInvariant : AsClass<Model> {
   /// A step's error and a true loss look alike, and projection would hide both. The rate of change
   /// along the model's own slope tells them apart.
   template <class T, int Size, class Slope>
-  ODESTEP_OUTLINE Halt check_conservation(const T& t, const Vec<T, Size>& y, FloatOf<T> h,
-                                          const Slope& slope) const {
+  ODESTEP_OUTLINE Failure check_conservation(const T& t, const Vec<T, Size>& y, FloatOf<T> h,
+                                             const Slope& slope) const {
     if constexpr (HasInvariant<Model>) {
-      if (const Halt halt = Model::check_conservation(t, y, h, slope)) return halt;
+      if (const Failure failure = Model::check_conservation(t, y, h, slope)) return failure;
     }
     Vec<T, Size> dydt = y;
     slope(dydt);
@@ -92,7 +94,7 @@ struct WithInvariant : AsClass<Model> {
   }
 
   template <class T, int Rows, int Size>
-  Halt reach_level(const Vec<T, Rows>& level, const T& t, Vec<T, Size>& y) const {
+  Failure reach_level(const Vec<T, Rows>& level, const T& t, Vec<T, Size>& y) const {
     for (int round = 0; round < most_projection_rounds; ++round) {
       const auto found = linearised_at(t, y);
       Vec<T, Rows> gap = found.value - level;
@@ -105,7 +107,7 @@ struct WithInvariant : AsClass<Model> {
       if (!all(coupling.factor(found.gradients.transpose().lazyProduct(found.gradients)))) break;
       coupling.solve_in_place(gap);
       if (take_newton_step(y, Vec<T, Size>(found.gradients.lazyProduct(gap)), round)) {
-        return all(all_finite(y)) ? Halt{} : invariant_out_of_reach;
+        return all(all_finite(y)) ? Failure{} : invariant_out_of_reach;
       }
     }
     return invariant_out_of_reach;

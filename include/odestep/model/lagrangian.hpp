@@ -6,8 +6,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "differentiate.hpp"
-#include "right_side.hpp"
+#include "../autodiff/differentiate.hpp"
+#include "mass.hpp"
 
 namespace odestep {
 namespace detail {
@@ -64,13 +64,13 @@ struct Lagrangian {
   ODESTEP_HOST_DEVICE const char* check() const { return fault_of(function); }
 
   template <class T, int N>
-  ODESTEP_INLINE Halt dynamics(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
-                               Mat<T, N>& matrix, Vec<T, N>& out, NoWorkspace&) const {
+  ODESTEP_INLINE Failure dynamics(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
+                                  Mat<T, N>& matrix, Vec<T, N>& out, NoWorkspace&) const {
     expand(function, t, q, v, matrix,
            [&](Index i, const auto& jet, int place) ODESTEP_INLINE_LAMBDA {
              out[i] = jet.by_position(place) - jet.by_velocity_and_motion(place);
            });
-    return forces.add(t, q, v, out) ? Halt{} : wrong_size;
+    return forces.add(t, q, v, out) ? Failure{} : wrong_size;
   }
 
   /// M, and p = dL/dv.
@@ -83,13 +83,13 @@ struct Lagrangian {
   }
 
   template <class T, int N>
-  ODESTEP_INLINE Halt momentum_rate(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
-                                    Vec<T, N>& out) const {
+  ODESTEP_INLINE Failure momentum_rate(const T& t, const Vec<T, N>& q, const Vec<T, N>& v,
+                                       Vec<T, N>& out) const {
     const auto of_position = [&]<class Number>(const Vec<Number, N>& x) ODESTEP_INLINE_LAMBDA {
       return number_at(function, Number(t), x, constants<Number>(v));
     };
     out = linearise(of_position, q).gradients;
-    return forces.add(t, q, v, out) ? Halt{} : wrong_size;
+    return forces.add(t, q, v, out) ? Failure{} : wrong_size;
   }
 
   template <class T, int N>

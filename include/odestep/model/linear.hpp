@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "../algebra/matrix_views.hpp"
+#include "../linalg/matrix_views.hpp"
 #include "forms.hpp"
 #include "record.hpp"
 

@@ -1,16 +1,16 @@
 // A model with project(anchor, t, y, what) has each step's result put back on a manifold. After a
-// halt, y is as it was.
+// failure, y is as it was.
 #pragma once
 
-#include "../core/loops.hpp"
 #include "../core/status.hpp"
+#include "../simd/loops.hpp"
 
 namespace odestep::detail {
 
 /// Where the run last started, or jumped.
 template <class State>
-struct Anchor {
-  explicit Anchor(Index size) : y(unset_vector<State>(size)) {}
+struct RestartPoint {
+  explicit RestartPoint(Index size) : y(unset_vector<State>(size)) {}
   ScalarOf<State> t{0};
   State y;
 };
@@ -21,7 +21,7 @@ enum class Projection {
 };
 
 template <class Model, class State>
-concept Projects = requires(const Model& model, const Anchor<State>& anchor, State& y) {
+concept Projects = requires(const Model& model, const RestartPoint<State>& anchor, State& y) {
   model.project(anchor, anchor.t, y, Projection::whole);
 };
 

@@ -7,18 +7,18 @@
 #include <type_traits>
 #include <utility>
 
+#include "../equations/bounds_check.hpp"
 #include "../methods/automatic.hpp"
-#include "../methods/rk4m.hpp"
-#include "../model/bounds_check.hpp"
+#include "../methods/explicit/rk4m.hpp"
 #include "../model/projection.hpp"
-#include "checked_control.hpp"
-#include "event_watch.hpp"
-#include "halving_control.hpp"
-#include "observe.hpp"
-#include "screened_control.hpp"
+#include "control/checked_control.hpp"
+#include "control/halving_control.hpp"
+#include "control/screened_control.hpp"
+#include "control/step_limit.hpp"
+#include "control/supervised_control.hpp"
+#include "events/event_watch.hpp"
+#include "output/observe.hpp"
 #include "separability_check.hpp"
-#include "step_limit.hpp"
-#include "supervised_control.hpp"
 #include "usage.hpp"
 
 namespace odestep {
@@ -26,7 +26,7 @@ namespace detail {
 
 using DefaultMethod = Automatic;
 
-inline constexpr Halt state_not_finite =
+inline constexpr Failure state_not_finite =
     refuse("the state has a component that is NaN or infinite");
 
 template <class Method, class State>
@@ -78,7 +78,7 @@ struct Driver {
 };
 
 template <class Model, class State, class Method, class... Events>
-class Relay;
+class MemberRun;
 
 }  // namespace detail
 
@@ -96,7 +96,7 @@ class Integrator {
   static_assert(detail::check_usage<Model, State, Method>() &&
                 (detail::check_event<State, Events>() && ...));
   using Run = detail::Run<Model, State, Method>;
-  using Halt = detail::Halt;
+  using Failure = detail::Failure;
   static constexpr bool projects = detail::Projects<Model, State>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
   static constexpr bool checks_separability = detail::needs_separability_check<Model, Method>;
@@ -140,7 +140,7 @@ class Integrator {
     const auto end = static_cast<Time>(t);
     const bool smooth = is_warm_ && (end - run_.t) * run_.step.h > 0;
     const std::int64_t limit = run_.attempt_limit;
-    if (const Halt halt = open(end, observers...)) return finish(halt);
+    if (const Failure failure = open(end, observers...)) return finish(failure);
     if (was_stopped_) run_.attempt_limit = limit;
     return finish(proceed<true>(end, false, smooth, observers...));
   }
@@ -199,7 +199,7 @@ class Integrator {
   }
 
  private:
-  friend class detail::Relay<Model, State, Method, Events...>;
+  friend class detail::MemberRun<Model, State, Method, Events...>;
   friend struct detail::Driver;
 
   void set_span(Time end, bool is_smooth = detail::Smooth<Model>) {
@@ -207,16 +207,16 @@ class Integrator {
     if constexpr (has_events) watch_.set_window(settings_.window);
   }
 
-  Halt check_input(Time end) {
+  Failure check_input(Time end) {
     using namespace detail;
-    if (const Halt halt = run_.f.prepare()) return halt;
+    if (const Failure failure = run_.f.prepare()) return failure;
     if (settings_.refusal) return settings_.refusal;
     if (!state_fits_) return refuse("set_state was given a state of another size");
     if (!isfinite(run_.t) || !isfinite(end)) return refuse("the start or end time is not finite");
     if (!any_lane(all_finite(run_.y))) return state_not_finite;
     if constexpr (has_checked_bounds<State>) {
       if (run_.f.evaluations() == 0 && run_.t != end) {
-        const Time t = next_leg(end).first;
+        const Time t = next_interval(end).first;
         if (model_overruns(model(), t, run_.y)) return state_too_short;
         if constexpr (has_events) {
           if (watch_.overruns(t, run_.y)) return state_too_short;
@@ -227,14 +227,14 @@ class Integrator {
   }
 
   template <class... Observers>
-  Halt advance(Time end, bool one_step, Observers&... observers) {
-    if (const Halt halt = open(end, observers...)) return halt;
+  Failure advance(Time end, bool one_step, Observers&... observers) {
+    if (const Failure failure = open(end, observers...)) return failure;
     return proceed<false>(end, one_step, false, observers...);
   }
 
   /// What a call does once, before its first step.
   template <class... Observers>
-  ODESTEP_HOST_INLINE Halt open(Time end, Observers&... observers) {
+  ODESTEP_HOST_INLINE Failure open(Time end, Observers&... observers) {
     using namespace detail;
     static_assert(!(IsEvent<Observers> || ...),
                   "odestep: an Integrator takes its events in its constructor, after the options");
@@ -243,142 +243,148 @@ class Integrator {
     is_warm_ = false;
     steps_at_open_ = run_.steps;
     if constexpr (has_events) watch_.clear_records();
-    if (const Halt halt = check_input(end)) return halt;
+    if (const Failure failure = check_input(end)) return failure;
     if constexpr (Run::implicit) {
       run_.f.dense_output = has_events || (looks_inside<Observers, Run> || ...);
       if (point_is_new_ && run_.t != end) {
-        const Leg<Time> leg = next_leg(end);
-        if (const Halt halt = run_.f.settle(leg.first, leg.last, run_.y)) return halt;
+        const Interval<Time> interval = next_interval(end);
+        if (const Failure failure = run_.f.settle(interval.first, interval.last, run_.y))
+          return failure;
       }
     }
     if (point_is_new_) {
-      if (const Halt halt = anchor(Projection::whole)) return halt;
+      if (const Failure failure = anchor(Projection::whole)) return failure;
       point_is_new_ = false;
-      if (const Halt halt = observe_point(run_, observers...)) return halt;
+      if (const Failure failure = observe_point(run_, observers...)) return failure;
     }
     run_.attempt_limit = run_.steps + run_.rejected + settings_.max_steps;
     return {};
   }
 
   template <bool MayResume, class... Observers>
-  Halt proceed(Time end, bool one_step, bool smooth, Observers&... observers) {
+  Failure proceed(Time end, bool one_step, bool smooth, Observers&... observers) {
     using namespace detail;
     while (run_.t != end) {
-      const Leg<Time> leg = next_leg(end);
-      if (const Halt halt = begin<MayResume>(leg, smooth)) return halt;
+      const Interval<Time> interval = next_interval(end);
+      if (const Failure failure = begin<MayResume>(interval, smooth)) return failure;
       for (bool first = true;; first = false) {
-        if (const Halt halt = take_step(leg, one_step || sizeof...(Observers) > 0)) [[unlikely]] {
-          if (halt.status != Status::step_limit) return halt;
+        if (const Failure failure = take_step(interval, one_step || sizeof...(Observers) > 0))
+            [[unlikely]] {
+          if (failure.status != Status::step_limit) return failure;
           return explain_step_limit<Method>(run_, control_, settings_.scale);
         }
-        if (const Halt halt = review(first, false, observers...)) return halt;
+        if (const Failure failure = review(first, false, observers...)) return failure;
         if (one_step) return {};
-        if (run_.t == leg.end || interrupted()) break;
+        if (run_.t == interval.end || interrupted()) break;
         run_.stepper.resume(run_.f, run_.t, run_.y);
       }
-      smooth = leg.kink && !interrupted();
+      smooth = interval.kink && !interrupted();
     }
     return {};
   }
 
   /// Steps that nothing has to see may be taken several at a time.
-  ODESTEP_HOST_INLINE Halt take_step(const detail::Leg<Time>& leg, [[maybe_unused]] bool watched) {
-    if constexpr (requires { control_.take_step(run_, settings_, leg, watched); }) {
+  ODESTEP_HOST_INLINE Failure take_step(const detail::Interval<Time>& interval,
+                                        [[maybe_unused]] bool watched) {
+    if constexpr (requires { control_.take_step(run_, settings_, interval, watched); }) {
       constexpr bool reviewed =
           has_events || projects || checks_separability || detail::HasInvariant<Model>;
-      return control_.take_step(run_, settings_, leg, watched || reviewed);
+      return control_.take_step(run_, settings_, interval, watched || reviewed);
     } else {
-      return control_.take_step(run_, settings_, leg);
+      return control_.take_step(run_, settings_, interval);
     }
   }
 
-  detail::Leg<Time> next_leg(Time end) const {
-    detail::Leg<Time> leg = settings_.leg(run_.t, end);
-    if constexpr (has_knots) detail::stop_at_knot(leg, run_.t, model().knots());
-    return leg;
+  detail::Interval<Time> next_interval(Time end) const {
+    detail::Interval<Time> interval = settings_.interval(run_.t, end);
+    if constexpr (has_knots) detail::stop_at_knot(interval, run_.t, model().knots());
+    return interval;
   }
 
   /// For a model that projects, takes the present state as its reference.
-  ODESTEP_HOST_INLINE Halt anchor([[maybe_unused]] detail::Projection what) {
+  ODESTEP_HOST_INLINE Failure anchor([[maybe_unused]] detail::Projection what) {
     if constexpr (projects) {
       anchor_.t = run_.t;
       anchor_.y = run_.y;
-      if (const Halt halt = model().project(anchor_, anchor_.t, run_.y, what)) return halt;
+      if (const Failure failure = model().project(anchor_, anchor_.t, run_.y, what)) return failure;
       anchor_.y = run_.y;
     }
     return {};
   }
 
-  /// Starts afresh, trusting nothing that was computed before, unless the last leg runs on
+  /// Starts afresh, trusting nothing that was computed before, unless the last interval runs on
   /// smoothly.
   template <bool MayResume>
-  ODESTEP_HOST_INLINE Halt begin(const detail::Leg<Time>& leg, [[maybe_unused]] bool smooth) {
+  ODESTEP_HOST_INLINE Failure begin(const detail::Interval<Time>& interval,
+                                    [[maybe_unused]] bool smooth) {
     using namespace detail;
     if constexpr (has_knots || MayResume) {
       if (smooth) {
-        run_.stepper.resume(run_.f, leg.first, run_.y);
-        control_.begin(run_, settings_, leg);
+        run_.stepper.resume(run_.f, interval.first, run_.y);
+        control_.begin(run_, settings_, interval);
         return {};
       }
     }
     if constexpr (Run::implicit) {
-      if (const Halt halt = run_.f.settle(leg.first, leg.last, run_.y)) return halt;
+      if (const Failure failure = run_.f.settle(interval.first, interval.last, run_.y))
+        return failure;
     }
-    if (const Halt halt = anchor(Projection::after_jump)) return halt;
-    run_.stepper.start(run_.f, leg.first, run_.y);
+    if (const Failure failure = anchor(Projection::after_jump)) return failure;
+    run_.stepper.start(run_.f, interval.first, run_.y);
     if (!any_lane(all_finite(run_.stepper.slope()))) {
       return run_.non_finite("the model gave NaN or infinity, or left a component unset");
     }
     if constexpr (checks_separability) {
-      if (const Halt halt = separability_.at_start(run_, leg.first)) return halt;
+      if (const Failure failure = separability_.at_start(run_, interval.first)) return failure;
     }
-    control_.begin(run_, settings_, leg);
+    control_.begin(run_, settings_, interval);
     if constexpr (has_events) return watch_.synchronise(run_);
     return {};
   }
 
   /// Puts the step just accepted before the events and the observers.
   template <class... Observers>
-  ODESTEP_HOST_INLINE Halt review([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
-                                  Observers&... observers) {
+  ODESTEP_HOST_INLINE Failure review([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
+                                     Observers&... observers) {
     using namespace detail;
-    Halt halt;
+    Failure failure;
     if constexpr (projects) {
-      halt = model().project(anchor_, detail::ScalarOf<State>(run_.t), run_.y, Projection::whole);
-      if (halt) [[unlikely]] {
+      failure =
+          model().project(anchor_, detail::ScalarOf<State>(run_.t), run_.y, Projection::whole);
+      if (failure) [[unlikely]] {
         run_.undo_step();
-        return halt;
+        return failure;
       }
     }
     if constexpr (has_events && is_adaptive<Method>) {
       const auto* onsets = settings_.floored == run_.y.size() ? &control_.floors.onset : nullptr;
-      halt = watch_.locate(run_, Step<Run>(run_, first, fitted), onsets);
+      failure = watch_.locate(run_, Step<Run>(run_, first, fitted), onsets);
     } else if constexpr (has_events) {
-      halt = watch_.locate(run_, Step<Run>(run_, first, fitted), nullptr);
+      failure = watch_.locate(run_, Step<Run>(run_, first, fitted), nullptr);
     }
-    if (!halt && !interrupted()) halt = check_promises();
+    if (!failure && !interrupted()) failure = check_promises();
     if constexpr (sizeof...(Observers) > 0) {
-      if (!halt) halt = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
+      if (!failure) failure = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
     }
-    if (halt.failed()) [[unlikely]] {
+    if (failure.is_error()) [[unlikely]] {
       run_.undo_step();
       if constexpr (has_events) watch_.undo();
-      return halt;
+      return failure;
     }
     if constexpr (has_events) {
       bool jumped = false;
-      if (const Halt verdict = watch_.conclude(run_, jumped)) halt = verdict;
+      if (const Failure verdict = watch_.conclude(run_, jumped)) failure = verdict;
       if (watch_.interrupted()) control_.forget();
-      if (jumped && observe_point(run_, observers...) && !halt) halt = stopped_by_observer;
+      if (jumped && observe_point(run_, observers...) && !failure) failure = stopped_by_observer;
     }
-    return halt;
+    return failure;
   }
 
   /// Whether the model, at the end of the last step, is what it was declared to be.
-  ODESTEP_HOST_INLINE Halt check_promises() {
+  ODESTEP_HOST_INLINE Failure check_promises() {
     using namespace detail;
     if constexpr (checks_separability) {
-      if (const Halt halt = separability_.after_step(run_, settings_.window)) return halt;
+      if (const Failure failure = separability_.after_step(run_, settings_.window)) return failure;
     }
     if constexpr (HasInvariant<Model>) {
       EquationsOf f(run_);
@@ -394,10 +400,10 @@ class Integrator {
     return false;
   }
 
-  Outcome<Time> finish(Halt halt) {
-    const Outcome<Time> outcome{halt.status, halt.reason, run_.t};
+  Outcome<Time> finish(Failure failure) {
+    const Outcome<Time> outcome{failure.status, failure.reason, run_.t};
     if (!outcome.ok()) control_.forget();
-    was_stopped_ = halt.status == Status::stopped && run_.attempt_limit > 0;
+    was_stopped_ = failure.status == Status::stopped && run_.attempt_limit > 0;
     // A step that ends on a jump of the model evaluates it a rounding earlier.
     is_warm_ =
         outcome.ok() && run_.steps > steps_at_open_ && !interrupted() && run_.step.last == run_.t;
@@ -408,7 +414,7 @@ class Integrator {
   detail::Settings<State> settings_;
   detail::ControlOf<Model, State, Method> control_;
   std::conditional_t<has_events, detail::EventWatch<Run, Events...>, detail::NoEvents> watch_;
-  std::conditional_t<projects, detail::Anchor<State>, detail::Unused> anchor_;
+  std::conditional_t<projects, detail::RestartPoint<State>, detail::Unused> anchor_;
   std::conditional_t<checks_separability, detail::SeparabilityCheck<State>, detail::Unused>
       separability_;
   bool point_is_new_ = true;

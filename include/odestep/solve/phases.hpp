@@ -16,7 +16,7 @@ class PhaseChain {
   PhaseChain(Span span, const Method& method, Options options)
       : end_(span.t1), method_(method), options_(std::move(options)) {
     outcome_.t = span.t0;
-    outcome_.reason = Halt{}.reason;
+    outcome_.reason = Failure{}.reason;
   }
 
   /// Whether the last phase ended as its events accumulated. If so, that no longer counts as a

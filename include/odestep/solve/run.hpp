@@ -8,18 +8,18 @@
 #include <utility>
 
 #include "../core/status.hpp"
+#include "../equations/implicit_system.hpp"
 #include "../methods/stepper.hpp"
-#include "../model/implicit_system.hpp"
 
 ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
-ODESTEP_CONSTANT Halt out_of_steps{Status::step_limit,
-                                   "max_steps were attempted before the end; raise it, or check "
-                                   "that atol is above the model's rounding"};
-ODESTEP_CONSTANT Halt step_below_resolution{
+ODESTEP_CONSTANT Failure out_of_steps{Status::step_limit,
+                                      "max_steps were attempted before the end; raise it, or check "
+                                      "that atol is above the model's rounding"};
+ODESTEP_CONSTANT Failure step_below_resolution{
     Status::step_too_small, "the step asked for is too short to move the clock at this time"};
-ODESTEP_CONSTANT Halt step_collapsed{
+ODESTEP_CONSTANT Failure step_collapsed{
     Status::step_too_small,
     "no step that moves the clock meets the tolerance; the model may be singular here, or the "
     "tolerance below its rounding"};
@@ -39,7 +39,7 @@ ODESTEP_INLINE Time time_slack(Time a, Time b) {
 
 /// A stretch of time with no declared discontinuity inside.
 template <class Time>
-struct Leg {
+struct Interval {
   Time direction;  ///< 1 or -1.
   Time end;
   /// When to evaluate the model at the ends: next to a discontinuity, just on this side of it.
@@ -83,11 +83,11 @@ struct Run {
         t(start),
         y(std::move(y0)),
         other(unset_vector<State>(y.size())),
-        bends(unset_vectors<State, Stepper::bends>(y.size())) {}
+        dense(unset_vectors<State, Stepper::dense_terms>(y.size())) {}
 
   /// Tries the step from t to `to`, leaving its result in `other`.
-  ODESTEP_INLINE void attempt(Time to, const Leg<Time>& leg) {
-    step = leg.step(t, to);
+  ODESTEP_INLINE void attempt(Time to, const Interval<Time>& interval) {
+    step = interval.step(t, to);
     stepper.attempt(f, step, y, other);
   }
 
@@ -107,8 +107,8 @@ struct Run {
   ODESTEP_INLINE bool may_attempt() const { return steps + rejected < attempt_limit; }
 
   /// Why values are not finite: what went wrong in the model if that is known, or else `reason`.
-  ODESTEP_HOST_DEVICE Halt non_finite(const char* reason) const {
-    return f.fault() ? f.fault() : Halt{Status::non_finite, reason};
+  ODESTEP_HOST_DEVICE Failure non_finite(const char* reason) const {
+    return f.fault() ? f.fault() : Failure{Status::non_finite, reason};
   }
 
   Equations f;
@@ -117,7 +117,7 @@ struct Run {
   State y;
   State other;  ///< During a step, its result; after it, the state that it started from.
   StepTimes<Time> step{};
-  std::array<State, Stepper::bends> bends;
+  std::array<State, Stepper::dense_terms> dense;
   std::int64_t steps = 0;
   std::int64_t rejected = 0;
   std::int64_t attempt_limit = 0;

@@ -8,13 +8,13 @@
 #include <cstdint>
 #include <limits>
 
-#include "../methods/coordinates.hpp"
 #include "../methods/stepper.hpp"
-#include "any_equations.hpp"
+#include "../model/separable.hpp"
+#include "control/any_equations.hpp"
 
 namespace odestep::detail {
 
-inline constexpr Halt heeds_velocity{
+inline constexpr Failure heeds_velocity{
     Status::invalid_input,
     "the model is declared separable, but its acceleration depends on the velocity; take that "
     "declaration away, and use a method such as Rkn5"};
@@ -39,12 +39,12 @@ class SeparabilityCheck {
 
   /// Before the first step. Great speeds both ways pass any threshold that the run may come to.
   template <class Run>
-  Halt at_start(Run& run, Time t) {
+  Failure at_start(Run& run, Time t) {
     if (!std::isnan(checked_at_)) return {};
     EquationsOf f(run);
     const Time great = sqrt(sqrt(std::numeric_limits<Time>::max()));
     for (const Time speed : {great, -great}) {
-      if (differs(f, t, run.y, [&](Index i) { return T(speed * scatter<Time>(i)); }))
+      if (differs(f, t, run.y, [&](Index i) { return T(speed * pseudo_random<Time>(i)); }))
         return heeds_velocity;
     }
     checked_at_ = t;
@@ -53,18 +53,18 @@ class SeparabilityCheck {
 
   /// Looks at least once in each `window` of time.
   template <class Run>
-  ODESTEP_HOST_INLINE Halt after_step(Run& run, Time window) {
-    const bool is_due = run.f.evaluations() >= evaluations_ + interval ||
+  ODESTEP_HOST_INLINE Failure after_step(Run& run, Time window) {
+    const bool is_due = run.f.evaluations() >= evaluations_ + period ||
                         abs(run.t - checked_at_) + abs(run.step.h) > window;
-    return is_due ? check(run) : Halt{};
+    return is_due ? check(run) : Failure{};
   }
 
  private:
   /// In evaluations, of which a check takes two.
-  static constexpr int interval = 61;
+  static constexpr int period = 61;
 
   template <class Run>
-  ODESTEP_COLD Halt check(Run& run) {
+  ODESTEP_COLD Failure check(Run& run) {
     EquationsOf f(run);
     if (differs(f, run.step.last, run.y, [&](Index i) { return run.y[i]; })) return heeds_velocity;
     checked_at_ = run.t;

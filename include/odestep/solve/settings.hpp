@@ -18,31 +18,34 @@ inline constexpr auto default_rtol = static_cast<Float>(std::is_same_v<Float, fl
 
 constexpr long double default_max_steps(bool adaptive) { return adaptive ? 1e7 : 1e9; }
 
-/// Ends the leg on the next of a model's knots: rising times between which it is smooth. It may
-/// jump at the first and the last. A knot within rounding of an end is that end.
+/// Ends the interval on the next of a model's knots: rising times between which it is smooth. It
+/// may jump at the first and the last. A knot within rounding of an end is that end.
 template <class Time>
-void stop_at_knot(Leg<Time>& leg, Time t, const std::vector<double>& knots) {
-  const bool forward = leg.direction > 0;
+void stop_at_knot(Interval<Time>& interval, Time t, const std::vector<double>& knots) {
+  const bool forward = interval.direction > 0;
   const auto n = static_cast<std::ptrdiff_t>(knots.size());
   const auto knot = [&](std::ptrdiff_t k) {
     return static_cast<Time>(knots[forward ? k : n - 1 - k]);
   };
-  const auto is_past = [&](Time a, Time b) { return leg.direction * (a - b) > time_slack(a, b); };
+  const auto is_past = [&](Time a, Time b) {
+    return interval.direction * (a - b) > time_slack(a, b);
+  };
   const auto split = std::partition_point(knots.begin(), knots.end(), [&](double time) {
     return is_past(static_cast<Time>(time), t) != forward;
   });
   const std::ptrdiff_t next = forward ? split - knots.begin() : knots.end() - split;
   if (next > 0 && !is_past(t, knot(next - 1))) {
-    leg.first = std::nextafter(forward ? max(t, knot(next - 1)) : min(t, knot(next - 1)), leg.end);
+    interval.first =
+        std::nextafter(forward ? max(t, knot(next - 1)) : min(t, knot(next - 1)), interval.end);
   }
-  if (next == n || is_past(knot(next), leg.end)) return;
-  leg.to_knot = true;
-  if (is_past(leg.end, knot(next))) {
-    leg.end = knot(next);
-    leg.kink = next > 0 && next < n - 1;
+  if (next == n || is_past(knot(next), interval.end)) return;
+  interval.to_knot = true;
+  if (is_past(interval.end, knot(next))) {
+    interval.end = knot(next);
+    interval.kink = next > 0 && next < n - 1;
   }
-  const Time nearer = forward ? min(leg.end, knot(next)) : max(leg.end, knot(next));
-  leg.last = leg.kink ? nearer : std::nextafter(nearer, t);
+  const Time nearer = forward ? min(interval.end, knot(next)) : max(interval.end, knot(next));
+  interval.last = interval.kink ? nearer : std::nextafter(nearer, t);
 }
 
 /// As much of the settings as step control needs. At a fixed size it holds no pointer.
@@ -115,20 +118,20 @@ class Settings : public StepLimits<State> {
   }
 
   /// From t to the next discontinuity, or to `end` if that comes first.
-  Leg<Time> leg(Time t, Time end) const {
-    Leg<Time> leg{end > t ? Time{1} : Time{-1}, end, t, end};
-    if (jumps_.empty()) return leg;
+  Interval<Time> interval(Time t, Time end) const {
+    Interval<Time> interval{end > t ? Time{1} : Time{-1}, end, t, end};
+    if (jumps_.empty()) return interval;
     const auto [before, after] = std::equal_range(jumps_.begin(), jumps_.end(), t);
-    if (before != after) leg.first = std::nextafter(t, end);
+    if (before != after) interval.first = std::nextafter(t, end);
     if (end > t ? after != jumps_.end() && *after <= end
                 : before != jumps_.begin() && *(before - 1) >= end) {
-      leg.end = end > t ? *after : *(before - 1);
-      leg.last = std::nextafter(leg.end, t);
+      interval.end = end > t ? *after : *(before - 1);
+      interval.last = std::nextafter(interval.end, t);
     }
-    return leg;
+    return interval;
   }
 
-  Halt refusal;
+  Failure refusal;
   Time window = std::numeric_limits<Time>::infinity();  ///< The longest time without a sample.
 
  private:

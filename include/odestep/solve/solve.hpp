@@ -30,8 +30,8 @@ namespace detail {
 
 /// The result of a run that never began.
 template <class State>
-Result<State> not_run(Halt halt, long double t0, const State& y0) {
-  return {{halt.status, halt.reason, static_cast<FloatOf<ScalarOf<State>>>(t0)}, y0, {}};
+Result<State> not_run(Failure failure, long double t0, const State& y0) {
+  return {{failure.status, failure.reason, static_cast<FloatOf<ScalarOf<State>>>(t0)}, y0, {}};
 }
 
 /// A tuple of references to those of the arguments that are events, or to those that are not.
@@ -60,10 +60,10 @@ Result<State> run_to_end(Integrator& integrator, long double end, Observers&... 
   const Time t0 = integrator.t();
   const auto t1 = static_cast<Time>(end);
   Driver::set_span(integrator, end);
-  Halt halt;
-  static_cast<void>((... || static_cast<bool>(halt = Hooks::prepare(observers, t0, t1))));
-  const auto outcome =
-      halt ? Outcome<Time>{halt.status, halt.reason, t0} : integrator.advance_to(t1, observers...);
+  Failure failure;
+  static_cast<void>((... || static_cast<bool>(failure = Hooks::prepare(observers, t0, t1))));
+  const auto outcome = failure ? Outcome<Time>{failure.status, failure.reason, t0}
+                               : integrator.advance_to(t1, observers...);
   return result_of<State>(integrator, outcome);
 }
 

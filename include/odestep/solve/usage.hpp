@@ -10,7 +10,7 @@
 #include "../model/forms.hpp"
 #include "../model/projection.hpp"
 #include "../model/separable.hpp"
-#include "event.hpp"
+#include "events/event.hpp"
 
 namespace odestep::detail {
 

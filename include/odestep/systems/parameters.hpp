@@ -1,7 +1,7 @@
 // Checks that the ready models share. A parameter may be a pack, with one value per lane.
 #pragma once
 
-#include "../core/math.hpp"
+#include "../simd/math.hpp"
 
 namespace odestep::detail {
 

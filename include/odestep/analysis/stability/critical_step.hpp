@@ -144,7 +144,7 @@ class Onset {
   bool is_repeatable(Real x) const {
     const Real first = excess(x);
     for (int k = 1; k <= 6; ++k) {
-      const Real again = excess(x * (1 + 1e-13L * scatter<Real>(k)));
+      const Real again = excess(x * (1 + 1e-13L * pseudo_random<Real>(k)));
       if (again != first && !(std::abs(again / first - 1) < 0.01L)) return false;
     }
     return true;

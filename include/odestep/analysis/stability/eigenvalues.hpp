@@ -71,7 +71,7 @@ struct TrustedEigenvalues {
 /// eigenvalue, such as a rigid body's, is a root of the accuracy.
 inline TrustedEigenvalues trusted_eigenvalues(const Matrix& A, Real accuracy) {
   Matrix shaken = A;
-  for (Index k = 0; k < A.size(); ++k) shaken(k) *= 1 + accuracy * (2 * scatter<Real>(k) - 3);
+  for (Index k = 0; k < A.size(); ++k) shaken(k) *= 1 + accuracy * (2 * pseudo_random<Real>(k) - 3);
   const std::vector<Complex> others = eigenvalues(shaken);
   if (others.empty()) return {};
   const Real rounding = 64 * epsilon<Real> * largest_row_sum(balanced(A));

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "../../analysis/tangent/dual_phases.hpp"
+#include "../../analysis/sensitivity/dual_phases.hpp"
 #include "shoot.hpp"
 
 namespace odestep {

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "../../core/differentiable.hpp"
+#include "../../autodiff/differentiable.hpp"
 #include "../../solve/phases.hpp"
 #include "gauges.hpp"
 #include "machine.hpp"

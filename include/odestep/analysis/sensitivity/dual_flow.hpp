@@ -1,0 +1,236 @@
+// The Flow of a model and events that run on dual numbers.
+//
+// One pass carries as many directions as a dual has lanes. Each pass has its own copy of the model
+// and of the events, since parameters and actions leave tangents in them.
+#pragma once
+
+#include <deque>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "equations.hpp"
+#include "flow.hpp"
+
+namespace odestep::detail {
+
+inline constexpr int most_lanes = 16;
+
+/// The lanes that carry this many directions of a state of this size; either may be Dynamic.
+template <class T>
+constexpr int lanes_for(int size, int directions) {
+  if (size == Dynamic) return 1;
+  return directions == Dynamic ? most_lanes / 2 : whole_registers<T>(min(directions, most_lanes));
+}
+
+/// Reports an event, or a std::vector of them, that cannot run on these duals.
+template <class Event, class Duals, class Model>
+constexpr bool check_dual_event() {
+  if constexpr (requires { typename Event::value_type; }) {
+    return check_dual_event<typename Event::value_type, Duals, Model>();
+  } else if constexpr (!is_generic_event<Event> ||
+                       (Event::has_callable_action && !Generic<decltype(Event::reaction)>)) {
+    static_assert(!is_event<Event>,
+                  "odestep: events run on dual numbers here. Make the function and the action take "
+                  "any scalar, and say so with generic(event(...))");
+    return false;
+  } else {
+    using Number = ScalarOf<Duals>;
+    using Reaction = decltype(Event::reaction);
+    constexpr bool function = requires(decltype(Event::function) g, Number t, const Duals& y) {
+      { g(t, y) } -> std::convertible_to<Number>;
+      requires !std::is_same_v<decltype(g(t, y)), bool>;
+    };
+    constexpr bool action = !Event::has_callable_action ||
+                            std::is_invocable_v<Reaction&, Number, Duals&> ||
+                            std::is_invocable_v<Reaction&, Number, Duals&, Model&>;
+    static_assert(function && action,
+                  "odestep: to be differentiated, an event's function and action must take all "
+                  "their arguments, time included, as auto, and the function must return a number");
+    return function && action;
+  }
+}
+
+template <class Equations, class Duals, class... Events>
+class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
+  using Number = ScalarOf<Duals>;
+  using T = FloatOf<Number>;
+  using Vector = Vec<T>;
+  using Flow<T>::size;
+
+ public:
+  static constexpr int lanes = Number::directions;
+
+  DualFlow(Index components, Index columns)
+      : Flow<T>(components, columns),
+        y_(unset_vector<Duals>(components)),
+        out_(y_),
+        anchor_(size) {}
+
+  /// Calls add(first), which calls add_pass for the directions from `first` on.
+  template <class Add>
+  void add_passes(const Add& add) {
+    for (Index first = 0; first == 0 || first < this->directions; first += lanes) add(first);
+    passes_.front().events.for_each([&](const auto& event, std::size_t) {
+      this->triggers.push_back({event.crossing, event.acts});
+    });
+  }
+
+  template <class Model>
+  void add_pass(Model model, const DifferenceUnits<T>* units, Events... events) {
+    this->is_smooth = Smooth<Model>;
+    passes_.emplace_back(std::move(model), y_, units, std::move(events)...);
+  }
+
+  Failure prepare() override {
+    for (Pass& pass : passes_) {
+      if (const Failure failure = pass.f.prepare()) return failure;
+    }
+    return {};
+  }
+
+  void rates(T t, const Vector& z, Vector& dzdt) override {
+    this->branches = {};
+    const BranchTracer tracer(this->branches);
+    for_passes(dzdt.size() / size, [&](Pass& pass, Index first) {
+      this->branches.all = 0;
+      load(z, first, y_);
+      pass.f(Number(t), y_, out_);
+      keep_first(this->fault, pass.f.fault());
+      pass.f.clear_fault();
+      store(out_.data(), size, first, dzdt);
+    });
+  }
+
+  void signal(std::size_t index, T t, const Vector& dt, const Vector& z, Vector& g) override {
+    for_passes(g.size(), [&](Pass& pass, Index first) {
+      load(z, first, y_);
+      pass.events.visit(index, [&](auto& event) {
+        const Number result = event.value(time(t, dt, first), y_);
+        store(&result, 1, first, g);
+      });
+    });
+  }
+
+  Reply act(std::size_t index, T t, const Vector& dt, Vector& z) override {
+    const Vector before = z;
+    Reply reply;
+    Vector motion(size);
+    for_passes(z.size() / size, [&](Pass& pass, Index first) {
+      if (reply.failure.is_error()) return;
+      load(before, first, y_);
+      Reply own;
+      pass.events.visit(
+          index, [&](auto& event) { own = event.act(time(t, dt, first), y_, pass.f.model()); });
+      if (y_.size() != size) {
+        y_ = out_;
+        own.failure = refuse("an event's action changed the state's size");
+      }
+      if (!own.failure.is_error()) {
+        if (const Failure failure = pass.f.prepare()) own.failure = failure;
+      }
+      if (!own.failure.is_error() && passes_.size() > 1) {
+        // An action that keeps its state outside itself has now been through it more than once.
+        pass.f(Number(t), y_, out_);
+        bool agrees = own.failure.status == reply.failure.status;
+        for (Index i = 0; i < size; ++i) {
+          agrees = agrees && y_[i].value == z[i] && !(abs(out_[i].value - motion[i]) > 0);
+          motion[i] = out_[i].value;
+        }
+        if (first > 0 && !agrees) own.failure = action_not_repeatable;
+      }
+      reply = own;
+      store(y_.data(), size, first, z);
+    });
+    return reply;
+  }
+
+  Failure project([[maybe_unused]] const RestartPoint<Vector>& anchor, [[maybe_unused]] T t,
+                  [[maybe_unused]] Vector& z, [[maybe_unused]] Projection what) override {
+    Failure failure;
+    if constexpr (Equations::projects) {
+      Vector projected = z;
+      anchor_.t = anchor.t;
+      for_passes(z.size() / size, [&](Pass& pass, Index first) {
+        load(anchor.y, first, anchor_.y);
+        load(z, first, y_);
+        keep_first(failure, pass.f.project(anchor_, Number(t), y_, what));
+        store(y_.data(), size, first, projected);
+      });
+      if (!failure) z = projected;
+    }
+    return failure;
+  }
+
+  Failure check_conservation([[maybe_unused]] T t, [[maybe_unused]] const Vector& z,
+                             [[maybe_unused]] T h) override {
+    if constexpr (Equations::has_invariant) {
+      load(z, 0, y_);
+      return passes_.front().f.check_conservation(Number(t), y_, h);
+    }
+    return {};
+  }
+
+  const std::vector<double>& knots() const override {
+    if constexpr (requires { passes_.front().f.model().knots(); }) {
+      return passes_.front().f.model().knots();
+    } else {
+      return no_knots_;
+    }
+  }
+
+  // Between z and the duals of the pass that starts at direction `first`.
+
+  void load(const Vector& z, Index first, Duals& y) const {
+    const Index given = z.size() / size - 1 - first;
+    const T* const values = z.data();
+    for (Index i = 0; i < size; ++i) {
+      y.data()[i] = {values[i], Number::Slopes::generate([&](int lane) {
+                       return lane < given ? values[(1 + first + lane) * size + i] : T(0);
+                     })};
+    }
+  }
+
+  static void store(const Number* y, Index rows, Index first, Vector& z) {
+    const auto wanted = static_cast<int>(min<Index>(lanes, z.size() / rows - 1 - first));
+    T* const values = z.data();
+    for (Index i = 0; i < rows; ++i) {
+      values[i] = y[i].value;
+      for (int lane = 0; lane < wanted; ++lane)
+        values[(1 + first + lane) * rows + i] = y[i].slopes[lane];
+    }
+  }
+
+ private:
+  static constexpr Failure action_not_repeatable = refuse(
+      "with a dynamic size or over 16 directions an event's action is called several times, so it "
+      "must change nothing but y, the model and what it holds by value");
+
+  struct Pass {
+    template <class Model>
+    Pass(Model model, const Duals& like, const DifferenceUnits<T>* units, Events... triggers)
+        : f(std::move(model), like, units), events(std::move(triggers)...) {}
+    Equations f;
+    EventList<Events...> events;
+  };
+
+  /// Calls body(pass, first) for those that fill this many columns, of which one is the value's.
+  template <class Body>
+  void for_passes(Index columns, const Body& body) {
+    Index first = 0;
+    for (auto pass = passes_.begin(); first == 0 || first + 1 < columns; ++pass, first += lanes)
+      body(*pass, first);
+  }
+
+  static Number time(T t, const Vector& dt, Index first) {
+    return {t, Number::Slopes::generate(
+                   [&](int lane) { return first + lane < dt.size() ? dt[first + lane] : T(0); })};
+  }
+
+  std::deque<Pass> passes_;  // lambdas cannot be assigned, and a System need not be movable
+  Duals y_, out_;
+  RestartPoint<Duals> anchor_;
+  std::vector<double> no_knots_;
+};
+
+}  // namespace odestep::detail

@@ -1,0 +1,237 @@
+// Integrates a Flow's state and tangents as one system, under one error control.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../../solve/integrator.hpp"
+#include "jump.hpp"
+#include "jump_detector.hpp"
+
+namespace odestep::detail {
+
+inline constexpr Index most_tangent_entries = Index{1} << 24;
+inline constexpr Failure tangents_too_large{
+    Status::too_large, "the state's size times the number of directions is over 16 million"};
+
+inline constexpr Failure slope_infinite{
+    Status::not_differentiable,
+    "the model's derivative in the state or in a parameter is infinite here, as a root's is at "
+    "zero"};
+
+template <class Method>
+constexpr bool check_tangent_method() {
+  static_assert(!needs_second_order<Method>,
+                "odestep: tangents are integrated as a first-order system, so this needs a general "
+                "method such as Dop853 or Radau5");
+  return !needs_second_order<Method>;
+}
+
+/// What the integrator's model, events and observer share.
+template <class T>
+struct TangentParts {
+  TangentParts(Flow<T>& equations, ErrorScale<Vec<T>> tolerances, bool has_floors)
+      : flow(equations),
+        scale(std::move(tolerances)),
+        jump(equations, scale),
+        detector(equations, scale),
+        follows_sizes_(has_floors) {
+    if (has_floors) scale.atol.fill(least_floor<T>);
+  }
+
+  /// Where no atol is given, jumps are judged against the largest that each component has been.
+  void note_sizes(const Vec<T>& z) {
+    for (Index i = 0; follows_sizes_ && i < flow.size; ++i)
+      scale.atol[i] = max(scale.atol[i], scale.rtol[i] / 1000 * abs(z[i]));
+  }
+
+  Flow<T>& flow;
+  ErrorScale<Vec<T>> scale;  ///< Of y.
+  Jump<T> jump;
+  JumpDetector<T> detector;
+  /// May change the tangents each time that the run starts afresh.
+  std::function<void(Vec<T>& z, bool after_action)> at_restart{};
+  bool in_first_step = true;
+  bool start_is_singular = false;  ///< Whether the first step has met an infinite derivative.
+
+ private:
+  bool follows_sizes_;
+};
+
+template <class T>
+struct TangentModel {
+  static constexpr bool has_invariant = true;
+  TangentParts<T>* parts;
+
+  void operator()(T t, const Vec<T>& z, Vec<T>& dzdt) const {
+    parts->flow.rates(t, z, dzdt);
+    parts->detector.note_stage();
+    // An infinite rate at one instant may have a finite integral, which error control then finds.
+    if (parts->in_first_step && parts->flow.has_infinite_derivative(dzdt)) {
+      parts->start_is_singular = true;
+      for (T& rate : dzdt) rate = isfinite(rate) ? rate : 0;
+    }
+  }
+
+  const std::vector<double>& knots() const { return parts->flow.knots(); }
+
+  Failure check_conservation(T t, const Vec<T>& z, T h, const auto&) const {
+    return parts->flow.check_conservation(t, z, h);
+  }
+
+  /// The integrator calls this after each step, and before it starts afresh. Changing the tangents
+  /// there, rather than by `set_state`, keeps its step size and its memory of the events.
+  Failure project(const RestartPoint<Vec<T>>& anchor, T t, Vec<T>& z, Projection what) const {
+    if (what == Projection::whole) return parts->flow.project(anchor, t, z, what);
+    const bool jumped = parts->jump.finish(t, z, false);
+    if (const Failure failure = parts->flow.project(anchor, t, z, what)) return failure;
+    if (parts->at_restart) parts->at_restart(z, jumped);
+    return {};
+  }
+};
+
+template <class T>
+struct TangentSignal {
+  TangentParts<T>* parts;
+  std::size_t index;
+
+  T operator()(T t, const Vec<T>& z) const { return parts->flow.value(index, t, z); }
+};
+
+/// Even one that is only recorded interrupts the run, since the model may jump there.
+template <class T>
+struct TangentEvent : Event<TangentSignal<T>, Action> {
+  Reply act(T t, Vec<T>& z, TangentModel<T>&) {
+    return this->function.parts->jump.act(this->function.index, t, z);
+  }
+};
+
+template <class T>
+inline constexpr bool is_event<TangentEvent<T>> = true;
+
+template <class T, class Method, bool HasEvents>
+class TangentRun {
+  using Vector = Vec<T>;
+  using Events = std::vector<TangentEvent<T>>;
+  using JointIntegrator =
+      std::conditional_t<HasEvents, Integrator<TangentModel<T>, Vector, Method, Events>,
+                         Integrator<TangentModel<T>, Vector, Method>>;
+
+ public:
+  /// `scale` has the tolerances of all of z. The first `floored` get floors in place of its atol.
+  TangentRun(Flow<T>& flow, Span span, const Vector& z0, const Method& method,
+             const Options& options, const ErrorScale<Vector>& scale, Index floored)
+      : parts(flow, {scale.rtol.head(flow.size), scale.atol.head(flow.size)}, floored > 0),
+        integrator_(make_integrator(static_cast<T>(span.t0), z0, method, options, scale)) {
+    parts.note_sizes(z0);
+    Driver::set_span(integrator_, span.t1, flow.is_smooth);
+    Driver::set_floored(integrator_, floored);
+  }
+  TangentRun(const TangentRun&) = delete;
+  TangentRun& operator=(const TangentRun&) = delete;
+  ~TangentRun() = default;
+
+  /// After it, `z` is the state with its tangents, and `delay` the tangents of the time.
+  template <class... Observers>
+  Outcome<T> advance_to(T end, Observers&... observers) {
+    Guard guard{parts};
+    Outcome<T> outcome = integrator_.advance_to(end, guard, observers...);
+    z = integrator_.y();
+    if (guard.suspects() && outcome.ok())
+      outcome = {undeclared_jump.status, undeclared_jump.reason, outcome.t};
+    if (outcome.status == Status::non_finite && parts.flow.fault)
+      outcome = {parts.flow.fault.status, parts.flow.fault.reason, outcome.t};
+    const bool is_stuck =
+        outcome.status == Status::non_finite || outcome.status == Status::step_too_small;
+    if (is_stuck && parts.in_first_step && parts.start_is_singular)
+      outcome = {slope_infinite.status, slope_infinite.reason, outcome.t};
+
+    delay = Vector::Zero(parts.flow.directions);
+    if (outcome.ok() && parts.jump.has_fired()) {
+      // The integrator has yet to start afresh, and if it does will need the jump too.
+      Jump<T> jump = parts.jump;
+      const bool ended = moves_with_stop && is_stopped_by_event();
+      if (jump.finish(outcome.t, z, ended) && ended) delay = jump.delay();
+    }
+    return outcome;
+  }
+
+  /// A tangent may be what is left of terms that cancel, as it often is just after a start from
+  /// rest. It need not be followed below the rounding of the state, were that to move by `sizes[j]`
+  /// in direction j. A size of zero says nothing.
+  void allow_rounding(const Vector& point, const Vector& sizes) {
+    const Index n = parts.flow.size;
+    for (Index j = 0; j < sizes.size(); ++j) {
+      for (Index i = 0; sizes[j] > 0 && i < n; ++i)
+        Driver::raise_floor(integrator_, (1 + j) * n + i,
+                            256 * epsilon<T> * abs(point[i]) / sizes[j]);
+    }
+  }
+
+  Stats stats() const { return integrator_.stats(); }
+  auto events() const { return integrator_.events(); }
+
+  bool is_stopped_by_event() const {
+    const auto stops = [](const auto& record) { return record.action == Action::stop; };
+    const auto fired = events();
+    return std::any_of(fired.begin(), fired.end(), stops);
+  }
+
+  TangentParts<T> parts;
+  /// Whether tangents at an event that stops the run are taken at that event, or at a fixed time.
+  bool moves_with_stop = true;
+  Vector z;
+  Vector delay;
+
+ private:
+  /// A step that ends on an event ends past its zero, so a jump in it is judged after the actions.
+  struct Guard {
+    TangentParts<T>& parts;
+    std::optional<T> found{};
+    T end = 0;
+
+    template <class Step>
+    Failure vet(const Step& step) {
+      if (suspects()) return undeclared_jump;
+      parts.flow.fault = {};
+      parts.note_sizes(step.y1);
+      if constexpr (HasEvents) parts.jump.follow(step);
+      if (parts.in_first_step && parts.start_is_singular) {
+        Vector rates = step.y1;
+        parts.flow.rates(step.t1, step.y1, rates);
+        if (parts.flow.has_infinite_derivative(rates)) return slope_infinite;
+      }
+      parts.in_first_step = false;
+      found = parts.detector.find_jump(step);
+      end = step.t1;
+      return found && !HasEvents ? undeclared_jump : Failure{};
+    }
+
+    bool suspects() const {
+      return found && !(parts.jump.fired_at(end) && parts.detector.is_same_time(*found, end));
+    }
+  };
+
+  JointIntegrator make_integrator(T t0, const Vector& z0, const Method& method, Options options,
+                                  const ErrorScale<Vector>& scale) {
+    options.rtol = scale.rtol;
+    options.atol = scale.atol;
+    if constexpr (HasEvents) {
+      Events events;
+      for (const auto& trigger : parts.flow.triggers)
+        events.push_back({{{&parts, events.size()}, trigger.crossing, Action::resume}});
+      return JointIntegrator({&parts}, t0, z0, method, options, events);
+    } else {
+      return JointIntegrator({&parts}, t0, z0, method, options);
+    }
+  }
+
+  JointIntegrator integrator_;
+};
+
+}  // namespace odestep::detail

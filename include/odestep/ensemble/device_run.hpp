@@ -1,0 +1,246 @@
+// What one GPU thread does: a member's ordinary steps, up to its end or to anything else.
+// Nothing here needs CUDA, so the same code is tested on the processor.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+#include "../model/parametric.hpp"
+#include "device_control.hpp"
+#include "event_screen.hpp"
+#include "threads.hpp"
+
+namespace odestep::detail {
+
+/// What all members share.
+template <class State, class Method>
+struct DeviceProblem {
+  using Time = ScalarOf<State>;
+
+  ExplicitPart<Method> method;
+  StepLimits<State> limits;
+  Time start;
+  const Interval<Time>* intervals;
+  std::size_t interval_count;
+};
+
+/// A member's model and the functions of its events.
+template <class Model, class... Functions>
+struct MemberFunctions {
+  Model model;
+  std::tuple<Functions...> events;
+};
+
+/// How far a member has come.
+template <class State>
+struct DeviceRun {
+  State y;
+  ScalarOf<State> t = 0;
+  ScalarOf<State> next_size = 0;
+  Stats work{};
+  bool finished = false;
+};
+
+/// Returns whether the run has reached the interval's end.
+template <class Method, class Run, class Control, class Functions>
+ODESTEP_INLINE bool follow_interval(Run& run, Control& control, Functions& functions,
+                                    StepLimits<typename Run::State>& limits,
+                                    const Interval<typename Run::Time>& interval) {
+  [[maybe_unused]] StiffnessWatch watch;
+  run.stepper.start(run.f, interval.first, run.y);
+  if (!all_finite(run.stepper.slope())) return false;
+  control.begin(run, limits, interval);
+  while (!control.take_step(run, limits, interval)) {
+    if constexpr (std::tuple_size_v<Functions> != 0) {
+      run.stepper.fit(run.f, run.step, run.other, run.y, run.dense);
+      EventScreen<typename Run::State> screen(run.y.size());
+      screen.sample(run.other, run.y, run.dense);
+      const auto all_clear = [&](auto&... g) {
+        return (screen.clears(g, run.step.t, run.t, run.other, run.y) && ...);
+      };
+      if (!std::apply(all_clear, functions)) {
+        run.undo_step();
+        return false;
+      }
+    }
+    if (run.t == interval.end) return true;
+    if constexpr (std::is_same_v<Method, Automatic>) {
+      if (watch.finds_stiff(run, limits.scale, control.next_size())) return false;
+    }
+    run.stepper.resume(run.f, run.t, run.y);
+  }
+  return false;
+}
+
+template <class State, class Method, class Model, class... Functions>
+ODESTEP_HOST_DEVICE void run_on_device(const DeviceProblem<State, Method>& problem,
+                                       MemberFunctions<Model, Functions...> member,
+                                       DeviceRun<State>& part) {
+  using Pair = ExplicitPart<Method>;
+  using Own = Run<Model, State, Pair>;
+  Own run(member.model, problem.start, part.y, problem.method);
+  StepLimits<State> limits = problem.limits;
+  std::conditional_t<is_adaptive<Pair>, DeviceControl<Own>, ScreenedControl<Own>> control(
+      run.y.size(), limits);
+  if (problem.interval_count == 0 || run.f.prepare() || !all_finite(run.y)) return;
+  run.attempt_limit = problem.limits.max_steps - own_attempts;
+  bool is_ordinary = true;
+  for (std::size_t k = 0; is_ordinary && k < problem.interval_count; ++k)
+    is_ordinary =
+        follow_interval<Method>(run, control, member.events, limits, problem.intervals[k]);
+
+  copy(run.y, part.y);
+  part.t = run.t;
+  if constexpr (is_adaptive<Pair>) part.next_size = control.next_size();
+  part.work = {run.steps, run.rejected, run.f.evaluations()};
+  part.finished = is_ordinary;
+  if (!all_finite(run.y)) {
+    part.work.steps = 0;
+    part.finished = false;
+  }
+}
+
+// The rest runs on the processor, before and after.
+
+/// With the limit on steps that the span sets.
+template <class Job>
+Settings<typename Job::State> device_settings(const Job& job) {
+  using State = typename Job::State;
+  using Time = ScalarOf<State>;
+  using Pair = typename Job::Pair;
+  constexpr bool has_events = std::tuple_size_v<decltype(job.events)> != 0;
+  Settings<State> settings(job.options, size_of<State>, job.method);
+  settings.set_span(static_cast<Time>(job.span.t0), static_cast<Time>(job.span.t1),
+                    Smooth<typename Job::OwnModel>);
+  if constexpr (is_adaptive<Pair>) {
+    settings.limit_steps(gap_of<StepperOf<Pair, State>>);
+    if constexpr (has_events) settings.max_step = longest_screened_step(settings);
+  } else if (has_events && settings.step > longest_screened_step(settings)) {
+    settings.refusal = refuse("only the processor can search such long steps for events");
+  }
+  if (needs_separability_check<typename Job::OwnModel, Pair>)
+    settings.refusal = refuse("only the processor can check that a model ignores its velocities");
+  return settings;
+}
+
+/// None if a run would refuse its input, or has nothing to do.
+template <class State>
+std::vector<Interval<ScalarOf<State>>> intervals_of(const Settings<State>& settings, Span span) {
+  auto t = static_cast<ScalarOf<State>>(span.t0);
+  const auto end = static_cast<ScalarOf<State>>(span.t1);
+  std::vector<Interval<ScalarOf<State>>> intervals;
+  if (settings.refusal || !isfinite(t) || !isfinite(end)) return intervals;
+  for (; t != end; t = intervals.back().end) intervals.push_back(settings.interval(t, end));
+  return intervals;
+}
+
+template <class Job>
+auto functions_of(const Job& job, const typename Job::Parameters& p) {
+  const auto with = [&](const auto&... events) {
+    return MemberFunctions<typename Job::OwnModel,
+                           std::decay_t<decltype(made(events, p).function)>...>{
+        made(job.model, p), {made(events, p).function...}};
+  };
+  return std::apply(with, job.events);
+}
+
+template <class State>
+Result<State> result_of_finished(const DeviceRun<State>& part) {
+  return {{Status::ok, Failure{}.reason, part.t}, part.y, part.work};
+}
+
+/// A job that turns parts into results, by letting each unfinished member go on by itself.
+template <class Job>
+struct DeviceRunsToResults {
+  using Value = typename Job::Value;
+  using State = typename Job::State;
+
+  const Job& job;
+  std::span<const DeviceRun<State>> parts;
+  std::size_t first;  ///< The member of parts[0].
+
+  void work(Feed<Value>& feed) const {
+    while (const auto i = feed.next()) feed.deliver(*i, finish(*i, parts[*i - first], feed));
+  }
+
+ private:
+  Value finish(std::size_t i, const DeviceRun<State>& part, Feed<Value>& feed) const {
+    if (part.finished) return result_of_finished(part);
+    const auto member = job.member(i);
+    std::optional<typename Job::Own> own;
+    job.open(own, member);
+    if (part.work.steps > 0 && own->begin_interval()) {
+      own->catch_up(
+          part.t, [&](State& y) { y = part.y; }, part.work);
+      if constexpr (is_adaptive<typename Job::Pair>) {
+        own->forget_floors();
+        own->next_size() = part.next_size;
+      }
+    }
+    return own->finish(job.stopper(feed));
+  }
+};
+
+inline constexpr Failure model_not_on_device{
+    Status::device_error,
+    "the GPU did not run the model; mark each function that it calls with ODESTEP_HOST_DEVICE, and "
+    "give it the same members on the host and on the device"};
+
+/// Whether `run_on_device`, given an interval, has to evaluate this member's model.
+template <class Job>
+bool can_start(const Job& job, std::size_t i) {
+  using State = typename Job::State;
+  const auto member = job.member(i);
+  System<typename Job::OwnModel, State> f(made(job.model, member.parameters), member.start);
+  return !f.prepare() && all_finite(member.start);
+}
+
+/// Folds the next members of the ensemble from their parts, and returns the new total. A part
+/// that was never written must be all zero.
+template <class Job, class Fold>
+EnsembleOutcome fold_device_runs(const Job& job,
+                                 std::span<const DeviceRun<typename Job::State>> parts,
+                                 const EnsembleOptions& options, Fold& fold,
+                                 EnsembleOutcome total) {
+  const std::size_t first = total.done;
+  const std::size_t end = first + parts.size();
+  const auto ended_by = [&](Failure failure) {
+    return EnsembleOutcome{failure.status, failure.reason, total.done, total.failed};
+  };
+  const auto report = [&](std::size_t done) {
+    if (options.progress) options.progress(done, job.count());
+  };
+
+  // Finished members take less time to fold than threads take to start.
+  for (const auto& part : parts) {
+    if (!part.finished || part.work.evaluations == 0) break;
+    if (options.cancel != nullptr && *options.cancel) return ended_by(ensemble_cancelled);
+    auto result = result_of_finished(part);
+    if (fold_member(fold, total.done, result, total) == Action::stop) {
+      report(total.done);
+      return ended_by(stopped_by_fold);
+    }
+  }
+  if (total.done > first) report(total.done);
+  if (total.done == end) return total;
+
+  // nvcc only warns of a call to a function that is not marked, and drops every path that makes it.
+  const bool has_steps = !intervals_of(device_settings(job), job.span).empty();
+  for (std::size_t i = total.done; has_steps && i < end; ++i) {
+    if (parts[i - first].work.evaluations == 0 && can_start(job, i))
+      return ended_by(model_not_on_device);
+  }
+
+  const EnsembleOptions finishing{options.threads,
+                                  [&](std::size_t done, std::size_t) { report(total.done + done); },
+                                  options.cancel};
+  const auto rest = run_on_threads(DeviceRunsToResults<Job>{job, parts, first}, {total.done, end},
+                                   finishing, fold);
+  return {rest.status, rest.reason, total.done + rest.done, total.failed + rest.failed};
+}
+
+}  // namespace odestep::detail

@@ -1,0 +1,115 @@
+// A model's Jacobian as a plain matrix.
+#pragma once
+
+#include <exception>
+
+#include "../implicit_system.hpp"
+#include "slope_search.hpp"
+
+namespace odestep {
+namespace detail {
+
+// These fill the last rows of J, one for each value of the model's right side.
+
+template <class Model, class State, class Matrix>
+void fill_by_duals(Model& model, ScalarOf<State> t, const State& y, Index rows, Matrix& J) {
+  constexpr int lanes = 8;
+  using Number = Dual<ScalarOf<State>, lanes>;
+  DualRun<Model, State, lanes> run;
+  for (Index first = 0; first < y.size(); first += lanes) {
+    auto&& out = run(model, y.size(), Number(t),
+                     [&](Index k) { return Number::variable(y[k], static_cast<int>(k - first)); });
+    for (Index j = first; j < min(first + lanes, y.size()); ++j) {
+      for (Index i = 0; i < rows; ++i)
+        J(y.size() - rows + i, j) = out[i].slopes[static_cast<int>(j - first)];
+    }
+  }
+}
+
+/// The right side at a state that may be far from any that the model was written for.
+template <class F, class State>
+State right_side_or_nan(F& f, ScalarOf<State> t, const State& y) {
+  State g = y;
+#ifdef __cpp_exceptions
+  try {
+    f.right_side_apart(t, y, g);
+  } catch (const std::exception&) {
+    g.fill(not_a_number<ScalarOf<State>>());
+  }
+#else
+  f.right_side_apart(t, y, g);
+#endif
+  return g;
+}
+
+/// Only the entries that are not finite yet.
+template <class F, class State, class Matrix>
+void fill_by_differences(F& f, ScalarOf<State> t, const State& y, Index rows, Matrix& J) {
+  using T = ScalarOf<State>;
+  const T widest_rounding = max(T(1), 4 * epsilon<T> * y.cwiseAbs().maxCoeff());
+  for (Index j = 0; j < y.size(); ++j) {
+    const auto along = [&](T x) {
+      State moved = y;
+      moved[j] = x;
+      return Vec<T>(right_side_or_nan(f, t, moved));
+    };
+    // Away from zero first, since many models have no value beyond it.
+    const T outward = y[j] < 0 ? -1 : 1;
+    SlopeSearch<T> first(along, y[j], outward, widest_rounding);
+    SlopeSearch<T> second(along, y[j], -outward, widest_rounding);
+    for (Index i = y.size() - rows; i < y.size(); ++i) {
+      if (!isfinite(J(i, j))) J(i, j) = first.slope(i);
+      if (std::isnan(J(i, j))) J(i, j) = second.slope(i);
+    }
+  }
+}
+
+}  // namespace detail
+
+/// The derivative of y' in y, for a model of any form. It is exact for a generic model. Any other
+/// gets finite differences, which find each entry's own scale. If the model cannot be evaluated, or
+/// its mass matrix is singular, the entries are NaN.
+template <class Model, detail::EigenVector State>
+auto jacobian(Model model, detail::Arithmetic auto time, const State& state) {
+  using namespace detail;
+  using T = ScalarOf<State>;
+  using Vector = VecOf<State>;
+  using Matrix = Mat<T, size_of<State>>;
+  const auto t = static_cast<T>(time);
+  const Vector y = state.matrix();
+  const Index size = y.size();
+  const auto unknown = [&] { return Matrix(Matrix::Constant(size, size, not_a_number<T>())); };
+
+  ImplicitSystem<Model, Vector> f(std::move(model), y);
+  Vector column = Vector::Constant(size, difference_share<T>);
+  f.set_tolerances({column, column});
+  if (f.prepare() || f.is_singular()) return unknown();
+  f.right_side(t, y, column);
+  if (!all_finite(column) || !all_finite(y)) return unknown();
+
+  const Index rows = f.mechanical ? size / 2 : size;
+  Matrix J = unknown();
+  constexpr Source source = source_of<Model, Vector>;
+  if constexpr (source == Source::own) {
+    J.setZero();
+    const Failure failure = read_own_jacobian(f.model(), t, y, [&](const auto& list) {
+      list([&](Index i, Index j, auto slope) { J(size - rows + i, j) = static_cast<T>(slope); });
+      return Failure{};
+    });
+    if (failure) return unknown();
+  } else {
+    if constexpr (source == Source::duals) fill_by_duals(f.model(), t, y, rows, J);
+    fill_by_differences(f, t, y, rows, J);
+  }
+  for (Index i = 0; i < size - rows; ++i) {
+    for (Index j = 0; j < size; ++j) J(i, j) = j == rows + i ? 1 : 0;
+  }
+  for (Index j = 0; f.has_mass && j < size; ++j) {
+    column = J.col(j);
+    f.divide_by_mass(t, y, column);
+    J.col(j) = column;
+  }
+  return J;
+}
+
+}  // namespace odestep

@@ -1,0 +1,309 @@
+// Gauss-Legendre collocation by fixed-point iteration, after Antonana, Makazaga and Murua (2017):
+//
+//   L_i = h b_i f(t + c_i h, Y_i),   Y_i = y + (e + sum_j m_ij L_j),   m_ij = a_ij / b_j
+//
+// For the energy's error to grow only as the root of time, rounding must have no bias. So
+// m_ij + m_ji is exactly 1, the iteration runs until nothing changes, and e carries the bits that
+// each step's sum loses. Stopping a round sooner, where the next change is foreseen to be lost in
+// rounding, saves a fifth of the time, but lets the energy drift by up to 1e-17 a step.
+#pragma once
+
+#include <array>
+#include <limits>
+
+#include "../../equations/stage_system.hpp"
+#include "../stepper.hpp"
+#include "gauss_tableau.hpp"
+
+namespace odestep {
+
+/// Gauss-Legendre collocation.
+/// Order 2 * Stages, symmetric and symplectic, at a fixed step. Not for stiff problems.
+template <int Stages>
+struct Gauss {
+  static_assert(Stages >= 1, "odestep: Gauss needs at least one stage");
+};
+
+namespace detail {
+
+inline constexpr Failure iteration_diverged{Status::not_converged,
+                                            "the stages' iteration does not converge; shorten the "
+                                            "step, or if the problem is stiff use Radau5"};
+
+template <class State, int Stages>
+class GaussStepper {
+  using T = ScalarOf<State>;
+  static constexpr int lanes = whole_registers<T>(Stages);
+  using Column = Vec<T, lanes>;
+  using Table = Eigen::Matrix<T, lanes, size_of<State>>;
+  using Weights = std::array<Column, Stages>;
+  using Coefficients = GaussTableau<Stages>;
+
+ public:
+  static constexpr int dense_terms = Coefficients::dense_terms;
+  static constexpr int error_order = 0;
+  static constexpr bool samples_end = false;
+
+  GaussStepper(const Gauss<Stages>&, Index size)
+      : slope_(unset_vector<State>(size)),
+        z0_(slope_),
+        e0_(slope_),
+        z1_(slope_),
+        e1_(slope_),
+        end_(slope_),
+        unit_(slope_) {
+    for (Table* table : {&stages_, &rates_, &terms_, &last_rates_}) table->setZero(lanes, size);
+    const Coefficients& exact = Coefficients::get();
+    for (int lane = 0; lane < lanes; ++lane) {
+      const int i = std::min(lane, Stages - 1);
+      c_[lane] = static_cast<T>(exact.c[i]);
+      b_[lane] = static_cast<T>(exact.b[std::min(i, Stages - 1 - i)]);
+      for (int j = 0; j < Stages; ++j) {
+        const int low = std::min(i, j);
+        const auto below = static_cast<T>(exact.a[std::max(i, j)][low] / exact.b[low]);
+        m_[j][lane] = i == j ? T(0.5) : i > j ? below : 1 - below;
+        onward_[j][lane] = static_cast<T>(exact.onward[i][j]);
+      }
+    }
+  }
+
+  /// After `start` only.
+  const State& slope() const { return slope_; }
+
+  template <class F>
+  void start(F& f, T t, const State& y) {
+    f(t, y, slope_);
+    take_up(f, t, y);
+  }
+
+  template <class F>
+  ODESTEP_HOST_INLINE void resume(F& f, T t, const State& y) {
+    if (y == end_) [[likely]] {
+      carry_on();
+    } else {
+      take_up(f, t, y);
+    }
+  }
+
+  template <class F>
+  const State& end_slope(F& f, const StepTimes<T>& step, const State& y1) {
+    f(step.last, y1, unit_);
+    return unit_;
+  }
+
+  template <class F>
+  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    h_ = step.h;
+    end_[0] = not_a_number<T>();
+    bool extrapolates = abs(h_ - last_h_) < abs(h_) / 64;
+    while (true) {
+      guess<F>(extrapolates, y0);
+      const T least_change = iterate(f, step);
+      if (least_change <= sqrt(epsilon<T>) / 128) break;
+      if (!std::exchange(extrapolates, false)) {
+        if (!std::isnan(least_change)) f.fail(iteration_diverged);
+        return y1.fill(not_a_number<T>());
+      }
+      f.clear_fault();
+    }
+    each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
+      T sum = e0_[k];
+      ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) sum += terms_(i, k);
+      z1_[k] = z0_[k] + sum;
+      e1_[k] = (z0_[k] - z1_[k]) + sum;
+      if constexpr (F::canonical) y1[k] = rates_(Stages - 1, k % (size() / 2));
+    });
+    f.to_velocities(step.last, z1_, y1);
+    copy(y1, end_);
+  }
+
+  /// The polynomial through the ends and the stages.
+  template <class F>
+  void fit(F&, const StepTimes<T>&, const State& y0, const State& y1,
+           std::array<State, dense_terms>& out) const {
+    const auto& to_dense = Coefficients::get().to_dense;
+    for (Index k = 0; k < size(); ++k) {
+      const bool is_velocity = F::canonical && k >= size() / 2;
+      Column off = is_velocity ? rates_.col(k - size() / 2) : stages_.col(k);
+      for (int i = 0; i < Stages; ++i) off[i] = (off[i] - y0[k]) - c_[i] * (y1[k] - y0[k]);
+      for (int m = 0; m < dense_terms; ++m) {
+        long double sum = 0;
+        for (int i = 0; i < Stages; ++i) sum += to_dense[m][i] * off[i];
+        out[m][k] = static_cast<T>(sum);
+      }
+    }
+  }
+
+ private:
+  /// One component at all stages.
+  struct Span {
+    T* begin;
+    ODESTEP_HOST_INLINE T* data() const { return begin; }
+  };
+  static ODESTEP_HOST_INLINE Span column(Table& table, Index k) {
+    return {table.data() + k * lanes};
+  }
+
+  ODESTEP_HOST_INLINE Index size() const { return z0_.size(); }
+
+  template <class Body>
+  static ODESTEP_HOST_INLINE void each(Index begin, Index end, const Body& body) {
+    for_each_index<size_of<State>>(begin, end, body);
+  }
+
+  template <class Body>
+  static ODESTEP_HOST_INLINE void across(const Body& body) {
+    if constexpr (1 < native_lanes<T> && lanes > 1) {
+      body(Chunk<Pack<T, lanes>>{0});
+    } else {
+      for_each_chunk<Column>(lanes, body);
+    }
+  }
+
+  /// sum_j weights[j] x_j, as two sums that do not wait for each other.
+  template <class Place>
+  static ODESTEP_HOST_INLINE auto mix(const Weights& weights, const T* x, Place at) {
+    auto even = at(weights[0]) * x[0];
+    if constexpr (Stages > 1) {
+      auto odd = at(weights[1]) * x[1];
+      ODESTEP_UNROLL for (int j = 2; j < Stages; ++j)(j % 2 == 0 ? even : odd) +=
+          at(weights[j]) * x[j];
+      even += odd;
+    }
+    return even;
+  }
+
+  ODESTEP_HOST_INLINE void carry_on() {
+    exchange(z0_, z1_);
+    exchange(e0_, e1_);
+    last_rates_ = rates_;
+    last_h_ = h_;
+    end_[0] = not_a_number<T>();
+  }
+
+  /// Keeps the lost bits if the run has only paused.
+  template <class F>
+  ODESTEP_OUTLINE void take_up(F& f, T t, const State& y) {
+    copy(y, z0_);
+    f.to_momenta(t, z0_);
+    const T slack = F::canonical ? 64 * epsilon<T> * z0_.tail(size() / 2).cwiseAbs().sum() : 0;
+    if (y == end_ && (z0_ - z1_).cwiseAbs().maxCoeff() <= slack) return carry_on();
+    e0_.setZero();
+    last_h_ = 0;
+  }
+
+  template <class F>
+  ODESTEP_HOST_INLINE void guess(bool extrapolates, const State& y0) {
+    each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
+      const Span rate = column(rates_, k);
+      const T steady = F::mechanical && k < size() / 2 ? y0[size() / 2 + k] : 0;
+      across([&](auto at) ODESTEP_INLINE_LAMBDA {
+        using Value = std::remove_cvref_t<decltype(at(rate))>;
+        at.set(rate,
+               extrapolates ? mix(onward_, column(last_rates_, k).data(), at) : Value(steady));
+      });
+    });
+  }
+
+  /// Brings the stages of one component in line with its rates.
+  template <bool Measure>
+  ODESTEP_HOST_INLINE void update(Index k, Span rate, const Column& shares, Column& largest) {
+    const Span term = column(terms_, k);
+    const Span stage = column(stages_, k);
+    across([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(term, at(shares) * at(rate)); });
+    across([&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto next = z0_[k] + (e0_[k] + mix(m_, from_memory(term.data()), at));
+      if constexpr (Measure) at.set(largest, max(at(largest), abs(next - at(stage)) * unit_[k]));
+      at.set(stage, next);
+    });
+  }
+
+  /// Returns the largest relative change.
+  template <class F>
+  ODESTEP_HOST_INLINE T update(const Column& shares) {
+    Column largest;
+    across([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(largest, T(0) * at(shares)); });
+    if constexpr (F::mechanical && !F::canonical) {
+      // With the new velocities at once, the positions gain two orders a round, and are settled
+      // when those are.
+      const Index n = size() / 2;
+      each(0, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
+        update<true>(n + k, column(rates_, n + k), shares, largest);
+      });
+      each(0, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
+        update<false>(k, column(stages_, n + k), shares, largest);
+      });
+    } else {
+      each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
+        update<true>(k, column(rates_, k), shares, largest);
+      });
+    }
+    T change = 0;
+    ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) change = max(change, largest[i]);
+    return change;
+  }
+
+  /// A component that is nothing but rounding must not hide how the others converge.
+  ODESTEP_HOST_INLINE void find_units() {
+    T largest = std::numeric_limits<T>::min() / epsilon<T>;
+    each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
+      unit_[k] = abs(z0_[k]) + abs(h_) * (abs(rates_(0, k)) + abs(rates_(Stages - 1, k)));
+      largest = max(largest, unit_[k]);
+    });
+    each(0, size(),
+         [&](Index k) ODESTEP_INLINE_LAMBDA { unit_[k] = 1 / (unit_[k] + largest / 1024); });
+  }
+
+  /// Returns the last change, or NaN if the model fails at the first guess.
+  template <class F>
+  ODESTEP_HOST_INLINE T iterate(F& f, const StepTimes<T>& step) {
+    Column shares;
+    Column times;
+    across([&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(shares, step.h * at(b_));
+      at.set(times, step.t + step.h * at(c_));
+    });
+    T least = std::numeric_limits<T>::infinity();
+    for (int round = 0, stale = 0; round < 200; ++round) {
+      if (round == 1) {
+        if (!all_finite(rates_)) return not_a_number<T>();
+        find_units();
+      }
+      const T change = update<F>(shares);
+      if (round > 0) {
+        stale = change < least ? 0 : stale + 1;
+        least = min(least, change);
+        // Far from rounding, the change may rise for a round or two on its way down.
+        if (change == 0 || stale >= (change < 8 * epsilon<T> ? 1 : 4)) {
+          return all_finite(terms_) ? change : std::numeric_limits<T>::infinity();
+        }
+      }
+      f.stages(times, stages_, rates_);
+    }
+    return least;
+  }
+
+  Column c_, b_;
+  Weights m_, onward_;  // by column
+
+  State slope_;
+  State z0_, e0_;  // the state in the iteration's own variables, and its lost bits
+  State z1_, e1_;
+  State end_;   // what the last attempt gave, unless that has been carried on from
+  State unit_;  // the inverse of each component's size
+  Table stages_, rates_, terms_, last_rates_;
+  T h_ = 0;
+  T last_h_ = 0;
+};
+
+template <int Stages>
+struct MethodTraits<Gauss<Stages>> : ImplicitTraits<2 * Stages, false> {
+  template <class State>
+  using Stepper = GaussStepper<State, Stages>;
+  static constexpr bool own_equations = true;
+  template <class Model, class State>
+  using Equations = StageSystem<Model, State, Stages>;
+};
+
+}  // namespace detail
+}  // namespace odestep

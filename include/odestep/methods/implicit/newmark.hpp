@@ -1,0 +1,294 @@
+// Newmark's family. With a0 and a1 the accelerations that it carries, a step is
+//
+//   q1 = q0 + h v0 + h^2 ((1/2 - beta) a0 + beta a1),   v1 = v0 + h ((1 - gamma) a0 + gamma a1)
+//
+// where a1 solves  M a[am] = F(t[af], q[af], v[af]),  and x[w] means (1 - w) x1 + w x0.
+#pragma once
+
+#include <array>
+
+#include "implicit_start.hpp"
+
+namespace odestep {
+namespace detail {
+
+struct NewmarkWeights {
+  long double beta, gamma, am, af;
+};
+
+/// The weights of second order and of most damping at high frequencies.
+constexpr NewmarkWeights shifted_weights(long double am, long double af) {
+  return {(1 - am + af) * (1 - am + af) / 4, 0.5L - am + af, am, af};
+}
+
+}  // namespace detail
+
+/// Newmark's method, at a fixed step, for mechanical models.
+/// Order 2 if gamma is 1/2, and otherwise 1. Stable for every step if 2 beta >= gamma >= 1/2, and
+/// explicit if beta is 0. The default keeps a free linear structure's energy.
+struct Newmark {
+  double beta = 0.25;
+  double gamma = 0.5;
+
+  /// Why the parameters are refused, or null.
+  const char* check() const {
+    const bool valid = beta >= 0 && gamma >= 0 && std::isfinite(beta + gamma);
+    return valid ? nullptr : "Newmark's beta and gamma must be finite and not negative";
+  }
+  /// @private
+  detail::NewmarkWeights weights() const { return {beta, gamma, 0, 0}; }
+};
+
+/// Hilber, Hughes and Taylor's method: order 2, and damps the modes that the step cannot resolve.
+struct Hht {
+  double alpha = -0.05;  ///< From 0, for no damping, to -1/3.
+
+  /// Why the parameters are refused, or null.
+  const char* check() const {
+    return alpha >= -1.0 / 3 && alpha <= 0 ? nullptr : "Hht's alpha must be from -1/3 to 0";
+  }
+  /// @private
+  detail::NewmarkWeights weights() const { return detail::shifted_weights(0, -alpha); }
+};
+
+/// Chung and Hulbert's method: as Hht, with less damping of the modes that the step resolves.
+struct GeneralisedAlpha {
+  double rho_inf = 0.8;  ///< What a step leaves of an infinitely fast mode, from 0 to 1.
+
+  /// Why the parameters are refused, or null.
+  const char* check() const {
+    return rho_inf >= 0 && rho_inf <= 1 ? nullptr
+                                        : "GeneralisedAlpha's rho_inf must be from 0 to 1";
+  }
+  /// @private
+  detail::NewmarkWeights weights() const {
+    const long double rho = rho_inf;
+    return detail::shifted_weights((2 * rho - 1) / (rho + 1), rho / (rho + 1));
+  }
+};
+
+namespace detail {
+
+inline constexpr Failure massless_and_conditional{
+    Status::singular,
+    "a coordinate without mass is infinitely fast, so Newmark needs 2 beta >= gamma >= 1/2"};
+
+template <class State>
+class NewmarkStepper : public ImplicitStart<State> {
+  using T = ScalarOf<State>;
+  using Half = Vec<T, StateLayout<State>::row_size>;
+  using Base = ImplicitStart<State>;
+  using Base::g0_, Base::g_, Base::slope_;
+
+ public:
+  static constexpr int dense_terms = 2;
+  static constexpr int error_order = 0;
+  static constexpr bool samples_end = true;
+
+  NewmarkStepper(const auto& method, Index size)
+      : Base(size),
+        beta_(static_cast<T>(method.weights().beta)),
+        gamma_(static_cast<T>(method.weights().gamma)),
+        am_(static_cast<T>(method.weights().am)),
+        af_(static_cast<T>(method.weights().af)),
+        a0_(unset_vector<Half>(size / 2)),
+        a1_(a0_),
+        first_(a0_),
+        second_(a0_),
+        before_(a0_),
+        end_(g_),
+        end_force_(g_),
+        end_memory_(a0_) {}
+
+  /// Whether the method carries an acceleration that is not the model's. It belongs to a time a
+  /// little off the step's end, and replacing it at every step would cost an order.
+  bool has_memory() const { return am_ != 0 || af_ != 0; }
+
+  /// On a linear model.
+  bool is_stable_for_any_step() const { return 2 * beta_ >= gamma_ && gamma_ >= T(0.5); }
+
+  /// The acceleration that the next attempt starts from.
+  Half& memory() { return a0_; }
+
+  template <class F>
+  void start(F& f, T t, const State& y) {
+    Base::start(f, t, y);
+    if (f.is_singular() && !is_stable_for_any_step()) {
+      f.fail(massless_and_conditional);
+      Base::spoil(slope_);
+    }
+    keeps_jacobian_ = false;
+    if (has_memory() && is_unchanged(y, end_) && is_unchanged(g0_, end_force_)) {
+      copy(end_memory_, a0_);
+    } else {
+      for (Index i = 0; i < a0_.size(); ++i) a0_[i] = slope_[a0_.size() + i];
+    }
+  }
+
+  template <class F>
+  ODESTEP_HOST_INLINE void resume(F&, T, const State&) {
+    exchange(a0_, a1_);
+  }
+
+  template <class F>
+  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    const T t = af_ == 0 ? step.last : step.t + (1 - af_) * step.h;
+    bool solved = false;
+    if constexpr (F::linear) {
+      solved = solve_linear(f, t, step.h, y0);
+    } else {
+      solved = solve_nonlinear(f, t, step.h, y0, y1);
+    }
+    if (!solved) return Base::spoil(y1);
+    advance(1, step.h, y0, y1);
+    Base::compensate(step.t, y0, y1, [&](Index i) { return step.h * mean_rate(i, step.h, y0); });
+    if (has_memory()) {
+      f.right_side_apart(step.last, y1, end_force_);
+      copy(y1, end_);
+      copy(a1_, end_memory_);
+    }
+  }
+
+  /// Parabolas. Their curvature passes through the step's matrix, which keeps a mode that the step
+  /// does not resolve from throwing them wide.
+  template <class F>
+  void fit(F& f, const StepTimes<T>& step, const State& y0, const State& y1,
+           std::array<State, dense_terms>& out) {
+    const Index n = a0_.size();
+    for (const Index begin : {Index{0}, n}) {
+      for (Index i = 0; i < n; ++i) {
+        const T fall = begin == 0 ? y0[n + i] - y1[n + i] : a0_[i] - a1_[i];
+        first_[i] = (1 - am_) * step.h / 2 * fall;
+      }
+      copy(f.times_mass(first_, second_), first_);
+      f.solve_factored(first_.data());
+      for (Index i = 0; i < n; ++i) out[0][begin + i] = first_[i];
+    }
+    out[1].setZero();
+  }
+
+ private:
+  /// The times differ in their last bit across a discontinuity, or a record's knot.
+  static bool is_unchanged(const State& x, const State& old) {
+    const Index n = x.size() / 2;
+    for (const Index begin : {Index{0}, n}) {
+      T size = 0;
+      for (Index i = begin; i < begin + n; ++i) size = max(size, abs(x[i]));
+      for (Index i = begin; i < begin + n; ++i) {
+        if (!(abs(x[i] - old[i]) <= sqrt(epsilon<T>) * size)) return false;
+      }
+    }
+    return true;
+  }
+
+  /// Of component i, over the step that a1 makes.
+  T mean_rate(Index i, T h, const State& y0) const {
+    const Index n = a0_.size();
+    if (i >= n) return (1 - gamma_) * a0_[i - n] + gamma_ * a1_[i - n];
+    return y0[n + i] + h * ((T(0.5) - beta_) * a0_[i] + beta_ * a1_[i]);
+  }
+
+  /// y0 plus this share of the step that a1 makes.
+  ODESTEP_HOST_INLINE void advance(T share, T h, const State& y0, State& y) const {
+    const Index n = a0_.size();
+    const T move = share * h;
+    const T q0 = h * (T(0.5) - beta_);
+    const T q1 = h * beta_;
+    const T v1 = gamma_;
+    for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto v = (at + n)(y0);
+      at.set(y, at(y0) + move * (v + q0 * at(a0_) + q1 * at(a1_)));
+      (at + n).set(y, v + move * ((1 - v1) * at(a0_) + v1 * at(a1_)));
+    });
+  }
+
+  template <class F>
+  bool factor(F& f, T h) const {
+    return f.factor(1 - am_, (1 - af_) * gamma_ * h, (1 - af_) * beta_ * h * h);
+  }
+
+  /// One Newton step from a1 = 0.
+  template <class F>
+  ODESTEP_HOST_INLINE bool solve_linear(F& f, T t, T h, const State& y0) {
+    if (!f.linearise(t, y0, g0_) || !factor(f, h)) return false;
+    const Index n = a0_.size();
+    const T move = (1 - af_) * h;
+    const T q0 = h * (T(0.5) - beta_);
+    const T v0 = move * (1 - gamma_);
+    for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto v = (at + n)(y0);
+      at.set(first_, at(y0) + move * (v + q0 * at(a0_)));
+      at.set(second_, v + v0 * at(a0_));
+    });
+    f.force(t, first_, second_, a1_);
+    if (am_ != 0) {
+      const Half& inertia = f.times_mass(a0_, first_);
+      for_each_place<Half>(n, [&](auto at) { at.set(a1_, at(a1_) - am_ * at(inertia)); });
+    }
+    f.solve_factored(a1_.data());
+    return true;
+  }
+
+  template <class F>
+  bool solve_nonlinear(F& f, T t, T h, const State& y0, State& y) {
+    const Index n = a0_.size();
+    Half& change = first_;
+    bool evaluated = false;
+    const auto evaluate = [&] {
+      if (std::exchange(evaluated, true)) return;
+      advance(1 - af_, h, y0, y);
+      f.right_side_apart(t, y, g_);
+    };
+    const auto renew = [&] {
+      evaluate();
+      return all_finite(g_) && f.linearise(t, y, g_) && factor(f, h);
+    };
+    const auto propose = [&] {
+      evaluate();
+      for (Index i = 0; i < n; ++i) change[i] = (1 - am_) * a1_[i] + am_ * a0_[i];
+      const Half& inertia = f.times_mass(change, second_);
+      for (Index i = 0; i < n; ++i) change[i] = g_[n + i] - inertia[i];
+      f.solve_factored(change.data());
+      T total = 0;
+      for (Index i = 0; i < n; ++i) {
+        total += squared_size(h * h * change[i] / f.scale()(Component{i}, y0, y)) +
+                 squared_size(h * change[i] / f.scale()(Component{n + i}, y0, y));
+      }
+      return sqrt(total / static_cast<T>(2 * n));
+    };
+    const auto apply = [&](T share) {
+      move_unknowns(a1_, before_, change, share);
+      evaluated = false;
+    };
+
+    // A guess of constant velocity, since a stiff mode's acceleration would throw q far off.
+    const T reversal = gamma_ >= T(0.5) ? (gamma_ - 1) / gamma_ : 1;
+    for (Index i = 0; i < n; ++i) a1_[i] = reversal * a0_[i];
+    // An explicit step needs only the damping, and an old value of that mostly serves.
+    const bool fresh = !std::exchange(keeps_jacobian_, beta_ == 0);
+    if (!(fresh ? renew() : factor(f, h))) return false;
+    const Newton verdict = converge(exact_goal(f.rtol()), propose, apply, renew);
+    if (verdict == Newton::too_slow) f.fail(newton_failed);
+    return verdict == Newton::converged;
+  }
+
+  T beta_, gamma_, am_, af_;
+  Half a0_, a1_;
+  Half first_, second_, before_;
+  State end_, end_force_;  // of the last attempt, by which `start` knows that the run only paused
+  Half end_memory_;
+  bool keeps_jacobian_ = false;
+};
+
+template <class Method>
+requires requires(const Method& method) {
+  { method.weights() } -> std::same_as<NewmarkWeights>;
+}
+struct MethodTraits<Method> : ImplicitTraits<2, false> {
+  static constexpr bool second_order_only = true;
+  template <class State>
+  using Stepper = NewmarkStepper<State>;
+};
+
+}  // namespace detail
+}  // namespace odestep

@@ -1,0 +1,310 @@
+// Radau IIA with three stages, after Hairer and Wanner, Solving ODEs II, IV.8.
+//
+// The stages Z_i = Y_i - y0 solve  M Z = h A G(Z).  In the basis W = T^-1 Z of A's eigenvectors,
+// Newton's system falls apart into a real and a complex one, each of the model's own size.
+#pragma once
+
+#include <array>
+
+#include "implicit_start.hpp"
+
+namespace odestep {
+
+/// Radau IIA, adaptive and implicit.
+/// Order 5 and L-stable, with an interpolant of order 3. Its result does not depend on how accurate
+/// the Jacobian is, and it keeps one for as long as that serves.
+struct Radau5 {};
+
+namespace detail {
+
+struct RadauConstants {
+  static constexpr long double root6 = 2.449489742783178098197L;
+  static constexpr long double c[3]{(4 - root6) / 10, (4 + root6) / 10, 1};
+  static constexpr long double e[3]{(-13 - 7 * root6) / 3, (-13 + 7 * root6) / 3, -1.0L / 3};
+  // The eigenvalues of A^-1.
+  static constexpr long double gamma = 3.637834252744495732208L;
+  static constexpr long double mu[2]{2.681082873627752133896L, -3.050430199247410569426L};
+  static constexpr long double to_z[3][3]{
+      {0.09443876248897524148749L, -0.1412552950209542084280L, 0.03002919410514742449186L},
+      {0.2502131229653333113765L, 0.2041293522937999319960L, -0.3829421127572619377954L},
+      {1, 1, 0}};
+  static constexpr long double to_w[3][3]{
+      {4.178718591551904727346L, 0.3276828207610623870825L, 0.5233764454994495480399L},
+      {-4.178718591551904727346L, -0.3276828207610623870825L, 0.4766235545005504519601L},
+      {0.5028726349457868759512L, -2.571926949855605429187L, 0.5960392048282249249688L}};
+};
+
+template <class State>
+class RadauStepper : public ImplicitStart<State> {
+  using T = ScalarOf<State>;
+  using Base = ImplicitStart<State>;
+  using Base::g0_, Base::g_, Base::room_;
+  using K = RadauConstants;
+  using Three = std::array<State, 3>;
+
+ public:
+  static constexpr int dense_terms = 2;
+  static constexpr int error_order = 4;
+  static constexpr bool samples_end = true;
+
+  RadauStepper(const Radau5&, Index size)
+      : Base(size),
+        z_(unset_vectors<State, 3>(size)),
+        change_(z_),
+        dense_{g_, g_},
+        last_dense_(dense_),
+        last_chord_(g_) {}
+
+  template <class F>
+  void start(F& f, T t, const State& y) {
+    Base::start(f, t, y);
+    last_h_ = 0;
+    keeps_jacobian_ = false;
+    attempts_ = 1;
+  }
+
+  template <class F>
+  ODESTEP_OUTLINE void resume(F& f, T t, const State& y) {
+    Base::resume(f, t, y);
+    exchange(last_chord_, z_[2]);
+    for (int m = 0; m < dense_terms; ++m) exchange(last_dense_[m], dense_[m]);
+    last_h_ = h_;
+    keeps_jacobian_ = converged_quickly();
+    attempts_ = 0;
+  }
+
+  template <class F>
+  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    h_ = step.h;
+    ++attempts_;
+    Newton verdict = Newton::too_slow;
+    if (keeps_jacobian_) verdict = solve_stages(f, step, y0, y1);
+    if (verdict != Newton::converged) {
+      keeps_jacobian_ = false;
+      verdict =
+          Base::linearise_at_start(f, y0) ? solve_stages(f, step, y0, y1) : Newton::not_finite;
+    }
+    solved_ = verdict == Newton::converged || verdict == Newton::stalled;
+    if (!solved_) {
+      if (verdict == Newton::not_finite) return Base::spoil(y1);
+      if (f.error_control) return copy(y0, y1);
+      f.fail(newton_failed);
+      return Base::spoil(y1);
+    }
+    // Outside the loop, where nvcc would warn of a long double.
+    const T over_c[2]{T(1 / K::c[0]), T(1 / K::c[1])};
+    const T over_rest[2]{T(1 / (1 - K::c[0])), T(1 / (1 - K::c[1]))};
+    const T over_gap = T(1 / (K::c[1] - K::c[0]));
+    const T first_node = nodes[0];
+    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto off_chord = [&](int i) ODESTEP_INLINE_LAMBDA {
+        return (at(z_[i]) * over_c[i] - at(z_[2])) * over_rest[i];
+      };
+      at.set(y1, at(y0) + at(z_[2]));
+      at.set(dense_[1], (off_chord(1) - off_chord(0)) * over_gap);
+      at.set(dense_[0], off_chord(0) - first_node * at(dense_[1]));
+    });
+    Base::compensate(step.t, y0, y1, [&](Index i) { return z_[2][i]; });
+  }
+
+  template <class F>
+  ODESTEP_OUTLINE T error(F& f, const ErrorScale<State>&, const StepTimes<T>& step, const State& y0,
+                          const State& y1) {
+    constexpr T halves_the_step = 256;
+    if (!solved_) return all_finite(y1) ? halves_the_step : not_a_number<T>();
+    const Index n = y0.size();
+    State& weighted = change_[0];
+    State& estimate = change_[1];
+    for_each_wide<State>(
+        n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(weighted, mix(K::e, z_, at) * (1 / h_)); });
+    const State& inertia = f.times_mass(weighted, room_);
+    const auto filter = [&](const State& g) {
+      for_each_wide<State>(
+          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(estimate, at(g) + at(inertia)); });
+      f.solve(estimate);
+      return Base::squared_norm(f, y0, y1, estimate);
+    };
+    T at_end = filter(g0_);
+    if (at_end > 1 && attempts_ > 1) {
+      // A very stiff component that starts off its rest point is overrated the first time.
+      for_each_wide<State>(
+          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(change_[2], at(y0) + at(estimate)); });
+      f.right_side_apart(Base::t0_, change_[2], g_);
+      at_end = filter(g_);
+    }
+    if (!(at_end <= 1)) return at_end;
+    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(change_[0], (at(z_[2]) - at(dense_[0]) - at(dense_[1])) * (1 / h_));
+    });
+    at_end = Base::worse(at_end, Base::hidden_error(f, step, T(K::gamma) / h_, y0, y1, change_[0]));
+    if (!(at_end <= 1) || !f.dense_output) return at_end;
+    return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, dense_, change_[2]));
+  }
+
+  /// A little growth is not worth two new factorisations.
+  T limit_step_growth(T growth) const {
+    const bool holds = converged_quickly();
+    return holds && growth > T(0.9L) && growth < T(1.25L) ? 1 : growth;
+  }
+
+  template <class F, std::size_t Count>
+  void fit(F&, const StepTimes<T>&, const State&, const State&,
+           std::array<State, Count>& out) const {
+    for (std::size_t m = 0; m < dense_terms; ++m) copy(dense_[m], out[m]);
+    for (std::size_t m = dense_terms; m < Count; ++m) out[m].setZero();
+  }
+
+ private:
+  template <class Place>
+  static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const auto& x, Place at) {
+    return T(weights[0]) * at(x[0]) + T(weights[1]) * at(x[1]) + T(weights[2]) * at(x[2]);
+  }
+
+  static ODESTEP_HOST_INLINE auto views(Three& x) {
+    return std::array{view(x[0]), view(x[1]), view(x[2])};
+  }
+
+  /// Adds Newton's correction to the stages.
+  ODESTEP_HOST_INLINE void apply_change() {
+    for_each_wide<State>(g_.size(), [z = views(z_),
+                                     w = views(change_)](auto at) ODESTEP_INLINE_LAMBDA {
+      const std::array rows{mix(K::to_z[0], w, at), mix(K::to_z[1], w, at), at(w[0]) + at(w[1])};
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(z[i], at(z[i]) + rows[i]);
+    });
+  }
+
+  bool converged_quickly() const { return report_.iterations <= 2 || report_.rate <= T(1e-3L); }
+
+  /// Carries the last step's cubic on.
+  void guess_stages() {
+    for (int i = 0; i < 3; ++i) {
+      if (last_h_ == 0) {
+        z_[i].setZero();
+        continue;
+      }
+      const T beyond = T(K::c[i]) * h_ / last_h_;
+      const T s = 1 + beyond;
+      for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(z_[i],
+               beyond * (at(last_chord_) - s * (at(last_dense_[0]) + s * at(last_dense_[1]))));
+      });
+    }
+  }
+
+  template <class F>
+  Newton solve_stages(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    const auto factor = [&] {
+      return f.factor(T(K::gamma) / h_) &&
+             f.factor(ComplexOf<T>(T(K::mu[0]) / h_, T(K::mu[1]) / h_));
+    };
+    const auto propose = [&] { return correct(f, step, y0, y1); };
+    // A guess that has gone wild is drawn back towards the step's start.
+    const auto apply = [&](T share) {
+      if (share == 1) return apply_change();
+      for (State& z : z_) z *= share;
+    };
+    if (!factor()) return Newton::not_finite;
+    guess_stages();
+    if constexpr (F::linear) {
+      const bool finite = isfinite(propose());
+      apply(1);
+      return finite ? Newton::converged : Newton::not_finite;
+    } else {
+      const T target = max(10 * epsilon<T> / f.rtol(), min(T(0.03L), sqrt(f.rtol())));
+      if (f.error_control) {
+        report_ = iterate<T>({target, std::numeric_limits<T>::max(), max(target, T(0.01L)), 7},
+                             propose, apply);
+        const bool shrinks = report_.verdict == Newton::stalled && report_.rate < T(0.5);
+        return shrinks ? Newton::too_slow : report_.verdict;
+      }
+      return converge(exact_goal(f.rtol()), propose, apply, [&] {
+        const T t = step.t + T(K::c[1]) * h_;
+        y1 = y0 + z_[1];
+        f.right_side_apart(t, y1, g_);
+        return f.linearise(t, y1, g_) && factor();
+      });
+    }
+  }
+
+  /// Leaves Newton's correction of W in `change_`, and returns its size.
+  template <class F>
+  ODESTEP_OUTLINE T correct(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    const Index n = y0.size();
+    const auto z = views(z_);
+    const auto w = views(change_);
+    const auto start = view(y0);
+    for (int i = 0; i < 3; ++i) {
+      f.right_side_by_place(
+          i == 2 ? step.last : step.t + nodes[i] * h_,
+          [start, stage = z[i]](auto at) ODESTEP_INLINE_LAMBDA { return at(start) + at(stage); },
+          [to = w[i]](auto at, const auto& g) ODESTEP_INLINE_LAMBDA { at.set(to, g); }, y1,
+          change_[i]);
+    }
+    const T inverse = 1 / h_;
+    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto residual = [&](int i) ODESTEP_INLINE_LAMBDA {
+        const auto g = mix(K::to_w[i], w, at);
+        return F::has_mass ? g : g - inverse * mix(rates.rows[i], z, at);
+      };
+      const std::array rows{residual(0), residual(1), residual(2)};
+      at.set(Base::last_g_, at(w[2]));
+      at.set(y1, at(start) + at(z[2]));
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(w[i], rows[i]);
+    });
+    if constexpr (F::has_mass) {
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) {
+        for_each_wide<State>(
+            n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(rates.rows[i], z, at)); });
+        const State& inertia = f.times_mass(g_, room_);
+        for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+          at.set(w[i], at(w[i]) - inverse * at(inertia));
+        });
+      }
+    }
+    f.solve(change_[0]);
+    f.solve(change_[1], change_[2]);
+    ErrorNorm<State> norm;
+    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto unit = 1 / f.scale()(at, y0, y1);
+      norm.add_square(squared_size(unit * at(w[0])) + squared_size(unit * at(w[1])) +
+                      squared_size(unit * at(w[2])));
+    });
+    return sqrt(norm.squared(n) * T(1 / 3.0L));
+  }
+
+  static constexpr T nodes[2]{T(K::c[0]), T(K::c[1])};
+
+  /// T^-1 A^-1, which takes Z to the rates of W.
+  static constexpr auto rates = [] {
+    struct {
+      long double rows[3][3];
+    } matrix{};
+    for (int j = 0; j < 3; ++j) {
+      matrix.rows[0][j] = K::gamma * K::to_w[0][j];
+      matrix.rows[1][j] = K::mu[0] * K::to_w[1][j] - K::mu[1] * K::to_w[2][j];
+      matrix.rows[2][j] = K::mu[0] * K::to_w[2][j] + K::mu[1] * K::to_w[1][j];
+    }
+    return matrix;
+  }();
+
+  Three z_;
+  Three change_;
+  std::array<State, dense_terms> dense_;
+  std::array<State, dense_terms> last_dense_;
+  State last_chord_;
+  T h_ = 0;
+  T last_h_ = 0;
+  NewtonReport<T> report_{};
+  int attempts_ = 0;  // at this step; the first step counts one more
+  bool keeps_jacobian_ = false;
+  bool solved_ = false;
+};
+
+template <>
+struct MethodTraits<Radau5> : ImplicitTraits<5, true> {
+  template <class State>
+  using Stepper = RadauStepper<State>;
+};
+
+}  // namespace detail
+}  // namespace odestep

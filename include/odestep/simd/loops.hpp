@@ -1,0 +1,263 @@
+// Loops over the components of a vector: unrolled where it is short, in SIMD packs where it is
+// long. Eigen's expressions could do the same, at several times the compile time.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+#include "../core/vector.hpp"
+#include "pack.hpp"
+
+namespace odestep::detail {
+
+/// Vectors up to this size live in scalar registers. Packing them would tie together components
+/// that could overlap in time, such as a stage's positions and the last stage's accelerations.
+inline constexpr int longest_scalar_vector = 12;
+
+constexpr bool is_short(int size) { return size != Dynamic && size <= longest_scalar_vector; }
+
+/// Calls body(i) for i in [begin, end), part of a vector whose compile-time size is `Size`.
+template <int Size, class Body>
+ODESTEP_INLINE void for_each_index(Index begin, Index end, const Body& body) {
+  if constexpr (is_short(Size)) {
+    ODESTEP_UNROLL for (Index i = begin; i < end; ++i) body(i);
+  } else {
+    for (Index i = begin; i < end; ++i) body(i);
+  }
+}
+
+/// Returns x, but hides where it came from, so that the compiler cannot pack it with its
+/// neighbours.
+template <Packable T>
+ODESTEP_INLINE T kept_apart(T x) {
+#if ODESTEP_VECTOR_EXTENSION && defined(__SSE2__) && defined(__OPTIMIZE__)
+  __asm__("" : "+x"(x));
+#endif
+  return x;
+}
+
+/// Returns the pointer, but hides where it points. Numbers just stored there are then spread over a
+/// register by loads, which cost less than the shuffles that the compiler would choose.
+template <class T>
+ODESTEP_HOST_INLINE const T* from_memory(const T* pointer) {
+#if ODESTEP_VECTOR_EXTENSION && defined(__SSE2__) && defined(__OPTIMIZE__)
+  __asm__("" : "+r"(pointer));
+#endif
+  return pointer;
+}
+
+/// A place in equally long vectors: at(x) reads from x there, and at.set(x, value) writes.
+struct Component {
+  Index i;
+
+  template <class Vector>
+  ODESTEP_INLINE const auto& operator()(const Vector& x) const {
+    return x.data()[i];
+  }
+  template <class Vector, class Value>
+  ODESTEP_INLINE void set(Vector& x, const Value& value) const {
+    x.data()[i] = value;
+  }
+  /// As at(x), with `value` in place of x[k].
+  template <class Vector, class Value>
+  ODESTEP_INLINE Value replaced(const Vector& x, Index k, const Value& value) const {
+    return i == k ? value : x.data()[i];
+  }
+  ODESTEP_INLINE Component operator+(Index offset) const { return {i + offset}; }
+};
+
+/// The same for a pack of neighbouring components.
+template <class Packed>
+struct Chunk {
+  Index i;
+
+  template <class Vector>
+  ODESTEP_INLINE Packed operator()(const Vector& x) const {
+    return Packed::load(x.data() + i);
+  }
+  template <class Vector>
+  ODESTEP_INLINE void set(Vector& x, const Packed& value) const {
+    value.store(x.data() + i);
+  }
+  template <class Vector, class Value>
+  ODESTEP_INLINE Packed replaced(const Vector& x, Index k, const Value& value) const {
+    const auto places = Packed::generate([&](int lane) ODESTEP_INLINE_LAMBDA { return i + lane; });
+    return select(places == Packed(k), Packed(value), (*this)(x));
+  }
+  ODESTEP_INLINE Chunk operator+(Index offset) const { return {i + offset}; }
+};
+
+/// Calls body(at) with places that together cover the first `count` components of a Vector, in
+/// packs however short it is. That suits data which was written a while ago.
+template <class Vector, class Body>
+ODESTEP_INLINE void for_each_chunk(Index count, const Body& body) {
+  using T = ScalarOf<Vector>;
+  constexpr int lanes = native_lanes<T>;
+  Index done = 0;
+  if constexpr (lanes > 1) {
+    done = count - count % lanes;
+    for_each_index<size_of<Vector>>(
+        0, count / lanes, [&](Index i) ODESTEP_INLINE_LAMBDA { body(Chunk<Pack<T>>{i * lanes}); });
+  }
+  if constexpr (lanes > 2 && is_short(size_of<Vector>)) {
+    if (count - done >= lanes / 2)
+      body(Chunk<Pack<T, lanes / 2>>{std::exchange(done, done + lanes / 2)});
+  }
+  for_each_index<size_of<Vector>>(done, count,
+                                  [&](Index i) ODESTEP_INLINE_LAMBDA { body(Component{i}); });
+}
+
+/// The same, but a short vector goes component by component.
+template <class Vector, class Body>
+ODESTEP_INLINE void for_each_place(Index count, const Body& body) {
+  if constexpr (is_short(size_of<Vector>)) {
+    ODESTEP_UNROLL for (Index i = 0; i < count; ++i) body(Component{i});
+  } else {
+    for_each_chunk<Vector>(count, body);
+  }
+}
+
+/// The same, but only a vector of under four components goes one by one.
+template <class Vector, class Body>
+ODESTEP_INLINE void for_each_wide(Index count, const Body& body) {
+  if constexpr (size_of<Vector> != Dynamic && size_of<Vector> < 4) {
+    for_each_place<Vector>(count, body);
+  } else {
+    for_each_chunk<Vector>(count, body);
+  }
+}
+
+template <class Vector>
+ODESTEP_INLINE void copy(const Vector& from, Vector& to) {
+  for_each_place<Vector>(from.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(to, at(from)); });
+}
+
+template <class Vector>
+ODESTEP_INLINE void exchange(Vector& a, Vector& b) {
+  if constexpr (size_of<Vector> == Dynamic) {
+    a.swap(b);
+  } else {
+    for_each_place<Vector>(a.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the original is overwritten
+      const auto held = at(a);
+      at.set(a, at(b));
+      at.set(b, held);
+    });
+  }
+}
+
+/// A sum over places, whether they are components or chunks.
+template <class T>
+class Total {
+ public:
+  ODESTEP_INLINE void add(const T& term) { single_ += term; }
+  ODESTEP_INLINE T value() const { return single_; }
+
+ private:
+  T single_{0};
+};
+
+template <Packable T>
+class Total<T> {
+ public:
+  ODESTEP_INLINE void add(T term) { single_ += term; }
+  ODESTEP_INLINE void add(const Pack<T>& terms) { packed_ += terms; }
+  template <int Lanes>
+  ODESTEP_INLINE void add(const Pack<T, Lanes>& terms) {
+    ODESTEP_UNROLL for (int lane = 0; lane < Lanes; ++lane) single_ += terms[lane];
+  }
+  ODESTEP_INLINE T value() const {
+    T sum = packed_[0];
+    ODESTEP_UNROLL for (int lane = 1; lane < native_lanes<T>; ++lane) sum += packed_[lane];
+    return sum + single_;
+  }
+
+ private:
+  // Unlike +0, adding -0 changes nothing, so the compiler may drop whichever part goes unused.
+  T single_{-T{0}};
+  Pack<T> packed_{-T{0}};
+};
+
+/// The largest of terms that are not negative, over places of either kind.
+template <class T>
+class Largest {
+ public:
+  ODESTEP_INLINE void add(const T& term) { single_ = max(single_, term); }
+  ODESTEP_INLINE T value() const { return single_; }
+
+ private:
+  T single_{0};
+};
+
+template <Packable T>
+class Largest<T> {
+ public:
+  ODESTEP_INLINE void add(T term) { single_ = max(single_, term); }
+  ODESTEP_INLINE void add(const Pack<T>& terms) { packed_ = max(packed_, terms); }
+  template <int Lanes>
+  ODESTEP_INLINE void add(const Pack<T, Lanes>& terms) {
+    ODESTEP_UNROLL for (int lane = 0; lane < Lanes; ++lane) add(terms[lane]);
+  }
+  ODESTEP_INLINE T value() const {
+    T largest = single_;
+    ODESTEP_UNROLL for (int lane = 0; lane < native_lanes<T>; ++lane) largest =
+        max(largest, packed_[lane]);
+    return largest;
+  }
+
+ private:
+  T single_{0};
+  Pack<T> packed_{0};
+};
+
+template <class Vector>
+ODESTEP_INLINE MaskOf<ScalarOf<Vector>> all_finite(const Vector& x) {
+  // 0 * x is 0 for a finite x and NaN for any other, and the sum cannot overflow.
+  constexpr FloatOf<ScalarOf<Vector>> zero = 0;
+  Total<ScalarOf<Vector>> total;
+  for_each_place<Vector>(x.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { total.add(zero * at(x)); });
+  return is_finite(total.value());
+}
+
+/// Room for a value that is dead once it has been used. A long vector's is allocated up front. A
+/// short one's is made on the spot, since a member would have to be stored to memory each time.
+template <class Vector>
+class Scratch {
+  static constexpr bool kept = !is_short(size_of<Vector>);
+
+ public:
+  ODESTEP_HOST_DEVICE explicit Scratch([[maybe_unused]] Index size) {
+    if constexpr (kept) room_ = unset_vector<Vector>(size);
+  }
+
+  /// Bind this to `auto&&`.
+  ODESTEP_INLINE decltype(auto) get() {
+    if constexpr (kept) {
+      return (room_);
+    } else {
+      return unset_vector<Vector>(size_of<Vector>);
+    }
+  }
+
+ private:
+  struct Nothing {};
+  std::conditional_t<kept, Vector, Nothing> room_;
+};
+
+/// Gives a vector that may never be needed its size, on first use.
+template <class Vector>
+ODESTEP_INLINE void make_room([[maybe_unused]] Vector& x, [[maybe_unused]] Index size) {
+  if constexpr (size_of<Vector> == Dynamic) {
+    if (x.size() != size) x = unset_vector<Vector>(size);
+  }
+}
+
+template <class Vector, std::size_t Count>
+ODESTEP_HOST_DEVICE std::array<Vector, Count> unset_vectors(Index size) {
+  std::array<Vector, Count> vectors;
+  for (auto& x : vectors) x = unset_vector<Vector>(size);
+  return vectors;
+}
+
+}  // namespace odestep::detail

@@ -1,0 +1,86 @@
+// Step control, of which there are three kinds. Each has:
+//
+//   begin(run, settings, interval)       before an interval's first step; the stepper has just been
+//   started take_step(run, settings, interval)   makes the run accept one step, or says why it
+//   cannot forget()                        the state has jumped, or the run failed
+//
+// This one takes equal steps. An Integrator has it within a CheckedControl or a ScreenedControl,
+// and the other two within a SupervisedControl.
+#pragma once
+
+#include <type_traits>
+
+#include "../run.hpp"
+#include "../settings.hpp"
+
+ODESTEP_BEGIN_SHARED
+namespace odestep::detail {
+
+template <class State>
+class FixedControl {
+  using Time = FloatOf<ScalarOf<State>>;
+  using Wide = std::common_type_t<Time, double>;
+
+ public:
+  ODESTEP_HOST_DEVICE explicit FixedControl(Index) {}
+
+  void forget() {}
+
+  template <class Run>
+  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& settings,
+                            const Interval<Time>& interval) {
+    Time size = min(settings.step, settings.max_step);
+    if (interval.to_knot) {
+      // Even steps from knot to knot, which can share one factorisation.
+      const Time length = abs(interval.end - run.t);
+      size = length / max(Time(1), ceil((length - time_slack(run.t, interval.end)) / size));
+    }
+    if (h_ != interval.direction * size || run.t != grid_time(count_)) {
+      h_ = interval.direction * size;
+      anchor_ = run.t;
+      count_ = 0;
+    }
+    // A grid point within rounding of the end is the end: no sliver of a step follows.
+    const Time slack = min(time_slack(static_cast<Time>(anchor_), interval.end), size / 4);
+    lands_from_ = interval.direction * interval.end - slack;
+    unresolved_from_ = size / (8 * epsilon<Time>);
+  }
+
+  /// is_usable(y) says whether a step's result is finite, in some lane if there are several.
+  template <class Run, class IsUsable>
+  ODESTEP_INLINE Failure take_step(Run& run, const StepLimits<State>&,
+                                   const Interval<Time>& interval, const IsUsable& is_usable) {
+    if (!run.may_attempt()) [[unlikely]]
+      return out_of_steps;
+    if (abs(run.t) > unresolved_from_) [[unlikely]]
+      return step_below_resolution;
+    Time to = grid_time(count_ + 1);
+    if (interval.direction * to >= lands_from_) [[unlikely]]
+      to = interval.end;
+    run.attempt(to, interval);
+    if (!is_usable(run.other)) [[unlikely]] {
+      ++run.rejected;
+      return run.non_finite(
+          "the next step is not finite: the model gave NaN or infinity, the solution blows up, "
+          "or the step is too long to be stable");
+    }
+    run.accept(to);
+    ++count_;
+    return {};
+  }
+
+ private:
+  /// Multiplied out rather than added up, so that rounding does not gather.
+  ODESTEP_INLINE Time grid_time(Wide count) const {
+    return static_cast<Time>(anchor_ + count * h_);
+  }
+
+  Wide anchor_ = 0;
+  Wide h_ = 0;
+  Wide count_ = 0;
+  Time lands_from_ = 0;
+  Time unresolved_from_ = 0;
+};
+
+}  // namespace odestep::detail
+ODESTEP_END_SHARED
