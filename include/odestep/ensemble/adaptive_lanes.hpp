@@ -21,7 +21,7 @@ class AdaptiveLanes {
   using State = typename Ensemble::State;
   using Item = typename Ensemble::Item;
   using Own = typename Ensemble::Own;
-  using Source = Feed<Result<State>>;
+  using Source = Worker<Result<State>>;
   using Float = ScalarOf<State>;
   using Lanes = EnsemblePack<Float>;
   using Parameters = InLanes<Lanes, decltype(Item::parameters)>;
@@ -34,13 +34,13 @@ class AdaptiveLanes {
                               typename Ensemble::Pair, screened, Made<Events, EventParameters>...>;
 
  public:
-  AdaptiveLanes(const Ensemble& ensemble, Queue<Ensemble, Source>& queue, Source& feed)
-      : ensemble_(ensemble), queue_(queue), feed_(feed), like_(*queue.front()) {}
+  AdaptiveLanes(const Ensemble& ensemble, Queue<Ensemble, Source>& queue, Source& worker)
+      : ensemble_(ensemble), queue_(queue), worker_(worker), like_(*queue.front()) {}
 
   /// Until the queue has no more members with the sizes of its first.
   void run() {
     fill();
-    while (any_lane(busy_ > 0) && !feed_.is_stopped()) {
+    while (any_lane(busy_ > 0) && !worker_.is_stopped()) {
       Stepper& lanes = *lanes_;
       lanes.attempt();
       steps_ += select(lanes.passed, Lanes(1), Lanes(0));
@@ -128,7 +128,7 @@ class AdaptiveLanes {
     if (is_in_trouble) {
       if (Own::actions_reach_model) return leave(lane);
       own.next_size() = abs(lanes_->step.h[lane]);
-      own.step_alone(ensemble_.stopper(feed_));
+      own.step_alone(ensemble_.stopper(worker_));
     }
     if (is_in_trouble || verdict == Verdict::starts_afresh || own.t() == own.interval().end)
       return own.begin_interval() ? load(lane) : leave(lane);
@@ -162,7 +162,7 @@ class AdaptiveLanes {
   /// The member takes by itself whatever steps it has left.
   ODESTEP_OUTLINE void leave(int lane) {
     Seat& seat = seats_[lane];
-    feed_.deliver(seat.index, seat.own->finish(ensemble_.stopper(feed_)));
+    worker_.deliver(seat.index, seat.own->finish(ensemble_.stopper(worker_)));
     seat.own.reset();
     busy_.set(lane, 0);
     if (lanes_) lanes_->control.park(lane);
@@ -170,7 +170,7 @@ class AdaptiveLanes {
 
   const Ensemble& ensemble_;
   Queue<Ensemble, Source>& queue_;
-  Source& feed_;
+  Source& worker_;
   const Item like_;
   std::array<Seat, Lanes::lanes> seats_;
   std::optional<Stepper> lanes_;

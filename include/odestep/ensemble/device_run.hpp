@@ -163,12 +163,12 @@ struct DeviceRunsToResults {
   std::span<const DeviceRun<State>> parts;
   std::size_t first;  ///< The member of parts[0].
 
-  void work(Feed<Value>& feed) const {
-    while (const auto i = feed.next()) feed.deliver(*i, finish(*i, parts[*i - first], feed));
+  void work(Worker<Value>& worker) const {
+    while (const auto i = worker.next()) worker.deliver(*i, finish(*i, parts[*i - first], worker));
   }
 
  private:
-  Value finish(std::size_t i, const DeviceRun<State>& part, Feed<Value>& feed) const {
+  Value finish(std::size_t i, const DeviceRun<State>& part, Worker<Value>& worker) const {
     if (part.finished) return result_of_finished(part);
     const auto member = job.member(i);
     std::optional<typename Job::Own> own;
@@ -181,7 +181,7 @@ struct DeviceRunsToResults {
         own->next_size() = part.next_size;
       }
     }
-    return own->finish(job.stopper(feed));
+    return own->finish(job.stopper(worker));
   }
 };
 

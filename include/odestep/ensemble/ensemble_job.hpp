@@ -66,26 +66,26 @@ struct EnsembleJob {
   std::size_t count() const { return static_cast<std::size_t>(members.size()); }
   Item member(std::size_t i) const { return as_member(members[i]); }
 
-  void work(Feed<Value>& feed) const {
+  void work(Worker<Value>& worker) const {
     constexpr bool packs = runs_on_packs();
     constexpr bool adaptive_lanes = packs && is_adaptive<Pair> && HasTableau<Pair> &&
                                     !HasKnots<OwnModel> &&
                                     !needs_separability_check<OwnModel, Pair>;
     constexpr bool fixed_lanes = packs && !is_adaptive<Pair> && sizeof...(Events) == 0;
-    Queue queue(*this, feed);
+    Queue queue(*this, worker);
     [[maybe_unused]] bool suits_lanes = false;
-    while (!feed.is_stopped() && queue.front() != nullptr) {
+    while (!worker.is_stopped() && queue.front() != nullptr) {
       if constexpr (adaptive_lanes || fixed_lanes) {
         suits_lanes = suits_lanes || keeps_lanes_apart(*queue.front());
       }
       if (!suits_lanes) {
-        Value result = run_alone(*queue.front(), feed);
-        feed.deliver(queue.pop(), std::move(result));
+        Value result = run_alone(*queue.front(), worker);
+        worker.deliver(queue.pop(), std::move(result));
       } else if constexpr (adaptive_lanes) {
         // Too large for the stack of every thread.
-        std::make_unique<AdaptiveLanes<EnsembleJob, Model, Events...>>(*this, queue, feed)->run();
+        std::make_unique<AdaptiveLanes<EnsembleJob, Model, Events...>>(*this, queue, worker)->run();
       } else if constexpr (fixed_lanes) {
-        run_fixed_batch(*this, queue, feed);
+        run_fixed_batch(*this, queue, worker);
       }
     }
   }
@@ -125,16 +125,16 @@ struct EnsembleJob {
     std::apply(with, events);
   }
 
-  Value run_alone(const Item& item, Feed<Value>& feed) const {
+  Value run_alone(const Item& item, Worker<Value>& worker) const {
     std::optional<Own> own;
     open(own, item);
-    return own->finish(stopper(feed));
+    return own->finish(stopper(worker));
   }
 
   /// An observer that ends a run once the ensemble has stopped.
-  static auto stopper(Feed<Value>& feed) {
-    return [&feed](const auto&, const auto&) {
-      return feed.is_stopped() ? Action::stop : Action::resume;
+  static auto stopper(Worker<Value>& worker) {
+    return [&worker](const auto&, const auto&) {
+      return worker.is_stopped() ? Action::stop : Action::resume;
     };
   }
 };

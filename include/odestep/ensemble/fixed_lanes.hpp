@@ -13,8 +13,8 @@ namespace odestep::detail {
 
 /// Runs the queue's front member, and as many like it as fill the lanes.
 template <class Ensemble, class Value>
-void run_fixed_batch(const Ensemble& ensemble, Queue<Ensemble, Feed<Value>>& queue,
-                     Feed<Value>& feed) {
+void run_fixed_batch(const Ensemble& ensemble, Queue<Ensemble, Worker<Value>>& queue,
+                     Worker<Value>& worker) {
   using State = typename Ensemble::State;
   using Lanes = EnsemblePack<ScalarOf<State>>;
   const auto first = *queue.front();
@@ -27,7 +27,7 @@ void run_fixed_batch(const Ensemble& ensemble, Queue<Ensemble, Feed<Value>>& que
     }
     return false;
   };
-  if (is_refused(first)) return feed.deliver(queue.pop(), ensemble.run_alone(first, feed));
+  if (is_refused(first)) return worker.deliver(queue.pop(), ensemble.run_alone(first, worker));
 
   // Spare lanes repeat the first member.
   auto starts = in_all_lanes<Lanes>(first.start);
@@ -43,7 +43,7 @@ void run_fixed_batch(const Ensemble& ensemble, Queue<Ensemble, Feed<Value>>& que
   }
 
   const auto together = solve(made(ensemble.model, parameters), ensemble.span, starts,
-                              ensemble.method, ensemble.options, ensemble.stopper(feed));
+                              ensemble.method, ensemble.options, ensemble.stopper(worker));
   const auto finite = all_finite(together.y);
   const bool same_for_all = together.ok() || together.status == Status::step_limit;
   for (int lane = 0; lane < count; ++lane) {
@@ -51,10 +51,10 @@ void run_fixed_batch(const Ensemble& ensemble, Queue<Ensemble, Feed<Value>>& que
     if (same_for_all && finite[lane]) {
       Value result{together, first.start, together.stats};
       read_lane(together.y, lane, result.y);
-      feed.deliver(i, std::move(result));
+      worker.deliver(i, std::move(result));
     } else {
       // These lanes keep no history, so a run of its own finds the cause and the last good state.
-      feed.deliver(i, ensemble.run_alone(ensemble.member(i), feed));
+      worker.deliver(i, ensemble.run_alone(ensemble.member(i), worker));
     }
   }
 }

@@ -32,17 +32,17 @@ ODESTEP_HOST_INLINE void read_lane(const Packed& packed, int lane, Vector& x) {
   for (Index i = 0; i < x.size(); ++i) x[i] = packed[i][lane];
 }
 
-/// The next member of a feed, which waits here while it does not fit the lanes' sizes.
+/// The next member of a worker, which waits here while it does not fit the lanes' sizes.
 template <class Ensemble, class Source>
 class Queue {
  public:
   using Item = typename Ensemble::Item;
 
-  Queue(const Ensemble& ensemble, Source& feed) : ensemble_(ensemble), feed_(feed) {}
+  Queue(const Ensemble& ensemble, Source& worker) : ensemble_(ensemble), worker_(worker) {}
 
   /// Null if there is none for now.
   const Item* front() {
-    if (!index_ && (index_ = feed_.next())) item_ = ensemble_.member(*index_);
+    if (!index_ && (index_ = worker_.next())) item_ = ensemble_.member(*index_);
     return index_ ? &item_ : nullptr;
   }
 
@@ -57,7 +57,7 @@ class Queue {
 
  private:
   const Ensemble& ensemble_;
-  Source& feed_;
+  Source& worker_;
   std::optional<std::size_t> index_;
   Item item_{};
 };

@@ -18,8 +18,8 @@ struct MapJob {
 
   std::size_t count() const { return members; }
 
-  void work(Feed<Value>& feed) const {
-    while (const auto i = feed.next()) feed.deliver(*i, Value(map(*i)));
+  void work(Worker<Value>& worker) const {
+    while (const auto i = worker.next()) worker.deliver(*i, Value(map(*i)));
   }
 };
 

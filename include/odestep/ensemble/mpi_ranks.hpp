@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "parcel.hpp"
+#include "message.hpp"
 
 namespace odestep::detail {
 

@@ -1,5 +1,5 @@
-// Runs a job on threads. A job has a type `Value`, a `count()` of members, and `work(feed)`, which
-// each thread calls once: it takes members from the feed and delivers their values.
+// Runs a job on threads. A job has a type `Value`, a `count()` of members, and `work(worker)`,
+// which each thread calls once: it takes members from the worker and delivers their values.
 #pragma once
 
 #include <algorithm>
@@ -16,8 +16,8 @@
 #include <sched.h>
 #endif
 
-#include "conveyor.hpp"
 #include "ensemble_options.hpp"
+#include "work_queue.hpp"
 
 namespace odestep::detail {
 
@@ -106,9 +106,9 @@ class Gathering {
 
 /// One thread's end of the conveyor.
 template <class Value>
-class Feed {
+class Worker {
  public:
-  explicit Feed(Gathering<Value>& gathering) : gathering_(gathering) {}
+  explicit Worker(Gathering<Value>& gathering) : gathering_(gathering) {}
 
   /// Another member. A worker that still holds some may get none now, and more later.
   std::optional<std::size_t> next() {
@@ -160,9 +160,9 @@ class StopOnThrow {
 template <class Job>
 void work_on(const Job& job, Gathering<typename Job::Value>& gathering) {
   const StopOnThrow guard(gathering.conveyor());
-  Feed<typename Job::Value> feed(gathering);
-  job.work(feed);
-  feed.hand_in();
+  Worker<typename Job::Value> worker(gathering);
+  job.work(worker);
+  worker.hand_in();
 }
 
 /// Starts this many threads on the job, and runs `meanwhile`. Any exception passes to the caller.

@@ -16,7 +16,7 @@
 #include "control/screened_control.hpp"
 #include "control/step_limit.hpp"
 #include "control/supervised_control.hpp"
-#include "events/event_watch.hpp"
+#include "events/event_handler.hpp"
 #include "output/observe.hpp"
 #include "separability_check.hpp"
 #include "usage.hpp"
@@ -413,7 +413,7 @@ class Integrator {
   Run run_;
   detail::Settings<State> settings_;
   detail::ControlOf<Model, State, Method> control_;
-  std::conditional_t<has_events, detail::EventWatch<Run, Events...>, detail::NoEvents> watch_;
+  std::conditional_t<has_events, detail::EventHandler<Run, Events...>, detail::Unused> watch_;
   std::conditional_t<projects, detail::RestartPoint<State>, detail::Unused> anchor_;
   std::conditional_t<checks_separability, detail::SeparabilityCheck<State>, detail::Unused>
       separability_;

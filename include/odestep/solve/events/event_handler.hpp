@@ -12,20 +12,15 @@
 
 namespace odestep::detail {
 
-/// Stands in for EventWatch in a run without events.
-struct NoEvents {
-  NoEvents(Index, auto) {}
-};
-
 template <class Run, class... Events>
-class EventWatch : public EventSearch<Run, Events...> {
+class EventHandler : public EventSearch<Run, Events...> {
   using State = typename Run::State;
   using Time = typename Run::Time;
   using Search = EventSearch<Run, Events...>;
   using Search::changed_, Search::probe_, Search::rate_towards, Search::states_, Search::verdict_;
 
  public:
-  EventWatch(Index size, Time t0, Events... events)
+  EventHandler(Index size, Time t0, Events... events)
       : Search(size, t0, std::move(events)...), before_(changed_) {}
 
   /// The user has set the state, so earlier firings no longer count as crowding the next.
