@@ -7,7 +7,11 @@
 
 namespace odestep::detail::modal {
 
-extern template Modes find_modes(Pair<double>, Index, double);
-extern template GroundResponse ShakenStructure<double>::respond();
+extern template Modes find_modes(const SparseMatrix<double>&, const SparseMatrix<double>&, Index,
+                                 double);
+extern template GroundResponse find_response(const SparseMatrix<double>&,
+                                             const SparseMatrix<double>&,
+                                             const SparseMatrix<double>&, std::optional<double>,
+                                             const Record&, const Vec<double>&);
 
 }  // namespace odestep::detail::modal

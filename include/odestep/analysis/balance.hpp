@@ -13,11 +13,7 @@ namespace odestep::detail {
 /// A size of A that no change of units alters.
 template <class T>
 T invariant_size(const Mat<T>& A) {
-  T size = 0;
-  for (Index j = 0; j < A.cols(); ++j) {
-    for (Index i = 0; i <= j; ++i) size = std::max(size, std::abs(A(i, j) * A(j, i)));
-  }
-  return std::sqrt(size);
+  return std::sqrt(A.cwiseProduct(A.transpose()).cwiseAbs().maxCoeff());
 }
 
 /// The powers of two d for which A(i, j) d[j] / d[i] is balanced.
@@ -25,17 +21,13 @@ template <class T>
 Vec<T> balancing_units(Mat<T> A) {
   Vec<T> units = Vec<T>::Ones(A.rows());
   const T size = invariant_size(A);
+  A.diagonal().setZero();
   bool changed = true;
   for (int sweep = 0; changed && sweep < 256; ++sweep) {
     changed = false;
     for (Index i = 0; i < A.rows(); ++i) {
-      T row = 0;
-      T column = 0;
-      for (Index j = 0; j < A.rows(); ++j) {
-        if (j == i) continue;
-        row += std::abs(A(i, j));
-        column += std::abs(A(j, i));
-      }
+      T row = A.row(i).cwiseAbs().sum();
+      T column = A.col(i).cwiseAbs().sum();
       // A coupling that goes one way only has no balance, so it is just kept from being large.
       if (row == 0) row = std::min(column, size);
       if (column == 0) column = std::min(row, size);

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <vector>
 
 #include "../core/options.hpp"
@@ -21,8 +20,9 @@ class Record {
       : times_(numbers(times)), values_(numbers(values)), fault_(find_fault()) {}
 
   /// Samples at 0, dt, 2 dt, and so on.
-  Record(double dt, const detail::NumberList auto& values) : values_(numbers(values)) {
-    for (std::size_t i = 0; i < values_.size(); ++i) times_.push_back(static_cast<double>(i) * dt);
+  Record(double dt, const detail::NumberList auto& values)
+      : times_(values.size()), values_(numbers(values)) {
+    for (std::size_t i = 0; i < times_.size(); ++i) times_[i] = static_cast<double>(i) * dt;
     fault_ = find_fault();
   }
 
@@ -48,14 +48,15 @@ class Record {
   }
 
   const char* find_fault() const {
-    const auto finite = [](const std::vector<double>& list) {
-      return std::all_of(list.begin(), list.end(), [](double x) { return std::isfinite(x); });
-    };
     if (times_.size() != values_.size()) return "a record must have as many times as values";
     if (times_.size() < 2) return "a record must have at least two samples";
-    if (!finite(times_) || !finite(values_)) return "a record's times and values must be finite";
-    const auto disorder = std::adjacent_find(times_.begin(), times_.end(), std::greater_equal<>());
-    return disorder == times_.end() ? nullptr : "a record's times must rise";
+    const char* fault = nullptr;
+    for (std::size_t i = 0; i < times_.size(); ++i) {
+      const bool is_finite = std::isfinite(times_[i]) && std::isfinite(values_[i]);
+      if (!is_finite) return "a record's times and values must be finite";
+      if (i > 0 && times_[i] <= times_[i - 1]) fault = "a record's times must rise";
+    }
+    return fault;
   }
 
   template <class T>

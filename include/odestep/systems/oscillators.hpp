@@ -8,11 +8,6 @@ namespace odestep {
 
 namespace detail {
 
-template <class Q>
-auto on_the_x_axis(const Q& q) {
-  return vec(q[0], 0);
-}
-
 /// f cos(Omega t). An unforced model skips the cosine, unless f has derivatives.
 template <class T, class P, class Time>
 ODESTEP_INLINE T forcing(const P& f, const P& Omega, const Time& t) {
@@ -59,7 +54,7 @@ struct Oscillator {
   }
 
   /// The column (q, 0).
-  auto positions(const auto& q) const { return detail::on_the_x_axis(q); }
+  auto positions(const auto& q) const { return vec(q[0], 0); }
 };
 
 /// The free Duffing oscillator, q'' = -omega0^2 q (1 + a q^2). It softens where a < 0.
@@ -98,7 +93,7 @@ struct Duffing {
   }
 
   /// The column (q, 0).
-  auto positions(const auto& q) const { return detail::on_the_x_axis(q); }
+  auto positions(const auto& q) const { return vec(q[0], 0); }
 };
 
 /// q'' + delta q' + k1 q + k3 q^3 = f cos(Omega t). It has two wells where k1 < 0 < k3.
@@ -140,7 +135,7 @@ struct ForcedDuffing {
   }
 
   /// The column (q, 0).
-  auto positions(const auto& q) const { return detail::on_the_x_axis(q); }
+  auto positions(const auto& q) const { return vec(q[0], 0); }
 };
 
 }  // namespace odestep

@@ -149,13 +149,13 @@ class Pendulum {
   template <class T, int N>
   ODESTEP_INLINE void accelerate(const Vec<T, N>& q, const Vec<T, N>& v, Vec<T, N>& a,
                                  Workspace<T>& work) const {
-    using detail::as;
+    using detail::as, detail::for_each_index;
     const Index n = size();
     auto& s = work.sines;
     auto& c = work.cosines;
     auto& u = work.tension;
     s[0] = q[0];
-    each(1, n, [&](Index k) ODESTEP_INLINE_LAMBDA { s[k] = q[k] - q[k - 1]; });
+    for_each_index<Size>(1, n, [&](Index k) ODESTEP_INLINE_LAMBDA { s[k] = q[k] - q[k - 1]; });
     math::sincos(s, s, c);
 
     // A minor grows by at most 1 + r_k a link. Rescaled this often, it bears ratios up to 2^60.
@@ -165,7 +165,7 @@ class Pendulum {
     T z = as<T>(l_[0]) * v[0] * v[0] + c[0] * as<T>(g);
     u[0] = z;
     work.coupling[0] = T(1);
-    each(1, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
+    for_each_index<Size>(1, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
       const auto r = as<T>(ratio_[k]);
       const T next_minor = (1 + r) * minor - (r * c[k]) * (c[k] * earlier_minor);
       const T inverse = T(1) / next_minor;
@@ -183,20 +183,16 @@ class Pendulum {
 
     T from_below = 0;  // s_{k+1} r_{k+1} u_{k+1}
     T below = u[n - 1];
-    each(1, n, [&](Index from_end) ODESTEP_INLINE_LAMBDA {
+    for_each_index<Size>(1, n, [&](Index from_end) ODESTEP_INLINE_LAMBDA {
       const Index k = n - from_end;
       const auto r = as<T>(ratio_[k]);
       const T above = u[k - 1] + (work.coupling[k - 1] * (r * c[k])) * below;
       a[k] = (from_below - s[k] * above) * as<T>(inverse_length_[k]);
       from_below = (r * s[k]) * below;
-      below = u[k - 1] = above;
+      u[k - 1] = above;
+      below = above;
     });
     a[0] = (from_below - s[0] * as<T>(g)) * as<T>(inverse_length_[0]);
-  }
-
-  template <class Body>
-  static ODESTEP_INLINE void each(Index begin, Index end, const Body& body) {
-    detail::for_each_index<Size>(begin, end, body);
   }
 
   Links m_;

@@ -31,12 +31,12 @@ struct PendulumMassMatrix : private Pendulum {
   ODESTEP_HOST_DEVICE void mass(const Vec<T, N>& q, Mat<T, N>& matrix, Workspace<T>& rods) const {
     find_rods(q, rods);
     T hanging = 0;
-    each(size(), [&](Index from_end) ODESTEP_INLINE_LAMBDA {
+    for_each_index<Size>(0, size(), [&](Index from_end) ODESTEP_INLINE_LAMBDA {
       const Index j = size() - 1 - from_end;
       hanging += as<T>(m()[j]);
       const T x = hanging * rods.x[j];
       const T y = hanging * rods.y[j];
-      each(j + 1, [&](Index i) ODESTEP_INLINE_LAMBDA {
+      for_each_index<Size>(0, j + 1, [&](Index i) ODESTEP_INLINE_LAMBDA {
         matrix(j, i) = matrix(i, j) = rods.x[i] * x + rods.y[i] * y;
       });
     });
@@ -49,14 +49,14 @@ struct PendulumMassMatrix : private Pendulum {
     find_rods(q, rods);
     T x = 0;
     T y = as<T>(g);
-    each(size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
+    for_each_index<Size>(0, size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
       out[i] = rods.y[i] * x - rods.x[i] * y;
       x += rods.x[i] * v[i] * v[i];
       y += rods.y[i] * v[i] * v[i];
     });
     T hanging = 0;
     x = y = T(0);
-    each(size(), [&](Index from_end) ODESTEP_INLINE_LAMBDA {
+    for_each_index<Size>(0, size(), [&](Index from_end) ODESTEP_INLINE_LAMBDA {
       const Index i = size() - 1 - from_end;
       hanging += as<T>(m()[i]);
       out[i] = hanging * out[i] + (rods.y[i] * x - rods.x[i] * y);
@@ -66,16 +66,11 @@ struct PendulumMassMatrix : private Pendulum {
   }
 
  private:
-  template <class Body>
-  static ODESTEP_INLINE void each(Index count, const Body& body) {
-    for_each_index<Size>(0, count, body);
-  }
-
   template <class T, int N>
   ODESTEP_INLINE void find_rods(const Vec<T, N>& q, Workspace<T>& rods) const {
-    each(size(), [&](Index i) ODESTEP_INLINE_LAMBDA { rods.x[i] = q[i]; });
+    for_each_index<Size>(0, size(), [&](Index i) ODESTEP_INLINE_LAMBDA { rods.x[i] = q[i]; });
     sincos(rods.x, rods.x, rods.y);
-    each(size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
+    for_each_index<Size>(0, size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
       rods.x[i] *= as<T>(l()[i]);
       rods.y[i] *= as<T>(l()[i]);
     });

@@ -25,31 +25,31 @@ class BeatSearch {
   Period result() {
     std::vector<double> spectrum = fit_.residual_spectrum();
     const double carrier = cycles_at(peak(spectrum, 0, spectrum.size()));
-    if (carrier < fewest_swings * fewest_beats - 1) return too_short;
-    fit_.tones.push_back({.omega = full_turn * carrier});
+    if (carrier < min_swings * min_beats - 1) return too_short;
+    fit_.tones.push_back({.omega = two_pi * carrier});
     // Between two tones that are very close, one alone may not settle.
     if (!fit_.refine() && !std::isfinite(fit_.offset)) return irregular;
 
     // Tones further apart than this make a beat of under three swings: a harmonic, or a chord.
-    constexpr double widest = (2 * fewest_swings + 1) / (2 * fewest_swings - 1);
+    constexpr double widest = (2 * min_swings + 1) / (2 * min_swings - 1);
     spectrum = fit_.residual_spectrum();
     first_ = static_cast<std::size_t>(ToneFit::padding * carrier / widest);
     end_ = std::min(static_cast<std::size_t>(ToneFit::padding * carrier * widest) + 2,
                     spectrum.size());
     const std::size_t neighbour = peak(spectrum, first_, end_);
-    if (spectrum[neighbour] < faintest * strength(fit_.tones[0]) || neighbour == first_ ||
+    if (spectrum[neighbour] < min_ratio * strength(fit_.tones[0]) || neighbour == first_ ||
         neighbour + 1 == end_) {
       return {PeriodStatus::no_beats, "the span shows no second frequency close to the main one"};
     }
-    if (std::abs(cycles_at(neighbour) - carrier) < fewest_beats - 1) return too_short;
-    fit_.tones.push_back({.omega = full_turn * cycles_at(neighbour)});
-    return fit_.refine() ? judge() : irregular;
+    if (std::abs(cycles_at(neighbour) - carrier) < min_beats - 1) return too_short;
+    fit_.tones.push_back({.omega = two_pi * cycles_at(neighbour)});
+    return fit_.refine() ? verify() : irregular;
   }
 
  private:
-  static constexpr double fewest_beats = 4;   // in the span
-  static constexpr double fewest_swings = 3;  // in a beat
-  static constexpr double faintest = 0.01;    // of the second tone, over the first
+  static constexpr double min_beats = 4;     // in the span
+  static constexpr double min_swings = 3;    // in a beat
+  static constexpr double min_ratio = 0.01;  // of the second tone, over the first
   static constexpr Period too_short{
       PeriodStatus::too_short,
       "the span holds fewer than four beats, or the frequency drifts or wanders"};
@@ -74,9 +74,9 @@ class BeatSearch {
     return mean;
   }
 
-  Period judge() const {
+  Period verify() const {
     const double count = beats_of(fit_);
-    if (count < fewest_beats) return too_short;
+    if (count < min_beats) return too_short;
     if (stray_tones() > 0.25 * std::min(strength(fit_.tones[0]), strength(fit_.tones[1])))
       return irregular;
     if (!changes_amplitude())
@@ -104,11 +104,11 @@ class BeatSearch {
     const std::vector<double> spectrum = fit_.residual_spectrum();
     const double beat = 1 / beats_of(fit_);
     const double correlation =
-        (1 - beat) * (2 + std::cos(full_turn * beat)) / 3 + std::sin(full_turn * beat) / full_turn;
+        (1 - beat) * (2 + std::cos(two_pi * beat)) / 3 + std::sin(two_pi * beat) / two_pi;
     double power = 0;
     for (std::size_t k = first_; k < end_; ++k) {
       const double turns = (cycles_at(k) - fit_.tones[0].cycles()) * beat;
-      power += spectrum[k] * spectrum[k] * (1 - std::cos(full_turn * turns) / correlation) / 2;
+      power += spectrum[k] * spectrum[k] * (1 - std::cos(two_pi * turns) / correlation) / 2;
     }
     constexpr double window_width = 1.5 * ToneFit::padding;  // over which a tone's power spreads
     return std::sqrt(std::max(power, 0.0) / window_width);
@@ -142,8 +142,7 @@ class BeatSearch {
 template <class T, class Which>
 Period beats(const Solution<T>& solution, Span span, const Which& signal) {
   const detail::Signal sampled(solution, span, signal);
-  if (!sampled.verdict().ok()) return sampled.verdict();
-  return sampled.unless_dead(detail::BeatSearch(sampled).result());
+  return sampled.analyse([&] { return detail::BeatSearch(sampled).result(); });
 }
 
 }  // namespace odestep

@@ -27,13 +27,14 @@ struct BifurcationOptions {
 namespace detail {
 
 /// Where a continued run starts. A forced motion must be taken up at the phase at which it was
-/// left, so it goes on from the last flash of its strobe, at the first flash of the next.
+/// left, so it goes on from the last point of its section, at the first time of the next strobe.
 template <class Cut>
 long double restart_time([[maybe_unused]] const Cut& cut, Span span) {
   if constexpr (std::is_same_v<Cut, Strobe>) {
     const long double reach = std::min<long double>(cut.period, std::abs(span.t1 - span.t0));
-    const Flashes first(cut, {span.t0, span.t0 + direction_of(span) * reach});
-    if (first.size() > 0) return first[0];
+    std::vector<long double> times;
+    list_times(cut, {span.t0, span.t0 + direction_of(span) * reach}, times);
+    if (!times.empty()) return times[0];
   }
   return span.t0;
 }

@@ -40,45 +40,24 @@ struct [[nodiscard]] Section : Result<State> {
 
 namespace detail {
 
-inline constexpr long double most_strobes = 1e7;
-
 inline long double direction_of(Span span) { return span.t1 < span.t0 ? -1 : 1; }
 
-/// The strobe's flashes within a span, numbered in the order of travel. One within rounding of an
-/// end is at that end, so that a span of n periods has n + 1.
-class Flashes {
- public:
-  Flashes(const Strobe& strobe, Span span)
-      : span_(span), phase_(strobe.phase), step_(direction_of(span) * strobe.period) {
-    if (!(strobe.period > 0 && std::isfinite(strobe.period) && std::isfinite(strobe.phase))) {
-      fault = "a strobe's period must be positive and finite, and its phase finite";
-      return;
-    }
-    const long double slack = time_slack(span.t0, span.t1) / strobe.period;
-    first_ = std::ceil((span.t0 - phase_) / step_ - slack);
-    const long double found = std::floor((span.t1 - phase_) / step_ + slack) - first_ + 1;
-    if (found > most_strobes) {
-      fault = "the strobe would keep more than ten million points";
-    } else if (found > 0) {
-      count_ = static_cast<std::size_t>(found);
-    }
+/// Lists the strobe's times within a span, in the order of travel. One within rounding of an end is
+/// at that end, so that a span of n periods has n + 1. Returns why the strobe is refused, or null.
+inline const char* list_times(const Strobe& strobe, Span span, std::vector<long double>& times) {
+  if (!(strobe.period > 0 && std::isfinite(strobe.period) && std::isfinite(strobe.phase))) {
+    return "a strobe's period must be positive and finite, and its phase finite";
   }
-
-  const char* fault = nullptr;
-
-  std::size_t size() const { return count_; }
-  long double operator[](std::size_t i) const {
-    return std::clamp(phase_ + (first_ + static_cast<long double>(i)) * step_,
-                      std::min(span_.t0, span_.t1), std::max(span_.t0, span_.t1));
-  }
-
- private:
-  Span span_;
-  long double phase_;
-  long double step_;
-  long double first_ = 0;
-  std::size_t count_ = 0;
-};
+  const long double step = direction_of(span) * strobe.period;
+  const long double slack = time_slack(span.t0, span.t1) / strobe.period;
+  const long double first = std::ceil((span.t0 - strobe.phase) / step - slack);
+  const long double found = std::floor((span.t1 - strobe.phase) / step + slack) - first + 1;
+  if (found > 1e7) return "the strobe would keep more than ten million points";
+  const auto [low, high] = std::minmax(span.t0, span.t1);
+  for (int i = 0; i < found; ++i)
+    times.push_back(std::clamp(strobe.phase + (first + i) * step, low, high));
+  return nullptr;
+}
 
 /// Moves the records of the run's first event to the points, and numbers the other events from 0.
 template <class State>
@@ -114,9 +93,9 @@ Section<detail::VecOf<Start>> poincare(Model model, Span span, const Start& y0,
   const Span kept{span.t0 + direction * section_options.transient, span.t1};
 
   if constexpr (std::is_same_v<Cut, Strobe>) {
-    const detail::Flashes flashes(cut, kept);
-    if (flashes.fault != nullptr) return refused(flashes.fault);
-    Samples<detail::ScalarOf<State>> samples{Times(flashes)};
+    Times times;
+    if (const char* reason = detail::list_times(cut, kept, times.values)) return refused(reason);
+    Samples<detail::ScalarOf<State>> samples{std::move(times)};
     Section<State> section{solve(std::move(model), span, y0, method, options, samples, extras...)};
     section.points.reserve(samples.size());
     for (const auto& sample : samples) section.points.push_back({sample.t, sample.y});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <functional>
@@ -30,25 +31,10 @@ enum class PeriodStatus {
 
 /// The status as it is spelt in code.
 constexpr const char* name(PeriodStatus status) {
-  switch (status) {
-    case PeriodStatus::ok:
-      return "ok";
-    case PeriodStatus::invalid_input:
-      return "invalid_input";
-    case PeriodStatus::too_short:
-      return "too_short";
-    case PeriodStatus::too_long:
-      return "too_long";
-    case PeriodStatus::at_rest:
-      return "at_rest";
-    case PeriodStatus::unsteady:
-      return "unsteady";
-    case PeriodStatus::irregular:
-      return "irregular";
-    case PeriodStatus::no_beats:
-      return "no_beats";
-  }
-  return "unknown";
+  constexpr std::array names{"ok",      "invalid_input", "too_short", "too_long",
+                             "at_rest", "unsteady",      "irregular", "no_beats"};
+  const auto index = static_cast<std::size_t>(status);
+  return index < names.size() ? names[index] : "unknown";
 }
 
 /// How long a motion, or its amplitude, takes to repeat. The numbers are NaN unless `ok()`.
@@ -70,7 +56,7 @@ namespace detail {
 /// Time runs from 0 to 1 over the span, and values are scaled to run from -1/2 to 1/2.
 class Signal {
  public:
-  static constexpr std::size_t most_intervals = std::size_t{1} << 21;
+  static constexpr std::size_t max_intervals = std::size_t{1} << 21;
 
   /// `which` is a component's index, or a function (t, y).
   template <class T, class Which>
@@ -81,12 +67,12 @@ class Signal {
     static_assert(valid, "odestep: a signal is a component's index, or a function (t, y)");
     const auto first = solution.at(span.t0);
     if (!first || !solution.at(span.t1)) {
-      verdict_ = {PeriodStatus::invalid_input, "the solution does not cover the span"};
+      outcome_ = {PeriodStatus::invalid_input, "the solution does not cover the span"};
       return;
     }
     if constexpr (std::is_integral_v<Which>) {
       if (std::cmp_less(which, 0) || std::cmp_greater_equal(which, first->size())) {
-        verdict_ = {PeriodStatus::invalid_input, "the state has no component of this index"};
+        outcome_ = {PeriodStatus::invalid_input, "the state has no component of this index"};
         return;
       }
     }
@@ -104,20 +90,20 @@ class Signal {
       const auto u = static_cast<double>(((t0 + t1) / 2 - span.t0) / (span.t1 - span.t0));
       if (u > 0 && u < 1) step_middles_.push_back(u);
     });
-    verdict_ = duration_ > 0 ? sample() : Period{PeriodStatus::too_short, "the span has no length"};
+    outcome_ = duration_ > 0 ? sample() : Period{PeriodStatus::too_short, "the span has no length"};
     const auto began = static_cast<double>((solution.start() - span.t0) / (span.t1 - span.t0));
-    for (int i = 0; i < 256 && verdict_.ok(); ++i) {
+    for (int i = 0; i < 256 && outcome_.ok(); ++i) {
       const double earlier = raw_(began * (1 - std::pow(i / 256.0, 2)));
-      has_died_ = has_died_ || std::abs(earlier - middle_) > 1e6 * range_;
+      has_decayed_ = has_decayed_ || std::abs(earlier - middle_) > 1e6 * range_;
     }
   }
 
-  /// Whether there is anything to analyse, and if not, why.
-  const Period& verdict() const { return verdict_; }
-
-  /// What is left of a motion that has died away is the run's error, which may look like chaos.
-  Period unless_dead(const Period& found) const {
-    if (found.status != PeriodStatus::irregular || !has_died_) return found;
+  /// What `search()` finds, or why there is nothing to analyse.
+  Period analyse(const auto& search) const {
+    if (!outcome_.ok()) return outcome_;
+    const Period found = search();
+    // What is left of a motion that has died away is the run's error, which may look like chaos.
+    if (found.status != PeriodStatus::irregular || !has_decayed_) return found;
     return {PeriodStatus::at_rest,
             "the signal has died away to under a millionth of its size before the span"};
   }
@@ -133,7 +119,7 @@ class Signal {
 
  private:
   Period sample() {
-    for (std::size_t n = 1024; n <= most_intervals; n *= 2) {
+    for (std::size_t n = 1024; n <= max_intervals; n *= 2) {
       std::vector<double> finer(n + 1);
       for (std::size_t i = 0; i <= n; ++i) {
         const bool known = i % 2 == 0 && !samples_.empty();
@@ -148,7 +134,7 @@ class Signal {
             "the span holds too many swings or jumps, or too narrow a spike; take a shorter one"};
   }
 
-  /// Whether cubics through the samples foretell the signal between them. The places tried follow
+  /// Whether cubics through the samples predict the signal between them. The places tried follow
   /// no pattern, so that a frequency which the grid aliases cannot pass.
   bool is_resolved() const {
     const std::size_t n = samples_.size() - 1;
@@ -158,8 +144,9 @@ class Signal {
     for (std::size_t i = 1; i + 2 <= n; ++i) {
       const double* x = &samples_[i];
       const double s = pseudo_random<double>(static_cast<Index>(i)) - 1;
-      const double bend = (2 - s) * (x[-1] - 2 * x[0] + x[1]) + (1 + s) * (x[0] - 2 * x[1] + x[2]);
-      const double cubic = x[0] + s * (x[1] - x[0]) - s * (1 - s) * bend / 6;
+      const double curvature =
+          (2 - s) * (x[-1] - 2 * x[0] + x[1]) + (1 + s) * (x[0] - 2 * x[1] + x[2]);
+      const double cubic = x[0] + s * (x[1] - x[0]) - s * (1 - s) * curvature / 6;
       error += std::abs(raw_((static_cast<double>(i) + s) / static_cast<double>(n)) - cubic);
       variation += std::abs(x[0] - samples_[n - i / 2]);
       size += std::abs(x[0]);
@@ -198,8 +185,8 @@ class Signal {
   std::vector<double> step_middles_;
   double middle_ = 0;
   double range_ = 1;
-  bool has_died_ = false;
-  Period verdict_;
+  bool has_decayed_ = false;
+  Period outcome_;
 };
 
 }  // namespace detail

@@ -18,7 +18,7 @@
 
 namespace odestep::detail {
 
-inline constexpr double full_turn = 2 * std::numbers::pi;
+inline constexpr double two_pi = 2 * std::numbers::pi;
 
 /// exp(-decay s) (a cos(omega s) + b sin(omega s)), where s runs from -1/2 to 1/2 over the samples.
 struct Tone {
@@ -27,7 +27,7 @@ struct Tone {
   double a = 0;
   double b = 0;
 
-  double cycles() const { return omega / full_turn; }
+  double cycles() const { return omega / two_pi; }
   double amplitude(double s) const { return std::exp(-decay * s) * std::hypot(a, b); }
   double operator()(double s) const {
     return std::exp(-decay * s) * (a * std::cos(omega * s) + b * std::sin(omega * s));
@@ -52,7 +52,7 @@ class ToneFit {
     const auto intervals = static_cast<double>(x_.size() - 1);
     for (std::size_t i = 0; i + 1 < x_.size(); ++i) {
       const double s = static_cast<double>(i) / intervals - 0.5;
-      body(s, (1 + std::cos(full_turn * s)) / intervals, x_[i]);
+      body(s, (1 + std::cos(two_pi * s)) / intervals, x_[i]);
     }
   }
 

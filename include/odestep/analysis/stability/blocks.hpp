@@ -1,7 +1,7 @@
 // Splits y' = J y into small systems whose steps have the same eigenvalues as a step of the whole.
 //
-// A method for first-order models is blind to any change of basis, so each eigenvalue of J can go
-// alone. One for mechanical models is blind only to a change that q and v share. Its model
+// A method for first-order models commutes with any change of basis, so each eigenvalue of J can go
+// alone. One for mechanical models commutes only with a change that q and v share. Its model
 // q'' + C q' + K q = 0 falls into oscillators if one such change makes both C and K triangular.
 #pragma once
 
@@ -15,24 +15,18 @@
 namespace odestep::detail::amplifying {
 
 struct Block {
-  Matrix J;           ///< With 1 / rate as the unit of time.
-  Real rate = 0;      ///< The largest modulus of an eigenvalue.
-  Index growing = 0;  ///< How many eigenvalues have a positive real part.
-  Real doubt = 0;     ///< As in TrustedEigenvalues, in units of the rate.
+  Matrix J;              ///< With 1 / rate as the unit of time.
+  Real rate = 0;         ///< The largest modulus of an eigenvalue.
+  Index growing = 0;     ///< How many eigenvalues have a positive real part.
+  Real uncertainty = 0;  ///< As in CleanEigenvalues, in units of the rate.
 };
 
 inline Real time_unit(Real rate) { return rate > 0 ? 1 / rate : 1; }
 
-inline Matrix two_by_two(Real a, Real b, Real c, Real d) {
-  Matrix matrix(2, 2);
-  matrix << a, b, c, d;
-  return matrix;
-}
-
 /// y' = z y, in real numbers.
-inline Block spiral(Complex z) {
+inline Block complex_block(Complex z) {
   const Complex unit = z * time_unit(std::abs(z));
-  return {two_by_two(unit.real(), -unit.imag(), unit.imag(), unit.real()), std::abs(z),
+  return {Matrix{{unit.real(), -unit.imag()}, {unit.imag(), unit.real()}}, std::abs(z),
           z.real() > 0 ? 2 : 0};
 }
 
@@ -52,24 +46,21 @@ struct Mode {
   Block block() const {
     const auto [fast, slow] = roots();
     const Real unit = time_unit(std::abs(fast));
-    return {two_by_two(0, 1, -k * unit * unit, -c * unit), std::abs(fast),
+    return {Matrix{{0, 1}, {-k * unit * unit, -c * unit}}, std::abs(fast),
             (fast.real() > 0 ? 1 : 0) + (slow.real() > 0 ? 1 : 0)};
   }
 };
 
 /// The smallest system that the method takes and that has the eigenvalue z.
 inline Block block_at(const Scheme& method, Complex z) {
-  return method.mechanical_only ? Mode{std::norm(z), -2 * z.real()}.block() : spiral(z);
+  return method.mechanical_only ? Mode{std::norm(z), -2 * z.real()}.block() : complex_block(z);
 }
 
 /// Whether the state is (q, v) with q' = v.
 inline bool is_mechanical_form(const Matrix& J) {
   const Index n = J.rows() / 2;
-  bool fits = J.rows() == 2 * n;
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = 0; j < J.cols(); ++j) fits &= J(i, j) == (j == n + i ? 1 : 0);
-  }
-  return fits;
+  return J.rows() == 2 * n && J.topLeftCorner(n, n).isZero(0) &&
+         J.topRightCorner(n, n).isIdentity(0);
 }
 
 /// Units that balance J. A velocity gets that of its position, which keeps the mechanical form.
@@ -126,17 +117,17 @@ inline std::vector<Mode> uncoupled_modes(const Matrix& J, Real accuracy) {
   const Real c_size = largest_row_sum(C) + std::sqrt(k_size);
   // A mixture, so that C parts the modes that K alone would leave equal.
   const Matrix mixture = K * time_unit(k_size) + C * (0.618034L * time_unit(c_size));
-  const Eigen::RealSchur<Matrix> schur(mixture, true);
-  if (schur.info() != Eigen::Success) return {};
-  const std::vector<Real> k = diagonal_in_basis(schur.matrixU(), K, accuracy, k_size);
-  const std::vector<Real> c = diagonal_in_basis(schur.matrixU(), C, accuracy, c_size);
+  const Matrix U = real_schur(mixture, true).U;
+  if (U.size() == 0) return {};
+  const std::vector<Real> k = diagonal_in_basis(U, K, accuracy, k_size);
+  const std::vector<Real> c = diagonal_in_basis(U, C, accuracy, c_size);
   std::vector<Mode> modes;
   for (std::size_t i = 0; i < std::min(k.size(), c.size()); ++i) modes.push_back({k[i], c[i]});
   return modes;
 }
 
 /// A mechanical J as one block.
-inline Block whole(Matrix J, const TrustedEigenvalues& spectrum) {
+inline Block whole(Matrix J, const CleanEigenvalues& spectrum) {
   Block block{std::move(J)};
   for (const Complex value : spectrum.values) {
     block.rate = std::max(block.rate, std::abs(value));
@@ -146,7 +137,7 @@ inline Block whole(Matrix J, const TrustedEigenvalues& spectrum) {
   const Real unit = time_unit(block.rate);
   block.J.bottomLeftCorner(n, n) *= unit * unit;
   block.J.bottomRightCorner(n, n) *= unit;
-  block.doubt = spectrum.doubt * unit;
+  block.uncertainty = spectrum.uncertainty * unit;
   return block;
 }
 

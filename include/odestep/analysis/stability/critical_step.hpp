@@ -29,26 +29,26 @@ inline Real radius_noise(Real x) {
   return 64 * epsilon<Real> * (1 + x * x) + 256 * epsilon<double> * std::min(x * x, Real(1));
 }
 
-class Onset {
+class CriticalStepSearch {
  public:
-  Onset(const Scheme& method, const Block& block) : method_(method), block_(block) {}
+  CriticalStepSearch(const Scheme& method, const Block& block) : method_(method), block_(block) {}
 
   /// Infinite if there is none up to `limit`.
   Real find(Real limit) {
     Sample low = sample(shortest_tried);
     visit(low);
     // One doubling more shows a dip that lies at the limit.
-    while (!onset_ && low.x < 2 * limit) {
+    while (!critical_ && low.x < 2 * limit) {
       const Sample high = sample(2 * low.x);
       scan(low, sample(std::sqrt(low.x * high.x)), high, 0);
       low = high;
     }
-    return onset_ && *onset_ <= limit ? *onset_ : unbounded;
+    return critical_ && *critical_ <= limit ? *critical_ : unbounded;
   }
 
  private:
   /// That gives 64 samples to a doubling, more than any method's polynomial can swing.
-  static constexpr int most_halvings = 4;
+  static constexpr int max_halvings = 4;
 
   struct Sample {
     Real x;
@@ -65,7 +65,7 @@ class Onset {
     Complex from_minus_one = 1;
     for (const Complex value : values) {
       // The eigenvalue of a rigid body is 1 at every step, and says nothing.
-      if (std::abs(value - Real(1)) > x * block_.doubt) from_one *= Real(1) - value;
+      if (std::abs(value - Real(1)) > x * block_.uncertainty) from_one *= Real(1) - value;
       from_minus_one *= Real(1) + value;
     }
     at.margins = {-at.excess, from_one.real(), from_minus_one.real()};
@@ -75,25 +75,25 @@ class Onset {
   }
 
   Real excess(Real x) const { return sample(x).excess; }
-  Real noise(Real x) const { return radius_noise(x) + x * block_.doubt; }
-  bool grows(Real x) const { return excess(x) > noise(x); }
+  Real noise(Real x) const { return radius_noise(x) + x * block_.uncertainty; }
   bool is_unstable(const Sample& at) const {
     return at.excess > noise(at.x) && is_repeatable(at.x);
   }
 
-  /// Visits the steps after `low` up to `high` in order, with more between them where A bends.
-  // NOLINTNEXTLINE(misc-no-recursion): at most `most_halvings` deep
+  /// Visits the steps after `low` up to `high` in order, with more between them where A is curved.
+  // NOLINTNEXTLINE(misc-no-recursion): at most `max_halvings` deep
   void scan(const Sample& low, const Sample& middle, const Sample& high, int halvings) {
-    if (onset_) return;
-    const auto bends = [](const Sample& a, const Sample& b, const Sample& c) {
+    if (critical_) return;
+    const auto is_curved = [](const Sample& a, const Sample& b, const Sample& c) {
       const Real share = (b.x - a.x) / (c.x - a.x);
       const Matrix off_line = b.A - a.A - share * (c.A - a.A);
       return largest_row_sum(off_line) > 0.03L * std::max(Real(1), largest_row_sum(b.A));
     };
     const Sample left = sample(std::sqrt(low.x * middle.x));
     const Sample right = sample(std::sqrt(middle.x * high.x));
-    if (halvings < most_halvings &&
-        (bends(low, left, middle) || bends(left, middle, right) || bends(middle, right, high))) {
+    if (halvings < max_halvings &&
+        (is_curved(low, left, middle) || is_curved(left, middle, right) ||
+         is_curved(middle, right, high))) {
       scan(low, left, middle, halvings + 1);
       scan(middle, right, high, halvings + 1);
     } else {
@@ -102,18 +102,19 @@ class Onset {
   }
 
   void visit(const Sample& next) {
-    if (onset_) return;
+    if (critical_) return;
     std::optional<Real> unstable;
     if (is_unstable(next)) unstable = next.x;
     for (std::size_t k = 0; before_ && k < next.margins.size(); ++k) {
       if (!dips(before_->margins[k], last_->margins[k], next.margins[k])) continue;
-      const Sample bottom = lowest(k, before_->x, next.x);
+      const Sample bottom = minimise(k, before_->x, next.x);
       if (is_unstable(bottom)) unstable = std::min(unstable.value_or(unbounded), bottom.x);
     }
     if (unstable) {
-      const Real stable = !last_ ? 0 : last_->x < *unstable ? last_->x : before_->x;
+      Real stable = last_ ? last_->x : 0;
+      if (stable >= *unstable) stable = before_->x;
       const Real edge = bisect(stable, *unstable);
-      onset_ = creeps_out_of_rounding(edge) ? 0 : edge;
+      critical_ = is_always_unstable(edge) ? 0 : edge;
     }
     before_ = std::exchange(last_, next);
   }
@@ -127,14 +128,15 @@ class Onset {
   }
 
   /// Golden-section search for the least of margin k.
-  Sample lowest(std::size_t k, Real low, Real high) const {
+  Sample minimise(std::size_t k, Real low, Real high) const {
     constexpr Real share = 2 - std::numbers::phi_v<Real>;
     Sample best = *last_;
     while (high - low > 1e-11L * high && !(best.excess > 16 * noise(best.x))) {
       const bool rightwards = high - best.x > best.x - low;
       Sample tried = sample(best.x + share * ((rightwards ? high : low) - best.x));
       if (tried.margins[k] < best.margins[k]) std::swap(best, tried);
-      (tried.x > best.x ? high : low) = tried.x;
+      Real& bound = tried.x > best.x ? high : low;
+      bound = tried.x;
     }
     return best;
   }
@@ -153,14 +155,15 @@ class Onset {
   Real bisect(Real stable, Real unstable) const {
     for (int i = 0; i < 100 && unstable - stable > 1e-14L * unstable; ++i) {
       const Real middle = (stable + unstable) / 2;
-      (grows(middle) ? unstable : stable) = middle;
+      Real& bound = excess(middle) > noise(middle) ? unstable : stable;
+      bound = middle;
     }
     return stable;
   }
 
   /// At a true limit the growth leaps clear of the noise. Growth like a power of x, as Euler's on
   /// an undamped mode, was there at every shorter step too, only hidden.
-  bool creeps_out_of_rounding(Real edge) const {
+  bool is_always_unstable(Real edge) const {
     const Real beyond = excess(1.1L * edge);
     // Beyond a narrow window there is no growth at all.
     return edge < 4 && beyond > noise(edge) / 2 && beyond < 10 * noise(edge);
@@ -169,21 +172,23 @@ class Onset {
   const Scheme& method_;
   const Block& block_;
   std::optional<Sample> before_, last_;  ///< The last two that were visited.
-  std::optional<Real> onset_;
+  std::optional<Real> critical_;
 };
 
-inline Real critical_step(const Scheme& method, std::vector<Block> blocks) {
+template <class T>
+T critical_step(const Scheme& method, std::vector<Block> blocks) {
   // The fastest most often sets the limit, and so shortens the search for the others.
   std::sort(blocks.begin(), blocks.end(),
             [](const Block& a, const Block& b) { return a.rate > b.rate; });
-  Real step = unbounded;
+  T step = unbounded;
   for (auto block = blocks.begin(); block != blocks.end() && block->rate > 0; ++block) {
     const auto is_alike = [&](const Block& faster) {
       return faster.J.rows() == block->J.rows() &&
              largest_row_sum(faster.J - block->J) <= 16 * epsilon<Real>;
     };
     if (std::any_of(blocks.begin(), block, is_alike)) continue;
-    const Real x = Onset(method, *block).find(std::min(longest_tried, step * block->rate));
+    const Real x =
+        CriticalStepSearch(method, *block).find(std::min(longest_tried, step * block->rate));
     step = std::min(step, x / block->rate);
   }
   return step;

@@ -34,7 +34,7 @@ inline OscillatorError oscillator_error(const Amplifier& method, double omega_h,
   if (!(zeta >= 0 && std::isfinite(zeta))) refusal = "zeta must be finite and not negative";
   if (refusal != nullptr) return detail::failed_finding<OscillatorError>(detail::refuse(refusal));
 
-  const Matrix A = scheme.step(two_by_two(0, 1, -1, -2 * Real{zeta}), omega_h);
+  const Matrix A = scheme.step(Matrix{{0, 1}, {-1, -2 * Real{zeta}}}, omega_h);
   OscillatorError result;
   result.spectral_radius = static_cast<double>(radius(A));
   for (const Complex value : eigenvalues(A)) {
@@ -65,7 +65,8 @@ inline std::complex<double> edge_between(const Scheme& method, std::complex<doub
                                          std::complex<double> unstable) {
   for (int i = 0; i < 7; ++i) {
     const std::complex<double> middle = (stable + unstable) / 2.0;
-    (is_stable_at(method, middle) ? stable : unstable) = middle;
+    std::complex<double>& bound = is_stable_at(method, middle) ? stable : unstable;
+    bound = middle;
   }
   return (stable + unstable) / 2.0;
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "../../linalg/matrix_views.hpp"
+#include "exact_oscillator.hpp"
 #include "modes.hpp"
 
 namespace odestep {
@@ -20,12 +20,10 @@ struct [[nodiscard]] RayleighDamping : Finding {
   /// Dense if K is, and otherwise sparse. It is empty if M and K differ in size.
   template <detail::MatrixOrView Mass, detail::MatrixOrView Stiffness>
   auto matrix(const Mass& M, const Stiffness& K) const {
-    namespace modal = detail::modal;
-    using Result =
-        std::conditional_t<detail::EigenDense<Stiffness>, Mat<double>, modal::Sparse<double>>;
+    using namespace detail::modal;
+    using Result = std::conditional_t<detail::EigenDense<Stiffness>, Mat<double>, Sparse<double>>;
     if (M.rows() != K.rows() || M.cols() != K.cols()) return Result();
-    return Result(modal::sum(alpha, modal::to_eigen(detail::in_full(M)), beta,
-                             modal::to_eigen(detail::in_full(K))));
+    return Result(sum(alpha, to_eigen(to_input(M)), beta, to_eigen(to_input(K))));
   }
 };
 
@@ -37,8 +35,8 @@ inline RayleighDamping rayleigh_damping(double omega1, double zeta1, double omeg
   if (!(omega1 > 0 && omega2 > 0 && std::isfinite(omega1 + omega2))) {
     return refused("the frequencies must be positive and finite");
   }
-  if (!(zeta1 >= 0 && zeta2 >= 0 && std::isfinite(zeta1 + zeta2))) {
-    return refused("a damping ratio must be finite and not negative");
+  for (const double zeta : {zeta1, zeta2, zeta1 + zeta2}) {
+    if (const char* reason = detail::modal::check_ratio(zeta)) return refused(reason);
   }
   // A repeated frequency is no obstacle while the ratios agree.
   const double slope = zeta1 == zeta2 ? 0 : (zeta2 - zeta1) / (omega2 - omega1);
@@ -57,28 +55,35 @@ struct [[nodiscard]] ModalDamping : Finding {
   Mat<double> matrix;  ///< C, which is dense.
 };
 
-/// The dense C that gives each of `modes` its own ratio, and leaves any other mode undamped.
-template <detail::MatrixOrView Mass, detail::EigenVector Ratios>
-ModalDamping modal_damping(const Mass& M, const Modes& modes, const Ratios& zeta) {
-  using detail::refuse;
-  const auto failed = detail::failed_finding<ModalDamping>;
+namespace detail::modal {
+
+template <class T>
+ModalDamping find_damping(const SparseMatrix<T>& M, const Modes& modes, const Vec<T>& zeta) {
+  const auto failed = failed_finding<ModalDamping>;
   if (!modes.ok()) return failed({modes.status, modes.reason});
   if (M.rows() != modes.shapes.rows() || M.cols() != M.rows()) {
     return failed(refuse("the mass matrix's size does not match the modes'"));
   }
   if (zeta.size() != modes.size()) return failed(refuse("each mode needs one damping ratio"));
-  if (!zeta.allFinite() || (zeta.array() < 0).any()) {
-    return failed(refuse("a damping ratio must be finite and not negative"));
+  Mat<T> root = to_eigen(M) * modes.shapes;
+  for (Index j = 0; j < modes.size(); ++j) {
+    if (const char* reason = check_ratio(zeta[j])) return failed(refuse(reason));
+    root.col(j) *= std::sqrt(2 * zeta[j] * std::sqrt(modes.omega_squared[j]));
   }
-  if (M.rows() > detail::modal::most_dense) {
+  if (M.rows() > max_dense) {
     return failed({Status::too_large, "modal damping is dense, and limited to 3000 coordinates"});
   }
-  Mat<double> root = detail::modal::to_eigen(detail::in_full(M)) * modes.shapes;
-  if (!root.allFinite()) return failed({Status::non_finite, detail::modal::about_mass.non_finite});
-  for (Index j = 0; j < modes.size(); ++j) {
-    root.col(j) *= std::sqrt(2 * static_cast<double>(zeta[j]) * std::sqrt(modes.omega_squared[j]));
-  }
-  return {{}, root * Mat<double>(root.transpose())};
+  if (!root.allFinite()) return failed({Status::non_finite, about_mass.non_finite});
+  return {{}, root * Mat<T>(root.transpose())};
+}
+
+}  // namespace detail::modal
+
+/// The dense C that gives each of `modes` its own ratio, and leaves any other mode undamped.
+template <detail::MatrixOrView Mass, detail::EigenVector Ratios>
+ModalDamping modal_damping(const Mass& M, const Modes& modes, const Ratios& zeta) {
+  using namespace detail::modal;
+  return find_damping<double>(to_input(M), modes, zeta.matrix().template cast<double>());
 }
 
 /// The same ratio in each of `modes`.

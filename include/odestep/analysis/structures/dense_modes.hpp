@@ -1,4 +1,4 @@
-// All modes of a small pair, either of whose matrices may be singular.
+// All modes of a small pencil, either of whose matrices may be singular.
 //
 // For a shift s > 0, A = K + s M = L L^T is positive definite, and K x = lambda M x becomes the
 // standard symmetric problem (L^-1 M L^-T) y = y / (lambda + s), with x = L^-T y. Rigid-body modes
@@ -8,15 +8,19 @@
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "matrices.hpp"
 
 namespace odestep::detail::modal {
 
+inline constexpr Failure no_eigenvalues{Status::not_converged, "the eigenvalues did not converge"};
+
 /// Coordinates in which both matrices are diagonal.
 template <class T>
-struct Decoupled {
+struct ModalBasis {
   Mat<T> shapes;
   Vec<T> mass;       ///< 1 for the modes, which come first; then 0.
   Vec<T> stiffness;  ///< For the modes, omega^2 in ascending order.
@@ -35,59 +39,87 @@ T without_rounding(T energy, T magnitude) {
   return energy > energy_noise(magnitude) ? energy : 0;
 }
 
+/// The indices of `keys`, from the least key to the greatest.
 template <class T>
-Failure decouple(const Mat<T>& M, const Mat<T>& K, T shift, Decoupled<T>& result) {
+std::vector<Index> ascending_order(const Vec<T>& keys) {
+  std::vector<Index> order(static_cast<std::size_t>(keys.size()));
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(),
+            [&](Index a, Index b) { return std::pair(keys[a], a) < std::pair(keys[b], b); });
+  return order;
+}
+
+/// Empty if the iteration fails. Eigen's solver does the same in one call, but its product of
+/// Householder reflections takes longer to compile than all the rest.
+template <class T>
+Mat<T> symmetric_eigenvectors(Mat<T> A) {
+  const Index n = A.rows();
+  A /= std::max(A.cwiseAbs().maxCoeff(), std::numeric_limits<T>::min());
+  const Eigen::Tridiagonalization<Mat<T>> reduced(A);
+  Eigen::SelfAdjointEigenSolver<Mat<T>> solver;
+  solver.computeFromTridiagonal(reduced.diagonal(), reduced.subDiagonal());
+  if (solver.info() != Eigen::Success) return {};
+  Mat<T> X = solver.eigenvectors();
+  const Vec<T> tau = reduced.householderCoefficients();
+  A = reduced.packedMatrix();
+  constexpr Index panel = 32;  // columns, which stay in the cache for all the reflections
+  for (Index first = 0; first < n; first += panel) {
+    for (Index k = n - 2; k >= 0; --k) {
+      A(k + 1, k) = 1;
+      const auto v = A.col(k).tail(n - k - 1);
+      for (Index j = first; j < std::min(first + panel, n); ++j) {
+        auto x = X.col(j).tail(v.size());
+        x -= tau[k] * v.dot(x) * v;
+      }
+    }
+  }
+  return X;
+}
+
+template <class T>
+Failure diagonalise(const Mat<T>& M, const Mat<T>& K, T shift, ModalBasis<T>& result) {
   const Index n = M.rows();
   const Eigen::LLT<Mat<T>> cholesky(Mat<T>(K + shift * M));
-  if (cholesky.info() != Eigen::Success) return Pair<T>::mechanism;
+  if (cholesky.info() != Eigen::Success) return Pencil<T>::mechanism;
   Mat<T> X = Mat<T>::Identity(n, n);
   cholesky.matrixU().solveInPlace(X);
-  const Mat<T> transposed = X.transpose();
-  const Eigen::SelfAdjointEigenSolver<Mat<T>> solver(Mat<T>(transposed * Mat<T>(M * X)));
-  if (solver.info() != Eigen::Success) {
-    return {Status::not_converged, "the eigenvalues did not converge"};
-  }
-  X = X * solver.eigenvectors();
+  X = symmetric_eigenvectors(dots<T>(X, M * X));
+  if (X.size() == 0) return no_eigenvalues;
+  cholesky.matrixU().solveInPlace(X);
 
   // Rayleigh quotients keep the digits that lambda = (lambda + s) - s would lose.
   const Mat<T> MX = M * X;
   const Mat<T> KX = K * X;
-  struct Motion {
-    bool has_mass;
-    T stiffness;
-    T scale;
-    Index column;
-  };
-  std::vector<Motion> motions;
+  Vec<T> stiffness(n);
+  Vec<T> omega_squared = Vec<T>::Constant(n, std::numeric_limits<T>::infinity());
+  result = {Mat<T>(n, n), Vec<T>(n), Vec<T>(n)};
   for (Index j = 0; j < n; ++j) {
     const Vec<T> squares = X.col(j).cwiseAbs2();
     const T m = X.col(j).dot(MX.col(j));
-    const T k = without_rounding(X.col(j).dot(KX.col(j)), squares.dot(K.diagonal()) + rounding);
-    const bool has_mass = m > 1e-14 / shift + 1e-12 * squares.dot(M.diagonal());
-    motions.push_back(has_mass ? Motion{true, k / m, 1 / std::sqrt(m), j} : Motion{false, k, 1, j});
+    stiffness[j] = without_rounding(X.col(j).dot(KX.col(j)), squares.dot(K.diagonal()) + rounding);
+    if (m > 1e-14 / shift + 1e-12 * squares.dot(M.diagonal())) {
+      X.col(j) /= std::sqrt(m);
+      stiffness[j] /= m;
+      omega_squared[j] = stiffness[j];
+      ++result.modes;
+    }
   }
-  std::sort(motions.begin(), motions.end(), [](const Motion& a, const Motion& b) {
-    return a.has_mass != b.has_mass ? a.has_mass : a.stiffness < b.stiffness;
-  });
-
-  result = {Mat<T>(n, n), Vec<T>(n), Vec<T>(n)};
-  Index j = 0;
-  for (const Motion& motion : motions) {
-    result.shapes.col(j) = motion.scale * X.col(motion.column);
-    result.mass[j] = motion.has_mass ? 1 : 0;
-    result.stiffness[j++] = motion.stiffness;
-    result.modes += motion.has_mass ? 1 : 0;
+  const std::vector<Index> order = ascending_order(omega_squared);
+  for (Index j = 0; j < n; ++j) {
+    result.shapes.col(j) = X.col(order[j]);
+    result.mass[j] = j < result.modes ? 1 : 0;
+    result.stiffness[j] = stiffness[order[j]];
   }
   return {};
 }
 
-/// The same for the projection of `pair` on a few vectors. A shift near their own frequencies is
+/// The same for the projection of `pencil` on a few vectors. A shift near their own frequencies is
 /// the most accurate, but it must stay clear of the rounding in K.
 template <class T>
-Failure decouple_projection(const Pair<T>& pair, const Mat<T>& M, const Mat<T>& K,
-                            Decoupled<T>& result) {
+Failure diagonalise_projection(const Pencil<T>& pencil, const Mat<T>& M, const Mat<T>& K,
+                               ModalBasis<T>& result) {
   const T shift = typical_ratio<T>(K.diagonal(), M.diagonal());
-  return decouple(M, K, std::clamp(shift, 1e-6 * pair.typical, pair.typical), result);
+  return diagonalise(M, K, std::clamp(shift, 1e-6 * pencil.typical, pencil.typical), result);
 }
 
 }  // namespace odestep::detail::modal

@@ -12,10 +12,17 @@
 
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <vector>
 
+#include "../../core/scalar.hpp"
+
 namespace odestep::detail::modal {
+
+/// Why a damping ratio is refused, or null.
+inline const char* check_ratio(double zeta) {
+  const bool is_valid = zeta >= 0 && std::isfinite(zeta);
+  return is_valid ? nullptr : "a damping ratio must be finite and not negative";
+}
 
 /// g, g', G1 and G2 at the step's end.
 struct ImpulseResponse {
@@ -26,7 +33,7 @@ struct ImpulseResponse {
 };
 
 /// The Taylor series, for x and d up to 1.
-inline ImpulseResponse slow_response(double x, double d) {
+inline ImpulseResponse series_response(double x, double d) {
   ImpulseResponse sum;
   double previous = 0;
   double term = 1;  // of t^k in g
@@ -44,7 +51,7 @@ inline ImpulseResponse slow_response(double x, double d) {
 
 inline ImpulseResponse impulse_response(double x, double zeta) {
   const double d = 2 * zeta * x;
-  if (x <= 1 && d <= 1) return slow_response(x, d);
+  if (x <= 1 && d <= 1) return series_response(x, d);
   ImpulseResponse r;
   if (zeta < 1) {
     const double angle = x * std::sqrt((1 - zeta) * (1 + zeta));
@@ -60,7 +67,7 @@ inline ImpulseResponse impulse_response(double x, double zeta) {
     r.g = std::exp(-slow) * lag(2 * x * root);
     r.rate = std::exp(-fast) - slow * r.g;
     if (slow <= 1) {
-      const ImpulseResponse creep = slow_response(0, slow);
+      const ImpulseResponse creep = series_response(0, slow);
       r.first = (creep.g - r.g) / fast;
       r.second = (creep.first - r.first) / fast;
       return r;
@@ -71,14 +78,9 @@ inline ImpulseResponse impulse_response(double x, double zeta) {
   return r;
 }
 
-/// Whether the step that ends at time t is `h`, but for the rounding of the times.
-inline bool is_same_step(double step, double h, double t) {
-  return std::abs(step - h) <= 4 * std::numeric_limits<double>::epsilon() * (std::abs(t) + step);
-}
-
+/// The motion at time t, with the load and its slope.
 struct OscillatorState {
-  double u = 0;
-  double v = 0;
+  double t, u, v, p, slope;
 };
 
 /// A step of the length h.
@@ -87,14 +89,14 @@ class OscillatorStep {
   OscillatorStep(double omega, double zeta, double h)
       : omega_(omega), zeta_(zeta), h_(h), response_(impulse_response(omega * h, zeta)) {}
 
-  /// The load starts at p, and grows by `rise`.
-  OscillatorState operator()(const OscillatorState& start, double p, double rise) const {
-    const auto [u, v] = start;
+  OscillatorState operator()(const OscillatorState& start) const {
+    const auto [t, u, v, p, slope] = start;
+    const double rise = slope * h_;
     const ImpulseResponse& r = response_;
     const double x = omega_ * h_;
     const double keep = r.rate + 2 * zeta_ * x * r.g;
-    return {keep * u + h_ * (r.g * v + h_ * (r.first * p + r.second * rise)),
-            r.rate * v - omega_ * (x * r.g) * u + h_ * (r.g * p + r.first * rise)};
+    return {t + h_, keep * u + h_ * (r.g * v + h_ * (r.first * p + r.second * rise)),
+            r.rate * v - omega_ * (x * r.g) * u + h_ * (r.g * p + r.first * rise), p + rise, slope};
   }
 
  private:
@@ -104,35 +106,28 @@ class OscillatorStep {
   ImpulseResponse response_;
 };
 
-/// The motion over a time h that ends at t, in which the load grows from p by `rise`.
-struct OscillatorInterval {
-  double t;
-  double h;
-  double p;
-  double rise;
-  OscillatorState start;
-  OscillatorState end;
-};
-
-/// Starts from rest, and shows `see` each of `parts` equal parts of each interval between the
-/// samples of p.
-template <class See>
+/// Starts from rest, and calls visit(start, end, h) for each of `parts` equal parts of each
+/// interval between the samples of p.
+template <class Visit>
 void follow_oscillator(double omega, double zeta, const std::vector<double>& times,
-                       const std::vector<double>& p, int parts, const See& see) {
-  OscillatorState state;
+                       const std::vector<double>& p, int parts, const Visit& visit) {
+  OscillatorState state{times[0], 0, 0, 0, 0};
   double interval = times[1] - times[0];
   OscillatorStep step(omega, zeta, interval / parts);
   for (std::size_t i = 1; i < times.size(); ++i) {
-    if (!is_same_step(times[i] - times[i - 1], interval, times[i])) {
-      interval = times[i] - times[i - 1];
+    // A step serves again if only the rounding of the times has changed its length.
+    const double length = times[i] - times[i - 1];
+    if (std::abs(length - interval) > 4 * epsilon<double> * (std::abs(times[i]) + length)) {
+      interval = length;
       step = OscillatorStep(omega, zeta, interval / parts);
     }
     const double h = interval / parts;
-    const double rise = (p[i] - p[i - 1]) / parts;
+    state.slope = (p[i] - p[i - 1]) / interval;
     for (int part = 0; part < parts; ++part) {
-      const double load = p[i - 1] + part * rise;
-      const OscillatorState next = step(state, load, rise);
-      see(OscillatorInterval{times[i] - (parts - 1 - part) * h, h, load, rise, state, next});
+      state.p = p[i - 1] + part * h * state.slope;
+      OscillatorState next = step(state);
+      next.t = times[i] - (parts - 1 - part) * h;
+      visit(state, next, h);
       state = next;
     }
   }

@@ -4,15 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
 
-#include "../../linalg/matrix_views.hpp"
 #include "../../model/record.hpp"
 #include "../finding.hpp"
-#include "coupled_modes.hpp"
 #include "response_peaks.hpp"
 #include "ritz_vectors.hpp"
 
@@ -33,48 +32,44 @@ struct [[nodiscard]] GroundResponse : Finding {
   double error = 0;
 
   /// Every coordinate's displacement at sample k.
-  Vec<double> at_sample(Index k) const { return basis * weights.col(k); }
+  Vec<double> at_sample(std::convertible_to<Index> auto k) const {
+    return detail::modal::times<double>(basis, weights.col(k));
+  }
   /// One coordinate's displacement at every sample.
-  Vec<double> history(Index coordinate) const {
-    return weights.transpose() * Vec<double>(basis.row(coordinate));
+  Vec<double> history(std::convertible_to<Index> auto coordinate) const {
+    return detail::modal::dots<double>(weights, weights.cols(), basis.row(coordinate));
   }
 };
 
 namespace detail::modal {
 
 template <class T>
-class ShakenStructure {
- public:
-  Pair<T> pair;
-  std::optional<T> zeta;  ///< In every mode. Without it, the damping is C.
-  Sparse<T> C;
-  const Record& record;
-  Vec<T> direction;
-
-  GroundResponse respond();
-
- private:
-  using Solution = std::unique_ptr<ModalResponse<T>>;
-
-  static constexpr Index most_unprojected = 300;
-  static constexpr Index most_vectors = 600;
-  static constexpr Index most_entries = 50'000'000;  ///< In the basis, and in the weights.
+struct ResponseSolver {
+  static constexpr Index max_unprojected = 300;
+  static constexpr Index max_vectors = 600;
+  static constexpr Index max_entries = 50'000'000;  ///< In the basis, and in the weights.
   static constexpr T wanted_error = 1e-5;
   static constexpr T tolerable_error = 1e-3;
   static constexpr Failure overflow{Status::non_finite, "the response overflows"};
+
+  Pencil<T> pencil;
+  Sparse<T> C;
+  std::optional<T> zeta;  ///< In every mode. Without it, the damping is C.
+  const Record& record;
+  Vec<T> direction;
+  std::unique_ptr<ModalResponse<T>> solution{};
+  GroundResponse response{};
 
   Index samples() const { return static_cast<Index>(record.times().size()); }
 
   Failure check() {
     if (const char* reason = record.check()) return refuse(reason);
-    if (zeta && !(*zeta >= 0 && std::isfinite(*zeta))) {
-      return refuse("a damping ratio must be finite and not negative");
-    }
-    if (const auto failure = pair.check()) return failure;
-    const Index n = pair.size();
+    if (const char* reason = check_ratio(zeta.value_or(0))) return refuse(reason);
+    if (const auto failure = pencil.check()) return failure;
+    const Index n = pencil.size();
     if (direction.size() != n) return refuse("the direction needs one entry for each coordinate");
     if (!direction.allFinite()) return {Status::non_finite, "the direction is not finite"};
-    if (std::min(n, most_unprojected) * samples() > most_entries) {
+    if (std::min(n, max_unprojected) * samples() > max_entries) {
       return {Status::too_large,
               "the record is too long: its samples times the coordinates, of which at most 300 "
               "count, may be 50 million"};
@@ -84,15 +79,14 @@ class ShakenStructure {
       return refuse("the mass and damping matrices differ in size");
     }
     if (C.nonZeros() > 0) {
-      if (const auto failure = check_fill(sum<T>(1, sum<T>(1, pair.K, 1, pair.M), 1, C)))
+      if (const auto failure = check_fill(sum<T>(1, sum<T>(1, pencil.K, 1, pencil.M), 1, C)))
         return failure;
     }
-    return admit(C, about_damping);
+    return check_semidefinite(C, about_damping);
   }
 
   /// Solves a small system, and gives its history in the coordinates of `damping` and `load`.
-  Mat<T> history(const Decoupled<T>& motions, const Mat<T>& damping, const Vec<T>& load,
-                 Solution& solution) const {
+  Mat<T> history(const ModalBasis<T>& motions, const Mat<T>& damping, const Vec<T>& load) {
     solution.reset();  // so that two are never held at once
     if (zeta) {
       solution = std::make_unique<UncoupledModes<T>>(motions, *zeta, load, record);
@@ -102,23 +96,24 @@ class ShakenStructure {
     return motions.shapes * Mat<T>(solution->history.topRows(solution->size()));
   }
 
-  Failure solve_whole(GroundResponse& response, Solution& solution) const {
-    Decoupled<T> motions;
-    if (const auto failure = decouple<T>(pair.M, pair.K, pair.typical, motions)) return failure;
+  Failure solve_whole() {
+    ModalBasis<T> motions;
+    if (const auto failure = diagonalise<T>(pencil.M, pencil.K, pencil.typical, motions))
+      return failure;
     response = {};
-    response.basis = Mat<T>::Identity(pair.size(), pair.size());
-    response.weights = history(motions, C, -Vec<T>(pair.M * direction), solution);
+    response.basis = Mat<T>::Identity(pencil.size(), pencil.size());
+    response.weights = history(motions, C, -Vec<T>(pencil.M * direction));
     return {};
   }
 
   /// Takes ever more Ritz vectors, until the history stops changing.
-  Failure project(GroundResponse& response, Solution& solution) const {
-    const Index n = pair.size();
+  Failure project() {
+    const Index n = pencil.size();
     const T duration = record.times().back() - record.times().front();
-    RitzVectors<T> ritz(pair, C, 30 / duration, 0.5 * static_cast<T>(samples()) / duration);
+    RitzVectors<T> ritz(pencil, C, 30 / duration, 0.5 * static_cast<T>(samples()) / duration);
     const Mat<T>& V = ritz.vectors();
-    const Vec<T> load = -Vec<T>(pair.M * direction);
-    const Index most = std::min({most_vectors, most_entries / n, most_entries / samples()});
+    const Vec<T> load = -Vec<T>(pencil.M * direction);
+    const Index most = std::min({max_vectors, max_entries / n, max_entries / samples()});
     Mat<T> M;
     Mat<T> K;
     Mat<T> damping;
@@ -128,12 +123,12 @@ class ShakenStructure {
       length = std::min(most, length + std::max<Index>(12, length / 2));
       ritz.extend(length, load);
       if (V.cols() > M.rows()) {
-        extend_projection(pair.M, V, M);
-        extend_projection(pair.K, V, K);
+        extend_projection(pencil.M, V, M);
+        extend_projection(pencil.K, V, K);
         if (!zeta) extend_projection(C, V, damping);
-        Decoupled<T> motions;
-        if (const auto failure = decouple_projection(pair, M, K, motions)) return failure;
-        Mat<T> weights = history(motions, damping, V.transpose() * load, solution);
+        ModalBasis<T> motions;
+        if (const auto failure = diagonalise_projection(pencil, M, K, motions)) return failure;
+        Mat<T> weights = history(motions, damping, dots(V, V.cols(), load));
         if (!weights.allFinite()) return overflow;
         Mat<T> change = weights;
         change.topRows(response.weights.rows()) -= response.weights;
@@ -143,8 +138,8 @@ class ShakenStructure {
       }
       if (ritz.is_complete()) response.error = 0;
     }
-    if (response.error > wanted_error && zeta && n <= most_dense && n * samples() <= most_entries) {
-      return solve_whole(response, solution);
+    if (response.error > wanted_error && zeta && n <= max_dense && n * samples() <= max_entries) {
+      return solve_whole();
     }
     if (response.error > tolerable_error) {
       return {Status::not_converged,
@@ -158,25 +153,33 @@ class ShakenStructure {
   /// Brings `projection` = V^T A V up to date with V's new columns.
   static void extend_projection(const Sparse<T>& A, const Mat<T>& V, Mat<T>& projection) {
     const Index added = V.cols() - projection.cols();
-    const Mat<T> columns = V.transpose() * Mat<T>(A * Mat<T>(V.rightCols(added)));
+    const Mat<T> image = A * Mat<T>(V.rightCols(added));
+    const Mat<T> rows = dots(image, V);
     projection.conservativeResize(V.cols(), V.cols());
-    projection.rightCols(added) = columns;
-    projection.bottomRows(added) = columns.transpose();
+    projection.rightCols(added) = rows.transpose();
+    projection.bottomRows(added) = rows;
   }
 
   /// Estimates the largest entry of V * weights from the longest column in each stretch of time.
   static T largest_entry(const Mat<T>& V, const Mat<T>& weights) {
     const Index stretches = std::min<Index>(32, weights.cols());
     Mat<T> longest = Mat<T>::Zero(weights.rows(), stretches);
+    Vec<T> lengths = Vec<T>::Zero(stretches);
+    Vec<T> column;
     for (Index k = 0; k < weights.cols(); ++k) {
-      auto best = longest.col(k * stretches / weights.cols());
-      if (weights.col(k).stableNorm() > best.stableNorm()) best = weights.col(k);
+      const Index stretch = k * stretches / weights.cols();
+      column = weights.col(k);
+      if (const T length = column.stableNorm(); length > lengths[stretch]) {
+        lengths[stretch] = length;
+        longest.col(stretch) = column;
+      }
     }
     return Mat<T>(V * longest).cwiseAbs().maxCoeff();
   }
 
-  Failure find_peaks(GroundResponse& response, const Solution& solution) const {
-    const Index n = pair.size();
+  Failure find_peaks() {
+    if (!response.weights.allFinite()) return overflow;
+    const Index n = pencil.size();
     response.peak.setZero(n);
     response.peak_time.setConstant(n, record.times().front());
     if (!solution) return {};  // no load, and so no Ritz vector
@@ -197,18 +200,16 @@ class ShakenStructure {
 };
 
 template <class T>
-GroundResponse ShakenStructure<T>::respond() {
-  GroundResponse response;
-  Solution solution;
-  Failure failure = check();
-  if (!failure) {
-    failure = pair.size() <= most_unprojected ? solve_whole(response, solution)
-                                              : project(response, solution);
-  }
-  if (!failure && !response.weights.allFinite()) failure = overflow;
-  if (!failure) failure = find_peaks(response, solution);
+GroundResponse find_response(const SparseMatrix<T>& M, const SparseMatrix<T>& C,
+                             const SparseMatrix<T>& K, std::optional<T> zeta, const Record& record,
+                             const Vec<T>& direction) {
+  ResponseSolver<T> solver{{to_eigen(M), to_eigen(K)}, to_eigen(C), zeta, record, direction};
+  Failure failure = solver.check();
+  if (!failure)
+    failure = M.rows() <= solver.max_unprojected ? solver.solve_whole() : solver.project();
+  if (!failure) failure = solver.find_peaks();
   if (failure) return failed_finding<GroundResponse>(failure);
-  return response;
+  return std::move(solver.response);
 }
 
 template <class Damping>
@@ -223,19 +224,13 @@ template <detail::MatrixOrView Mass, detail::modal::RatioOrMatrix Damping,
           detail::MatrixOrView Stiffness, detail::EigenVector Direction>
 GroundResponse ground_response(const Mass& M, const Damping& damping, const Stiffness& K,
                                const Record& record, const Direction& direction) {
-  using detail::in_full;
-  using detail::modal::to_eigen;
-  detail::modal::ShakenStructure<double> structure{{to_eigen(in_full(M)), to_eigen(in_full(K))},
-                                                   {},
-                                                   {},
-                                                   record,
-                                                   direction.template cast<double>()};
+  using namespace detail::modal;
+  const Vec<double> along = direction.template cast<double>();
   if constexpr (std::is_arithmetic_v<Damping>) {
-    structure.zeta = static_cast<double>(damping);
+    return find_response<double>(to_input(M), {}, to_input(K), damping, record, along);
   } else {
-    structure.C = to_eigen(in_full(damping));
+    return find_response<double>(to_input(M), to_input(damping), to_input(K), {}, record, along);
   }
-  return structure.respond();
 }
 
 /// The same, where every coordinate moves as the ground does.

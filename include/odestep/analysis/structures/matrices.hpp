@@ -1,7 +1,8 @@
 // Takes a structure's matrices in, whatever their type, and checks them.
 //
 // The code of this folder works in double. It is written as templates on T so that a program
-// compiles only those of Eigen's decompositions that it uses.
+// compiles only what it uses. Each distinct type of Eigen product or solver is slow to compile, so
+// the folder keeps to a few.
 #pragma once
 
 #include <Eigen/SparseCholesky>
@@ -11,7 +12,7 @@
 
 #include "../../core/status.hpp"
 #include "../../core/vector.hpp"
-#include "../../linalg/sparse.hpp"
+#include "../../linalg/matrix_views.hpp"
 
 namespace odestep::detail::modal {
 
@@ -24,18 +25,41 @@ using Factors = Eigen::SimplicialLDLT<Sparse<T>>;
 inline constexpr double rounding = std::numeric_limits<double>::epsilon();
 
 /// How far below zero, relative to the diagonal, rounded entries may have pushed a zero eigenvalue.
-inline constexpr double usual_slack = 1e-10;
+inline constexpr double default_tolerance = 1e-10;
 
 /// The most coordinates for which dense n x n matrices are formed.
-inline constexpr Index most_dense = 3000;
-inline constexpr Index most_factor_entries = 100'000'000;
+inline constexpr Index max_dense = 3000;
+inline constexpr Index max_factor_entries = 100'000'000;
 
-template <AnyMatrix X>
-Sparse<double> to_eigen(const X& x) {
-  const SparseMatrix<double> rows = to_sparse<double>(x);
-  return Eigen::Map<const Eigen::SparseMatrix<double, Eigen::RowMajor>>(
-      x.rows(), x.cols(), rows.pattern.entries(), rows.pattern.starts.data(),
-      rows.pattern.columns.data(), rows.values.data());
+/// The one type in which the solvers take a matrix.
+template <MatrixOrView X>
+SparseMatrix<double> to_input(const X& x) {
+  return to_sparse<double>(in_full(x));
+}
+
+template <class T>
+Sparse<T> to_eigen(const SparseMatrix<T>& A) {
+  return Eigen::Map<const Eigen::SparseMatrix<T, Eigen::RowMajor>>(
+      A.rows(), A.cols(), A.pattern.entries(), A.pattern.starts.data(), A.pattern.columns.data(),
+      A.values.data());
+}
+
+/// The first columns of A, as many as x has entries, times x.
+template <class T>
+Vec<T> times(const Mat<T>& A, const Vec<T>& x) {
+  return A.leftCols(x.size()) * x;
+}
+
+/// The dot products of x with the first `columns` of A.
+template <class T>
+Vec<T> dots(const Mat<T>& A, Index columns, const Vec<T>& x) {
+  return A.leftCols(columns).transpose() * x;
+}
+
+/// A^T B.
+template <class T>
+Mat<T> dots(const Mat<T>& A, const Mat<T>& B) {
+  return Mat<T>(A.transpose()) * B;
 }
 
 template <class T>
@@ -44,25 +68,22 @@ Sparse<T> sum(T a, const Sparse<T>& A, T b, const Sparse<T>& B) {
 }
 
 template <class T>
-Index negative_pivots(const Factors<T>& factors) {
-  return (factors.vectorD().array() < 0).count();
-}
-
-template <class T>
 bool is_definite(const Factors<T>& factors) {
   return factors.info() == Eigen::Success && (factors.vectorD().array() > 0).all();
 }
 
+/// Whether A is positive definite once each diagonal entry d is replaced by scale d + offset.
 template <class T>
-bool is_definite_with(const Sparse<T>& A, const Vec<T>& added_diagonal) {
-  return is_definite(Factors<T>(sum<T>(1, A, 1, Sparse<T>(added_diagonal.asDiagonal()))));
+bool is_definite(const Sparse<T>& A, T scale, T offset) {
+  Factors<T> factors;
+  return is_definite(factors.setShift(offset, scale).compute(A));
 }
 
 /// Counts the entries of A's factor along its elimination tree, before any memory is asked for.
 template <class T>
 Failure check_fill(const Sparse<T>& A) {
   const Index n = A.rows();
-  if (n <= most_dense) return {};
+  if (n <= max_dense) return {};
   Eigen::PermutationMatrix<Dynamic> order;
   Eigen::AMDOrdering<int>()(A, order);
   Vec<Index> place(n);
@@ -70,7 +91,7 @@ Failure check_fill(const Sparse<T>& A) {
   Vec<Index> parent = Vec<Index>::Constant(n, -1);
   Vec<Index> last_row = parent;
   Index entries = 0;
-  for (Index k = 0; k < n && entries <= most_factor_entries; ++k) {
+  for (Index k = 0; k < n && entries <= max_factor_entries; ++k) {
     for (typename Sparse<T>::InnerIterator entry(A, order.indices()[k]); entry; ++entry) {
       for (Index i = place[entry.row()]; i < k && last_row[i] != k; i = parent[i], ++entries) {
         if (parent[i] < 0) parent[i] = k;
@@ -78,34 +99,34 @@ Failure check_fill(const Sparse<T>& A) {
       }
     }
   }
-  if (entries <= most_factor_entries) return {};
+  if (entries <= max_factor_entries) return {};
   return {Status::too_large, "the matrices' sparse factor would have over 100 million entries"};
 }
 
-struct Complaints {
+struct Messages {
   const char* non_finite;
   const char* asymmetric;
   const char* indefinite;
 };
 
-inline constexpr Complaints about_mass{"the mass matrix has an entry that is not finite",
-                                       "the mass matrix is not symmetric",
-                                       "the mass matrix is indefinite: a motion has negative mass"};
-inline constexpr Complaints about_damping{
+inline constexpr Messages about_mass{"the mass matrix has an entry that is not finite",
+                                     "the mass matrix is not symmetric",
+                                     "the mass matrix is indefinite: a motion has negative mass"};
+inline constexpr Messages about_damping{
     "the damping matrix has an entry that is not finite", "the damping matrix is not symmetric",
     "the damping matrix is indefinite: it would feed energy in"};
-inline constexpr Complaints about_stiffness{
+inline constexpr Messages about_stiffness{
     "the stiffness matrix has an entry that is not finite", "the stiffness matrix is not symmetric",
     "the stiffness matrix is indefinite: the structure is unstable"};
 
 /// Checks that a square A is symmetric and positive semidefinite, and makes it exactly symmetric.
 /// Every test is relative to the diagonal, so the coordinates' units do not matter.
 template <class T>
-Failure admit(Sparse<T>& A, const Complaints& complaints, T slack = usual_slack) {
+Failure check_semidefinite(Sparse<T>& A, const Messages& messages,
+                           T tolerance = default_tolerance) {
   A.makeCompressed();
-  if (!A.coeffs().allFinite()) return {Status::non_finite, complaints.non_finite};
-  const Vec<T> diagonal = A.diagonal();
-  const Vec<T> root = diagonal.cwiseAbs().cwiseSqrt();
+  if (!A.coeffs().allFinite()) return {Status::non_finite, messages.non_finite};
+  const Vec<T> root = Vec<T>(A.diagonal()).cwiseAbs().cwiseSqrt();
   const auto is_bounded = [&](const Sparse<T>& B, T factor) {
     for (Index j = 0; j < B.cols(); ++j) {
       for (typename Sparse<T>::InnerIterator entry(B, j); entry; ++entry) {
@@ -115,14 +136,15 @@ Failure admit(Sparse<T>& A, const Complaints& complaints, T slack = usual_slack)
     return true;
   };
   const Sparse<T> transposed = A.transpose();
-  if (!is_bounded(sum<T>(1, A, -1, transposed), 100 * slack)) return refuse(complaints.asymmetric);
+  if (!is_bounded(sum<T>(1, A, -1, transposed), 100 * tolerance))
+    return refuse(messages.asymmetric);
   A = sum<T>(0.5, A, 0.5, transposed);
-  const Vec<T> margin = diagonal.unaryExpr([&](T d) { return d == 0 ? 1 : slack * d; });
-  if (is_bounded(A, 2) && is_definite_with(A, margin)) return {};
-  return {Status::not_positive_definite, complaints.indefinite};
+  // The offset lets a row of zeros pass.
+  if (is_bounded(A, 2) && is_definite(A, 1 + tolerance, std::numeric_limits<T>::min())) return {};
+  return {Status::not_positive_definite, messages.indefinite};
 }
 
-/// A middling omega^2: the geometric mean of k_i / m_i. It is 1 where no coordinate has both.
+/// A typical omega^2: the geometric mean of k_i / m_i. It is 1 where no coordinate has both.
 template <class T>
 T typical_ratio(const Vec<T>& k, const Vec<T>& m) {
   T logarithms = 0;
@@ -135,30 +157,31 @@ T typical_ratio(const Vec<T>& k, const Vec<T>& m) {
   return count > 0 ? std::exp(logarithms / count) : 1;
 }
 
-/// A mass and a stiffness matrix.
+/// The mass and stiffness matrices of K x = omega^2 M x.
 template <class T>
-struct Pair {
+struct Pencil {
   Sparse<T> M;
   Sparse<T> K;
-  T typical = 1;  ///< Set by `check`.
+  T typical = 1;  ///< A typical omega^2, set by `check`.
 
   Index size() const { return M.rows(); }
 
-  Failure check(T slack = usual_slack) {
+  Failure check(T tolerance = default_tolerance) {
     if (M.rows() != M.cols()) return refuse("the mass matrix is not square");
     if (K.rows() != K.cols()) return refuse("the stiffness matrix is not square");
     if (K.rows() != M.rows()) return refuse("the mass and stiffness matrices differ in size");
     if (size() == 0) return refuse("the matrices are empty");
     if (const auto failure = check_fill(sum<T>(1, K, 1, M))) return failure;
-    if (const auto failure = admit(M, about_mass)) return failure;
-    if (const auto failure = admit(K, about_stiffness, slack)) return failure;
-    if (M.diagonal().maxCoeff() == 0) return refuse("the mass matrix is zero");
-    typical = typical_ratio<T>(K.diagonal(), M.diagonal());
-    const Sparse<T> A = sum<T>(1, K, typical, M);
+    if (const auto failure = check_semidefinite(M, about_mass)) return failure;
+    if (const auto failure = check_semidefinite(K, about_stiffness, tolerance)) return failure;
+    const Vec<T> masses = M.diagonal();
+    if (masses.maxCoeff() == 0) return refuse("the mass matrix is zero");
+    typical = typical_ratio<T>(K.diagonal(), masses);
+    Sparse<T> A = sum<T>(1, K, typical, M);
     if (!A.coeffs().allFinite() || !(typical > 0)) {
       return {Status::non_finite, "the ratio of stiffness to mass is out of a double's range"};
     }
-    return is_definite_with<T>(A, -16 * rounding * A.diagonal()) ? Failure{} : mechanism;
+    return is_definite<T>(A, 1 - 16 * rounding, 0) ? Failure{} : mechanism;
   }
 
   static constexpr Failure mechanism{

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <limits>
 #include <numbers>
-#include <utility>
 #include <vector>
 
 #include "../finding.hpp"
@@ -37,79 +36,61 @@ inline constexpr Index all_modes = std::numeric_limits<Index>::max();
 
 namespace detail::modal {
 
-inline constexpr Index most_sparse_modes = 1000;
-inline constexpr Index most_shape_entries = 20'000'000;
+inline constexpr Index max_sparse_modes = 1000;
+inline constexpr Index max_shape_entries = 20'000'000;
+inline constexpr Failure too_many_modes{
+    Status::too_large,
+    "too many modes: beyond 3000 coordinates, ask for at most 1000, and for at most 20 million "
+    "divided by the number of coordinates"};
 
-/// The lowest `count` of these modes, in order and with their signs settled.
+/// The lowest `count` of these modes, in order, and each with its largest entry positive.
+/// `magnitude` is as for `energy_noise`.
 template <class T>
-Modes lowest(const Vec<T>& omega_squared, const Vec<T>& resolution, const Mat<T>& shapes,
-             Index count) {
-  std::vector<std::pair<T, Index>> order;
-  order.reserve(static_cast<std::size_t>(omega_squared.size()));
-  for (Index j = 0; j < omega_squared.size(); ++j) order.emplace_back(omega_squared[j], j);
-  std::sort(order.begin(), order.end());
+Modes lowest(Vec<T> omega_squared, const Vec<T>& magnitude, const Mat<T>& shapes, Index count) {
+  for (Index j = 0; j < omega_squared.size(); ++j) {
+    omega_squared[j] = without_rounding(omega_squared[j], magnitude[j]);
+  }
+  const std::vector<Index> order = ascending_order(omega_squared);
   count = std::min(count, omega_squared.size());
   Modes modes{{}, Vec<T>(count), Mat<T>(shapes.rows(), count), Vec<T>(count)};
   for (Index j = 0; j < count; ++j) {
-    const auto [value, column] = order[static_cast<std::size_t>(j)];
+    const Vec<T> x = shapes.col(order[j]);
     // The first of the entries that tie, so that rounding does not choose a symmetric mode's sign.
-    const T largest = (1 - 1e-8) * shapes.col(column).cwiseAbs().maxCoeff();
+    const T largest = (1 - 1e-8) * x.cwiseAbs().maxCoeff();
     Index row = 0;
-    while (std::abs(shapes(row, column)) < largest) ++row;
-    modes.omega_squared[j] = value;
-    modes.resolution[j] = resolution[column];
-    modes.shapes.col(j) = std::copysign(1.0, shapes(row, column)) * shapes.col(column);
+    while (std::abs(x[row]) < largest) ++row;
+    modes.omega_squared[j] = omega_squared[order[j]];
+    modes.resolution[j] = energy_noise(magnitude[order[j]]);
+    modes.shapes.col(j) = std::copysign(1.0, x[row]) * x;
   }
   return modes;
 }
 
 template <class T>
-Modes dense_modes(const Pair<T>& pair, Index count) {
-  Decoupled<T> all;
-  if (const auto failure = decouple<T>(pair.M, pair.K, pair.typical, all)) {
-    return failed_finding<Modes>(failure);
-  }
-  const Vec<T> diagonal = pair.K.diagonal();
-  Vec<T> resolution(all.modes);
-  for (Index j = 0; j < all.modes; ++j) {
-    const Vec<T> x = all.shapes.col(j);
-    resolution[j] = energy_noise<T>(x.cwiseAbs2().dot(diagonal) + rounding * pair.typical);
-  }
-  return lowest<T>(all.stiffness.head(all.modes), resolution, all.shapes, count);
-}
-
-template <class T>
-Modes sparse_modes(const Pair<T>& pair, Index count) {
-  SubspaceIteration<T> iteration(pair, count);
-  if (const auto failure = iteration.run()) return failed_finding<Modes>(failure);
-  const Mat<T> X = iteration.shapes();
-  const Vec<T> diagonal = pair.K.diagonal();
-  Vec<T> omega_squared(X.cols());
-  Vec<T> resolution(X.cols());
-  for (Index j = 0; j < X.cols(); ++j) {
-    const Vec<T> x = X.col(j);
-    const T magnitude = x.cwiseAbs2().dot(diagonal) + 1e-6 * pair.typical;
-    omega_squared[j] = without_rounding(x.dot(Vec<T>(pair.K * x)), magnitude);
-    resolution[j] = energy_noise(magnitude);
-  }
-  return lowest(omega_squared, resolution, X, count);
-}
-
-template <class T>
-Modes find_modes(Pair<T> pair, Index count, T slack = usual_slack) {
+Modes find_modes(const SparseMatrix<T>& M, const SparseMatrix<T>& K, Index count, T tolerance) {
+  Pencil<T> pencil{to_eigen(M), to_eigen(K)};
   if (count < 1) return failed_finding<Modes>(refuse("the number of modes must be at least 1"));
-  if (const auto failure = pair.check(slack)) return failed_finding<Modes>(failure);
-  const Index n = pair.size();
-  count = std::min(count, (pair.M.diagonal().array() > 0).count());
+  if (const auto failure = pencil.check(tolerance)) return failed_finding<Modes>(failure);
+  const Index n = pencil.size();
+  count = std::min(count, (Vec<T>(pencil.M.diagonal()).array() > 0).count());
   const bool is_few = n > 100 && 8 * SubspaceIteration<T>::width(count) < n;
-  if (n <= most_dense && !is_few) return dense_modes(pair, count);
-  if (count <= most_sparse_modes && count * n <= most_shape_entries) {
-    return sparse_modes(pair, count);
+  const bool is_dense = n <= max_dense && !is_few;
+  ModalBasis<T> found;
+  if (is_dense) {
+    const Failure failure = diagonalise<T>(pencil.M, pencil.K, pencil.typical, found);
+    if (failure) return failed_finding<Modes>(failure);
+  } else {
+    const bool fits = count <= max_sparse_modes && count * n <= max_shape_entries;
+    if (!fits) return failed_finding<Modes>(too_many_modes);
+    SubspaceIteration<T> iteration(pencil, count);
+    if (const auto failure = iteration.run()) return failed_finding<Modes>(failure);
+    found = iteration.modes();
   }
-  return failed_finding<Modes>(
-      {Status::too_large,
-       "too many modes: beyond 3000 coordinates, ask for at most 1000, and for at most 20 million "
-       "divided by the number of coordinates"});
+  const Vec<T> diagonal = pencil.K.diagonal();
+  Vec<T> magnitude = Vec<T>::Constant(found.modes, (is_dense ? rounding : 1e-6) * pencil.typical);
+  for (Index j = 0; j < found.modes; ++j)
+    magnitude[j] += found.shapes.col(j).cwiseAbs2().dot(diagonal);
+  return lowest<T>(found.stiffness.head(found.modes), magnitude, found.shapes, count);
 }
 
 }  // namespace detail::modal
@@ -118,8 +99,8 @@ Modes find_modes(Pair<T> pair, Index count, T slack = usual_slack) {
 /// or diagonal, symmetric and positive semidefinite; either may be singular.
 template <detail::AnyMatrix Mass, detail::AnyMatrix Stiffness>
 Modes modes(const Mass& M, const Stiffness& K, Index count = all_modes) {
-  using detail::modal::to_eigen;
-  return detail::modal::find_modes<double>({to_eigen(M), to_eigen(K)}, count);
+  using namespace detail::modal;
+  return find_modes(to_input(M), to_input(K), count, default_tolerance);
 }
 
 }  // namespace odestep

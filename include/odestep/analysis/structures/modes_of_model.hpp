@@ -44,25 +44,27 @@ Mat<double> mass_from_energy(const Model& model, double t, const Half& q) {
   return M;
 }
 
-/// The modes of q'' = -A q, where no mass is known that would make the problem symmetric.
+/// The modes of q'' = -A q, where M A is symmetric.
 template <class T>
-Modes modes_without_mass(const Mat<T>& given, T slack) {
+Modes modes_with_mass(const Mat<T>& M, const Mat<T>& A, T tolerance) {
+  return find_modes(to_sparse<T>(M), to_sparse<T>(Mat<T>(M * A)), all_modes, tolerance);
+}
+
+/// The same where no such M is known.
+template <class T>
+Modes modes_without_mass(const Mat<T>& given, T tolerance) {
   const Vec<T> units = balancing_units(given);
   const Mat<T> A = in_units(given, units);
   const Eigen::EigenSolver<Mat<T>> solver(A);
-  if (solver.info() != Eigen::Success) {
-    return failed_finding<Modes>({Status::not_converged, "the eigenvalues did not converge"});
-  }
-  const T noise = slack * A.cwiseAbs().maxCoeff();
-  Vec<T> omega_squared = solver.eigenvalues().real();
+  if (solver.info() != Eigen::Success) return failed_finding<Modes>(no_eigenvalues);
+  const T noise = tolerance * A.cwiseAbs().maxCoeff();
+  const Vec<T> omega_squared = solver.eigenvalues().real();
   if (omega_squared.minCoeff() < -noise || solver.eigenvalues().imag().maxCoeff() > noise) {
     return failed_finding<Modes>({Status::not_positive_definite, "the equilibrium is unstable"});
   }
-  const T magnitude = A.diagonal().cwiseAbs().sum();
-  for (T& value : omega_squared) value = without_rounding(value, magnitude);
-  const Vec<T> resolution = Vec<T>::Constant(A.rows(), energy_noise(magnitude));
+  const Vec<T> magnitude = Vec<T>::Constant(A.rows(), A.diagonal().cwiseAbs().sum());
   const Mat<T> shapes = units.asDiagonal() * solver.pseudoEigenvectors();
-  return lowest<T>(omega_squared, resolution, shapes.colwise().normalized(), all_modes);
+  return lowest<T>(omega_squared, magnitude, shapes.colwise().normalized(), all_modes);
 }
 
 /// Whether the model, whose accelerations have the slopes -A, can rest so near the state y that its
@@ -70,10 +72,15 @@ Modes modes_without_mass(const Mat<T>& given, T slack) {
 template <class F, class State>
 bool is_equilibrium(F& f, double t, const State& y, const State& rate, const Mat<double>& A) {
   const Index n = A.rows();
-  const Vec<double> terms = A.cwiseAbs() * Vec<double>(y.head(n).cwiseAbs());
   for (Index i = 0; i < n; ++i) {
     const double acceleration = rate[n + i];
-    if (std::abs(acceleration) <= 16 * rounding * terms[i]) continue;
+    double terms = 0;
+    double slopes = 0;
+    for (Index j = 0; j < n; ++j) {
+      terms += std::abs(A(i, j) * y[j]);
+      slopes += std::abs(A(i, j));
+    }
+    if (std::abs(acceleration) <= 16 * rounding * terms) continue;
     const auto is_linear = [&](double shift, double within) {
       State moved = y;
       State other = y;
@@ -85,8 +92,8 @@ bool is_equilibrium(F& f, double t, const State& y, const State& rate, const Mat
     const double to_rest = acceleration / A(i, i);
     if (!std::isfinite(to_rest)) return false;
     // An error of 1e-8 in the position would explain it, or the model's own rounding.
-    const bool is_small = std::abs(acceleration) <= 1e-8 * (terms[i] + A.row(i).cwiseAbs().sum()) ||
-                          !is_linear(to_rest / 1024, 0.01);
+    const bool is_small =
+        std::abs(acceleration) <= 1e-8 * (terms + slopes) || !is_linear(to_rest / 1024, 0.01);
     if (!is_small) return false;
     // Whatever the unit, it must also be small beside the distance over which the model changes.
     // Rounding may hide part of the slope at the shorter distances.
@@ -110,7 +117,7 @@ Modes modes(const Model& model, double t, const Position& position) {
   using Half = Vec<double, detail::size_of<Position>>;
   const Half& q = position.template cast<double>();
   const Index n = q.size();
-  if (n > modal::most_dense) {
+  if (n > modal::max_dense) {
     return failed_finding<Modes>(
         {Status::too_large, "a model may have 3000 coordinates; for more, give M and K"});
   }
@@ -131,21 +138,17 @@ Modes modes(const Model& model, double t, const Position& position) {
         detail::refuse("the position is not an equilibrium: the model accelerates from rest"));
   }
 
-  constexpr double slack = detail::Generic<Model> ? modal::usual_slack : 1e-6;
-  const auto with_mass = [&](const Mat<double>& M) {
-    return modal::find_modes<double>({modal::to_eigen(M), modal::to_eigen(Mat<double>(M * A))},
-                                     all_modes, slack);
-  };
+  constexpr double tolerance = detail::Generic<Model> ? modal::default_tolerance : 1e-6;
   if constexpr (detail::HasEnergy<Model, Half>) {
-    return with_mass(modal::mass_from_energy(model, t, q));
+    return modal::modes_with_mass(modal::mass_from_energy(model, t, q), A, tolerance);
   } else if constexpr (detail::form_of<Model, State> == detail::Form::mass_matrix) {
     Mat<double, detail::size_of<Position>> M;
     M.setZero(n, n);
     auto work = detail::make_workspace<double>(model);
     detail::evaluate_mass(system.model(), q, M, work);
-    return with_mass(M);
+    return modal::modes_with_mass<double>(M, A, tolerance);
   } else {
-    return modal::modes_without_mass(A, slack);
+    return modal::modes_without_mass(A, tolerance);
   }
 }
 

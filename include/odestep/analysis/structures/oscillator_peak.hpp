@@ -12,6 +12,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <utility>
 
 #include "../../linalg/roots.hpp"
 #include "exact_oscillator.hpp"
@@ -23,7 +24,7 @@ struct Peak {
   double time = 0;
 
   /// Of peaks that differ only by rounding, the first keeps its time. A NaN stays.
-  void see(double t, double value) {
+  void update(double t, double value) {
     if (std::abs(value) <= magnitude || std::isnan(magnitude)) return;
     if (std::abs(value) > magnitude * (1 + 1e-14)) time = t;
     magnitude = std::abs(value);
@@ -39,57 +40,45 @@ class OscillatorPeakSearch {
         half_period_(zeta < 1 ? std::numbers::pi / (omega * root_) : never),
         peak_(peak) {}
 
-  void see(const OscillatorInterval& interval) const {
-    const double h = interval.h;
-    const Start first{interval.t - h, interval.start, interval.p, interval.rise / h};
-    if (upper_bound(first, interval) > peak_.magnitude) {
+  /// Takes in the motion from `start` to `end`, which is a time h later.
+  void operator()(const OscillatorState& start, const OscillatorState& end, double h) const {
+    if (upper_bound(start, end, h) > peak_.magnitude) {
       const double period = 2 * half_period_;
       if (h <= 2 * period) {
-        search(first, h);
+        search(start, h);
       } else {
-        const double later = h - period;
-        const Start last{first.t + later, after(first, later), first.p + first.slope * later,
-                         first.slope};
-        search(first, period);
-        peak_.see(first.t + period, after(first, period).u);
-        peak_.see(last.t, last.state.u);
+        const OscillatorState last = after(start, h - period);
+        search(start, period);
+        peak_.update(start.t + period, after(start, period).u);
+        peak_.update(last.t, last.u);
         search(last, period);
       }
     }
-    peak_.see(interval.t, interval.end.u);
+    peak_.update(end.t, end.u);
   }
 
  private:
   static constexpr double never = std::numeric_limits<double>::infinity();
 
-  struct Start {
-    double t;
-    OscillatorState state;
-    double p;
-    double slope;
-  };
-
-  OscillatorState after(const Start& start, double time) const {
-    return OscillatorStep(omega_, zeta_, time)(start.state, start.p, start.slope * time);
+  OscillatorState after(const OscillatorState& start, double time) const {
+    return OscillatorStep(omega_, zeta_, time)(start);
   }
 
-  /// u'' and u''', as the state of the free vibration that u'' is.
-  OscillatorState curvature(const Start& start) const {
-    const auto [u, v] = start.state;
-    const double acceleration = start.p - omega_ * (2 * zeta_ * v + omega_ * u);
-    return {acceleration, start.slope - omega_ * (2 * zeta_ * acceleration + omega_ * v)};
+  /// u'' and u'''.
+  std::pair<double, double> curvature(const OscillatorState& at) const {
+    const double acceleration = at.p - omega_ * (2 * zeta_ * at.v + omega_ * at.u);
+    return {acceleration, at.slope - omega_ * (2 * zeta_ * acceleration + omega_ * at.v)};
   }
 
   /// u strays from its chord by at most h^2 / 8 times the largest |u''|.
-  double upper_bound(const Start& start, const OscillatorInterval& interval) const {
+  double upper_bound(const OscillatorState& start, const OscillatorState& end, double h) const {
     const auto [acceleration, jerk] = curvature(start);
-    const double h = interval.h;
     const double largest = std::abs(acceleration) + std::abs(jerk) * std::min(h, 1 / omega_);
-    return std::max(std::abs(interval.start.u), std::abs(interval.end.u)) + h * (h * largest) / 8;
+    return std::max(std::abs(start.u), std::abs(end.u)) + h * (h * largest) / 8;
   }
 
   /// The time until u'' is next zero.
-  double first_inflection(const Start& start) const {
+  double first_inflection(const OscillatorState& start) const {
     const auto [acceleration, jerk] = curvature(start);
     const double if_critical = -acceleration / (jerk + zeta_ * omega_ * acceleration);
     const double rate = omega_ * root_;
@@ -101,16 +90,16 @@ class OscillatorPeakSearch {
     return time > 0 ? time : never;  // NaN where an overdamped motion has none
   }
 
-  void search(const Start& start, double length) const {
+  void search(const OscillatorState& start, double length) const {
     const auto velocity = [&](double s) { return after(start, s * length).v; };
-    Sample<double> from{0, start.state.v};
+    Sample<double> from{0, start.v};
     for (double inflection = first_inflection(start); from.s < 1; inflection += half_period_) {
       const double s = std::min(inflection / length, 1.0);
       const Sample<double> to{s, velocity(s)};
       const int side = from.value > 0 ? 1 : -1;
       if (from.value != 0 && side * to.value <= 0) {
         const double time = length * narrow(velocity, side, from, to).at.s;
-        peak_.see(start.t + time, after(start, time).u);
+        peak_.update(start.t + time, after(start, time).u);
       }
       from = to;
     }

@@ -21,19 +21,19 @@ namespace odestep::detail::modal {
 /// The largest magnitude on [0, 1] of u + rate s + square s^2 + cube s^3.
 inline Peak cubic_peak(double u, double rate, double square, double cube) {
   Peak peak;
-  const auto see = [&](double s) {
-    if (s >= 0 && s <= 1) peak.see(s, u + s * (rate + s * (square + s * cube)));
+  const auto consider = [&](double s) {
+    if (s >= 0 && s <= 1) peak.update(s, u + s * (rate + s * (square + s * cube)));
   };
-  see(0);
-  see(1);
+  consider(0);
+  consider(1);
   // The roots of the derivative, in the form that does not cancel, and scaled against overflow.
   const double size = std::abs(rate) + std::abs(square) + std::abs(cube);
   const double a = 3 * cube / size;
   const double b = square / size;
   const double c = rate / size;
   const double q = -(b + std::copysign(std::sqrt(b * b - a * c), b));
-  see(q / a);
-  see(c / q);
+  consider(q / a);
+  consider(c / q);
   return peak;
 }
 
@@ -53,8 +53,8 @@ class ResponsePeakSearch {
   bool search() {
     // The samples come first, since their peaks rule out most intervals.
     const Index intervals = response_.history.cols() - 1;
-    for (Index k = 0; k < intervals; k += tile) see_samples(k, std::min(tile, intervals - k));
-    for (Index k = 0; k < intervals; k += tile) see_between(k, std::min(tile, intervals - k));
+    for (Index k = 0; k < intervals; k += tile) search_samples(k, std::min(tile, intervals - k));
+    for (Index k = 0; k < intervals; k += tile) search_intervals(k, std::min(tile, intervals - k));
     return splits_left_ >= 0;
   }
 
@@ -64,8 +64,6 @@ class ResponsePeakSearch {
   /// The work goes tile by tile, because a large structure's whole history does not fit in memory.
   static constexpr Index tile = 256;
   static constexpr T tolerance = 64 * rounding;
-
-  using Coordinates = std::vector<Index>;
 
   struct Interval {
     T t;
@@ -78,8 +76,8 @@ class ResponsePeakSearch {
   struct Fit {
     T offset;
     Vec<T> inside;
-    Mat<T> cubic;   ///< A column for each power of s.
-    Mat<T> misfit;  ///< In u, u' and u'', each scaled to about twice the error that it implies.
+    Mat<T> cubic;     ///< A column for each power of s.
+    Mat<T> residual;  ///< In u, u' and u'', each scaled to about twice the error that it implies.
   };
 
   T time(Index k) const { return record_.times()[static_cast<std::size_t>(k)]; }
@@ -112,9 +110,9 @@ class ResponsePeakSearch {
       const T cube = rate + h * interval.end[n + j] - 2 * rise;
       const T square = rise - rate - cube;
       fitted.cubic.row(j) << u, rate, square, cube;
-      fitted.misfit(j, 0) = 2 * (z[j] - u - s * (rate + s * (square + s * cube)));
-      fitted.misfit(j, 1) = (h * z[n + j] - rate - s * (2 * square + 3 * s * cube)) / 2;
-      fitted.misfit(j, 2) =
+      fitted.residual(j, 0) = 2 * (z[j] - u - s * (rate + s * (square + s * cube)));
+      fitted.residual(j, 1) = (h * z[n + j] - rate - s * (2 * square + 3 * s * cube)) / 2;
+      fitted.residual(j, 2) =
           response_.motions.mass[j] * (h * (h * acceleration[j]) - 2 * square - 6 * s * cube) / 8;
       largest_[j] = std::max(largest_[j], std::abs(z[j]));
     }
@@ -126,19 +124,19 @@ class ResponsePeakSearch {
     return shapes_.middleCols(top, std::min(tile, shapes_.cols() - top)).transpose();
   }
 
-  void see_samples(Index first, Index intervals) {
+  void search_samples(Index first, Index intervals) {
     const Mat<T> modes = response_.history.block(0, first + 1, response_.size(), intervals);
     for (Index k = 0; k < intervals; ++k) largest_ = largest_.cwiseMax(modes.col(k).cwiseAbs());
     for (Index top = 0; top < shapes_.cols(); top += tile) {
       const Mat<T> u = shapes_from(top) * modes;
       for (Index k = 0; k < intervals; ++k) {
-        for (Index i = 0; i < u.rows(); ++i) peaks_[top + i].see(time(first + 1 + k), u(i, k));
+        for (Index i = 0; i < u.rows(); ++i) peaks_[top + i].update(time(first + 1 + k), u(i, k));
       }
     }
   }
 
   /// How far each mode can stray from its chord.
-  Vec<T> reach(const Interval& interval) {
+  Vec<T> chord_distances(const Interval& interval) {
     Vec<T> distances = Vec<T>::Zero(response_.size());
     if (!can_split(interval)) return distances;
     const Fit fitted = fit(interval);
@@ -147,20 +145,21 @@ class ResponsePeakSearch {
       const T square = fitted.cubic(j, 2);
       const T cube = fitted.cubic(j, 3);
       distances[j] = std::max(std::abs(square + cube), std::abs(square + 2 * cube)) / 4;
-      for (Index k = 0; k < 3; ++k) distances[j] += std::abs(fitted.misfit(j, k));
+      for (Index k = 0; k < 3; ++k) distances[j] += std::abs(fitted.residual(j, k));
     }
     return distances;
   }
 
-  void see_between(Index first, Index intervals) {
+  void search_intervals(Index first, Index intervals) {
     const Mat<T> modes = response_.history.block(0, first, response_.size(), intervals + 1);
-    Mat<T> reaches(response_.size(), intervals);
-    for (Index k = 0; k < intervals; ++k) reaches.col(k) = reach(interval_after(first + k));
-    std::vector<Coordinates> candidates(intervals);
+    Mat<T> distances(response_.size(), intervals);
+    for (Index k = 0; k < intervals; ++k)
+      distances.col(k) = chord_distances(interval_after(first + k));
+    std::vector<std::vector<Index>> candidates(intervals);
     for (Index top = 0; top < shapes_.cols(); top += tile) {
       const Mat<T> shapes = shapes_from(top);
       const Mat<T> u = shapes * modes;
-      const Mat<T> margin = Mat<T>(shapes.cwiseAbs()) * reaches;
+      const Mat<T> margin = Mat<T>(shapes.cwiseAbs()) * distances;
       for (Index k = 0; k < intervals; ++k) {
         for (Index i = 0; i < u.rows(); ++i) {
           const T bound = std::max(std::abs(u(i, k)), std::abs(u(i, k + 1))) + margin(i, k);
@@ -172,26 +171,26 @@ class ResponsePeakSearch {
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): each call splits the interval, for as long as `can_split`
-  void refine(const Interval& interval, const Coordinates& coordinates) {
+  void refine(const Interval& interval, const std::vector<Index>& coordinates) {
     if (coordinates.empty() || !can_split(interval)) return;
     --splits_left_;
     if (splits_left_ < 0) return;
     const Fit fitted = fit(interval);
     const T middle = interval.t + fitted.offset;
-    Coordinates undecided;
+    std::vector<Index> undecided;
     for (const Index i : coordinates) {
       const auto shape = shapes_.col(i);
       const auto term = [&](Index power) { return shape.dot(fitted.cubic.col(power)); };
       const Peak top = cubic_peak(term(0), term(1), term(2), term(3));
       T error = 0;
-      for (Index k = 0; k < 3; ++k) error += std::abs(shape.dot(fitted.misfit.col(k)));
+      for (Index k = 0; k < 3; ++k) error += std::abs(shape.dot(fitted.residual.col(k)));
       const T noise = tolerance * shape.cwiseAbs().dot(largest_);
       Peak& peak = peaks_[i];
       if (top.magnitude + error <= peak.magnitude + noise) continue;
       if (error <= noise) {
-        peak.see(interval.t + top.time * interval.h, top.magnitude);
+        peak.update(interval.t + top.time * interval.h, top.magnitude);
       } else {
-        peak.see(middle, shape.dot(fitted.inside.head(shape.size())));
+        peak.update(middle, shape.dot(fitted.inside.head(shape.size())));
         undecided.push_back(i);
       }
     }

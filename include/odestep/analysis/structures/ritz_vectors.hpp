@@ -21,14 +21,15 @@ template <class T>
 class RitzVectors {
  public:
   /// The load's frequencies lie between the rates `slow` and `fast`.
-  RitzVectors(const Pair<T>& pair, const Sparse<T>& C, T slow, T fast) : pair_(pair), C_(C) {
+  RitzVectors(const Pencil<T>& pencil, const Sparse<T>& C, T slow, T fast)
+      : pencil_(pencil), C_(C) {
     rates_ = {fast, std::sqrt(slow * fast), slow};
     for (std::size_t i = 0; i < rates_.size(); ++i) {
       T& s = rates_[i];
-      s = std::max(s, std::sqrt(1e-12 * pair.typical));
+      s = std::max(s, std::sqrt(1e-12 * pencil.typical));
       // Rounding in a singular K can outweigh a small s^2 M.
       for (int trial = 0; trial < 8; ++trial, s *= 10) {
-        factors_[i].compute(sum<T>(1, sum<T>(1, pair.K, s * s, pair.M), s, C));
+        factors_[i].compute(sum<T>(1, sum<T>(1, pencil.K, s * s, pencil.M), s, C));
         if (is_definite(factors_[i])) break;
       }
     }
@@ -42,70 +43,63 @@ class RitzVectors {
 
   /// Carries the sequence on until it has `length` states. The first one answers `load`.
   void extend(Index length, const Vec<T>& load) {
-    V_.conservativeResize(pair_.size(), length);
-    u_.conservativeResizeLike(Mat<T>::Zero(length, length));
-    v_.conservativeResizeLike(Mat<T>::Zero(length, length));
-    for (; states_ < length && !is_complete_; ++states_) {
-      const std::size_t turn = static_cast<std::size_t>(states_) % rates_.size();
+    V_.conservativeResize(pencil_.size(), length);
+    states_.conservativeResizeLike(Mat<T>::Zero(2 * length, length));
+    while (count_ < length && !is_complete_) {
+      const std::size_t turn = static_cast<std::size_t>(count_) % rates_.size();
       const T s = rates_[turn];
       Vec<T> u = Vec<T>::Zero(length);
       Vec<T> force = load;
-      if (states_ > 0) {
-        u = u_.col(states_ - 1);
-        force = pair_.M * spanned(rates_[1] * v_.col(states_ - 1) + s * u);
-        if (C_.nonZeros() > 0) force += C_ * spanned(u);
+      if (count_ > 0) {
+        Vec<T> v(width_);
+        for (Index i = 0; i < width_; ++i) {
+          u[i] = states_(2 * i, count_ - 1);
+          v[i] = rates_[1] * states_(2 * i + 1, count_ - 1);
+        }
+        force = pencil_.M * times<T>(V_, v + s * u.head(width_));
+        if (C_.nonZeros() > 0) force += C_ * times<T>(V_, u.head(width_));
       }
-      const Vec<T> w = absorb(factors_[turn].solve(force));
-      add_state(w, (s * w - u) / rates_[1]);
+      const Vec<T> w = extend_basis(V_, width_, factors_[turn].solve(force));
+      Vec<T> state(2 * length);
+      for (Index i = 0; i < length; ++i) {
+        state[2 * i] = w[i];
+        state[2 * i + 1] = (s * w[i] - u[i]) / rates_[1];
+      }
+      const Index known = count_;
+      extend_basis(states_, count_, state);
+      is_complete_ = count_ == known;
     }
     V_.conservativeResize(Eigen::NoChange, width_);
   }
 
  private:
-  Vec<T> spanned(const Vec<T>& coordinates) const {
-    return V_.leftCols(width_) * coordinates.head(width_);
-  }
-
-  /// Adds what is new in w to the vectors, and returns its coordinates.
-  Vec<T> absorb(Vec<T> w) {
-    Vec<T> coordinates = Vec<T>::Zero(V_.cols());
+  /// Arnoldi's step. Adds what is new in w, if anything, to the first `width` columns of Q, which
+  /// are orthonormal. Returns w's coordinates in them.
+  static Vec<T> extend_basis(Mat<T>& Q, Index& width, Vec<T> w) {
+    Vec<T> coordinates = Vec<T>::Zero(Q.cols());
     const T whole = w.stableNorm();
     for (int pass = 0; pass < 2; ++pass) {
-      const Vec<T> known = V_.leftCols(width_).transpose() * w;
-      w -= spanned(known);
-      coordinates.head(width_) += known;
+      const Vec<T> known = dots(Q, width, w);
+      w -= times(Q, known);
+      coordinates.head(width) += known;
     }
     if (const T rest = w.stableNorm(); rest > 1e-14 * whole) {
-      coordinates[width_] = rest;
-      V_.col(width_++) = w / rest;
+      coordinates[width] = rest;
+      Q.col(width) = w / rest;
+      ++width;
     }
     return coordinates;
   }
 
-  /// Arnoldi's step, on the coordinates.
-  void add_state(Vec<T> u, Vec<T> v) {
-    const T whole = std::hypot(u.stableNorm(), v.stableNorm());
-    for (int pass = 0; pass < 2; ++pass) {
-      const Vec<T> known = Vec<T>(u_.transpose() * u) + Vec<T>(v_.transpose() * v);
-      u -= u_ * known;
-      v -= v_ * known;
-    }
-    const T rest = std::hypot(u.stableNorm(), v.stableNorm());
-    is_complete_ = !(rest > 1e-14 * whole);
-    if (is_complete_) return;
-    u_.col(states_) = u / rest;
-    v_.col(states_) = v / rest;
-  }
-
-  const Pair<T>& pair_;
+  const Pencil<T>& pencil_;
   const Sparse<T>& C_;
   std::array<T, 3> rates_;
   std::array<Factors<T>, 3> factors_;
   Mat<T> V_;
-  Mat<T> u_;  ///< One column for each state.
-  Mat<T> v_;  ///< Divided by the middle rate, to be of the size of u.
+  /// A column for each state, with u and v in turns. v is divided by the middle rate, to match u.
+  Mat<T> states_;
   Index width_ = 0;
-  Index states_ = 0;
+  Index count_ = 0;  ///< Of states.
   bool is_complete_ = false;
 };
 

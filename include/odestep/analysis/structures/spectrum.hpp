@@ -28,12 +28,11 @@ struct [[nodiscard]] Spectrum : Finding {
 /// least `subdivisions` times finer than the samples, and then located to rounding.
 inline Spectrum response_spectrum(const Record& record, double zeta,
                                   const std::vector<double>& periods, int subdivisions = 1) {
+  using namespace detail::modal;
   using detail::refuse;
   const auto failed = detail::failed_finding<Spectrum>;
   if (const char* reason = record.check()) return failed(refuse(reason));
-  if (!(zeta >= 0 && std::isfinite(zeta))) {
-    return failed(refuse("a damping ratio must be finite and not negative"));
-  }
+  if (const char* reason = check_ratio(zeta)) return failed(refuse(reason));
   if (!std::all_of(periods.begin(), periods.end(), [](double T) { return T >= 0; })) {
     return failed(refuse("a period must be a number and not negative"));
   }
@@ -46,15 +45,14 @@ inline Spectrum response_spectrum(const Record& record, double zeta,
   Spectrum spectrum{{}, Vec<double>::Map(periods.data(), count), zero, zero, zero, zero};
   for (Index j = 0; j < count; ++j) {
     const double omega = 2 * std::numbers::pi / std::abs(spectrum.period[j]);
-    detail::modal::Peak found{.time = times.front()};
+    Peak found{.time = times.front()};
     // Where omega^2 would leave a double's range, the mass moves with the ground.
     const bool is_rigid = omega * (times.back() - times.front()) > 1e100;
     if (is_rigid) {
-      for (std::size_t i = 0; i < a.size(); ++i) found.see(times[i], a[i]);
+      for (std::size_t i = 0; i < a.size(); ++i) found.update(times[i], a[i]);
     } else {
-      const detail::modal::OscillatorPeakSearch search(omega, zeta, found);
-      detail::modal::follow_oscillator(omega, zeta, times, a, subdivisions,
-                                       [&](const auto& interval) { search.see(interval); });
+      follow_oscillator(omega, zeta, times, a, subdivisions,
+                        OscillatorPeakSearch(omega, zeta, found));
     }
     const double peak = found.magnitude;
     if (!std::isfinite(peak)) return failed({Status::non_finite, "the response overflows"});
