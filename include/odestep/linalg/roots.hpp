@@ -13,7 +13,6 @@
 #include <array>
 #include <cstdint>
 #include <limits>
-#include <utility>
 
 #include "../simd/pack.hpp"
 
@@ -96,17 +95,18 @@ struct Sample {
   Real value;
 };
 
+enum class Change {
+  none,
+  crossing,    ///< The function reaches or passes zero.
+  departure,   ///< It was at zero, and has now clearly left.
+  not_finite,  ///< It is NaN or infinite from here on.
+  too_rough,   ///< The search has used up its budget.
+};
+
 /// The next thing that happens to a function's sign.
 template <class Real>
 struct SignChange {
-  enum class Kind {
-    none,
-    crossing,    ///< It reaches or passes zero.
-    departure,   ///< It was at zero, and has now clearly left.
-    not_finite,  ///< It is NaN or infinite from here on.
-    too_rough,   ///< The search has used up its budget.
-  };
-  Kind kind = Kind::none;
+  Change kind = Change::none;
   Sample<Real> at{std::numeric_limits<Real>::infinity(), 0};
   Real before = 0;  ///< For a crossing, a place just before `at` that is still on the old side.
 };
@@ -114,7 +114,7 @@ struct SignChange {
 /// Narrows a bracket, whose `old` end has the sign `side`, to rounding. Regula falsi with Anderson
 /// and Bjorck's weights, and a bisection whenever three steps have not halved the bracket.
 template <class Real, class Function>
-SignChange<Real> narrow(const Function& g, int side, Sample<Real> old, Sample<Real> crossed) {
+SignChange<Real> refine_root(const Function& g, Real side, Sample<Real> old, Sample<Real> crossed) {
   Real old_weight = old.value;
   Real crossed_weight = crossed.value;
   Real earlier_width = 1;
@@ -127,7 +127,8 @@ SignChange<Real> narrow(const Function& g, int side, Sample<Real> old, Sample<Re
     Real s = old.s + width * (old_weight / (old_weight - crossed_weight));
     // An exact zero is the root, unless it is part of a long stretch of zeros.
     const bool probing = crossed.value == 0 && !probed;
-    const bool slow = i % 3 == 0 && width > std::exchange(earlier_width, width) / 2;
+    const bool slow = i % 3 == 0 && width > earlier_width / 2;
+    if (i % 3 == 0) earlier_width = width;
     if (probing) {
       s = crossed.s - min(width / 2, sqrt(epsilon<Real>) * crossed.s / 16);
       probed = true;
@@ -137,7 +138,7 @@ SignChange<Real> narrow(const Function& g, int side, Sample<Real> old, Sample<Re
     s = min(max(s, old.s + 2 * margin), crossed.s - 2 * margin);
 
     const Real value = g(s);
-    const bool is_old = static_cast<Real>(side) * value > 0;
+    const bool is_old = side * value > 0;
     Sample<Real>& moved = is_old ? old : crossed;
     if (i > 1 && is_old == last_was_old) {
       const Real shrink = 1 - value / moved.value;
@@ -148,25 +149,24 @@ SignChange<Real> narrow(const Function& g, int side, Sample<Real> old, Sample<Re
     last_was_old = is_old;
     if (probing && is_old) break;
   }
-  using Kind = typename SignChange<Real>::Kind;
-  return {isfinite(crossed.value) ? Kind::crossing : Kind::not_finite, crossed, old.s};
+  return {isfinite(crossed.value) ? Change::crossing : Change::not_finite, crossed, old.s};
 }
 
 /// The same for a function that is monotone from `from` to `to`, and has these values at a fit's
 /// nodes between them. Those that rounding cannot have put on the wrong side shorten the bracket.
 template <class Real, class Function>
-SignChange<Real> narrow_among(const Function& g, int side, Sample<Real> from, Sample<Real> to,
+SignChange<Real> refine_among(const Function& g, Real side, Sample<Real> from, Sample<Real> to,
                               const typename ChebyshevFit<Real>::Values& values) {
   using Fit = ChebyshevFit<Real>;
   const Real clear = abs(to.value - from.value) / 1024;
   Sample<Real> old = from;
   for (int j = 1; j < Fit::degree; ++j) {
     const Sample<Real> sample{from.s + (to.s - from.s) * Fit::node(j), values[j]};
-    const Real distance = static_cast<Real>(side) * sample.value;
-    if (distance < -clear) return narrow(g, side, old, sample);
+    const Real distance = side * sample.value;
+    if (distance < -clear) return refine_root(g, side, old, sample);
     if (distance > clear) old = sample;
   }
-  return narrow(g, side, old, to);
+  return refine_root(g, side, old, to);
 }
 
 /// Scans from `from` to s = 1, given g's values at the nodes of a fit over all of [0, 1]. The
@@ -174,14 +174,13 @@ SignChange<Real> narrow_among(const Function& g, int side, Sample<Real> from, Sa
 /// noise(s) is its rounding error there. No fit is wider than `widest`.
 template <class Real, class Function, class Noise>
 SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<Real> from,
-                                  const typename ChebyshevFit<Real>::Values& whole, int side,
+                                  const typename ChebyshevFit<Real>::Values& whole, Real side,
                                   Real band, Real widest, std::int64_t& budget) {
   using Fit = ChebyshevFit<Real>;
-  using Kind = typename SignChange<Real>::Kind;
   // Two roots closer than this enclose no more than rounding.
   constexpr Real narrowest = max(Real(0x1p-26L), 16 * epsilon<Real>);
   for (Real width = 1; from.s < 1;) {
-    if (--budget < 0) return {Kind::too_rough, from};
+    if (--budget < 0) return {Change::too_rough, from};
     const Real end = min(from.s + min(width, widest), Real(1));
     const Sample<Real> to{end, end == 1 ? whole.back() : g(end)};
     width = end - from.s;
@@ -193,7 +192,7 @@ SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<
     values.back() = to.value;
 
     const Fit fit(values);
-    Real doubt = 0;
+    Real doubt = 0;  // The rounding error, where the fit shows nothing else.
     if (!fit.has_no_root() && !fit.is_monotone()) {
       if (width < Real(0.25)) doubt = noise(from.s);
       const bool only_noise = fit.variation() <= doubt;
@@ -201,15 +200,14 @@ SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<
         width /= 2;
         continue;
       }
-      if (!isfinite(fit.variation())) return {Kind::not_finite, from};
+      if (!isfinite(fit.variation())) return {Change::not_finite, from};
       if (!only_noise) doubt = 0;
     }
 
-    const auto sign = static_cast<Real>(side);
-    if (side == 0 && abs(to.value) > max(band, doubt)) return {Kind::departure, to};
-    if (side != 0 && sign * to.value <= -doubt) {
-      return sign * from.value > 0 ? narrow_among(g, side, from, to, values)
-                                   : SignChange<Real>{Kind::crossing, from, from.s};
+    if (side == 0 && abs(to.value) > max(band, doubt)) return {Change::departure, to};
+    if (side != 0 && side * to.value <= -doubt) {
+      if (side * from.value > 0) return refine_among(g, side, from, to, values);
+      return {Change::crossing, from, from.s};
     }
     from = to;
     width *= 2;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -34,7 +35,7 @@ inline constexpr Failure stopped_by_event{Status::stopped, "an event stopped the
 /// What an action answered.
 struct Reply {
   Failure failure{};
-  bool is_impact = false;  ///< Then its zero is a wall, whatever it did to the state.
+  bool is_impact = false;  ///< That is a bounce, whatever it did to the state.
 };
 
 template <class F, class Answer, class... Arguments>
@@ -66,13 +67,9 @@ struct Event {
   Reaction reaction;
 
   auto with_generic_parts() && {
-    using Marked = decltype(odestep::generic(std::move(function)));
-    if constexpr (has_callable_action) {
-      return Event<Marked, MarkedGeneric<Reaction>>{
-          odestep::generic(std::move(function)), crossing, {std::move(reaction)}};
-    } else {
-      return Event<Marked, Reaction>{odestep::generic(std::move(function)), crossing, reaction};
-    }
+    using Marked = std::conditional_t<has_callable_action, MarkedGeneric<Reaction>, Reaction>;
+    auto g = odestep::generic(std::move(function));
+    return Event<decltype(g), Marked>{std::move(g), crossing, Marked{std::move(reaction)}};
   }
 
   template <class Time, class State>
@@ -82,48 +79,41 @@ struct Event {
 
   template <class Time, class State, class Model>
   Reply act([[maybe_unused]] Time t, [[maybe_unused]] State& y, [[maybe_unused]] Model& model) {
-    if constexpr (!acts) {
-      return {};
-    } else if constexpr (std::is_same_v<Reaction, Action>) {
-      return understand([&] { return reaction; });
+    if constexpr (std::is_same_v<Reaction, Action>) {
+      return reply_to(reaction);
     } else if constexpr (std::is_invocable_v<Reaction&, Time, State&>) {
-      return understand_action<Time, State, Model>([&] { return reaction(t, y); });
+      return call_action<Model>(t, y);
+    } else if constexpr (std::is_invocable_v<Reaction&, Time, State&, Model&>) {
+      return call_action<Model>(t, y, model);
     } else {
-      constexpr bool valid = std::is_invocable_v<Reaction&, Time, State&, Model&>;
-      static_assert(valid,
+      static_assert(!acts,
                     "odestep: an event's action is Action::stop, or takes (t, y) or (t, y, model)");
-      if constexpr (valid)
-        return understand_action<Time, State, Model>([&] { return reaction(t, y, model); });
+      return {};
     }
   }
 
  private:
-  template <class Time, class State, class Model, class Call>
-  static Reply understand_action(const Call& call) {
-    static_assert(
-        !TakesACopy<Reaction, decltype(call()), Time, State, Model>,
-        "odestep: an event's action takes y and the model as `auto&` to change them, or as "
-        "`const auto&` to read them, but not as copies");
-    return understand(call);
+  static Reply reply_to(Action action) {
+    return {action == Action::stop ? stopped_by_event : Failure{}};
   }
 
-  template <class Call>
-  static Reply understand(const Call& call) {
-    using Answer = decltype(call());
-    if constexpr (std::is_void_v<Answer>) {
-      call();
-      return {};
-    } else if constexpr (std::is_same_v<Answer, Action>) {
-      return {call() == Action::stop ? stopped_by_event : Failure{}};
+  template <class Model, class Time, class State>
+  Reply call_action(Time t, State& y, auto&... model) {
+    using Answer = std::decay_t<decltype(reaction(t, y, model...))>;
+    static_assert(
+        !TakesACopy<Reaction, Answer, Time, State, Model>,
+        "odestep: an event's action takes y and the model as `auto&` to change them, or as "
+        "`const auto&` to read them, but not as copies");
+    if constexpr (std::is_same_v<Answer, Action>) {
+      return reply_to(reaction(t, y, model...));
+    } else if constexpr (requires { &Answer::energy_change; }) {
+      const auto impact = reaction(t, y, model...);
+      return {{impact.status, impact.reason}, true};
     } else {
-      constexpr bool is_impact = requires(Answer answer) { answer.energy_change; };
       static_assert(
-          is_impact,
+          std::is_void_v<Answer>,
           "odestep: an event's action returns nothing, an Action, or what impact() returns");
-      if constexpr (is_impact) {
-        const auto answer = call();
-        return {{answer.status, answer.reason}, true};
-      }
+      reaction(t, y, model...);
       return {};
     }
   }
@@ -137,19 +127,15 @@ template <class T>
 inline constexpr bool is_event<std::vector<T>> = is_event<T>;
 
 template <class T>
-inline constexpr bool is_generic_event = false;
-template <class Function, class Reaction>
-inline constexpr bool is_generic_event<Event<Function, Reaction>> = Generic<Function>;
+inline constexpr bool is_generic_event = Generic<decltype(T::function)>;
 template <class T>
 inline constexpr bool is_generic_event<std::vector<T>> = is_generic_event<T>;
 
 /// Whether its action is handed the model, and so may change it.
 template <class T, class State>
-inline constexpr bool reaches_model = false;
-template <class Function, class Reaction, class State>
-inline constexpr bool reaches_model<Event<Function, Reaction>, State> =
-    Event<Function, Reaction>::has_callable_action &&
-    !std::is_invocable_v<Reaction&, FloatOf<ScalarOf<State>>, State&>;
+inline constexpr bool reaches_model =
+    T::has_callable_action &&
+    !std::is_invocable_v<decltype(T::reaction)&, FloatOf<ScalarOf<State>>, State&>;
 template <class T, class State>
 inline constexpr bool reaches_model<std::vector<T>, State> = reaches_model<T, State>;
 
@@ -164,38 +150,30 @@ class EventList {
   explicit EventList(Events... events) : groups_(std::move(events)...) {}
 
   /// Calls body(event, index) for each.
-  template <class Body>
-  ODESTEP_HOST_INLINE void for_each(const Body& body) {
-    std::size_t index = 0;
-    for_each_group([&](auto* first, std::size_t count) ODESTEP_INLINE_LAMBDA {
-      for (std::size_t i = 0; i < count; ++i) body(first[i], index++);
-    });
+  template <std::size_t Group = 0, class Body>
+  ODESTEP_HOST_INLINE void for_each(const Body& body, std::size_t first = 0) {
+    if constexpr (Group < sizeof...(Events)) {
+      const auto group = as_span(std::get<Group>(groups_));
+      for (std::size_t i = 0; i < group.size(); ++i) body(group[i], first + i);
+      for_each<Group + 1>(body, first + group.size());
+    }
   }
 
   /// Calls body(event) for one.
-  template <class Body>
+  template <std::size_t Group = 0, class Body>
   ODESTEP_HOST_INLINE void visit(std::size_t index, const Body& body) {
-    // An index that has been passed wraps round, and then fits no group.
-    for_each_group([&](auto* first, std::size_t count) ODESTEP_INLINE_LAMBDA {
-      if (index < count) body(first[index]);
-      index -= count;
-    });
+    if constexpr (Group < sizeof...(Events)) {
+      const auto group = as_span(std::get<Group>(groups_));
+      if (index < group.size()) return body(group[index]);
+      visit<Group + 1>(index - group.size(), body);
+    }
   }
 
  private:
-  template <class Body>
-  ODESTEP_HOST_INLINE void for_each_group(const Body& body) {
-    const auto as_array = [&](auto& group) ODESTEP_INLINE_LAMBDA {
-      if constexpr (requires { group.data(); }) {
-        body(group.data(), group.size());
-      } else {
-        body(&group, 1);
-      }
-    };
-    [&]<std::size_t... I>(std::index_sequence<I...>) ODESTEP_INLINE_LAMBDA {
-      (as_array(std::get<I>(groups_)), ...);
-    }
-    (std::index_sequence_for<Events...>{});
+  static ODESTEP_HOST_INLINE auto as_span(auto& event) { return std::span(&event, 1); }
+  template <class Each>
+  static ODESTEP_HOST_INLINE std::span<Each> as_span(std::vector<Each>& events) {
+    return events;
   }
 
   std::tuple<Events...> groups_;
