@@ -34,48 +34,48 @@ namespace detail {
 
 /// One type for the kernel, since nvcc spells a kernel's own template arguments by their aliases,
 /// which may name a lambda.
-template <class State, class Method, class Gear>
-struct GpuBatch {
+template <class State, class Method, class Functions>
+struct KernelArguments {
   /// As the compiler's present pass lays out what host and device exchange.
-  static ODESTEP_HOST_DEVICE std::size_t size_of_parts() {
-    return sizeof(GpuBatch) + sizeof(Gear) + sizeof(DeviceRun<State>);
+  static ODESTEP_HOST_DEVICE std::size_t exchanged_size() {
+    return sizeof(KernelArguments) + sizeof(Functions) + sizeof(DeviceRun<State>);
   }
 
   DeviceProblem<State, Method> problem;
-  const Gear* member;
-  std::size_t stride;  ///< 0 if all members share one member.
+  const Functions* functions;
+  std::size_t stride;  ///< 0 if all members share their functions.
   const State* starts;
-  DeviceRun<State>* parts;
+  DeviceRun<State>* runs;
   std::size_t count;
 };
 
-template <class Batch>
-__global__ void run_on_devices(std::size_t size_on_host, Batch batch) {
+template <class Arguments>
+__global__ void ensemble_kernel(std::size_t size_on_host, Arguments batch) {
   const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (size_on_host != Batch::size_of_parts() || i >= batch.count) return;
-  std::remove_pointer_t<decltype(batch.parts)> part{batch.starts[i]};
-  run_on_device(batch.problem, batch.member[i * batch.stride], part);
-  batch.parts[i] = part;
+  if (size_on_host != Arguments::exchanged_size() || i >= batch.count) return;
+  std::remove_pointer_t<decltype(batch.runs)> run{batch.starts[i]};
+  run_on_device(batch.problem, batch.functions[i * batch.stride], run);
+  batch.runs[i] = run;
 }
 
 /// Not by <<<...>>>, whose fault only cudaGetLastError tells, mixed with the program's earlier
 /// ones.
-template <class Batch>
-cudaError_t launch_kernel(const Batch& batch, cudaStream_t stream) {
+template <class Arguments>
+cudaError_t launch_kernel(const Arguments& batch, cudaStream_t stream) {
   constexpr unsigned threads_per_block = 64;
   cudaLaunchConfig_t config{};
   config.gridDim = static_cast<unsigned>((batch.count - 1) / threads_per_block + 1);
   config.blockDim = threads_per_block;
   config.stream = stream;
-  return cudaLaunchKernelEx(&config, run_on_devices<Batch>, Batch::size_of_parts(), batch);
+  return cudaLaunchKernelEx(&config, ensemble_kernel<Arguments>, Arguments::exchanged_size(),
+                            batch);
 }
 
-inline EnsembleOutcome failed_on_device(cudaError_t error, const EnsembleOutcome& so_far) {
-  const char* reason = error == cudaErrorIllegalAddress
-                           ? "the GPU met an illegal address, as when a model or an event points "
-                             "to the host's memory"
-                           : cudaGetErrorString(error);
-  return {Status::device_error, reason, so_far.done, so_far.failed};
+inline Failure device_failure(cudaError_t error) {
+  if (error != cudaErrorIllegalAddress) return {Status::device_error, cudaGetErrorString(error)};
+  return {
+      Status::device_error,
+      "the GPU met an illegal address, as when a model or an event points to the host's memory"};
 }
 
 /// The host's addresses mean nothing on the device. A pointer to data may be to managed memory.
@@ -103,29 +103,30 @@ constexpr bool check_for_gpu() {
 }
 
 /// An ensemble's batches, on their way to the device and back.
-template <class Job, class Method>
+template <class Job>
 class GpuPipeline {
+  using Method = std::remove_cvref_t<decltype(Job::method)>;
   using State = typename Job::State;
   using Time = ScalarOf<State>;
-  using Gear = decltype(functions_of(std::declval<Job>(), {}));
-  static constexpr bool each_its_own = size_of<typename Job::Parameters> != 0;
+  using Functions = decltype(functions_of(std::declval<Job>(), {}));
+  static constexpr bool has_parameters = size_of<typename Job::Parameters> != 0;
   static constexpr std::size_t depth = BorrowedStreams::count;
 
  public:
   GpuPipeline(const Job& job, const Settings<State>& settings, BorrowedStreams& streams)
       : job_(job),
-        limits_(settings),
         intervals_(intervals_of(settings, job.span)),
+        problem_{{}, settings, static_cast<Time>(job.span.t0), nullptr, intervals_.size()},
         streams_(streams) {
     // Together they fill the largest GPU, unless that takes more than 64 MB.
     constexpr std::size_t bytes_each =
-        sizeof(State) + sizeof(DeviceRun<State>) + (each_its_own ? sizeof(Gear) : 0);
+        sizeof(State) + sizeof(DeviceRun<State>) + (has_parameters ? sizeof(Functions) : 0);
     constexpr std::size_t most =
         std::min<std::size_t>(1 << 19, (64 << 20) / bytes_each) / depth + 1;
     batch_size_ = std::min(most, std::max<std::size_t>((job.count() - 1) / depth + 1, 1024));
-    equipment_at_ = aligned(intervals_.size() * sizeof(Interval<Time>));
-    starts_at_ = aligned(equipment_at_ + (each_its_own ? batch_size_ : 1) * sizeof(Gear));
-    parts_at_ = aligned(starts_at_ + batch_size_ * sizeof(State));
+    functions_at_ = aligned(intervals_.size() * sizeof(Interval<Time>));
+    starts_at_ = aligned(functions_at_ + (has_parameters ? batch_size_ : 1) * sizeof(Functions));
+    runs_at_ = aligned(starts_at_ + batch_size_ * sizeof(State));
   }
 
   template <class Fold>
@@ -135,14 +136,14 @@ class GpuPipeline {
     std::size_t launched = 0;
     for (std::size_t batch = 0; batch < batches && total.status == Status::ok; ++batch) {
       cudaError_t error = cudaSuccess;
-      while (error == cudaSuccess && launched < std::min(batch + depth, batches))
-        error = launch(launched++);
+      for (; error == cudaSuccess && launched < std::min(batch + depth, batches); ++launched)
+        error = launch(launched);
       const BufferedStream& buffers = streams_.of_batch(batch);
       if (error == cudaSuccess) error = cudaStreamSynchronize(buffers.stream);
-      if (error != cudaSuccess) return failed_on_device(error, total);
-      const std::span parts(at<const DeviceRun<State>>(buffers.host, parts_at_),
-                            members_of(batch).size());
-      total = fold_device_runs(job_, parts, options, fold, total);
+      if (error != cudaSuccess) return early_end(device_failure(error), total);
+      const std::span runs(at<const DeviceRun<State>>(buffers.host, runs_at_),
+                           members_of(batch).size());
+      total = fold_device_runs(job_, runs, options, fold, total);
     }
     return total;
   }
@@ -155,78 +156,67 @@ class GpuPipeline {
     return reinterpret_cast<Item*>(buffer + offset);
   }
 
-  Portion members_of(std::size_t batch) const {
+  Batch members_of(std::size_t batch) const {
     const std::size_t begin = batch * batch_size_;
     return {begin, begin + std::min(batch_size_, job_.count() - begin)};
   }
 
-  void fill(char* buffer, Portion members) const {
+  void fill(char* buffer, Batch members) const {
     std::uninitialized_copy(intervals_.begin(), intervals_.end(), at<Interval<Time>>(buffer, 0));
     for (std::size_t k = 0; k < members.size(); ++k) {
       const auto member = job_.member(members.begin + k);
       std::construct_at(at<State>(buffer, starts_at_) + k, member.start);
-      if (each_its_own || k == 0)
-        std::construct_at(at<Gear>(buffer, equipment_at_) + k,
+      if (has_parameters || k == 0)
+        std::construct_at(at<Functions>(buffer, functions_at_) + k,
                           functions_of(job_, member.parameters));
     }
   }
 
   cudaError_t launch(std::size_t batch) {
-    const Portion members = members_of(batch);
+    const Batch members = members_of(batch);
     BufferedStream& buffers = streams_.of_batch(batch);
     const std::size_t output = members.size() * sizeof(DeviceRun<State>);
-    cudaError_t error = buffers.reserve(parts_at_ + output);
+    cudaError_t error = buffers.reserve(runs_at_ + output);
     if (error != cudaSuccess) return error;
     const auto [stream, host, device, capacity] = buffers;
     fill(host, members);
 
-    const GpuBatch<State, Method, Gear> work{{{},
-                                              limits_,
-                                              static_cast<Time>(job_.span.t0),
-                                              at<Interval<Time>>(device, 0),
-                                              intervals_.size()},
-                                             at<Gear>(device, equipment_at_),
-                                             each_its_own ? 1 : 0,
-                                             at<State>(device, starts_at_),
-                                             at<DeviceRun<State>>(device, parts_at_),
-                                             members.size()};
-    error = cudaMemcpyAsync(device, host, parts_at_, cudaMemcpyHostToDevice, stream);
-    if (error == cudaSuccess) error = cudaMemsetAsync(work.parts, 0, output, stream);
+    problem_.intervals = at<Interval<Time>>(device, 0);
+    const auto* functions = at<Functions>(device, functions_at_);
+    auto* runs = at<DeviceRun<State>>(device, runs_at_);
+    const KernelArguments<State, Method, Functions> work{
+        problem_, functions,     has_parameters ? 1 : 0, at<State>(device, starts_at_),
+        runs,     members.size()};
+    error = cudaMemcpyAsync(device, host, runs_at_, cudaMemcpyHostToDevice, stream);
+    if (error == cudaSuccess) error = cudaMemsetAsync(runs, 0, output, stream);
     if (error == cudaSuccess) error = launch_kernel(work, stream);
     if (error != cudaSuccess) return error;
-    return cudaMemcpyAsync(host + parts_at_, work.parts, output, cudaMemcpyDeviceToHost, stream);
+    return cudaMemcpyAsync(host + runs_at_, runs, output, cudaMemcpyDeviceToHost, stream);
   }
 
   const Job& job_;
-  StepLimits<State> limits_;
   std::vector<Interval<Time>> intervals_;
+  DeviceProblem<State, Method> problem_;
   BorrowedStreams& streams_;
   std::size_t batch_size_;
-  // A buffer holds the intervals, and from these offsets the member, the starts and the parts.
-  std::size_t equipment_at_;
+  // A buffer holds the intervals, and from these offsets the functions, starts and runs.
+  std::size_t functions_at_;
   std::size_t starts_at_;
-  std::size_t parts_at_;
+  std::size_t runs_at_;
 };
-
-template <class Model, class Members, class Method, class... Events, class Fold>
-EnsembleOutcome run_on_gpu(const EnsembleJob<Model, Members, Method, Events...>& job,
-                           const EnsembleOptions& options, Fold& fold) {
-  using Job = EnsembleJob<Model, Members, Method, Events...>;
-  using State = typename Job::State;
-  if (const Failure failure = check_threads(options)) return {failure.status, failure.reason};
-  BorrowedStreams streams;
-  if (streams.error() != cudaSuccess) return failed_on_device(streams.error(), {});
-  if (job.count() == 0) return {};
-  const Settings<State> settings = device_settings(job);
-  return GpuPipeline<Job, Method>(job, settings, streams).run(options, fold);
-}
 
 template <class Job, class Fold>
 EnsembleOutcome run_job(const OnGpu& where, const Job& job, Fold& fold) {
   constexpr bool of_runs = requires { typename Job::Pair; };
   static_assert(of_runs, "odestep: map_reduce runs on the processor, not on a GPU");
   if constexpr (of_runs) {
-    if constexpr (check_for_gpu<Job>()) return run_on_gpu(job, where.host, fold);
+    if constexpr (check_for_gpu<Job>()) {
+      if (const Failure failure = check_threads(where.host)) return early_end(failure);
+      BorrowedStreams streams;
+      if (streams.error() != cudaSuccess) return early_end(device_failure(streams.error()));
+      if (job.count() > 0)
+        return GpuPipeline<Job>(job, device_settings(job), streams).run(where.host, fold);
+    }
   }
   return {};
 }

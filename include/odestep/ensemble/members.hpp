@@ -32,7 +32,7 @@ Member(State, Parameters) -> Member<State, Parameters>;
 namespace detail {
 
 template <class Generator>
-struct Generated {
+struct GeneratedMembers {
   std::size_t count;
   Generator generator;
 
@@ -40,12 +40,9 @@ struct Generated {
   auto operator[](std::size_t i) const { return generator(i); }
 };
 
-template <class T>
-using NoParameters = Vec<T, 0>;
-
 /// A member that depends on nothing else, whatever expressions it was given as.
 template <EigenVector Start>
-Member<VecOf<Start>, NoParameters<ScalarOf<Start>>> as_member(const Start& start) {
+Member<VecOf<Start>, Vec<ScalarOf<Start>, 0>> as_member(const Start& start) {
   return {start.matrix(), {}};
 }
 
@@ -77,7 +74,7 @@ void add_members_not_run(std::vector<Ended>& results, std::size_t count, const M
 /// `count` members that take no memory: generator(i) gives a start or a `Member` when it is needed.
 /// It is called from several threads, and must give the same for the same i.
 template <class Generator>
-detail::Generated<Generator> members(std::size_t count, Generator generator) {
+detail::GeneratedMembers<Generator> members(std::size_t count, Generator generator) {
   static_assert(
       std::is_invocable_v<const Generator&, std::size_t>,
       "odestep: a generator is called as (i) and cannot be mutable; seed random numbers from i");

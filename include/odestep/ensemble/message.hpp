@@ -1,7 +1,6 @@
 // Members' values as bytes, for another process of the same program on the same kind of machine.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstring>
 #include <functional>
@@ -44,22 +43,23 @@ struct BesideReason {
                                    !(std::is_base_of_v<T, Whole> && HasReason<T>)> {};
 };
 
-/// pass(x) appends x if the parcel is being packed, and otherwise reads it, so that one list of
-/// fields serves both ways.
-template <bool Packs>
-class Parcel {
- public:
-  std::vector<char> bytes;
+/// pass(x) appends x to a message that is outgoing, and reads it from one that has come in, so that
+/// one list of fields serves both ways.
+template <bool Outgoing>
+struct Message {
+  std::string bytes;
+  std::size_t bytes_read = 0;
 
   template <class Value>
   void pass(Value& value) {
-    const auto pass_each = [this](auto&... parts) { this->pass_all(parts...); };
-    if constexpr (!contains<HoldsAddress, Value>()) {
+    if constexpr (std::is_array_v<Value> || (TupleLike<Value> && std::is_aggregate_v<Value>)) {
+      for (auto& item : value) pass(item);  // a plain array or a std::array
+    } else if constexpr (!contains<HoldsAddress, Value>()) {
       pass_bytes(&value, sizeof value);
     } else if constexpr (TupleLike<Value>) {
-      std::apply(pass_each, value);
+      pass_each(value);
     } else if constexpr (Decomposable<Value>) {
-      std::apply(pass_each, tie_fields(value));
+      pass_each(tie_fields(value));
     } else {
       constexpr bool only_reason = HasReason<Value> && !refers_elsewhere<Value> &&
                                    !has_field<BesideReason<Value>::template Test, Value>();
@@ -88,16 +88,6 @@ class Parcel {
     for (Item& item : items) pass(item);
   }
 
-  template <class Item, std::size_t Count>
-  void pass(Item (&items)[Count]) {
-    for (Item& item : items) pass(item);
-  }
-
-  template <class Item, std::size_t Count>
-  void pass(std::array<Item, Count>& items) {
-    for (Item& item : items) pass(item);
-  }
-
   template <class Item>
   void pass(std::optional<Item>& item) {
     if (!passed(item.has_value())) return item.reset();
@@ -115,22 +105,21 @@ class Parcel {
       reason = nullptr;
       return;
     }
-    std::string text = Packs ? reason : "";
+    std::string text = Outgoing ? reason : "";
     pass(text);
-    if constexpr (!Packs) reason = lasting_copy(text);
+    if constexpr (!Outgoing) reason = lasting_copy(text);
   }
 
   template <class State>
   void pass(Result<State>& run) {
-    pass_all(run.status, run.reason, run.t, run.y, run.stats, run.events);
-  }
-
-  template <class... Values>
-  void pass_all(Values&... values) {
-    (pass(values), ...);
+    pass_each(std::tie(run.status, run.reason, run.t, run.y, run.stats, run.events));
   }
 
  private:
+  void pass_each(auto&& tuple) {
+    std::apply([this](auto&... parts) { (this->pass(parts), ...); }, tuple);
+  }
+
   template <class Number>
   Number passed(Number number) {
     pass_bytes(&number, sizeof number);
@@ -138,15 +127,13 @@ class Parcel {
   }
 
   void pass_bytes(void* place, std::size_t size) {
-    if constexpr (Packs) {
-      bytes.insert(bytes.end(), static_cast<char*>(place), static_cast<char*>(place) + size);
+    if constexpr (Outgoing) {
+      bytes.append(static_cast<char*>(place), size);
     } else {
-      std::memcpy(place, bytes.data() + read_, size);
-      read_ += size;
+      std::memcpy(place, bytes.data() + bytes_read, size);
+      bytes_read += size;
     }
   }
-
-  std::size_t read_ = 0;
 };
 
 }  // namespace odestep::detail

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "message.hpp"
 
@@ -37,35 +38,32 @@ class Ranks {
   int rank = 0;
   int size = 0;
 
-  std::uint64_t combine(std::uint64_t value, MPI_Op how) const {
+  std::uint64_t all_reduce(std::uint64_t value, MPI_Op how) const {
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, how, own_);
     return value;
   }
 
-  void send(const Parcel<true>& parcel, int to) const {
-    MPI_Send(parcel.bytes.data(), static_cast<int>(parcel.bytes.size()), MPI_BYTE, to, 0, own_);
+  void send(int to, auto value) const {
+    Message<true> message;
+    message.pass(value);
+    MPI_Send(message.bytes.data(), static_cast<int>(message.bytes.size()), MPI_BYTE, to, 0, own_);
   }
 
-  template <class... Values>
-  void send_all(int to, Values... values) const {
-    Parcel<true> parcel;
-    parcel.pass_all(values...);
-    send(parcel, to);
-  }
-
-  Parcel<false> receive(int from) const {
+  template <class Value>
+  Value receive(int from) const {
     MPI_Status status;
     int length = 0;
     MPI_Probe(from, 0, own_, &status);
     MPI_Get_count(&status, MPI_BYTE, &length);
-    Parcel<false> parcel;
-    parcel.bytes.resize(static_cast<std::size_t>(length));
-    MPI_Recv(parcel.bytes.data(), length, MPI_BYTE, from, 0, own_, MPI_STATUS_IGNORE);
-    return parcel;
+    Message<false> message{std::string(static_cast<std::size_t>(length), '\0')};
+    MPI_Recv(message.bytes.data(), length, MPI_BYTE, from, 0, own_, MPI_STATUS_IGNORE);
+    Value value;
+    message.pass(value);
+    return value;
   }
 
   /// A rank whose message is waiting, or 0.
-  int caller() const {
+  int next_sender() const {
     int waits = 0;
     MPI_Status status;
     // Open MPI answers first and only then looks for news, so it is asked twice.

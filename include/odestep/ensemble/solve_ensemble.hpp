@@ -57,8 +57,7 @@ EnsembleOutcome reduce_ensemble(const Model& model, Span span, const Members& me
     // Options that no member could take are the ensemble's own fault.
     const detail::Settings<typename Job::State> settings(options, job.member(0).start.size(),
                                                          method);
-    if (!settings.refusal) return end;
-    return {settings.refusal.status, settings.refusal.reason, end.done, end.failed};
+    return settings.refusal ? detail::early_end(settings.refusal, end) : end;
   } else {
     return {};
   }
