@@ -41,8 +41,7 @@ class EnergyMonitor {
     return {};
   }
 
-  template <class Step>
-  detail::Failure vet(const Step& step) {
+  detail::Failure vet(const auto& step) {
     if (!(margin_ > 0)) return detail::refuse("the energy margin must be positive");
     if (!started_ || step.after_pause()) {
       const long double before = energy_at(step, step.t0, step.y0);

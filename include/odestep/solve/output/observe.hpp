@@ -74,7 +74,7 @@ template <class Run, class... Observers>
 ODESTEP_HOST_INLINE Failure observe_point([[maybe_unused]] const Run& run,
                                           Observers&... observers) {
   bool stop = false;
-  ((stop = notify(observers, run.t, run.y) || stop), ...);
+  ((stop |= notify(observers, run.t, run.y)), ...);
   return stop ? stopped_by_observer : Failure{};
 }
 
@@ -86,9 +86,9 @@ ODESTEP_HOST_INLINE Failure observe_step(const Run& run, const Step<Run>& step,
   // An event can cut a step to less than the clock resolves.
   if (step.t0 != step.t1) {
     Failure failure;
-    static_cast<void>((... || static_cast<bool>(failure = Hooks::vet(observers, step))));
+    ((failure = failure ? failure : Hooks::vet(observers, step)), ...);
     if (failure) return failure;
-    ((stop = notify(observers, step) || stop), ...);
+    ((stop |= notify(observers, step)), ...);
     if (step.failure()) return step.failure();
   }
   const Failure failure = observe_point(run, observers...);

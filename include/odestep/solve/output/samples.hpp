@@ -50,8 +50,7 @@ class Samples {
   // As an observer.
 
   /// @private
-  template <class Step>
-  void operator()(const Step& step) {
+  void operator()(const auto& step) {
     while (is_due(points_.size(), step)) keep(due_[points_.size()], step.at(due_[points_.size()]));
   }
 
@@ -82,12 +81,12 @@ class Samples {
     return {};
   }
 
-  template <class Step>
-  detail::Failure vet(const Step& step) const {
+  detail::Failure vet(const auto& step) const {
     Time previous = step.t0;
-    for (std::size_t i = points_.size(); is_due(i, step); previous = due_[i++]) {
+    for (std::size_t i = points_.size(); is_due(i, step); ++i) {
       if (!((due_[i] - previous) / (step.t1 - step.t0) >= 0)) return out_of_order;
-      if (due_[i] != step.t1) step.dense();
+      if (due_[i] != step.t1) step.dense();  // now, so that a failure comes before any output
+      previous = due_[i];
     }
     return {};
   }
@@ -95,8 +94,7 @@ class Samples {
   static constexpr detail::Failure out_of_order =
       detail::refuse("the output times are not in the order of travel");
 
-  template <class Step>
-  bool is_due(std::size_t i, const Step& step) const {
+  bool is_due(std::size_t i, const auto& step) const {
     return i < due_.size() && !(step.t1 > step.t0 ? due_[i] > step.t1 : due_[i] < step.t1);
   }
 

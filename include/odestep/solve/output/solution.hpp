@@ -32,14 +32,12 @@ class Solution {
     });
     if (piece == pieces_.end() || !(forward() ? piece->t0 <= t : piece->t0 >= t)) return {};
 
-    const Index n = size_;
-    const Eigen::Map<const Mat<T>> columns(values_.data() + piece->offset, n,
-                                           2 + piece->dense_terms);
+    const Eigen::Map<const Mat<T>> columns(values_.data() + piece->offset, size_, 2 + piece->terms);
     if (t == piece->t1) return columns.col(1);
     const Time s = (t - piece->t0) / (piece->t1 - piece->t0);
-    Vec<T> y(n);
-    for (Index i = 0; i < n; ++i) {
-      y[i] = detail::interpolate(s, columns(i, 0), columns(i, 1), piece->dense_terms,
+    Vec<T> y(size_);
+    for (Index i = 0; i < size_; ++i) {
+      y[i] = detail::interpolate(s, columns(i, 0), columns(i, 1), piece->terms,
                                  [&](int m) { return columns(i, 2 + m); });
     }
     return y;
@@ -47,16 +45,14 @@ class Solution {
 
   /// Calls visit(t0, t1) for each step.
   /// @private
-  template <class Visit>
-  void for_each_step(const Visit& visit) const {
+  void for_each_step(const auto& visit) const {
     for (const Piece& piece : pieces_) visit(piece.t0, piece.t1);
   }
 
   // As an observer.
 
   /// @private
-  template <class Step>
-  void operator()(const Step& step) {
+  void operator()(const auto& step) {
     size_ = step.y0.size();
     pieces_.push_back({step.t0, step.t1, values_.size(), static_cast<int>(step.dense().size())});
     append(step.y0);
@@ -82,8 +78,7 @@ class Solution {
     return {};
   }
 
-  template <class Step>
-  detail::Failure vet(const Step& step) const {
+  detail::Failure vet(const auto& step) const {
     if (!pieces_.empty()) {
       const Time last = pieces_.back().t1;
       const bool follows =
@@ -100,15 +95,12 @@ class Solution {
     Time t0;
     Time t1;
     std::size_t offset;  ///< In `values_`, of y0, then y1, then the dense-output coefficients.
-    int dense_terms;
+    int terms;
   };
 
   bool forward() const { return pieces_.front().t0 < pieces_.front().t1; }
 
-  template <class State>
-  void append(const State& x) {
-    values_.insert(values_.end(), x.data(), x.data() + x.size());
-  }
+  void append(const auto& x) { values_.insert(values_.end(), x.data(), x.data() + x.size()); }
 
   // All that a span of no length has.
   Time start_t_ = 0;

@@ -9,23 +9,19 @@ namespace odestep::detail {
 /// Valid only during the observer's call.
 template <class Run>
 class Step {
+  Run& run_;
+
  public:
   using State = typename Run::State;
   using Time = typename Run::Time;
 
   ODESTEP_HOST_INLINE Step(Run& run, bool after_pause, bool fitted = false)
-      : t0(run.step.t),
-        t1(run.t),
-        y0(run.other),
-        y1(run.y),
-        run_(run),
-        after_pause_(after_pause),
-        fitted_(fitted) {}
+      : run_(run), after_pause_(after_pause), fitted_(fitted) {}
 
-  const Time t0;
-  const Time t1;
-  const State& y0;
-  const State& y1;
+  const Time t0 = run_.step.t;
+  const Time t1 = run_.t;
+  const State& y0 = run_.other;
+  const State& y1 = run_.y;
 
   /// The solution at a time within the step. Asking for any other fails the run.
   State at(Time t) const {
@@ -103,7 +99,6 @@ class Step {
       failure_ = run_.non_finite("the model gave NaN or infinity for the dense output");
   }
 
-  Run& run_;
   bool after_pause_;
   mutable bool fitted_;
   mutable Failure failure_;

@@ -12,7 +12,7 @@ namespace odestep::detail {
 
 /// The largest value of the quartic through five equally spaced samples, or `record` if that is
 /// more.
-inline double summit(const std::array<double, 5>& f, double record) {
+inline double quartic_peak(const std::array<double, 5>& f, double record) {
   // In x from -2 to 2 the quartic is f[2] + b x + c x^2 + d x^3 + e x^4.
   const double d = (f[4] - f[0] - 2 * (f[3] - f[1])) * (1.0 / 12);
   const double e = (f[4] + f[0] - 4 * (f[3] + f[1]) + 6 * f[2]) * (1.0 / 24);
@@ -37,7 +37,7 @@ class Gauges {
       : shot_(shot), per_energy_(1 / (machine.m1 * machine.g * machine.drop())) {
     // A warning needs more than the integration's own error.
     peaks_[slack] = 1e-5 * machine.m2 * machine.g;
-    peaks_[projectile_depth] = peaks_[counterweight_depth] = peaks_[beam_depth] = 1e-5 * machine.l2;
+    peaks_[projectile_depth] = peaks_[weight_depth] = peaks_[beam_depth] = 1e-5 * machine.l2;
     thresholds_ = peaks_;
   }
 
@@ -52,7 +52,8 @@ class Gauges {
     const auto later =
         read(rig, step.states_at(Lanes::generate([](int i) { return (i + 1) / 4.0; })));
     for (std::size_t k = 0; k < gauge_count; ++k) {
-      peaks_[k] = summit({last_[k], later[k][0], later[k][1], later[k][2], later[k][3]}, peaks_[k]);
+      peaks_[k] =
+          quartic_peak({last_[k], later[k][0], later[k][1], later[k][2], later[k][3]}, peaks_[k]);
       last_[k] = later[k][3];
     }
 
@@ -63,20 +64,12 @@ class Gauges {
     shot_.peak_axle_load = peaks_[axle];
     shot_.warnings.slack_sling = is_passed(slack);
     shot_.warnings.projectile_below_ground = is_passed(projectile_depth);
-    shot_.warnings.counterweight_below_ground = is_passed(counterweight_depth);
+    shot_.warnings.counterweight_below_ground = is_passed(weight_depth);
     shot_.warnings.beam_below_ground = is_passed(beam_depth);
   }
 
  private:
-  enum Gauge {
-    tension,
-    slack,
-    axle,
-    projectile_depth,
-    counterweight_depth,
-    beam_depth,
-    gauge_count
-  };
+  enum Gauge { tension, slack, axle, projectile_depth, weight_depth, beam_depth, gauge_count };
   using Readings = std::array<double, gauge_count>;
 
   template <int N, class T>

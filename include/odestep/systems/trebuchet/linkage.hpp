@@ -83,8 +83,12 @@ struct Linkage {
     return matrix;
   }
 
-  template <class T, class V>
-  ODESTEP_INLINE Vec<T, N> force_at(const LinkageAngles<T>& at, const V& v) const {
+  ODESTEP_INLINE auto mass(const auto& q) const { return mass_at(angles(q)); }
+
+  template <class Time, class Q, class V>
+  ODESTEP_INLINE auto force(const Time&, const Q& q, const V& v) const {
+    using T = ScalarOf<Q>;
+    const auto at = angles(q);
     const auto rate = all_three(v);
     const T sling_weight = as<T>(sling_torque) * at.sling.sin;
     const T link_weight = as<T>(link_torque) * at.link.sin;
@@ -97,16 +101,6 @@ struct Linkage {
     if constexpr (N == 3) torque[1] = sling_swirl * rate[0] * rate[0] + sling_weight;
     torque[N - 1] = link_swirl * rate[0] * rate[0] + link_weight;
     return torque;
-  }
-
-  template <class Q>
-  ODESTEP_INLINE auto mass(const Q& q) const {
-    return mass_at(angles(q));
-  }
-
-  template <class Time, class Q, class V>
-  ODESTEP_INLINE auto force(const Time&, const Q& q, const V& v) const {
-    return force_at(angles(q), v);
   }
 
   /// Heights count from the ground.
@@ -126,10 +120,7 @@ struct Linkage {
 
   /// Columns (x, y): the long arm's tip, the hinge on the short arm, the counterweight, and the
   /// projectile (after the release, the tip again).
-  template <class Q>
-  auto positions(const Q& q) const {
-    return positions_at(angles(q));
-  }
+  auto positions(const auto& q) const { return positions_at(angles(q)); }
 
   template <class T>
   ODESTEP_INLINE Mat<T, 2, 4> positions_at(const LinkageAngles<T>& at) const {

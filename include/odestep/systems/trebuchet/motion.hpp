@@ -104,12 +104,11 @@ ODESTEP_INLINE Motion<T, N> motion_of(const Linkage<N, P>& p, const ContactMarks
     beam = torque * (1 / inertia);
   }
 
-  const auto follow = [&](const Hanging<T>& part, const P& own_inertia, Contact stop)
-                          ODESTEP_INLINE_LAMBDA {
-                            const T free = part.own - part.share * beam;
-                            now.reactions[stop] = -own_inertia * free;
-                            return held[stop] ? T(0) : free;
-                          };
+  const auto follow = [&](const auto& part, const P& moment, Contact stop) ODESTEP_INLINE_LAMBDA {
+    const T free = part.own - part.share * beam;
+    now.reactions[stop] = -moment * free;
+    return held[stop] ? T(0) : free;
+  };
   now.a[0] = beam;
   if constexpr (N == 3) now.a[1] = follow(sling, p.sling_inertia, sling_on_beam);
   now.a[N - 1] = follow(link, p.link_inertia, link_on_beam);
@@ -126,12 +125,11 @@ ODESTEP_INLINE TrebuchetLoads<T> loads_of(const Linkage<N>& p, const ContactMark
   const T ground = now.reactions[on_ground];
   T axle_x = 0;
   T axle_y = (p.m1 + p.mb + p.m) * p.g - ground;
-  // Adds the rate of momentum of a first moment of mass along u(x), from x' and x''.
-  const auto add = [&](double moment, const SinCos<T>& x, const T& rate, const T& gain)
-                       ODESTEP_INLINE_LAMBDA {
-                         axle_x += moment * (rate * rate * x.sin - gain * x.cos);
-                         axle_y -= moment * (rate * rate * x.cos + gain * x.sin);
-                       };
+  // Adds the rate of momentum of a first moment of mass m along u(x), from x' = w and x'' = dw.
+  const auto add = [&](double m, const auto& x, const T& w, const T& dw) ODESTEP_INLINE_LAMBDA {
+    axle_x += m * (w * w * x.sin - dw * x.cos);
+    axle_y -= m * (w * w * x.cos + dw * x.sin);
+  };
   add(p.beam_moment, at.alpha, v[0], a[0]);
   add(p.m1 * p.l4, at.link, v[0] + v[2], a[0] + a[2]);
   add(-p.m * p.l5, at.sling, whirl, a[0] - a[1]);

@@ -50,7 +50,7 @@ namespace detail {
 /// The machine with each chosen parameter moving in a direction of its own, at the rate in `rates`.
 /// That is about its size, so that the tolerances mean the same for the tangents as for the state.
 template <class Number, int Count>
-Trebuchet<Number> moving_machine(const Trebuchet<>& machine, const TrebuchetParameter* chosen,
+Trebuchet<Number> seeded_machine(const Trebuchet<>& machine, const TrebuchetParameter* chosen,
                                  Vec<double, Count>& rates) {
   const auto seeded = [&](const auto& member, Number x) {
     for (int j = 0; j < Count; ++j) {
@@ -90,13 +90,13 @@ RangeGradient<Count> range_gradient(const Trebuchet<>& machine,
   RangeGradient<Count> result;
   if constexpr (check_tangent_method<Method>()) {
     Vec<double, Count> rates = result.gradient;
-    const auto moving = moving_machine<Number, Count>(machine, parameters, rates);
+    const auto duals = seeded_machine<Number, Count>(machine, parameters, rates);
     const char* fault = machine.check();
     if (fault == nullptr && !all_finite(rates)) fault = "a parameter in the list is null";
     if (fault != nullptr) return {ShotStatus::invalid_input, fault};
 
     NoShotObserver none;
-    Shooter<Method, NoShotObserver, Number, DualPhases<Method>> shooter(moving, method, options,
+    Shooter<Method, NoShotObserver, Number, DualPhases<Method>> shooter(duals, method, options,
                                                                         none);
     const Shot shot = shooter.shoot(false);
     result = {shot.status, shot.reason, shot.t};

@@ -37,45 +37,45 @@ class Rig {
 
   /// Falls through zero when this contact changes.
   template <class T>
-  ODESTEP_INLINE T leeway(int k, const Vec<T, 2 * N>& y) const {
-    return held[k] ? push(k, y) : gap(k, y);
+  ODESTEP_INLINE T margin(int k, const Vec<T, 2 * N>& y) const {
+    return held[k] ? reaction(k, y) : gap(k, y);
   }
 
-  /// What to add to the leeway so that it starts clear of zero, where an event would not see it
-  /// fall.
-  P head_start(int k, const State& y) const {
+  /// Added to the margin, so that it starts above zero and an event sees it fall.
+  P margin_offset(int k, const State& y) const {
     const P weight =
         (k == on_ground ? linkage.m : linkage.m * linkage.l5 + linkage.m1 * linkage.l4) * linkage.g;
-    return max(P(0), 1e-12 * (held[k] ? weight : 1) - leeway(k, y));
+    return max(P(0), 1e-12 * (held[k] ? weight : 1) - margin(k, y));
   }
 
   /// Applies the impulses at all contacts that touch, and decides which of them rest.
   Impact<P> collide(State& y, const P& restitution) {
     ContactMarks touching{};
     for (int k = 0; k < contact_count; ++k) touching[k] = held[k] || gap(k, y) <= lowest_bounce;
-    const Contacts contacts = examine(y, touching);
+    const Contacts contacts = contacts_at(y, touching);
     Impact<P> blow = impact(linkage, y, contacts.normals, restitution);
     if (!blow.ok()) return blow;
 
     // Bounces get ever lower. One that would not rise clear of the contact is the last.
-    const Contacts after = examine(y, touching);
+    const Contacts after = contacts_at(y, touching);
     const PerContact rates = after.normals.transpose() * y.template tail<N>();
     for (int k = 0; k < contact_count; ++k) {
-      const P pull = abs(after.free_gains[k]) + linkage.g / linkage.l2;
+      const P pull = abs(after.free_accelerations[k]) + linkage.g / linkage.l2;
       touching[k] = touching[k] && rates[k] <= sqrt(2 * pull * lowest_bounce);
     }
     PerContact impulses;
     if (!solve_pushing(after.coupling, rates, touching, impulses)) return jammed();
     y.template tail<N>() += after.responses * impulses;
     blow.energy_change += impulses.dot(rates) / 2;
-    return settle(y, touching) ? blow : jammed();
+    return choose_held(y, touching) ? blow : jammed();
   }
 
   /// Of the contacts that touch without moving, holds those that push.
-  bool settle(const State& y, const ContactMarks& touching) {
-    const Contacts contacts = examine(y, touching);
+  bool choose_held(const State& y, const ContactMarks& touching) {
+    const Contacts contacts = contacts_at(y, touching);
     PerContact pushes;
-    if (!solve_complementarity(contacts.coupling, contacts.free_gains, pushes)) return false;
+    if (!solve_complementarity(contacts.coupling, contacts.free_accelerations, pushes))
+      return false;
     for (int k = 0; k < contact_count; ++k) held[k] = pushes[k] > 0;
     return true;
   }
@@ -92,7 +92,7 @@ class Rig {
     Mat<P, N, contact_count> normals;
     Mat<P, N, contact_count> responses;  ///< M^-1 normals
     Mat<P, contact_count> coupling;      ///< normals^T responses
-    PerContact free_gains;               ///< The gaps' accelerations, were nothing to push.
+    PerContact free_accelerations;       ///< Of the gaps, were nothing to push.
   };
 
   static Index coordinate_of(int stop) { return stop == link_on_beam ? N - 1 : 1; }
@@ -112,13 +112,13 @@ class Rig {
   }
 
   template <class T>
-  ODESTEP_OUTLINE T push(int k, const Vec<T, 2 * N>& y) const {
+  ODESTEP_OUTLINE T reaction(int k, const Vec<T, 2 * N>& y) const {
     const auto now =
         motion_of(linkage, held, linkage.angles(y.template head<N>()), y.template tail<N>());
     return k == on_ground ? now.reactions[k] : sense(k, y) * now.reactions[k];
   }
 
-  Contacts examine(const State& y, const ContactMarks& marked) const {
+  Contacts contacts_at(const State& y, const ContactMarks& marked) const {
     const auto at = linkage.angles(y.template head<N>());
     Ldlt<P, N> mass;
     static_cast<void>(mass.factor(linkage.mass_at(at)));  // after a failure, solutions are NaN
@@ -129,7 +129,8 @@ class Rig {
       Coordinates normal = Coordinates::Zero();
       if (marked[k])
         normal = k == on_ground ? ground.normal : sense(k, y) * Coordinates::Unit(coordinate_of(k));
-      contacts.free_gains[k] = normal.dot(free) + (marked[k] && k == on_ground ? ground.drift : 0);
+      contacts.free_accelerations[k] =
+          normal.dot(free) + (marked[k] && k == on_ground ? ground.drift : 0);
       contacts.normals.col(k) = normal;
       mass.solve_in_place(normal);
       contacts.responses.col(k) = normal;

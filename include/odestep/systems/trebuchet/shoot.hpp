@@ -29,31 +29,22 @@ namespace detail {
 
 /// Rises through zero at the release.
 template <class P>
-class ReleaseSignal {
- public:
-  ReleaseSignal(const Trebuchet<P>& machine, const Linkage<3, P>& linkage)
-      : machine_(machine),
-        linkage_(linkage),
-        aim_(sincos(machine.release_angle)),
-        beat_(sqrt(machine.l2 / machine.g)) {}
+struct ReleaseSignal {
+  const Trebuchet<P>& machine;
+  const Linkage<3, P>& linkage;
+  SinCos<P> aim = sincos(machine.release_angle);
+  P time_scale = sqrt(machine.l2 / machine.g);  ///< Turns a speed into a length.
 
   template <class T>
   ODESTEP_OUTLINE T operator()(const Vec<T, 6>& y) const {
-    if (machine_.release_rule == ReleaseRule::sling)
-      return y[1] - y[0] - (std::numbers::pi / 2 + machine_.release_angle);
-    const auto ball = linkage_.projectile(y.template head<3>(), y.template tail<3>());
-    const T flat_enough = beat_ * (ball[2] * aim_.sin - ball[3] * aim_.cos);
-    const T high_enough = ball[1] - machine_.l3;
-    // This has the sign of the smaller of the two, without a kink for the root search to close in
-    // on.
+    if (machine.release_rule == ReleaseRule::sling)
+      return y[1] - y[0] - (std::numbers::pi / 2 + machine.release_angle);
+    const auto ball = linkage.projectile(y.template head<3>(), y.template tail<3>());
+    const T flat_enough = time_scale * (ball[2] * aim.sin - ball[3] * aim.cos);
+    const T high_enough = ball[1] - machine.l3;
+    // The sign of the smaller of the two, without a kink that would slow the root search.
     return flat_enough + high_enough - sqrt(flat_enough * flat_enough + high_enough * high_enough);
   }
-
- private:
-  const Trebuchet<P>& machine_;
-  const Linkage<3, P>& linkage_;
-  SinCos<P> aim_;
-  P beat_;  ///< Turns a speed into a length.
 };
 
 /// Follows a rig from one change of its contacts to the next, until `signal(y)` rises through zero
@@ -63,10 +54,10 @@ bool swing(Runs& phases, Rig<N, P>& rig, Vec<P, 2 * N>& y,
            const std::type_identity_t<P>& restitution, const Signal& signal, Meters& gauges,
            Shot& shot, const Observer& observer) {
   const auto change_of = [&](int k) {
-    const auto leeway = [&rig, k, extra = rig.head_start(k, y)](const auto&, const auto& now) {
-      return rig.leeway(k, now) + extra;
+    const auto margin = [&rig, k, offset = rig.margin_offset(k, y)](const auto&, const auto& now) {
+      return rig.margin(k, now) + offset;
     };
-    return event(generic(leeway), Crossing::falling, Action::stop);
+    return event(generic(margin), Crossing::falling, Action::stop);
   };
   const auto finish = event(generic([&](const auto&, const auto& now) { return signal(now); }),
                             Crossing::rising, Action::stop);
@@ -81,8 +72,9 @@ bool swing(Runs& phases, Rig<N, P>& rig, Vec<P, 2 * N>& y,
     const bool was_on_ground = rig.held[on_ground];
     bool struck = false;
     for (int k = 0; k < contact_count; ++k) {
-      if (run.stopped_by(static_cast<std::size_t>(k)))
-        struck = !std::exchange(rig.held[k], false) || struck;
+      if (!run.stopped_by(static_cast<std::size_t>(k))) continue;
+      if (!rig.held[k]) struck = true;
+      rig.held[k] = false;
     }
     const auto signal_before = signal(y);
     if (struck) {
@@ -113,11 +105,7 @@ class Shooter {
 
  public:
   Shooter(const Trebuchet<P>& machine, const Method& method, Options options, Observer& observer)
-      : machine_(machine),
-        method_(method),
-        options_(std::move(options)),
-        observer_(observer),
-        rig_(machine.loaded()) {
+      : machine_(machine), method_(method), options_(std::move(options)), observer_(observer) {
     // Enough for thousands of strikes, and spent in well under a second.
     if (is_adaptive<Method> && !options_.max_steps) options_.max_steps = 1e5;
   }
@@ -125,7 +113,7 @@ class Shooter {
   Shot shoot(bool swing_on) {
     if (const char* fault = rig_.linkage.check()) {
       fail(ShotStatus::invalid_input, fault);
-    } else if (hurl() && fly() && swing_on) {
+    } else if (launch() && fly() && swing_on) {
       if constexpr (plain) swing_empty();
     }
     return std::move(shot_);
@@ -134,10 +122,10 @@ class Shooter {
   const P& range() const { return range_; }
 
  private:
-  bool hurl() {
+  bool launch() {
     const Trebuchet<P>& m = machine_;
     Vec<P, 6> y = m.start();
-    if (!rig_.settle(y, {m.ground == TrebuchetGround::slide, false, false})) {
+    if (!rig_.choose_held(y, {m.ground == TrebuchetGround::slide, false, false})) {
       return fail(ShotStatus::invalid_input,
                   "the machine's masses and lengths are too far apart to compute");
     }
@@ -148,11 +136,11 @@ class Shooter {
       return fail(ShotStatus::too_light, "the counterweight is too light to lift the beam");
 
     // Several swings of the whole machine, and more for one that starts slowly.
-    const double beat = sqrt(value_of((m.l1 + m.l2 + m.l4 + m.l5) / m.g));
-    Runs phases({0, 20 * beat + min(200 * beat, 5 / sqrt(lift))}, method_, options_);
-    const ReleaseSignal<P> signal(m, rig_.linkage);
+    const double time_scale = sqrt(value_of((m.l1 + m.l2 + m.l4 + m.l5) / m.g));
+    Runs phases({0, 20 * time_scale + min(200 * time_scale, 5 / sqrt(lift))}, method_, options_);
+    const ReleaseSignal<P> signal{m, rig_.linkage};
     const bool released =
-        swing(phases, rig_, y, m.e, signal, gauges_, shot_, watcher(ShotPhase::throwing));
+        swing(phases, rig_, y, m.e, signal, gauges_, shot_, observer_of(ShotPhase::throwing));
     if (!account_for(phases)) return false;
     if (!released)
       return fail(ShotStatus::no_release, "the machine swings, but never meets its release rule");
@@ -184,7 +172,7 @@ class Shooter {
         event(generic([](const auto&, const auto& y) { return y[1]; }), Crossing::falling,
               Action::stop),
         event(generic([](const auto&, const auto& y) { return y[3]; }), Crossing::falling),
-        watcher(ShotPhase::flying));
+        observer_of(ShotPhase::flying));
     if (!account_for(phases)) return false;
     if (!run.stopped_by(0))
       return fail(ShotStatus::no_landing, "wind, spin or drag keeps the projectile in the air");
@@ -204,23 +192,20 @@ class Shooter {
     Vec<double, 4> y = vec(release.q[0], release.q[2], release.v[0], release.v[2]);
     Rig<2> empty(machine_.unloaded());
     Runs phases({release.t, shot_.t}, method_, options_);
-    const bool settled = empty.settle(y, {false, false, rig_.held[link_on_beam]});
-    if (settled) {
-      const auto never = [](const auto&) { return -1.0; };
-      swing(phases, empty, y, machine_.e, never, gauges_, shot_, watcher(ShotPhase::swinging_on));
-    }
+    const auto never = [](const auto&) { return -1.0; };
+    const auto observer = observer_of(ShotPhase::swinging_on);
+    const bool settled = empty.choose_held(y, {false, false, rig_.held[link_on_beam]});
+    if (settled) swing(phases, empty, y, machine_.e, never, gauges_, shot_, observer);
     shot_.stats += phases.stats();
     shot_.warnings.swing_cut_short = !settled || !phases.ok();
   }
 
   template <int Size>
   static Vec<double, Size> values_of(const Vec<P, Size>& x) {
-    Vec<double, Size> values;
-    for (Index i = 0; i < Size; ++i) values[i] = value_of(x[i]);
-    return values;
+    return x.unaryExpr([](const P& number) { return value_of(number); });
   }
 
-  auto watcher(ShotPhase phase) {
+  auto observer_of(ShotPhase phase) {
     return [this, phase](const auto& step) { observer_(phase, step); };
   }
 
@@ -244,7 +229,7 @@ class Shooter {
   Observer& observer_;
   Shot shot_;
   std::conditional_t<plain, Gauges, NoGauges> gauges_{machine_, shot_};
-  Rig<3, P> rig_;
+  Rig<3, P> rig_{machine_.loaded()};
   Vec<P, 4> ball_ = Vec<P, 4>::Zero();
   P range_ = 0;
 };
@@ -260,9 +245,7 @@ struct NoShotObserver {
 template <class Method = Dop853, class Observer = detail::NoShotObserver>
 Shot shoot(const Trebuchet<>& machine, const Method& method = {}, const Options& options = {},
            const ShotOptions& shot_options = {}, Observer&& observer = {}) {
-  return detail::Shooter<Method, std::remove_reference_t<Observer>>(machine, method, options,
-                                                                    observer)
-      .shoot(shot_options.swing_on);
+  return detail::Shooter(machine, method, options, observer).shoot(shot_options.swing_on);
 }
 
 }  // namespace odestep
