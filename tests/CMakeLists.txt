@@ -51,6 +51,7 @@ add_test_program(library
   algebra/ldlt_test.cpp
   model/forms_test.cpp
   model/impact_test.cpp
+  solve/containers_test.cpp
   solve/error_estimate_test.cpp
   solve/observers_test.cpp
   solve/unchecked_pitfalls_test.cpp

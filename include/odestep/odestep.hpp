@@ -35,6 +35,7 @@
 #include "model/parametric.hpp"
 #include "model/separable.hpp"
 #include "simd/math.hpp"
+#include "solve/containers.hpp"
 #include "solve/error_estimate.hpp"
 #include "solve/integrator.hpp"
 #include "solve/output/energy_monitor.hpp"

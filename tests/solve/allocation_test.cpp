@@ -78,6 +78,21 @@ TEST_CASE("events allocate nothing after construction") {
   CHECK(bounces == 33);
 }
 
+TEST_CASE("a state in a std::vector allocates nothing after construction") {
+  using State = std::vector<double>;
+  const auto fall = [](double, const State& y, State& dydt) { dydt = {y[1], -9.81}; };
+  const auto floor = ode::event([](double, const State& y) { return y[0]; }, ode::Crossing::falling,
+                                [](double, State& y) { y[1] = -y[1]; });
+  State between{1, 0};
+  ode::Integrator sim(fall, 0, between, ode::Rk4{}, {.step = 0.01}, floor);
+  const auto look = [&](const auto& step) { step.at((step.t0 + step.t1) / 2, between); };
+  CHECK(allocations_in([&] {
+          sim.set_state(between);
+          static_cast<void>(sim.advance_to(2, look));
+        }) == 0);
+  CHECK(sim.events().size() == 2);
+}
+
 TEST_CASE("the count notices both kinds of allocation") {
   Vector vector;
   std::string text;

@@ -110,4 +110,14 @@ const auto run = ode::solve([](auto, const auto& y) { return y; }, {0, 1}, ode::
 const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Euler{}, {},
                             ode::event([](auto, const auto& y) { return y[0]; },
                                        ode::Crossing::falling, [](auto, auto&) { return 1; }));
+#elif MISTAKE == 36  // returning y's type
+using State = std::array<double, 1>;
+const auto run =
+    ode::solve([](const State& x, State& dxdt, double) { dxdt = x; }, {0, 1}, State{1});
+#elif MISTAKE == 37  // needs an Eigen vector as its state
+const auto run = ode::sensitivities(ode::Circle{}, {0, 1}, std::array{1.0, 0.0}, ode::vec(1.0));
+#elif MISTAKE == 38  // needs an Eigen vector as its state
+const auto run = ode::lyapunov(ode::Circle{}, {0, 1}, std::vector{1.0, 0.0});
+#elif MISTAKE == 39  // members are a std::vector of Eigen vectors
+const auto runs = ode::solve_ensemble(ode::Circle{}, {0, 1}, std::vector<std::array<double, 2>>(3));
 #endif

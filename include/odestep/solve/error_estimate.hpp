@@ -7,6 +7,7 @@
 #include <optional>
 #include <tuple>
 
+#include "../core/container.hpp"
 #include "solve.hpp"
 
 namespace odestep {
@@ -16,9 +17,9 @@ template <class State>
 struct [[nodiscard]] EstimatedResult : Result<State> {
   /// The absolute error of each component of `y`. Infinite where either run failed, or where the
   /// two were not stopped by the same event.
-  Vec<detail::FloatOf<detail::ScalarOf<State>>, detail::size_of<State>> error_estimate;
+  detail::Like<State, detail::FloatOf<State>> error_estimate;
   /// The same for `t`, which has an error where an event stopped the run.
-  detail::FloatOf<detail::ScalarOf<State>> t_error_estimate;
+  detail::FloatOf<State> t_error_estimate;
 };
 
 namespace detail {

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "../core/container.hpp"
 #include "solve.hpp"
 
 namespace odestep {
@@ -90,6 +91,13 @@ class Phases : public detail::PhaseChain<Method> {
       return solve(std::move(model), span, y0, method, options, extras...);
     };
     return this->template next<Result<detail::VecOf<Start>>>(y0, phase);
+  }
+
+  /// @private
+  template <class Model, detail::Container Start, class... Extras>
+  Result<Vec<double>> run(Model, const Start&, Extras&&...) {
+    detail::refuse_container<Start>();
+    return {};
   }
 };
 

@@ -12,7 +12,7 @@ namespace odestep {
 
 /// How a run ended, with its last good state.
 template <class State>
-struct [[nodiscard]] Result : Outcome<detail::FloatOf<detail::ScalarOf<State>>> {
+struct [[nodiscard]] Result : Outcome<detail::FloatOf<State>> {
   State y;  ///< The state at `t`.
   Stats stats;
   std::vector<EventRecord<State>> events{};  ///< Each firing of an event, in order.

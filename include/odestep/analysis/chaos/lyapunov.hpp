@@ -12,6 +12,7 @@
 #include <optional>
 #include <tuple>
 
+#include "../../core/container.hpp"
 #include "../../solve/solve.hpp"
 #include "../sensitivity/dual_flow.hpp"
 #include "../sensitivity/frame.hpp"
@@ -188,6 +189,15 @@ Lyapunov<detail::VecOf<Start>> lyapunov(const Model& model, Span span, const Sta
   } else {
     return {};
   }
+}
+
+/// @private
+template <class Model, detail::Container Start, class Method = detail::DefaultMethod,
+          class... Extras>
+Lyapunov<Vec<double>> lyapunov(const Model&, Span, const Start&, const Method& = {},
+                               const Options& = {}, const LyapunovOptions& = {}, Extras&&...) {
+  detail::refuse_container<Start>();
+  return {};
 }
 
 }  // namespace odestep

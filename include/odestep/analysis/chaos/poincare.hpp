@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "../../core/container.hpp"
 #include "../../solve/output/samples.hpp"
 #include "../../solve/solve.hpp"
 
@@ -107,6 +108,14 @@ Section<detail::VecOf<Start>> poincare(Model model, Span span, const Start& y0,
     detail::take_crossings(section, kept, direction);
     return section;
   }
+}
+
+/// @private
+template <class Model, detail::Container Start, class Method, class Cut, class... Extras>
+Section<Vec<double>> poincare(Model, Span, const Start&, const Method&, const Options&, const Cut&,
+                              const SectionOptions& = {}, Extras&&...) {
+  detail::refuse_container<Start>();
+  return {};
 }
 
 }  // namespace odestep

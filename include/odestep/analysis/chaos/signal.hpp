@@ -62,8 +62,8 @@ class Signal {
   template <class T, class Which>
   Signal(const Solution<T>& solution, Span span, const Which& which)
       : duration_(static_cast<double>(std::abs(span.t1 - span.t0))) {
-    constexpr bool valid =
-        std::is_integral_v<Which> || std::is_invocable_v<const Which&, FloatOf<T>, const Vec<T>&>;
+    constexpr bool valid = std::is_integral_v<Which> ||
+                           std::is_invocable_v<const Which&, FloatOf<T>, const KeptState<T>&>;
     static_assert(valid, "odestep: a signal is a component's index, or a function (t, y)");
     const auto first = solution.at(span.t0);
     if (!first || !solution.at(span.t1)) {
@@ -81,7 +81,7 @@ class Signal {
       const auto y = solution.at(t);
       if (!y) return not_a_number<double>();
       if constexpr (std::is_integral_v<Which>) {
-        return static_cast<double>((*y)[static_cast<Index>(which)]);
+        return static_cast<double>(y->data()[which]);
       } else if constexpr (valid) {
         return static_cast<double>(which(t, *y));
       }

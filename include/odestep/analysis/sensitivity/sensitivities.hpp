@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "../../core/container.hpp"
 #include "../../model/parametric.hpp"
 #include "carry.hpp"
 #include "dual_flow.hpp"
@@ -234,6 +235,25 @@ requires(!detail::EigenDense<Method>) Sensitivities<detail::VecOf<Start>> sensit
                 "odestep: what is parametric needs the vector p, after the start");
   return sensitivities(model, span, y0, Vec<detail::ScalarOf<Start>, 0>(), method, options,
                        extras...);
+}
+
+/// @private
+template <class Model, detail::Container Start, detail::EigenVector Parameters,
+          class Method = detail::DefaultMethod, class... Extras>
+Sensitivities<Vec<double>> sensitivities(const Model&, Span, const Start&, const Parameters&,
+                                         const Method& = {}, const Options& = {},
+                                         const Extras&...) {
+  detail::refuse_container<Start>();
+  return {};
+}
+
+/// @private
+template <class Model, detail::Container Start, class Method = detail::DefaultMethod,
+          class... Extras>
+requires(!detail::EigenDense<Method>) Sensitivities<Vec<double>> sensitivities(
+    const Model&, Span, const Start&, const Method& = {}, const Options& = {}, const Extras&...) {
+  detail::refuse_container<Start>();
+  return {};
 }
 
 }  // namespace odestep

@@ -19,7 +19,7 @@ enum class Crossing { falling = -1, either = 0, rising = 1 };
 /// One firing of an event.
 template <class State>
 struct EventRecord {
-  detail::FloatOf<detail::ScalarOf<State>> t = 0;
+  detail::FloatOf<State> t = 0;
   State y;                ///< Before the event's action.
   std::size_t index = 0;  ///< The event's place among those of the run, from 0.
   Crossing crossing = Crossing::either;

@@ -22,6 +22,12 @@ struct Hooks {
     return requires(Observer & observer, const Step<Run>& step) { observer.vet(step); };
   }
 
+  /// For a wrapper of an observer, with its own type of step.
+  template <class Observer, class Shown>
+  static auto pass_on(Observer& observer, const Shown& step) -> decltype(observer.vet(step)) {
+    return observer.vet(step);
+  }
+
   template <class Observer, class Time>
   static Failure prepare([[maybe_unused]] Observer& observer, [[maybe_unused]] Time t0,
                          [[maybe_unused]] Time t1) {

@@ -5,14 +5,15 @@
 #include <type_traits>
 #include <vector>
 
+#include "../../core/container.hpp"
 #include "../../core/options.hpp"
 #include "observe.hpp"
 
 namespace odestep {
 
 /// An observer that keeps the state at each step's end, or at chosen times.
-/// A range of {t, y}; T is the state's scalar. `solve` empties it first. Across an Integrator's
-/// calls it keeps growing.
+/// A range of {t, y}; T is the state's scalar, or its type. `solve` empties it first. Across an
+/// Integrator's calls it keeps growing.
 template <class T = double>
 class Samples {
   using Time = detail::FloatOf<T>;
@@ -21,7 +22,7 @@ class Samples {
   /// A time, and the state then.
   struct Point {
     Time t;
-    Vec<T> y;
+    detail::KeptState<T> y;
   };
 
   /// Keeps the start and the end of every step.
@@ -100,8 +101,8 @@ class Samples {
 
   template <class State>
   void keep(Time t, const State& y) {
-    static_assert(std::is_same_v<detail::ScalarOf<State>, T>,
-                  "odestep: Samples<T> needs the state's scalar as its T");
+    static_assert(std::is_same_v<typename State::value_type, T> || std::is_same_v<State, T>,
+                  "odestep: Samples<T> needs the state's scalar as its T, or the state's type");
     points_.push_back({t, y});
   }
 
