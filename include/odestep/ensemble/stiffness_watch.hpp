@@ -17,10 +17,12 @@ class StiffnessWatch {
   ODESTEP_HOST_DEVICE bool finds_stiff(Run& run, const ErrorScale<State>& scale, Time step_size) {
     if (run.steps < probed_at_ + 128) return false;
     probed_at_ = run.steps;
-    StiffnessProbe<State> probe(run.y.size());
+    auto work = unset_vectors<State, 3>(run.y.size());
     // Loose tolerances alone can pass the usual mark, so a short run needs twice that.
     const double mark = stiff_product(Run::order) * (run.steps < 10'000 ? 2 : 1);
-    return step_size * probe.fastest_rate(run.f, scale.atol, run.t, run.y) > mark;
+    return step_size *
+               fastest_rate(run.f, run.t, run.y.data(), run.y.size(), scale.atol.data(), work) >
+           mark;
   }
 
  private:

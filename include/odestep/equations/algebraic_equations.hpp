@@ -3,7 +3,7 @@
 // Each is a sum of rows, g = 0, and takes the place of the last of them in a matrix B whose other
 // rows are M's. For M y' = f its row of B is dg/dy. For M q'' = F it is dg/dv if that is not zero,
 // as for a dashpot without mass, and otherwise dg/dq: the equation is then static. A change that B
-// gives for zeros in M's rows mends these equations and leaves M y alone.
+// gives for zeros in M's rows solves these equations and leaves M y alone.
 #pragma once
 
 #include <vector>
@@ -53,18 +53,19 @@ class AlgebraicEquations {
     if (matrix.pattern != held_.pattern) solver_.reset();
     held_ = std::move(matrix);
     const Factored factored = solver_.factor(held_.pattern, held_.values.data());
-    return failure_ = factored == Factored::ok ? Failure{} : index_too_high;
+    failure_ = factored == Factored::ok ? Failure{} : index_too_high;
+    return failure_;
   }
 
   // The rest take pointers to n values each: g for the right side, gt for its derivative in time.
 
-  /// The change of y, or of q, that mends the equations.
-  void mend(const T* g, T* change) {
+  /// Newton's correction of y, or of q.
+  void correct(const T* g, T* change) {
     solve(change, [&](int i) { return !Mechanical || is_static_[i] != 0 ? -sum(i, g) : T(0); });
   }
 
-  /// The change of v that mends the equations, or keeps a static one true as time goes on.
-  void mend_velocity(const auto& jacobian, const T* g, const T* gt, const T* v, T* change) {
+  /// That of v, which also keeps a static equation true as time goes on.
+  void correct_velocity(const auto& jacobian, const T* g, const T* gt, const T* v, T* change) {
     solve(change,
           [&](int i) { return is_static_[i] != 0 ? -drift(jacobian, i, gt, v) : -sum(i, g); });
   }

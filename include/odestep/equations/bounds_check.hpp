@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "right_side.hpp"
+#include "../model/forms.hpp"
 
 namespace odestep::detail {
 
@@ -82,11 +82,11 @@ template <class Model, class State>
 ODESTEP_HOST_INLINE bool model_overruns(Model& model, [[maybe_unused]] const ScalarOf<State>& t,
                                         [[maybe_unused]] const State& y) {
   using T = ScalarOf<State>;
-  using Half = Vec<T, StateLayout<State>::row_size>;
+  using Half = VelocitiesOf<State>;
   using Work = decltype(make_workspace<T>(model));
   constexpr Form form = form_of<Model, State>;
   [[maybe_unused]] const auto half = [&](auto which, T padding) {
-    return Padded<Half>(y, which * y.size() / 2, padding);
+    return Padded<Half>(y, which * StateLayout<State>(y.size()).positions(), padding);
   };
   if constexpr (requires { model.energy_function(t, Half(), Half()); }) {
     return depends_on_padding<T>([&](T padding) {

@@ -1,121 +1,167 @@
-// A model as implicit methods need it: M y' = g(t, y) with a constant M, the Jacobian J of g, and
-// solutions of (shift M - J) x = r. For a mechanical model y is (q, v), and g is (v, F) or (v, a).
-// Eliminating q then halves the size of every matrix.
-//
-// A function that returns false has left the reason in `fault`.
+// A model for an implicit method: its System, and the ImplicitEquations that see it without its
+// type. Only this is compiled anew for each model.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
-#include "../model/projection.hpp"
-#include "constant_mass_system.hpp"
+#include "consistent_state.hpp"
+#include "system.hpp"
 
 namespace odestep::detail {
 
-inline constexpr Failure matrix_singular{
-    Status::singular, "the implicit step's matrix is singular; try another step size"};
-inline constexpr Failure newton_failed{
-    Status::not_converged,
-    "Newton's iteration found no solution of the implicit step; try a shorter step"};
 template <class Model, class State>
-class ImplicitSystem : public ConstantMassSystem<Model, State> {
-  using Base = ConstantMassSystem<Model, State>;
-  using T = ScalarOf<State>;
-  using Base::jacobian_;
+using ImplicitEquationsOf =
+    ImplicitEquations<State, is_mechanical(form_of<Model, State>),
+                      form_of<Model, State> == Form::dae ||
+                          (form_of<Model, State> == Form::mass_matrix && ConstantMass<Model>)>;
 
+template <class Model>
+struct MatricesOf {
+  using Type = Unused;
+};
+template <LinearModel Model>
+struct MatricesOf<Model> {
+  using Type = std::remove_cvref_t<decltype(std::declval<Model>().matrices())>;
+};
+
+template <class Model, class StateType>
+class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model {
  public:
-  using Base::fail, Base::jacobians, Base::mechanical;
-  static constexpr bool projects = Projects<Model, State>;
-
-  /// Whether the run will look inside its steps.
-  bool dense_output = false;
-  /// Whether a step that fails will be tried again, shorter.
-  bool error_control = false;
-  std::int64_t factorisations = 0;
-
-  // Not inherited, since nvcc would then take it for device code.
-  ImplicitSystem(Model equations, const State& like) : Base(std::move(equations), like) {}
-
-  /// Factors cm M - cv dF/dv - cq dF/dq, or cm M - cv J, unless that has been done.
-  template <class S>
-  ODESTEP_HOST_INLINE bool factor(S cm, T cv, S cq) {
-    auto& held = factors<S>();
-    if (held.jacobian == jacobians && agree(held.cm, cm) && agree(held.cv, cv) &&
-        agree(held.cq, cq))
-      return true;
-    ++factorisations;
-    const Factored factored = jacobian_.factor(held.factors, cm, cv, cq);
-    held.jacobian = factored == Factored::ok ? jacobians : -1;
-    held.cm = cm;
-    held.cv = cv;
-    held.cq = cq;
-    return factored == Factored::ok ||
-           fail(factored == Factored::singular ? matrix_singular : factors_too_large);
-  }
-
-  bool is_factored() const { return real_.jacobian >= 0; }
-
-  /// Solves with that matrix, if it is real.
-  ODESTEP_HOST_INLINE void solve_factored(T* x) { real_.factors.solve({x}); }
-
-  /// Factors shift M - J.
-  template <class S>
-  ODESTEP_HOST_INLINE bool factor(S shift) {
-    return factor(shift, 1, mechanical ? reciprocal(shift) : S(0));
-  }
-
-  /// Replaces r by (shift M - J)^-1 r.
-  ODESTEP_HOST_INLINE void solve(auto& r) { solve_for<T>(view(r)); }
-
-  /// The same for the complex shift, and r = re + i im.
-  ODESTEP_HOST_INLINE void solve(State& re, State& im) {
-    solve_for<ComplexOf<T>>({view(re), view(im)});
-  }
+  using State = StateType;
+  using Equations = ImplicitEquationsOf<Model, State>;
+  static constexpr bool mechanical = Equations::mechanical;
+  static constexpr bool smooth = Smooth<Model>;
 
  private:
-  template <class S>
-  struct Held {
-    typename Base::Jacobian::template Factors<S> factors;
-    std::int64_t jacobian = -1;
-    S cm{};
-    T cv{};
-    S cq{};
-  };
+  using T = ScalarOf<State>;
+  using Jacobian = typename JacobianProvider<State, mechanical>::Jacobian;
+  using DualPass = typename Jacobian::DualPass;
+  using Rows = typename Equations::Layout::Rows;
+  static constexpr Source source = source_of<Model, State>;
 
-  template <class S>
-  ODESTEP_HOST_INLINE Held<S>& factors() {
-    if constexpr (is_complex<S>) {
-      return complex_;
+ public:
+  ImplicitSystem(Model given, const State& like)
+      : system_(std::move(given), like), equations_(like.size(), source, LinearModel<Model>) {
+    if constexpr (Equations::has_mass) static_cast<void>(prepare());
+  }
+
+  /// They are pointed at the model each time, so that a copy of the system has its own.
+  ODESTEP_HOST_INLINE Equations& equations() {
+    equations_.model = this;
+    return equations_;
+  }
+  const Equations& equations() const { return equations_; }
+  ODESTEP_HOST_INLINE operator Equations&() { return equations(); }
+
+  // As in System.
+
+  ODESTEP_HOST_INLINE void operator()(T t, const State& y, State& dydt) {
+    if constexpr (Equations::has_mass) {
+      equations()(t, y, dydt);
     } else {
-      return real_;
+      system_(t, y, dydt);
     }
   }
 
-  template <class S>
-  ODESTEP_HOST_INLINE void solve_for(ViewOf<S> r) {
-    Held<S>& held = factors<S>();
-    if constexpr (mechanical) {
-      const S inverse = held.cq;
-      const Index n = Base::rows();
-      const ViewOf<S> v = view(r, n);
-      jacobian_.add_position_term(inverse, r, v);
-      held.factors.solve(v);
-      for_each_place<typename Base::Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        put(at, r, (peek(at, r) + peek(at, v)) * inverse);
+  Failure prepare() {
+    const Failure failure = system_.prepare();
+    if constexpr (LinearModel<Model>) {
+      if (matrices_ != model().matrices()) equations_.jacobian.is_current = false;
+      matrices_ = model().matrices();
+    }
+    if constexpr (Equations::has_mass) {
+      if (failure && failure.status != Status::not_positive_definite) return failure;
+      const Index n = equations_.layout.rows();
+      if (model().mass.rows() != n || model().mass.cols() != n) return mass_of_wrong_size;
+      if (refresh(equations_.mass.matrix, model().mass))
+        mass_verdict_ = equations_.adopt_mass(!failure);
+      return mass_verdict_;
+    }
+    return failure;
+  }
+
+  Model& model() { return system_.model(); }
+  const Model& model() const { return system_.model(); }
+  std::int64_t evaluations() const { return system_.evaluations(); }
+  Failure fault() const { return system_.fault(); }
+  void clear_fault() { system_.clear_fault(); }
+
+  /// The run is about to go from `first` to `last`. Moves the unknowns without mass until the
+  /// equations without mass hold. After a failure y is as it was.
+  Failure make_consistent(T first, T last, [[maybe_unused]] State& y) {
+    equations_.first_time = first;
+    equations_.last_time = last;
+    if constexpr (Equations::has_mass) {
+      if (!equations_.mass.is_singular()) return {};
+      ConsistentState state(equations(), first, y);
+      if (const Failure failure = state.solve()) return failure;
+      y = state.z;
+    }
+    return {};
+  }
+
+  // As AnyDifferentiableModel.
+
+  ODESTEP_HOST_INLINE void right_side(T t, const State& y, State& g) override {
+    system_.evaluator.right_side(t, y, g);
+  }
+
+  void force([[maybe_unused]] T t, [[maybe_unused]] const Rows& q, [[maybe_unused]] const Rows& v,
+             [[maybe_unused]] Rows& out) override {
+    if constexpr (mechanical) system_.evaluator.rows(out, t, q, v);
+  }
+
+  void divide_by_mass([[maybe_unused]] State& g) override {
+    if constexpr (form_of<Model, State> == Form::dae) {
+      equations_.mass.algebraic.divide(equations_.jacobian.entries(), nullptr, nullptr, g.data());
+    } else if constexpr (Equations::has_mass) {
+      system_.divide_by_mass(g);
+    }
+  }
+
+  Failure read_jacobian([[maybe_unused]] T t, [[maybe_unused]] const State& y,
+                        [[maybe_unused]] typename Jacobian::Entries& entries) override {
+    if constexpr (source == Source::own) {
+      return read_own_jacobian(model(), t, y, [&](const auto& list) {
+        entries.read(list);
+        return entries.is_finite() ? Failure{} : jacobian_not_finite;
       });
-    } else {
-      held.factors.solve(r);
+    }
+    return {};
+  }
+
+  void differentiate([[maybe_unused]] DualPass& pass) override {
+    if constexpr (source == Source::duals) {
+      ++system_.evaluator.count;
+      duals_(
+          model(), equations_.layout.size(), pass.time(),
+          [&](Index k) ODESTEP_INLINE_LAMBDA { return pass.seed(k); },
+          [&](const auto* rows) ODESTEP_INLINE_LAMBDA { pass.read(rows); });
     }
   }
 
-  /// Equal steps differ by the rounding of the clock.
-  template <class S>
-  static ODESTEP_HOST_INLINE bool agree(const S& a, const S& b) {
-    return magnitude(a - b) <= min(T(0x1p22L) * epsilon<T>, T(1e-5L)) * magnitude(a);
-  }
+  Failure& first_fault() override { return system_.evaluator.fault; }
 
-  Held<T> real_;
-  Held<ComplexOf<T>> complex_;
+ private:
+  System<Model, State> system_;
+  Equations equations_;
+  MemberIf<source == Source::duals, DualEvaluator<Model, State, typename DualPass::Number>> duals_;
+  typename MatricesOf<Model>::Type matrices_;  // of a linear model, at the last `prepare`
+  Failure mass_verdict_;
 };
+
+/// Whether some of a system's equations have no mass.
+template <class F>
+ODESTEP_HOST_INLINE bool is_singular([[maybe_unused]] const F& f) {
+  if constexpr (requires { f.equations(); }) return f.equations().mass.is_singular();
+  return false;
+}
+
+/// The least that gives a model's y'.
+template <class Model, class State>
+using SystemFor = std::conditional_t<form_of<Model, State> == Form::dae,
+                                     ImplicitSystem<Model, State>, System<Model, State>>;
 
 }  // namespace odestep::detail

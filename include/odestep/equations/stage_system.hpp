@@ -15,19 +15,19 @@ namespace odestep::detail {
 template <class Model, class State>
 class Momenta {
   using T = ScalarOf<State>;
-  static constexpr int half = StateLayout<State>::row_size;
-  using Half = Vec<T, half>;
+  using Half = VelocitiesOf<State>;
+  static constexpr int half = size_of<Half>;
   static constexpr bool lagrangian = GivesDynamics<Model>;
 
  public:
-  Momenta(const Model& model, Index size)
+  Momenta(const Model& model, Index rows)
       : work_(make_workspace<T>(model)),
         moving_work_(make_workspace<Dual<T, 1>>(model)),
-        mass_(size / 2),
-        gap_(unset_vector<Half>(size / 2)) {
+        mass_(rows),
+        gap_(unset_vector<Half>(rows)) {
     if constexpr (!lagrangian) {
-      moving_q_.resize(size / 2);
-      moving_mass_.resize(size / 2, size / 2);
+      moving_q_.resize(rows);
+      moving_mass_.resize(rows, rows);
     }
   }
 
@@ -80,30 +80,42 @@ class Momenta {
   Mat<Dual<T, 1>, half> moving_mass_;
 };
 
-template <class Model, class State, int Stages>
-class StageSystem : public System<Model, State> {
-  using Base = System<Model, State>;
+template <class Model, class StateType, int Stages>
+class StageSystem {
+ public:
+  using State = StateType;
+
+ private:
   using T = ScalarOf<State>;
-  using Base::model_, Base::fault_;
+  using Layout = LayoutOf<Model, State>;
   static constexpr int lanes = whole_registers<T>(Stages);  // spare ones repeat the last stage
-  static constexpr int half = StateLayout<State>::row_size;
 
  public:
+  static constexpr bool mechanical = System<Model, State>::mechanical;
   static constexpr bool canonical =
-      Base::form == Form::mass_matrix && Generic<Model> && !ConstantMass<Model> &&
+      form_of<Model, State> == Form::mass_matrix && Generic<Model> && !ConstantMass<Model> &&
       (!GivesDynamics<Model> || requires { requires Model::gives_momenta; });
 
   /// A column for each component, and a row for each stage.
   using Table = Eigen::Matrix<T, lanes, size_of<State>>;
 
   StageSystem(Model equations, const State& like)
-      : Base(std::move(equations), like),
-        at_once_(model_, like.size()),
-        scalar_(model_, like.size()),
+      : system_(std::move(equations), like),
+        at_once_(model(), like.size()),
+        scalar_(model(), like.size()),
         y_(unset_vector<State>(like.size())),
         slope_(y_) {}
 
-  void fail(Failure failure) { keep_first(fault_, failure); }
+  // As in System.
+  ODESTEP_HOST_INLINE void operator()(T t, const State& y, State& dydt) { system_(t, y, dydt); }
+  Failure prepare() { return system_.prepare(); }
+  Model& model() { return system_.model(); }
+  const Model& model() const { return system_.model(); }
+  std::int64_t evaluations() const { return system_.evaluations(); }
+  Failure fault() const { return system_.fault(); }
+  void clear_fault() { system_.clear_fault(); }
+
+  void fail(Failure failure) { keep_first(system_.evaluator.fault, failure); }
 
   /// The rates at all stages. For a canonical model, the rates of q come in as a guess.
   ODESTEP_HOST_INLINE void stages(const Vec<T, lanes>& times, const Table& z, Table& rates) {
@@ -118,7 +130,7 @@ class StageSystem : public System<Model, State> {
                 ODESTEP_INLINE_LAMBDA { value.store(rates.data() + k * lanes); },
             z, rates);
       };
-      this->evaluations_ += Stages;
+      system_.evaluator.count += Stages;
       if (merges_lanes(evaluate_all)) [[unlikely]]
         repeat_one_by_one(times, z, rates);
     } else {
@@ -129,25 +141,25 @@ class StageSystem : public System<Model, State> {
   /// Replaces v in z by p.
   void to_momenta([[maybe_unused]] T t, [[maybe_unused]] State& z) {
     if constexpr (canonical) {
-      Vec<T, half> p = part(z, 1);
-      keep_first(fault_, scalar_.equations.momentum(model_, t, part(z, 0), part(z, 1), p));
-      z.template segment<half>(p.size(), p.size()) = p;
+      VelocitiesOf<State> p = velocities_of(z);
+      fail(scalar_.equations.momentum(model(), t, positions_of(z), velocities_of(z), p));
+      velocities_of(z) = p;
     }
   }
 
   /// The state y for these variables. Its v comes in as a guess.
   void to_velocities([[maybe_unused]] T t, const State& z, State& y) {
     if constexpr (canonical) {
-      Vec<T, half> v = part(y, 1);
+      VelocitiesOf<State> v = velocities_of(y);
       bool there = false;
       for (int round = 0; round < 30 && !there; ++round) {
-        keep_first(fault_, scalar_.equations.improve(model_, t, part(z, 0), part(z, 1), v));
+        fail(scalar_.equations.improve(model(), t, positions_of(z), velocities_of(z), v));
         const T change = scalar_.equations.last_change().cwiseAbs().maxCoeff();
         there = !GivesDynamics<Model> ||
                 change <= sqrt(epsilon<T>) / 64 * v.cwiseAbs().maxCoeff() + epsilon<T>;
       }
       y = z;
-      y.template segment<half>(v.size(), v.size()) = there ? v : v * not_a_number<T>();
+      velocities_of(y) = there ? v : v * not_a_number<T>();
     } else {
       copy(z, y);
     }
@@ -155,17 +167,13 @@ class StageSystem : public System<Model, State> {
 
  private:
   static constexpr bool in_lanes =
-      Generic<Model> && lanes > 1 && 1 < native_lanes<T> && !Base::constant_mass;
-
-  static Vec<T, half> part(const State& y, Index which) {
-    return y.template segment<half>(which * (y.size() / 2), y.size() / 2);
-  }
+      Generic<Model> && lanes > 1 && 1 < native_lanes<T> && !ConstantMass<Model>;
 
   ODESTEP_HOST_INLINE void stages_one_by_one(const Vec<T, lanes>& times, const Table& z,
                                              Table& rates) {
     for (Index i = 0; i < Stages; ++i) {
       if constexpr (canonical) {
-        ++this->evaluations_;
+        ++system_.evaluator.count;
         evaluate(
             scalar_, times[i], z.cols(), [&](const Table& from, Index k) { return from(i, k); },
             [&](Index k, T value) { rates(i, k) = value; }, z, rates);
@@ -187,56 +195,53 @@ class StageSystem : public System<Model, State> {
   /// All that one evaluation on the scalar S needs.
   template <class S>
   struct Parts {
-    using Vector = Vec<S, rows_of<Model, State>>;
+    using Vector = Vec<S, Layout::row_size>;
     Parts(const Model& model, Index size)
-        : equations(model, size),
+        : equations(model, canonical ? rows(size) : size),
           first(rows(size)),
           second(rows(size)),
           third(rows(size)),
           out(rows(size)) {}
-    static Index rows(Index size) { return Base::mechanical ? size / 2 : size; }
+    static Index rows(Index size) { return Layout(size).rows(); }
 
     std::conditional_t<canonical, Momenta<Model, Vec<S, size_of<State>>>,
-                       RightSide<Model, State, S>>
+                       ModelCall<Model, State, S>>
         equations;
     Scratch<Vector> first, second, third, out;
-  };
-  struct NoParts {
-    NoParts(const Model&, Index) {}
   };
 
   template <class S, class Read, class Write>
   ODESTEP_HOST_INLINE void evaluate(Parts<S>& parts, const S& t, Index size, const Read& read,
                                     const Write& write, const Table& z, const Table& rates) {
     const Index n = Parts<S>::rows(size);
-    const auto each = [&](const auto& body) ODESTEP_INLINE_LAMBDA {
-      for_each_index<rows_of<Model, State>>(0, n, body);
-    };
+    const auto each = [&](const auto& body)
+                          ODESTEP_INLINE_LAMBDA { for_each_index<Layout::row_size>(0, n, body); };
     auto&& first = parts.first.get();
     auto&& out = parts.out.get();
     each([&](Index k) ODESTEP_INLINE_LAMBDA { first[k] = read(z, k); });
-    if constexpr (Base::mechanical) {
+    if constexpr (mechanical) {
       auto&& v = parts.second.get();
       each([&](Index k)
                ODESTEP_INLINE_LAMBDA { v[k] = canonical ? read(rates, k) : read(z, n + k); });
       if constexpr (canonical) {
         auto&& p = parts.third.get();
         each([&](Index k) ODESTEP_INLINE_LAMBDA { p[k] = read(z, n + k); });
-        keep_first(fault_, parts.equations.improve(model_, t, first, p, v));
-        keep_first(fault_, parts.equations.rate(model_, t, first, v, out));
+        fail(parts.equations.improve(model(), t, first, p, v));
+        fail(parts.equations.rate(model(), t, first, v, out));
       } else {
-        parts.equations(model_, fault_, out, t, first, v);
+        parts.equations(model(), system_.evaluator.fault, out, t, first, v);
       }
       each([&](Index k) ODESTEP_INLINE_LAMBDA { write(k, v[k]); });
     } else {
-      parts.equations(model_, fault_, out, t, first);
+      parts.equations(model(), system_.evaluator.fault, out, t, first);
     }
     each([&](Index k) ODESTEP_INLINE_LAMBDA { write(size - n + k, out[k]); });
   }
 
   using Scalar = typename RegisterOf<T, in_lanes ? lanes : 1>::Type;
-  std::conditional_t<in_lanes, Parts<Scalar>, NoParts> at_once_;
-  std::conditional_t<canonical, Parts<T>, NoParts> scalar_;
+  System<Model, State> system_;
+  MemberIf<in_lanes, Parts<Scalar>> at_once_;
+  MemberIf<canonical, Parts<T>> scalar_;
   State y_;
   State slope_;
 };

@@ -1,127 +1,91 @@
-// Any model as a first-order system: mass matrix -> second order -> first order.
+// Any model as a first-order system y' = f(t, y). This is all that an explicit method sees.
 #pragma once
 
 #include <cstdint>
 #include <type_traits>
 #include <utility>
 
-#include "right_side.hpp"
+#include "evaluator.hpp"
 
 namespace odestep {
-namespace detail {
-
-template <class Vector>
-struct MechanicalParts {
-  ODESTEP_HOST_DEVICE explicit MechanicalParts(Index n) : q(n), v(n), a(n) {}
-  Scratch<Vector> q, v, a;
-};
-
-}  // namespace detail
 
 /// A model of any form as the function f(t, y, dydt), with all the work space that it needs for
 /// states like the one given. A mechanical model's state is q, then v.
-template <class Model, class State>
+template <class Model, class StateType>
 class System {
- protected:
-  using T = detail::ScalarOf<State>;
-  using Time = detail::RealOf<T>;
-  using Form = detail::Form;
-  static constexpr Form form = detail::form_of<Model, State>;
-  static constexpr int half = detail::StateLayout<State>::row_size;
-  using Half = Vec<T, half>;
-  static constexpr bool constant_mass = form == Form::mass_matrix && detail::ConstantMass<Model>;
+  using T = detail::ScalarOf<StateType>;
+  using Rows = typename detail::LayoutOf<Model, StateType>::Rows;
+  static constexpr detail::Form form = detail::form_of<Model, StateType>;
+  static constexpr bool constant_mass =
+      form == detail::Form::mass_matrix && detail::ConstantMass<Model>;
 
  public:
+  using State = StateType;
   static constexpr bool mechanical = detail::is_mechanical(form);
   static constexpr bool smooth = detail::Smooth<Model>;
 
   /// Only the size of `like` matters.
-  ODESTEP_HOST_DEVICE System(Model equations, const State& like)
-      : model_(std::move(equations)),
-        size_(like.size()),
-        side_(model_, size_),
-        parts_(size_ / 2),
-        mass_(size_ / 2) {
-    static_cast<void>(prepare());
+  ODESTEP_HOST_DEVICE System(Model equations, const StateType& like)
+      : evaluator(std::move(equations), like.size()),
+        mass_(evaluator.layout.rows()),
+        force_(evaluator.layout.rows()) {
+    if constexpr (constant_mass) static_cast<void>(prepare());
   }
 
   /// Where the model cannot be evaluated, dydt holds NaN and `fault` says why.
-  ODESTEP_INLINE void operator()(const Time& t, const State& y, State& dydt) {
-    static_assert(form != Form::dae, "odestep: a dae(M, f) model needs an implicit method");
-    call<constant_mass>(t, y, dydt);
+  ODESTEP_INLINE void operator()(const detail::RealOf<T>& t, const State& y, State& dydt) {
+    static_assert(form != detail::Form::dae, "odestep: a dae(M, f) model needs an implicit method");
+    evaluator.right_side(t, y, dydt);
+    if constexpr (constant_mass) divide_by_mass(dydt);
   }
 
   /// Checks the model's parameters and size, and takes note of any change to them.
   ODESTEP_HOST_DEVICE detail::Failure prepare() {
-    fault_ = {};
-    if (const auto failure = detail::check_model(model_, size_, mechanical)) return failure;
-    if constexpr (constant_mass) return mass_.factor(model_.mass);
-    return {};
+    clear_fault();
+    const auto failure = detail::check_model(model(), evaluator.layout.size(), mechanical);
+    if constexpr (constant_mass) return failure ? failure : mass_.factor(model().mass);
+    return failure;
   }
 
   /// Its own copy of the model.
-  ODESTEP_INLINE Model& model() { return model_; }
+  ODESTEP_INLINE Model& model() { return evaluator.model; }
   /// Its own copy of the model.
-  ODESTEP_INLINE const Model& model() const { return model_; }
+  ODESTEP_INLINE const Model& model() const { return evaluator.model; }
   /// Calls of the model so far.
-  ODESTEP_INLINE std::int64_t evaluations() const { return evaluations_; }
+  ODESTEP_INLINE std::int64_t evaluations() const { return evaluator.count; }
 
   /// Why the model could not be evaluated, if it could not.
-  ODESTEP_INLINE detail::Failure fault() const { return fault_; }
+  ODESTEP_INLINE detail::Failure fault() const { return evaluator.fault; }
   /// Forgets the last `fault()`.
-  ODESTEP_INLINE void clear_fault() { fault_ = {}; }
+  ODESTEP_INLINE void clear_fault() { evaluator.fault = {}; }
 
- protected:
-  /// With `Divide`, a constant mass matrix is divided out.
-  template <bool Divide>
-  ODESTEP_INLINE void call(const Time& t, const State& y, State& out) {
-    ++evaluations_;
-    if constexpr (detail::is_short(detail::size_of<State>) && form != Form::mass_matrix) {
-      evaluate<Divide>(t, y, out);
-    } else {
-      evaluate_apart<Divide>(t, y, out);
+  /// @private
+  void right_side(const detail::RealOf<T>& t, const State& y, State& g) {
+    evaluator.right_side(t, y, g);
+  }
+
+  /// Replaces (v, F) by (v, M^-1 F), if the mass matrix is constant.
+  /// @private
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void divide_by_mass([[maybe_unused]] State& g) {
+    if constexpr (constant_mass) {
+      auto&& force = force_.get();
+      T* const rows = g.data() + evaluator.layout.positions();
+      for (Index i = 0; i < force.size(); ++i) force[i] = rows[i];
+      mass_.solve_in_place(force);
+      for (Index i = 0; i < force.size(); ++i) rows[i] = force[i];
     }
   }
 
-  /// Where a call is much work, a copy in every stage would cost compile time and gain nothing.
-  template <bool Divide>
-  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void evaluate_apart(const Time& t, const State& y,
-                                                          State& out) {
-    evaluate<Divide>(t, y, out);
-  }
+  /// @private
+  detail::Evaluator<Model, State> evaluator;
 
-  template <bool Divide>
-  ODESTEP_INLINE void evaluate(const Time& t, const State& y, State& out) {
-    if constexpr (mechanical) {
-      auto&& q = parts_.q.get();
-      auto&& v = parts_.v.get();
-      auto&& a = parts_.a.get();
-      const Index n = q.size();
-      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(q, at(y));
-        at.set(v, (at + n)(y));
-      });
-      side_(model_, fault_, a, t, q, v);
-      if constexpr (Divide) mass_.solve_in_place(a);
-      detail::for_each_place<Half>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(out, at(v));
-        (at + n).set(out, at(a));
-      });
-    } else {
-      side_(model_, fault_, out, t, y);
-    }
-  }
+ private:
+  using MassSolver =
+      std::conditional_t<detail::SparseMass<Model>, detail::SparseMassSolver<T>,
+                         detail::MassSolver<T, detail::LayoutOf<Model, State>::row_size>>;
 
-  using MassSolver = std::conditional_t<detail::SparseMass<Model>, detail::SparseMassSolver<T>,
-                                        detail::MassSolver<T, half>>;
-
-  Model model_;
-  Index size_;
-  detail::RightSide<Model, State, T> side_;
-  std::conditional_t<mechanical, detail::MechanicalParts<Half>, detail::Unused> parts_;
-  std::conditional_t<constant_mass, MassSolver, detail::Unused> mass_;
-  std::int64_t evaluations_ = 0;
-  detail::Failure fault_;
+  detail::MemberIf<constant_mass, MassSolver> mass_;
+  detail::MemberIf<constant_mass, detail::Scratch<Rows>> force_;
 };
 
 }  // namespace odestep

@@ -15,7 +15,7 @@ struct ComplexOf {
   Part re, im;
 
   ComplexOf() = default;
-  ODESTEP_HOST_INLINE ComplexOf(const Part& x, const Part& y) : re(x), im(y) {}
+  ODESTEP_INLINE ComplexOf(const Part& x, const Part& y) : re(x), im(y) {}
   ODESTEP_HOST_INLINE explicit ComplexOf(Arithmetic auto x) : re(x), im(0) {}
 
   ODESTEP_INLINE const Part& real() const { return re; }
@@ -95,7 +95,7 @@ using ViewOf = PartsOf<S, View<FloatOf<S>>>;
 
 /// The numbers from `first` on.
 template <class Vector>
-ODESTEP_HOST_INLINE auto view(Vector& x, Index first = 0) {
+ODESTEP_INLINE auto view(Vector& x, Index first = 0) {
   if constexpr (is_complex<std::remove_const_t<Vector>>) {
     return ComplexOf(view(x.re, first), view(x.im, first));
   } else {

@@ -6,8 +6,6 @@
 //   renew()     factors the Jacobian at the present unknowns, and returns whether it could
 #pragma once
 
-#include <utility>
-
 #include "../core/vector.hpp"
 
 namespace odestep::detail {
@@ -55,8 +53,10 @@ ODESTEP_HOST_INLINE NewtonReport<Real> iterate(const NewtonGoal<Real>& goal, con
     if (size == 0) return {Newton::converged, done, rate, previous};
     if (rate < 1) apply(Real(1));
     if (done > 1) {
+      // The corrections to come form a geometric series.
       Real left = rate < 1 ? size * rate / (1 - rate) : 2 * goal.error;
       if (left <= goal.error && size <= goal.last) return {Newton::converged, done, rate, previous};
+      // Gives up as soon as the remaining iterations could not get there.
       for (int later = done; later < goal.iterations; ++later) left *= rate;
       if (left > goal.error || done > goal.iterations) {
         return {size <= goal.noise ? Newton::stalled : Newton::too_slow, done, rate, previous};
@@ -83,12 +83,12 @@ Newton converge(const NewtonGoal<Real>& goal, const Propose& propose, const Appl
   // Far from the root of a square, each round does little more than halve the error.
   constexpr int most_rounds = 100;
   constexpr Real wild = 1e9;
-  bool stalled = false;
+  bool has_stalled = false;
   for (int round = 0; round < most_rounds; ++round) {
     const NewtonReport<Real> report = iterate(goal, propose, apply);
-    const bool stalled_before = std::exchange(stalled, report.verdict == Newton::stalled);
-    if (report.verdict == Newton::converged || (stalled && stalled_before))
-      return Newton::converged;
+    const bool stalls = report.verdict == Newton::stalled;
+    if (report.verdict == Newton::converged || (stalls && has_stalled)) return Newton::converged;
+    has_stalled = stalls;
     if (report.verdict == Newton::not_finite && report.iterations == 1) return Newton::not_finite;
     // A correction can land outside the model's domain, or far up an exponential.
     Real rate = report.rate;

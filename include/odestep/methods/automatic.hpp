@@ -17,58 +17,55 @@ struct Automatic {};
 
 namespace detail {
 
-template <class State>
+/// Only the explicit steps see the model with its type.
+template <class Equations>
 class SwitchingStepper {
+  using State = typename Equations::State;
   using T = ScalarOf<State>;
   using Explicit = ExplicitStepper<Dop853, State>;
 
  public:
   static constexpr int dense_terms = Explicit::dense_terms;
   static constexpr int error_order = Explicit::error_order;
-  static constexpr int stiff_error_order = RadauStepper<State>::error_order;
+  static constexpr int stiff_error_order = RadauStepper<Equations>::error_order;
   static constexpr bool samples_end = true;
 
-  SwitchingStepper(const Automatic&, Index size) : explicit_({}, size), probe_(size) {}
+  ODESTEP_OUTLINE SwitchingStepper(const Automatic& method, Index size)
+      : explicit_(method, size), work_(unset_vectors<State, 3>(size)) {}
 
   const State& slope() const { return stiff_ ? implicit_->slope() : explicit_.slope(); }
   bool is_stiff() const { return stiff_; }
   double present_gap() const { return stiff_ ? 0.5 : Explicit::gap; }
 
-  template <class F>
-  ODESTEP_OUTLINE void start(F& f, T t, const State& y) {
-    if (must_be_implicit(f)) {
+  ODESTEP_OUTLINE void start(Equations& f, T t, const State& y) {
+    if (f.must_be_implicit()) {
       stiff_ = true;
-    } else if (attempts_ >= period) {
-      review(f, t, y);
+    } else if (attempts_ >= review_period) {
+      switches(f, t, y);
     }
     if (!stiff_) return explicit_.start(f, t, y);
     if (!implicit_) implicit_.emplace(Radau5{}, y.size());
     implicit_->start(f, t, y);
   }
 
-  template <class F>
-  ODESTEP_HOST_INLINE void resume(F& f, T t, const State& y) {
-    if (attempts_ >= period && !must_be_implicit(f) && review(f, t, y)) [[unlikely]]
+  ODESTEP_HOST_INLINE void resume(auto& f, T t, const State& y) {
+    if (attempts_ >= review_period && switches(f, t, y)) [[unlikely]]
       return start(f, t, y);
     if (stiff_) return implicit_->resume(f, t, y);
     explicit_.resume(f, t, y);
   }
 
-  template <class F>
-  ODESTEP_HOST_INLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+  ODESTEP_HOST_INLINE void attempt(auto& f, const StepTimes<T>& step, const State& y0, State& y1) {
     ++attempts_;
     longest_ = max(longest_, abs(step.h));
     if (stiff_) [[unlikely]] {
       implicit_->attempt(f, step, y0, y1);
-      if (f.fault().status != Status::too_large || must_be_implicit(f)) return;
-      give_up(f);
-      start(f, step.t, y0);
+      if (f.fault().status != Status::too_large || !gives_up(f, step.t, y0)) return;
     }
     explicit_.attempt(f, step, y0, y1);
   }
 
-  template <class F>
-  ODESTEP_HOST_INLINE T error(F& f, const ErrorScale<State>& scale, const StepTimes<T>& step,
+  ODESTEP_HOST_INLINE T error(auto& f, const ErrorScale<State>& scale, const StepTimes<T>& step,
                               const State& y0, const State& y1) {
     // Squared, an error of order 4 behaves as the controller expects of order 8.
     if (stiff_) [[unlikely]]
@@ -80,78 +77,87 @@ class SwitchingStepper {
     return stiff_ ? implicit_->limit_step_growth(growth) : growth;
   }
 
-  template <class F>
-  void fit(F& f, const StepTimes<T>& step, const State& y0, const State& y1,
+  void fit(auto& f, const StepTimes<T>& step, const State& y0, const State& y1,
            std::array<State, dense_terms>& out) {
     if (stiff_) return implicit_->fit(f, step, y0, y1, out);
     explicit_.fit(f, step, y0, y1, out);
   }
 
  private:
-  static constexpr int period = 32;  // attempts between reviews
+  static constexpr int review_period = 32;  // in attempts
+  /// Dop853's longest stable step, times the fastest rate.
+  static constexpr T stability_limit = T(6.4L);
 
-  template <class F>
-  static ODESTEP_HOST_INLINE bool must_be_implicit(const F& f) {
-    return F::is_dae || f.is_singular();
-  }
-
-  template <class F>
-  void give_up(F& f) {
-    f.clear_fault();
+  /// After the Jacobian has turned out too large. Returns whether the run can go on without it.
+  ODESTEP_COLD bool gives_up(Equations& f, T t, const State& y) {
+    if (f.must_be_implicit()) return false;
+    f.model->first_fault() = {};
     stiff_ = false;
     too_large_ = true;
+    start(f, t, y);
+    return true;
   }
 
-  /// Returns whether it switched. The implicit method stays only while its longer steps make up for
-  /// their cost, and each trial that ends at once doubles the wait for the next.
-  template <class F>
-  ODESTEP_OUTLINE bool review(F& f, T t, const State& y) {
+  /// Reviews the choice of method, and returns whether it has changed.
+  ODESTEP_OUTLINE bool switches(Equations& f, T t, const State& y) {
+    const T h = longest_;
+    longest_ = 0;
     attempts_ = 0;
-    const T h = std::exchange(longest_, T(0));
-    if (too_large_) return false;
-    const T product = h * probe_.fastest_rate(f, f.negligible(), t, y);
-    f.clear_fault();
-    if (stiff_) {
-      const bool is_first_review = ++reviews_ == 1;
-      if (product >= f.jacobian().relative_cost() * explicit_product_) return false;
-      patience_ = is_first_review ? 2 * patience_ : 1;
-    } else {
-      reviews_ = product > T(stiff_product(order_of<Dop853>)) ? reviews_ + 1 : 0;
-      // A trial should cost no more than has been spent without it. The dearest is of a full
-      // matrix; a larger system is sparse, or is refused at once.
-      const Index size = y.size() <= most_colours ? y.size() : 0;
-      if (reviews_ < max(patience_, std::int64_t{size} / 1024)) return false;
-      explicit_product_ = min(product, stability_limit);
-    }
+    if (too_large_ || f.must_be_implicit()) return false;
+    const T product = h * fastest_rate(f, t, y.data(), y.size(), f.negligible.data(), work_);
+    f.model->first_fault() = {};
+    if (stiff_ ? keeps_implicit(product, f) : !tries_implicit(product, y.size())) return false;
     reviews_ = 0;
     stiff_ = !stiff_;
     return true;
   }
 
-  static constexpr T stability_limit = T(6.4L);
+  /// `product` is the step times the fastest rate. Implicit steps stay while their length makes up
+  /// for their cost. Each trial that ends at once doubles the wait for the next.
+  bool keeps_implicit(T product, const Equations& f) {
+    ++reviews_;
+    if (product >= f.jacobian.entries().relative_cost() * explicit_product_) return true;
+    reviews_before_trial_ = reviews_ == 1 ? 2 * reviews_before_trial_ : 1;
+    return false;
+  }
+
+  /// A trial should cost no more than has been spent without it. The dearest is of a full matrix; a
+  /// larger system is sparse, or is refused at once.
+  bool tries_implicit(T product, Index size) {
+    reviews_ = product > T(stiff_product(order_of<Dop853>)) ? reviews_ + 1 : 0;
+    const std::int64_t cost_in_reviews = size <= most_colours ? size / 1024 : 0;
+    explicit_product_ = min(product, stability_limit);
+    return reviews_ >= max(reviews_before_trial_, cost_in_reviews);
+  }
 
   Explicit explicit_;
-  std::optional<RadauStepper<State>> implicit_;
-  StiffnessProbe<State> probe_;
+  std::optional<RadauStepper<Equations>> implicit_;
+  std::array<State, 3> work_;
   bool stiff_ = false;
   bool too_large_ = false;
-  int attempts_ = 0;
-  T longest_ = 0;  // of those attempts
-  T explicit_product_ = 0;
+  int attempts_ = 0;          // since the last review
+  T longest_ = 0;             // of those attempts
+  T explicit_product_ = 0;    // before the last switch
   std::int64_t reviews_ = 0;  // in a row that found the problem stiff
-  std::int64_t patience_ = 1;
+  std::int64_t reviews_before_trial_ = 1;
 };
 
-template <class State>
-struct ExplicitOnly : ExplicitStepper<Dop853, State> {
-  ExplicitOnly(const Automatic&, Index size) : ExplicitStepper<Dop853, State>({}, size) {}
+template <class F>
+struct AutomaticStepper {
+  using Type = ExplicitStepper<Dop853, typename F::State>;
+};
+template <class Model, class State>
+struct AutomaticStepper<ImplicitSystem<Model, State>> {
+  using Type = SwitchingStepper<ImplicitEquationsOf<Model, State>>;
 };
 
 template <>
 struct MethodTraits<Automatic> : ImplicitTraits<order_of<Dop853>, true> {
-  template <class State>
-  using Stepper = std::conditional_t<std::is_floating_point_v<ScalarOf<State>>,
-                                     SwitchingStepper<State>, ExplicitOnly<State>>;
+  template <class Model, class State>
+  using SystemFor = std::conditional_t<std::is_floating_point_v<ScalarOf<State>>,
+                                       ImplicitSystem<Model, State>, System<Model, State>>;
+  template <class F>
+  using Stepper = typename AutomaticStepper<F>::Type;
 };
 
 }  // namespace detail

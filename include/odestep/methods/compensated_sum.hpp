@@ -63,7 +63,4 @@ class CompensatedSum {
   Time t_ = 0;
 };
 
-template <bool Used, class State, class Time = FloatOf<ScalarOf<State>>>
-using CompensatedSumIf = std::conditional_t<Used, CompensatedSum<State, Time>, Unused>;
-
 }  // namespace odestep::detail

@@ -16,12 +16,6 @@ FixedStep(Method) -> FixedStep<Method>;
 template <detail::IsMethod Method>
 struct detail::MethodTraits<FixedStep<Method>> : MethodTraits<Method> {
   static constexpr bool adaptive = false;
-
-  template <class State>
-  struct Stepper : StepperOf<Method, State> {
-    ODESTEP_HOST_DEVICE Stepper(const FixedStep<Method>& wrapper, Index size)
-        : StepperOf<Method, State>(wrapper.method, size) {}
-  };
 };
 
 }  // namespace odestep

@@ -21,10 +21,11 @@ StepDoubling(Method) -> StepDoubling<Method>;
 
 namespace detail {
 
-template <class Method, class State>
+template <class Method, class F>
 class DoublingStepper {
   static_assert(!is_adaptive<Method>, "odestep: StepDoubling wraps a fixed-step method");
-  using Inner = StepperOf<Method, State>;
+  using State = typename F::State;
+  using Inner = StepperOf<Method, F>;
   using Float = FloatOf<ScalarOf<State>>;
 
   // Euler and midpoint never look at the last part of a step, so a jump there would pass unseen.
@@ -38,21 +39,17 @@ class DoublingStepper {
   static constexpr int error_order = order_of<Method> + 1;
   static constexpr bool samples_end = Inner::samples_end;
 
-  ODESTEP_HOST_DEVICE DoublingStepper(const StepDoubling<Method>& wrapper, Index size)
-      : halves_{Inner(wrapper.method, size), Inner(wrapper.method, size)},
+  ODESTEP_HOST_DEVICE DoublingStepper(const auto& method, Index size)
+      : halves_{Inner(method, size), Inner(method, size)},
         whole_(unset_vector<State>(size)),
         middle_(whole_),
         defect_(whole_) {}
 
   ODESTEP_INLINE const State& slope() const { return halves_[lead_].slope(); }
 
-  template <class F>
-  ODESTEP_INLINE void start(F& f, Float t, const State& y) {
-    first().start(f, t, y);
-  }
+  ODESTEP_INLINE void start(F& f, Float t, const State& y) { first().start(f, t, y); }
 
   /// The stepper that took the second half knows the step's end, so it leads the next step.
-  template <class F>
   ODESTEP_INLINE void resume(F& f, Float t, const State& y) {
     lead_ = 1 - lead_;
     if constexpr (is_implicit<Method>) {
@@ -62,7 +59,6 @@ class DoublingStepper {
     }
   }
 
-  template <class F>
   ODESTEP_HOST_DEVICE void attempt(F& f, const StepTimes<Float>& step, const State& y0, State& y1) {
     const StepTimes<Float> late = second_half(step);
     cross(first(), f, step, y0, whole_);
@@ -74,7 +70,7 @@ class DoublingStepper {
     }
     cross(second(), f, late, middle_, y1);
     if constexpr (checks_end) {
-      const State& end = second().end_slope(f, late, y1);
+      const State& end = end_slope(f, step, y1);
       for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
         const auto slopes = at(slope()) + Float(4) * at(second().slope()) + at(end);
         at.set(defect_, (at(y1) - at(y0)) - (step.h / 6) * slopes);
@@ -94,9 +90,13 @@ class DoublingStepper {
     }
   }
 
-  template <class F>
   ODESTEP_INLINE const State& end_slope(F& f, const StepTimes<Float>& step, const State& y1) {
-    return second().end_slope(f, second_half(step), y1);
+    if constexpr (is_implicit<Method>) {
+      f(step.last, y1, defect_);
+      return defect_;
+    } else {
+      return second().end_slope(f, second_half(step), y1);
+    }
   }
 
   ODESTEP_INLINE auto surplus(Float h, const State& y0, auto q, auto v) const {
@@ -105,7 +105,6 @@ class DoublingStepper {
     return (early + late + (v(middle_) - v(y0))) / Float(2);
   }
 
-  template <class F>
   ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Float>& step, const State& y0, const State& y1,
                                std::array<State, dense_terms>& out) {
     if constexpr (fits_motion) {
@@ -118,7 +117,6 @@ class DoublingStepper {
 
  private:
   /// Through the values and slopes at the start, the middle and the end.
-  template <class F>
   ODESTEP_INLINE void fit_quintic(F& f, const StepTimes<Float>& step, const State& y0,
                                   const State& y1, std::array<State, dense_terms>& out) {
     hermite_dense(step.h, y0, slope(), y1, end_slope(f, step, y1), out);
@@ -139,7 +137,6 @@ class DoublingStepper {
   }
 
   /// Not forced inline, so that the three crossings can share one copy of the unrolled stages.
-  template <class F>
   static ODESTEP_HOST_DEVICE void cross(Inner& inner, F& f, const StepTimes<Float>& step,
                                         const State& from, State& to) {
     inner.attempt(f, step, from, to);
@@ -155,8 +152,8 @@ class DoublingStepper {
 template <IsMethod Method>
 struct MethodTraits<StepDoubling<Method>> : MethodTraits<Method> {
   static constexpr bool adaptive = true;
-  template <class State>
-  using Stepper = DoublingStepper<Method, State>;
+  template <class F>
+  using Stepper = DoublingStepper<Method, F>;
 };
 
 }  // namespace detail

@@ -1,31 +1,31 @@
 // The contract between a method and the driver.
 //
 // A method is a small value. `MethodTraits<Method>` gives its `order`, whether it is `adaptive` and
-// `second_order_only`, and the `Stepper<State>` that does its work. That has:
+// `second_order_only`, and the `Stepper<F>` that does its work on a system f of the type F. That is
+// a System, unless the traits name `SystemFor<Model, State>`. The stepper has:
 //
-//   dense-output coefficients                          how many dense-output coefficients its
-//   interpolant has error_order                    its error estimate, if it has one, is
-//   O(h^error_order) samples_end                    whether a step evaluates the model at its own
-//   end gap                            the widest share of a step between its samples, if not 1/2
+//   dense_terms                    how many coefficients its dense output has
+//   error_order                    its error estimate, if it has one, is O(h^error_order)
+//   samples_end                    whether a step evaluates the model at its own end
+//   gap                            the widest share of a step between its samples, if not 1/2
 //   Stepper(method, size)          allocates all that it will ever need
 //   start(f, t, y)                 forgets the past, and evaluates slope() at (t, y)
 //   attempt(f, step, y0, y1)       one step; it may be repeated with another size
 //   error(f, scale, step, y0, y1)  the square of that attempt's error, where 1 just passes
-//   fit(f, step, y0, y1, dense)    the interpolant of that attempt
+//   fit(f, step, y0, y1, dense)    the dense output of that attempt
 //   resume(f, t, y)                as start, at the end of that attempt, reusing what it can
 //
-// It never picks a step size and has no loop over steps, though `limit_step_growth(growth)`, if it
-// has that, may adjust the factor for the next one. Its f is a System, or if the traits say
-// `implicit` an ImplicitSystem. A method's `check()`, if it has one, says why its parameters are
-// refused.
+// An attempt that fails gives NaN, and may leave the reason in f. A stepper never picks a step size
+// and has no loop over steps, though `limit_step_growth(factor)`, if it has that, may adjust the
+// next one. A method's `check()`, if it has one, says why its parameters are refused.
 //
 // If the traits say `separable_only`, the stepper hands the model NaN for v, and has the
 // `surplus(h, y0, q, v)` that motion_fit.hpp describes. One that has `follow(other)` can resume
 // where another of its type ended.
 #pragma once
 
+#include "../equations/system.hpp"
 #include "../linalg/error_scale.hpp"
-#include "../model/forms.hpp"
 
 namespace odestep {
 namespace detail {
@@ -33,12 +33,18 @@ namespace detail {
 template <class Method>
 struct MethodTraits;
 
+template <class Model, class State>
+class ImplicitSystem;
+
 template <int Order, bool Adaptive>
 struct ImplicitTraits {
   static constexpr int order = Order;
   static constexpr bool adaptive = Adaptive;
   static constexpr bool second_order_only = false;
   static constexpr bool implicit = true;
+  static constexpr bool takes_dae = true;
+  template <class Model, class State>
+  using SystemFor = ImplicitSystem<Model, State>;
 };
 
 template <class Method>
@@ -46,13 +52,31 @@ concept IsMethod = requires {
   MethodTraits<Method>::order;
 };
 
-template <class Method, class State>
-using StepperOf = typename MethodTraits<Method>::template Stepper<State>;
+template <class Method, class Model, class State>
+auto choose_system() {
+  using Traits = MethodTraits<Method>;
+  if constexpr (requires { typename Traits::template SystemFor<Model, State>; }) {
+    return std::type_identity<typename Traits::template SystemFor<Model, State>>{};
+  } else {
+    return std::type_identity<System<Model, State>>{};
+  }
+}
 
+/// The model as the method needs it.
+template <class Method, class Model, class State>
+using SystemOf = typename decltype(choose_system<Method, Model, State>())::type;
+
+template <class Method, class F>
+using StepperOf = typename MethodTraits<Method>::template Stepper<F>;
+
+/// The method within any wrappers, which holds the parameters. A stepper is made from this.
 template <class Method>
-const char* check_method([[maybe_unused]] const Method& method) {
-  if constexpr (requires { method.method; }) return check_method(method.method);
-  return fault_of(method);
+ODESTEP_HOST_DEVICE const auto& innermost(const Method& method) {
+  if constexpr (requires { method.method; }) {
+    return innermost(method.method);
+  } else {
+    return method;
+  }
 }
 
 /// The largest share of a step that its error estimate does not sample.

@@ -133,6 +133,18 @@ ODESTEP_INLINE void copy(const Vector& from, Vector& to) {
   for_each_place<Vector>(from.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(to, at(from)); });
 }
 
+/// As Eigen's `fill`, which takes far longer to compile.
+template <class Vector>
+ODESTEP_INLINE void set_all(Vector& x, const ScalarOf<Vector>& value) {
+  for_each_index<size_of<Vector>>(0, x.size(),
+                                  [&](Index i) ODESTEP_INLINE_LAMBDA { x.data()[i] = value; });
+}
+
+template <class Vector>
+ODESTEP_INLINE void set_nan(Vector& x) {
+  set_all(x, not_a_number<ScalarOf<Vector>>());
+}
+
 template <class Vector>
 ODESTEP_INLINE void exchange(Vector& a, Vector& b) {
   if constexpr (size_of<Vector> == Dynamic) {

@@ -53,15 +53,15 @@ template <class Model, class State>
 inline constexpr ModelFacts facts_of = find_facts<Model, State>();
 
 template <class Method>
+concept TakesDae = MethodTraits<Method>::takes_dae;
+
+template <class Method>
 inline constexpr MethodNeeds needs_of{
     .separable = needs_separable<Method>,
     .second_order = needs_second_order<Method>,
     .real_state =
         is_implicit<Method> && !std::derived_from<MethodTraits<Method>, MethodTraits<Automatic>>,
-    .takes_dae = is_implicit<Method> && !requires {MethodTraits<Method>::own_equations;
-}  // namespace odestep::detail
-}
-;
+    .takes_dae = TakesDae<Method>};
 
 enum class Misuse : std::uint8_t {
   none,

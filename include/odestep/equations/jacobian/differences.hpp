@@ -17,6 +17,7 @@ inline constexpr T difference_share = T(1) / T(1LL << (2 * std::numeric_limits<T
 
 /// Where the model has no value on one side, the next of these is tried.
 enum class Stencil { central, outward, inward };
+inline constexpr Stencil stencils[]{Stencil::central, Stencil::outward, Stencil::inward};
 
 /// How far to move x: by at least `negligible`, since rounding would swamp less. A component that
 /// has only ever been zero gives no clue, so it starts from a guess that `Differences` refines.

@@ -15,14 +15,15 @@ template <class Model, class State, class Matrix>
 void fill_by_duals(Model& model, ScalarOf<State> t, const State& y, Index rows, Matrix& J) {
   constexpr int lanes = 8;
   using Number = Dual<ScalarOf<State>, lanes>;
-  DualRun<Model, State, lanes> run;
+  DualEvaluator<Model, State, Number> evaluate;
   for (Index first = 0; first < y.size(); first += lanes) {
-    auto&& out = run(model, y.size(), Number(t),
-                     [&](Index k) { return Number::variable(y[k], static_cast<int>(k - first)); });
-    for (Index j = first; j < min(first + lanes, y.size()); ++j) {
-      for (Index i = 0; i < rows; ++i)
-        J(y.size() - rows + i, j) = out[i].slopes[static_cast<int>(j - first)];
-    }
+    const auto seed = [&](Index k) { return Number::variable(y[k], static_cast<int>(k - first)); };
+    evaluate(model, y.size(), Number(t), seed, [&](const Number* out) {
+      for (Index j = first; j < min(first + lanes, y.size()); ++j) {
+        for (Index i = 0; i < rows; ++i)
+          J(y.size() - rows + i, j) = out[i].slopes[static_cast<int>(j - first)];
+      }
+    });
   }
 }
 
@@ -32,12 +33,12 @@ State right_side_or_nan(F& f, ScalarOf<State> t, const State& y) {
   State g = y;
 #ifdef __cpp_exceptions
   try {
-    f.right_side_apart(t, y, g);
+    f.right_side(t, y, g);
   } catch (const std::exception&) {
     g.fill(not_a_number<ScalarOf<State>>());
   }
 #else
-  f.right_side_apart(t, y, g);
+  f.right_side(t, y, g);
 #endif
   return g;
 }
@@ -80,14 +81,13 @@ auto jacobian(Model model, detail::Arithmetic auto time, const State& state) {
   const Index size = y.size();
   const auto unknown = [&] { return Matrix(Matrix::Constant(size, size, not_a_number<T>())); };
 
-  ImplicitSystem<Model, Vector> f(std::move(model), y);
-  Vector column = Vector::Constant(size, difference_share<T>);
-  f.set_tolerances({column, column});
-  if (f.prepare() || f.is_singular()) return unknown();
+  SystemFor<Model, Vector> f(std::move(model), y);
+  if (f.prepare() || is_singular(f)) return unknown();
+  Vector column = y;
   f.right_side(t, y, column);
   if (!all_finite(column) || !all_finite(y)) return unknown();
 
-  const Index rows = f.mechanical ? size / 2 : size;
+  const Index rows = LayoutOf<Model, Vector>(size).rows();
   Matrix J = unknown();
   constexpr Source source = source_of<Model, Vector>;
   if constexpr (source == Source::own) {
@@ -104,9 +104,9 @@ auto jacobian(Model model, detail::Arithmetic auto time, const State& state) {
   for (Index i = 0; i < size - rows; ++i) {
     for (Index j = 0; j < size; ++j) J(i, j) = j == rows + i ? 1 : 0;
   }
-  for (Index j = 0; f.has_mass && j < size; ++j) {
+  for (Index j = 0; ConstantMass<Model> && j < size; ++j) {
     column = J.col(j);
-    f.divide_by_mass(t, y, column);
+    f.divide_by_mass(column);
     J.col(j) = column;
   }
   return J;

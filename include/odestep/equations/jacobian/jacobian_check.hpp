@@ -1,8 +1,7 @@
 // Compares a hand-written Jacobian with differences of the model, along one direction.
 #pragma once
 
-#include "derivatives.hpp"
-#include "differences.hpp"
+#include "jacobian_provider.hpp"
 
 namespace odestep::detail {
 
@@ -16,65 +15,56 @@ class JacobianCheck {
   using T = ScalarOf<State>;
 
  public:
-  explicit JacobianCheck(Index size) : vectors_(unset_vectors<State, 4>(size)) {}
-
-  /// A component that starts at zero hides its terms, so the first few steps are all checked.
-  bool is_due() {
+  /// For a method whose order rests on the Jacobian that f has just found.
+  ODESTEP_HOST_INLINE bool passes(auto& f, T t, const State& y, const State& g) {
+    if (f.jacobian.source != Source::own || f.jacobian.is_constant) return true;
+    // A component that starts at zero hides its terms, so the first few steps are all checked.
     ++requests_;
-    return requests_ <= 4 || requests_ % 8 == 0;
-  }
-
-  /// Rounding inside the model can look like a slope, but hardly along three directions.
-  template <class... Arguments>
-  bool passes(Arguments&&... arguments) {
-    for (Index direction = 0; direction < 3; ++direction) {
-      if (agrees_along(direction + requests_, arguments...)) return true;
+    if (requests_ > 4 && requests_ % 8 != 0) return true;
+    // Rounding inside the model can look like a slope, but hardly along three directions.
+    for (Index direction = requests_; direction < requests_ + 3; ++direction) {
+      if (agrees_along(direction, f, t, y, g)) return true;
     }
+    f.fail(jacobian_is_wrong);
     return false;
   }
 
  private:
-  /// J is given for the rows of g from `first_row` on, in blocks of columns as wide as it is high.
-  template <class F, class Jacobian>
-  ODESTEP_OUTLINE bool agrees_along(Index direction, F& f, const Jacobian& jacobian,
-                                    Index first_row, T t, const State& y, const State& g) {
-    State& move = vectors_[0];  // a lambda cannot capture a structured binding under clang 14
-    State& point = vectors_[1];
-    State& ahead = vectors_[2];
-    State& behind = vectors_[3];
+  ODESTEP_OUTLINE bool agrees_along(Index direction, auto& f, T t, const State& y, const State& g) {
     const Index size = y.size();
+    for (State* vector : {&move_, &point_, &ahead_, &behind_}) make_room(*vector, size);
     for (Index j = 0; j < size; ++j) {
       const T length =
           pseudo_random<T>(j * j + 7 * j * direction + direction) * difference_share<T> * 16;
-      move[j] = (y[j] + length * y[j]) - y[j];
+      move_[j] = (y[j] + length * y[j]) - y[j];
     }
-    for (Index j = 0; j < size; ++j) point[j] = y[j] + move[j];
-    f.right_side_apart(t, point, ahead);
-    for (Index j = 0; j < size; ++j) point[j] = y[j] - move[j];
-    f.right_side_apart(t, point, behind);
-    f.clear_fault();
+    for (Index j = 0; j < size; ++j) point_[j] = y[j] + move_[j];
+    f.model->right_side(t, point_, ahead_);
+    for (Index j = 0; j < size; ++j) point_[j] = y[j] - move_[j];
+    f.model->right_side(t, point_, behind_);
+    f.model->first_fault() = {};
 
-    const Index rows = size - first_row;
-    bool agrees = true;
-    for (Index i = first_row; i < size; ++i) {
+    for (Index i = f.layout.positions(); i < size; ++i) {
       T predicted = 0;
       T terms = 0;
-      for (int block = 0; block * rows < size; ++block) {
-        jacobian.for_each_in_row(block, i - first_row, [&](Index j, T slope) {
-          predicted += slope * move[block * rows + j];
-          terms += abs(slope * move[block * rows + j]);
-        });
-      }
+      f.jacobian.for_each_in_row(i, [&](Index j, T slope) {
+        predicted += slope * move_[j];
+        terms += abs(slope * move_[j]);
+      });
       // The two sides differ by the model's curvature, its kinks and its rounding.
-      const T forward = ahead[i] - g[i];
-      const T backward = g[i] - behind[i];
-      const T allowed = terms / 256 + 4 * abs(forward - backward) + 8 * f.rounding_in(i, y, g);
-      if (forward != 0 && abs(predicted - (forward + backward) / 2) > allowed) agrees = false;
+      const T forward = ahead_[i] - g[i];
+      const T backward = g[i] - behind_[i];
+      const T allowed =
+          terms / 256 + 4 * abs(forward - backward) + 8 * f.jacobian.rounding_in(i, y, g);
+      if (forward != 0 && abs(predicted - (forward + backward) / 2) > allowed) return false;
     }
-    return agrees;
+    return true;
   }
 
-  std::array<State, 4> vectors_;
+  State move_ = unset_vector<State>(0);
+  State point_ = move_;
+  State ahead_ = move_;
+  State behind_ = move_;
   Index requests_ = 0;
 };
 

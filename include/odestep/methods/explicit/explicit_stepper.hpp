@@ -93,11 +93,8 @@ class ExplicitStepper {
   static constexpr double gap = widest_gap_between_stages(tableau);
   static constexpr bool has_unweighted_stages = unweighted_stages(tableau).count > 0;
 
-  ODESTEP_HOST_DEVICE ExplicitStepper(const Method&, Index size)
-      : k_(unset_vectors<State, slopes>(size)),
-        argument_(size),
-        sum_(size),
-        probed_(unset_vector<State>(size)) {}
+  ODESTEP_HOST_DEVICE ExplicitStepper(const auto& /*method*/, Index size)
+      : k_(unset_vectors<State, slopes>(size)), argument_(size), sum_(size), probed_(size) {}
 
   ODESTEP_INLINE const State& slope() const { return k_[0]; }
   ODESTEP_INLINE State& slope() { return k_[0]; }
@@ -106,7 +103,7 @@ class ExplicitStepper {
   template <class F>
   ODESTEP_INLINE void start(F& f, Time t, const State& y) {
     // In float, a frame of an Integrator may be too short to change the state by itself.
-    if constexpr (compensates<F> && !needs_compensation<State>) sum_.forget();
+    if constexpr (may_compensate && !needs_compensation<State>) sum_.forget();
     evaluate(f, t, y, k_[0]);
   }
 
@@ -230,7 +227,8 @@ class ExplicitStepper {
                                                            const StepTimes<Time>& step,
                                                            const State& y0, const State& y1) {
     auto&& point = argument_.get();
-    return Walls{k_, scale, step, y0, y1}.finds_wall(f, end_slope(f, step, y1), point, probed_);
+    auto&& probed = probed_.get();
+    return Walls{k_, scale, step, y0, y1}.finds_wall(f, end_slope(f, step, y1), point, probed);
   }
 
   template <class F>
@@ -361,8 +359,8 @@ class ExplicitStepper {
 
   std::array<State, slopes> k_;
   Scratch<State> argument_;
-  CompensatedSumIf<may_compensate, State, Time> sum_;
-  State probed_;
+  MemberIf<may_compensate, CompensatedSum<State, Time>> sum_;
+  MemberIf<has_unweighted_stages, Scratch<State>> probed_;
   bool knows_end_slope_ = false;
 };
 
@@ -372,8 +370,8 @@ struct MethodTraits<Method> {
   static constexpr bool adaptive = Method::tableau.embedded_order > 0;
   static constexpr bool second_order_only = Rows<Method>::bq.count > 0;
   static constexpr bool separable_only = Method::tableau.separable;
-  template <class State>
-  using Stepper = ExplicitStepper<Method, State>;
+  template <class F>
+  using Stepper = ExplicitStepper<Method, typename F::State>;
 };
 
 }  // namespace odestep::detail

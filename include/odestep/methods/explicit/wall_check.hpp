@@ -48,11 +48,11 @@ struct WallCheck {
   ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> finds_wall(F& f, const State& end_slope,
                                                            State& point, State& probed) const {
     const Index n = y0.size();
-    const Index first_driven = nystrom ? n / 2 : 0;
+    const Index first_driven = StateLayout<State, nystrom>(n).positions();
     constexpr auto nodes = unweighted_nodes;
     MaskOf<Real> found = false;
     for (const Float c : nodes) {
-      for (Index i = 0; i < (separable ? n / 2 : n); ++i) {
+      for (Index i = 0; i < (separable ? first_driven : n); ++i) {
         const auto chord = y1[i] - y0[i];
         const auto rise0 = step.h * (i < first_driven ? y0[first_driven + i] : k[0][i]);
         const auto rise1 = step.h * (i < first_driven ? y1[first_driven + i] : end_slope[i]);

@@ -86,12 +86,6 @@ class GaussStepper {
   }
 
   template <class F>
-  const State& end_slope(F& f, const StepTimes<T>& step, const State& y1) {
-    f(step.last, y1, unit_);
-    return unit_;
-  }
-
-  template <class F>
   ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
     h_ = step.h;
     end_[0] = not_a_number<T>();
@@ -100,10 +94,11 @@ class GaussStepper {
       guess<F>(extrapolates, y0);
       const T least_change = iterate(f, step);
       if (least_change <= sqrt(epsilon<T>) / 128) break;
-      if (!std::exchange(extrapolates, false)) {
+      if (!extrapolates) {
         if (!std::isnan(least_change)) f.fail(iteration_diverged);
-        return y1.fill(not_a_number<T>());
+        return set_nan(y1);
       }
+      extrapolates = false;
       f.clear_fault();
     }
     each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
@@ -111,7 +106,7 @@ class GaussStepper {
       ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) sum += terms_(i, k);
       z1_[k] = z0_[k] + sum;
       e1_[k] = (z0_[k] - z1_[k]) + sum;
-      if constexpr (F::canonical) y1[k] = rates_(Stages - 1, k % (size() / 2));
+      if constexpr (F::canonical) y1[k] = rates_(Stages - 1, k % positions());
     });
     f.to_velocities(step.last, z1_, y1);
     copy(y1, end_);
@@ -123,8 +118,8 @@ class GaussStepper {
            std::array<State, dense_terms>& out) const {
     const auto& to_dense = Coefficients::get().to_dense;
     for (Index k = 0; k < size(); ++k) {
-      const bool is_velocity = F::canonical && k >= size() / 2;
-      Column off = is_velocity ? rates_.col(k - size() / 2) : stages_.col(k);
+      const bool is_velocity = F::canonical && k >= positions();
+      Column off = is_velocity ? rates_.col(k - positions()) : stages_.col(k);
       for (int i = 0; i < Stages; ++i) off[i] = (off[i] - y0[k]) - c_[i] * (y1[k] - y0[k]);
       for (int m = 0; m < dense_terms; ++m) {
         long double sum = 0;
@@ -145,6 +140,7 @@ class GaussStepper {
   }
 
   ODESTEP_HOST_INLINE Index size() const { return z0_.size(); }
+  ODESTEP_HOST_INLINE Index positions() const { return StateLayout<State>(size()).positions(); }
 
   template <class Body>
   static ODESTEP_HOST_INLINE void each(Index begin, Index end, const Body& body) {
@@ -166,8 +162,10 @@ class GaussStepper {
     auto even = at(weights[0]) * x[0];
     if constexpr (Stages > 1) {
       auto odd = at(weights[1]) * x[1];
-      ODESTEP_UNROLL for (int j = 2; j < Stages; ++j)(j % 2 == 0 ? even : odd) +=
-          at(weights[j]) * x[j];
+      ODESTEP_UNROLL for (int j = 2; j < Stages; ++j) {
+        auto& sum = j % 2 == 0 ? even : odd;
+        sum += at(weights[j]) * x[j];
+      }
       even += odd;
     }
     return even;
@@ -186,7 +184,7 @@ class GaussStepper {
   ODESTEP_OUTLINE void take_up(F& f, T t, const State& y) {
     copy(y, z0_);
     f.to_momenta(t, z0_);
-    const T slack = F::canonical ? 64 * epsilon<T> * z0_.tail(size() / 2).cwiseAbs().sum() : 0;
+    const T slack = F::canonical ? 64 * epsilon<T> * z0_.tail(positions()).cwiseAbs().sum() : 0;
     if (y == end_ && (z0_ - z1_).cwiseAbs().maxCoeff() <= slack) return carry_on();
     e0_.setZero();
     last_h_ = 0;
@@ -196,7 +194,7 @@ class GaussStepper {
   ODESTEP_HOST_INLINE void guess(bool extrapolates, const State& y0) {
     each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
       const Span rate = column(rates_, k);
-      const T steady = F::mechanical && k < size() / 2 ? y0[size() / 2 + k] : 0;
+      const T steady = F::mechanical && k < positions() ? y0[positions() + k] : 0;
       across([&](auto at) ODESTEP_INLINE_LAMBDA {
         using Value = std::remove_cvref_t<decltype(at(rate))>;
         at.set(rate,
@@ -226,7 +224,7 @@ class GaussStepper {
     if constexpr (F::mechanical && !F::canonical) {
       // With the new velocities at once, the positions gain two orders a round, and are settled
       // when those are.
-      const Index n = size() / 2;
+      const Index n = positions();
       each(0, n, [&](Index k) ODESTEP_INLINE_LAMBDA {
         update<true>(n + k, column(rates_, n + k), shares, largest);
       });
@@ -298,11 +296,11 @@ class GaussStepper {
 
 template <int Stages>
 struct MethodTraits<Gauss<Stages>> : ImplicitTraits<2 * Stages, false> {
-  template <class State>
-  using Stepper = GaussStepper<State, Stages>;
-  static constexpr bool own_equations = true;
+  static constexpr bool takes_dae = false;
   template <class Model, class State>
-  using Equations = StageSystem<Model, State, Stages>;
+  using SystemFor = StageSystem<Model, State, Stages>;
+  template <class F>
+  using Stepper = GaussStepper<typename F::State, Stages>;
 };
 
 }  // namespace detail

@@ -166,8 +166,8 @@ struct MethodTraits<Method> {
   static constexpr bool adaptive = false;
   static constexpr bool second_order_only = true;
   static constexpr bool separable_only = true;
-  template <class State>
-  using Stepper = VerletStepper<Method, State>;
+  template <class F>
+  using Stepper = VerletStepper<Method, typename F::State>;
 };
 
 }  // namespace detail

@@ -7,7 +7,7 @@
 
 #include <array>
 
-#include "implicit_start.hpp"
+#include "step_start.hpp"
 
 namespace odestep {
 namespace detail {
@@ -73,12 +73,11 @@ inline constexpr Failure massless_and_conditional{
     Status::singular,
     "a coordinate without mass is infinitely fast, so Newmark needs 2 beta >= gamma >= 1/2"};
 
-template <class State>
-class NewmarkStepper : public ImplicitStart<State> {
+template <class Equations>
+class NewmarkStepper {
+  using State = typename Equations::State;
   using T = ScalarOf<State>;
-  using Half = Vec<T, StateLayout<State>::row_size>;
-  using Base = ImplicitStart<State>;
-  using Base::g0_, Base::g_, Base::slope_;
+  using Half = VelocitiesOf<State>;
 
  public:
   static constexpr int dense_terms = 2;
@@ -86,16 +85,17 @@ class NewmarkStepper : public ImplicitStart<State> {
   static constexpr bool samples_end = true;
 
   NewmarkStepper(const auto& method, Index size)
-      : Base(size),
+      : start_(size),
         beta_(static_cast<T>(method.weights().beta)),
         gamma_(static_cast<T>(method.weights().gamma)),
         am_(static_cast<T>(method.weights().am)),
         af_(static_cast<T>(method.weights().af)),
-        a0_(unset_vector<Half>(size / 2)),
+        a0_(unset_vector<Half>(StateLayout<State>(size).rows())),
         a1_(a0_),
         first_(a0_),
         second_(a0_),
         before_(a0_),
+        g_(unset_vector<State>(size)),
         end_(g_),
         end_force_(g_),
         end_memory_(a0_) {}
@@ -110,40 +110,33 @@ class NewmarkStepper : public ImplicitStart<State> {
   /// The acceleration that the next attempt starts from.
   Half& memory() { return a0_; }
 
-  template <class F>
-  void start(F& f, T t, const State& y) {
-    Base::start(f, t, y);
-    if (f.is_singular() && !is_stable_for_any_step()) {
+  const State& slope() const { return start_.slope; }
+
+  void start(Equations& f, T t, const State& y) {
+    start_.restart(f, t, y);
+    if (f.mass.is_singular() && !is_stable_for_any_step()) {
       f.fail(massless_and_conditional);
-      Base::spoil(slope_);
+      set_nan(start_.slope);
     }
     keeps_jacobian_ = false;
-    if (has_memory() && is_unchanged(y, end_) && is_unchanged(g0_, end_force_)) {
+    if (has_memory() && is_unchanged(y, end_) && is_unchanged(start_.g, end_force_)) {
       copy(end_memory_, a0_);
     } else {
-      for (Index i = 0; i < a0_.size(); ++i) a0_[i] = slope_[a0_.size() + i];
+      for (Index i = 0; i < a0_.size(); ++i) a0_[i] = start_.slope[a0_.size() + i];
     }
   }
 
-  template <class F>
-  ODESTEP_HOST_INLINE void resume(F&, T, const State&) {
-    exchange(a0_, a1_);
-  }
+  ODESTEP_HOST_INLINE void resume(Equations&, T, const State&) { exchange(a0_, a1_); }
 
-  template <class F>
-  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+  ODESTEP_OUTLINE void attempt(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {
     const T t = af_ == 0 ? step.last : step.t + (1 - af_) * step.h;
-    bool solved = false;
-    if constexpr (F::linear) {
-      solved = solve_linear(f, t, step.h, y0);
-    } else {
-      solved = solve_nonlinear(f, t, step.h, y0, y1);
-    }
-    if (!solved) return Base::spoil(y1);
+    const bool solved = f.jacobian.is_constant ? solve_linear(f, t, step.h, y0)
+                                               : solve_nonlinear(f, t, step.h, y0, y1);
+    if (!solved) return set_nan(y1);
     advance(1, step.h, y0, y1);
-    Base::compensate(step.t, y0, y1, [&](Index i) { return step.h * mean_rate(i, step.h, y0); });
+    start_.compensate(step.t, y0, y1, [&](Index i) { return step.h * mean_rate(i, step.h, y0); });
     if (has_memory()) {
-      f.right_side_apart(step.last, y1, end_force_);
+      f.model->right_side(step.last, y1, end_force_);
       copy(y1, end_);
       copy(a1_, end_memory_);
     }
@@ -151,8 +144,7 @@ class NewmarkStepper : public ImplicitStart<State> {
 
   /// Parabolas. Their curvature passes through the step's matrix, which keeps a mode that the step
   /// does not resolve from throwing them wide.
-  template <class F>
-  void fit(F& f, const StepTimes<T>& step, const State& y0, const State& y1,
+  void fit(Equations& f, const StepTimes<T>& step, const State& y0, const State& y1,
            std::array<State, dense_terms>& out) {
     const Index n = a0_.size();
     for (const Index begin : {Index{0}, n}) {
@@ -160,17 +152,16 @@ class NewmarkStepper : public ImplicitStart<State> {
         const T fall = begin == 0 ? y0[n + i] - y1[n + i] : a0_[i] - a1_[i];
         first_[i] = (1 - am_) * step.h / 2 * fall;
       }
-      copy(f.times_mass(first_, second_), first_);
-      f.solve_factored(first_.data());
-      for (Index i = 0; i < n; ++i) out[0][begin + i] = first_[i];
+      std::copy_n(f.mass.times_rows(first_.data()), n, &out[0][begin]);
+      f.matrix.solve_rows(&out[0][begin]);
     }
-    out[1].setZero();
+    set_all(out[1], T(0));
   }
 
  private:
   /// The times differ in their last bit across a discontinuity, or a record's knot.
   static bool is_unchanged(const State& x, const State& old) {
-    const Index n = x.size() / 2;
+    const Index n = StateLayout<State>(x.size()).positions();
     for (const Index begin : {Index{0}, n}) {
       T size = 0;
       for (Index i = begin; i < begin + n; ++i) size = max(size, abs(x[i]));
@@ -202,15 +193,13 @@ class NewmarkStepper : public ImplicitStart<State> {
     });
   }
 
-  template <class F>
-  bool factor(F& f, T h) const {
+  bool factor(Equations& f, T h) const {
     return f.factor(1 - am_, (1 - af_) * gamma_ * h, (1 - af_) * beta_ * h * h);
   }
 
   /// One Newton step from a1 = 0.
-  template <class F>
-  ODESTEP_HOST_INLINE bool solve_linear(F& f, T t, T h, const State& y0) {
-    if (!f.linearise(t, y0, g0_) || !factor(f, h)) return false;
+  ODESTEP_HOST_INLINE bool solve_linear(Equations& f, T t, T h, const State& y0) {
+    if (!f.linearise(t, y0, start_.g) || !factor(f, h)) return false;
     const Index n = a0_.size();
     const T move = (1 - af_) * h;
     const T q0 = h * (T(0.5) - beta_);
@@ -220,24 +209,24 @@ class NewmarkStepper : public ImplicitStart<State> {
       at.set(first_, at(y0) + move * (v + q0 * at(a0_)));
       at.set(second_, v + v0 * at(a0_));
     });
-    f.force(t, first_, second_, a1_);
+    f.model->force(t, first_, second_, a1_);
     if (am_ != 0) {
-      const Half& inertia = f.times_mass(a0_, first_);
+      const View<const T> inertia{f.mass.times_rows(a0_.data())};
       for_each_place<Half>(n, [&](auto at) { at.set(a1_, at(a1_) - am_ * at(inertia)); });
     }
-    f.solve_factored(a1_.data());
+    f.matrix.solve_rows(a1_.data());
     return true;
   }
 
-  template <class F>
-  bool solve_nonlinear(F& f, T t, T h, const State& y0, State& y) {
+  bool solve_nonlinear(Equations& f, T t, T h, const State& y0, State& y) {
     const Index n = a0_.size();
     Half& change = first_;
     bool evaluated = false;
     const auto evaluate = [&] {
-      if (std::exchange(evaluated, true)) return;
+      if (evaluated) return;
+      evaluated = true;
       advance(1 - af_, h, y0, y);
-      f.right_side_apart(t, y, g_);
+      f.model->right_side(t, y, g_);
     };
     const auto renew = [&] {
       evaluate();
@@ -246,13 +235,13 @@ class NewmarkStepper : public ImplicitStart<State> {
     const auto propose = [&] {
       evaluate();
       for (Index i = 0; i < n; ++i) change[i] = (1 - am_) * a1_[i] + am_ * a0_[i];
-      const Half& inertia = f.times_mass(change, second_);
+      const T* const inertia = f.mass.times_rows(change.data());
       for (Index i = 0; i < n; ++i) change[i] = g_[n + i] - inertia[i];
-      f.solve_factored(change.data());
+      f.matrix.solve_rows(change.data());
       T total = 0;
       for (Index i = 0; i < n; ++i) {
-        total += squared_size(h * h * change[i] / f.scale()(Component{i}, y0, y)) +
-                 squared_size(h * change[i] / f.scale()(Component{n + i}, y0, y));
+        total += squared_size(h * h * change[i] / f.scale(Component{i}, y0, y)) +
+                 squared_size(h * change[i] / f.scale(Component{n + i}, y0, y));
       }
       return sqrt(total / static_cast<T>(2 * n));
     };
@@ -265,16 +254,19 @@ class NewmarkStepper : public ImplicitStart<State> {
     const T reversal = gamma_ >= T(0.5) ? (gamma_ - 1) / gamma_ : 1;
     for (Index i = 0; i < n; ++i) a1_[i] = reversal * a0_[i];
     // An explicit step needs only the damping, and an old value of that mostly serves.
-    const bool fresh = !std::exchange(keeps_jacobian_, beta_ == 0);
-    if (!(fresh ? renew() : factor(f, h))) return false;
-    const Newton verdict = converge(exact_goal(f.rtol()), propose, apply, renew);
+    const bool is_factored = keeps_jacobian_ ? factor(f, h) : renew();
+    keeps_jacobian_ = beta_ == 0;
+    if (!is_factored) return false;
+    const Newton verdict = converge(exact_goal(f.rtol), propose, apply, renew);
     if (verdict == Newton::too_slow) f.fail(newton_failed);
     return verdict == Newton::converged;
   }
 
+  StepStart<Equations> start_;
   T beta_, gamma_, am_, af_;
   Half a0_, a1_;
   Half first_, second_, before_;
+  State g_;
   State end_, end_force_;  // of the last attempt, by which `start` knows that the run only paused
   Half end_memory_;
   bool keeps_jacobian_ = false;
@@ -286,8 +278,8 @@ requires requires(const Method& method) {
 }
 struct MethodTraits<Method> : ImplicitTraits<2, false> {
   static constexpr bool second_order_only = true;
-  template <class State>
-  using Stepper = NewmarkStepper<State>;
+  template <class F>
+  using Stepper = NewmarkStepper<typename F::Equations>;
 };
 
 }  // namespace detail

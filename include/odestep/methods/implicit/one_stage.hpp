@@ -5,7 +5,8 @@
 // and ends at y0 + w / c.
 #pragma once
 
-#include "implicit_start.hpp"
+#include "../../equations/jacobian/jacobian_check.hpp"
+#include "step_start.hpp"
 
 namespace odestep {
 
@@ -24,11 +25,11 @@ struct Trapezoid {};
 
 namespace detail {
 
-template <class Method, class State>
-class OneStageStepper : public ImplicitStart<State> {
+template <class Method, class Equations>
+class OneStageStepper {
+  using State = typename Equations::State;
   using T = ScalarOf<State>;
-  using Base = ImplicitStart<State>;
-  using Base::g0_, Base::g_, Base::room_;
+  static constexpr bool linearised = std::is_same_v<Method, LinearisedImplicitEuler>;
   static constexpr bool midpoint = std::is_same_v<Method, ImplicitMidpoint>;
   static constexpr bool trapezoid = std::is_same_v<Method, Trapezoid>;
   static constexpr T theta = midpoint || trapezoid ? T(0.5) : T(1);
@@ -38,16 +39,21 @@ class OneStageStepper : public ImplicitStart<State> {
   static constexpr int error_order = 0;
   static constexpr bool samples_end = !midpoint;
 
-  OneStageStepper(const Method&, Index size) : Base(size), w_(g_), change_(g_), before_(g_) {}
+  OneStageStepper(const Method&, Index size)
+      : start_(size), g_(unset_vector<State>(size)), w_(g_), change_(g_), before_(g_) {}
 
-  template <class F>
-  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+  const State& slope() const { return start_.slope; }
+  void start(Equations& f, T t, const State& y) { start_.restart(f, t, y); }
+  void resume(Equations& f, T t, const State& y) { f.model->right_side(t, y, start_.g); }
+
+  ODESTEP_OUTLINE void attempt(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {
     const T t = midpoint ? step.t + step.h / 2 : step.last;
     const T shift = 1 / (theta * step.h);
     const Index n = y0.size();
     bool evaluated = false;
     const auto evaluate = [&] {
-      if (!std::exchange(evaluated, true)) f.right_side_apart(t, y1, g_);
+      if (!evaluated) f.model->right_side(t, y1, g_);
+      evaluated = true;
     };
     const auto renew = [&] {
       evaluate();
@@ -55,12 +61,12 @@ class OneStageStepper : public ImplicitStart<State> {
     };
     const auto propose = [&] {
       evaluate();
-      const State& inertia = f.times_mass(w_, room_);
+      const State& inertia = f.mass.times(w_);
       for_each_place<State>(n, [&](auto at) {
-        at.set(change_, (trapezoid ? at(g_) + at(g0_) : at(g_)) - shift * at(inertia));
+        at.set(change_, (trapezoid ? at(g_) + at(start_.g) : at(g_)) - shift * at(inertia));
       });
       f.solve(change_);
-      return sqrt(Base::squared_norm(f, y0, y1, change_));
+      return sqrt(f.squared_norm(y0, y1, change_));
     };
     const auto apply = [&](T share) {
       move_unknowns(w_, before_, change_, share);
@@ -69,40 +75,42 @@ class OneStageStepper : public ImplicitStart<State> {
     };
 
     copy(y0, y1);
-    w_.setZero();
-    if (!renew()) return Base::spoil(y1);
-    if constexpr (std::is_same_v<Method, LinearisedImplicitEuler>) {
-      if (!f.trusts_jacobian(t, y0, g_)) return Base::spoil(y1);
+    set_all(w_, T(0));
+    if (!renew()) return set_nan(y1);
+    if constexpr (linearised) {
+      if (!jacobian_check_.passes(f, t, y0, g_)) return set_nan(y1);
     }
-    if constexpr (F::linear || std::is_same_v<Method, LinearisedImplicitEuler>) {
+    if (linearised || f.jacobian.is_constant) {
       propose();
       apply(1);
-    } else if (const Newton verdict = converge(exact_goal(f.rtol()), propose, apply, renew);
-               verdict != Newton::converged) {
+    } else {
+      const Newton verdict = converge(exact_goal(f.rtol), propose, apply, renew);
       if (verdict == Newton::too_slow) f.fail(newton_failed);
-      return Base::spoil(y1);
+      if (verdict != Newton::converged) return set_nan(y1);
     }
     if constexpr (midpoint) {
       for_each_place<State>(n, [&](auto at) { at.set(y1, at(y0) + T(2) * at(w_)); });
     }
-    Base::compensate(step.t, y0, y1, [&](Index i) { return midpoint ? 2 * w_[i] : w_[i]; });
+    start_.compensate(step.t, y0, y1, [&](Index i) { return midpoint ? 2 * w_[i] : w_[i]; });
   }
 
-  /// A parabola. Its coefficient passes through the step's matrix, which keeps a stiff component's
+  /// A parabola. Its curvature passes through the step's matrix, which keeps a stiff component's
   /// slope at the start from throwing it wide.
-  template <class F>
-  void fit(F& f, const StepTimes<T>& step, const State& y0, const State& y1,
+  void fit(Equations& f, const StepTimes<T>& step, const State& y0, const State& y1,
            std::array<State, dense_terms>& out) {
     for_each_place<State>(y0.size(), [&](auto at) { at.set(change_, at(y1) - at(y0)); });
-    const State& inertia = f.times_mass(change_, room_);
+    const State& inertia = f.mass.times(change_);
     for_each_place<State>(y0.size(), [&](auto at) {
-      at.set(out[0], (at(g0_) - at(inertia) / step.h) / (2 * theta * theta));
+      at.set(out[0], (at(start_.g) - at(inertia) / step.h) / (2 * theta * theta));
     });
     f.solve(out[0]);
-    out[1].setZero();
+    set_all(out[1], T(0));
   }
 
  private:
+  StepStart<Equations> start_;
+  MemberIf<linearised, JacobianCheck<State>> jacobian_check_;
+  State g_;
   State w_;
   State change_;
   State before_;
@@ -110,8 +118,8 @@ class OneStageStepper : public ImplicitStart<State> {
 
 template <class Method, int Order>
 struct OneStageTraits : ImplicitTraits<Order, false> {
-  template <class State>
-  using Stepper = OneStageStepper<Method, State>;
+  template <class F>
+  using Stepper = OneStageStepper<Method, typename F::Equations>;
 };
 
 template <>

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "implicit_start.hpp"
+#include "residual_check.hpp"
 
 namespace odestep {
 
@@ -34,13 +34,12 @@ struct RadauConstants {
       {0.5028726349457868759512L, -2.571926949855605429187L, 0.5960392048282249249688L}};
 };
 
-template <class State>
-class RadauStepper : public ImplicitStart<State> {
+template <class Equations>
+class RadauStepper {
+  using State = typename Equations::State;
   using T = ScalarOf<State>;
-  using Base = ImplicitStart<State>;
-  using Base::g0_, Base::g_, Base::room_;
   using K = RadauConstants;
-  using Three = std::array<State, 3>;
+  using Stages = std::array<State, 3>;
 
  public:
   static constexpr int dense_terms = 2;
@@ -48,24 +47,27 @@ class RadauStepper : public ImplicitStart<State> {
   static constexpr bool samples_end = true;
 
   RadauStepper(const Radau5&, Index size)
-      : Base(size),
-        z_(unset_vectors<State, 3>(size)),
+      : start_(size),
+        check_(size),
+        g_(unset_vector<State>(size)),
+        z_{g_, g_, g_},
         change_(z_),
         dense_{g_, g_},
         last_dense_(dense_),
         last_chord_(g_) {}
 
-  template <class F>
-  void start(F& f, T t, const State& y) {
-    Base::start(f, t, y);
+  const State& slope() const { return start_.slope; }
+
+  ODESTEP_OUTLINE void start(Equations& f, T t, const State& y) {
+    start_.restart(f, t, y);
+    check_.forget();
     last_h_ = 0;
     keeps_jacobian_ = false;
     attempts_ = 1;
   }
 
-  template <class F>
-  ODESTEP_OUTLINE void resume(F& f, T t, const State& y) {
-    Base::resume(f, t, y);
+  ODESTEP_OUTLINE void resume(Equations& f, T t, const State& y) {
+    check_.resume(f, t, y, start_);
     exchange(last_chord_, z_[2]);
     for (int m = 0; m < dense_terms; ++m) exchange(last_dense_[m], dense_[m]);
     last_h_ = h_;
@@ -73,30 +75,186 @@ class RadauStepper : public ImplicitStart<State> {
     attempts_ = 0;
   }
 
-  template <class F>
-  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
+  ODESTEP_OUTLINE void attempt(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {
     h_ = step.h;
     ++attempts_;
-    Newton verdict = Newton::too_slow;
-    if (keeps_jacobian_) verdict = solve_stages(f, step, y0, y1);
+    // First with an earlier step's Jacobian, if that has served well, and then with a new one.
+    Newton verdict = keeps_jacobian_ ? solve_stages(f, step, y0, y1) : Newton::too_slow;
     if (verdict != Newton::converged) {
       keeps_jacobian_ = false;
-      verdict =
-          Base::linearise_at_start(f, y0) ? solve_stages(f, step, y0, y1) : Newton::not_finite;
+      verdict = start_.linearise(f, y0) ? solve_stages(f, step, y0, y1) : Newton::not_finite;
     }
-    solved_ = verdict == Newton::converged || verdict == Newton::stalled;
-    if (!solved_) {
-      if (verdict == Newton::not_finite) return Base::spoil(y1);
-      if (f.error_control) return copy(y0, y1);
+    is_solved_ = verdict == Newton::converged || verdict == Newton::stalled;
+    if (is_solved_) return finish(step, y0, y1);
+    if (verdict == Newton::too_slow) {
+      if (f.has_error_control) return copy(y0, y1);  // `error` then asks for a shorter step
       f.fail(newton_failed);
-      return Base::spoil(y1);
     }
+    set_nan(y1);
+  }
+
+  ODESTEP_OUTLINE T error(Equations& f, const ErrorScale<State>&, const StepTimes<T>& step,
+                          const State& y0, const State& y1) {
+    constexpr T halves_the_step = 256;
+    if (!is_solved_) return all_finite(y1) ? halves_the_step : not_a_number<T>();
+    T error = embedded_error(f, y0, y1);
+    if (!(error <= 1)) return error;
+
+    State& end_slope = change_[0];
+    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(end_slope, (at(z_[2]) - at(dense_[0]) - at(dense_[1])) * (1 / h_));
+    });
+    error = worse(error, check_.at_end(*f.model, f, step, T(K::gamma) / h_, y0, y1, end_slope));
+    if (!(error <= 1) || !f.needs_dense_output) return error;
+    return worse(error, check_.within(f, step, y0, y1, dense_, change_[0]));
+  }
+
+  /// A little growth is not worth two new factorisations.
+  T limit_step_growth(T growth) const {
+    return converged_quickly() && growth > T(0.9L) && growth < T(1.25L) ? 1 : growth;
+  }
+
+  template <std::size_t Count>
+  void fit(Equations&, const StepTimes<T>&, const State&, const State&,
+           std::array<State, Count>& out) const {
+    for (std::size_t m = 0; m < dense_terms; ++m) copy(dense_[m], out[m]);
+    for (std::size_t m = dense_terms; m < Count; ++m) set_all(out[m], T(0));
+  }
+
+ private:
+  ODESTEP_HOST_INLINE void each(const auto& body) const { for_each_wide<State>(g_.size(), body); }
+
+  static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const auto& x, auto at) {
+    return T(weights[0]) * at(x[0]) + T(weights[1]) * at(x[1]) + T(weights[2]) * at(x[2]);
+  }
+
+  static ODESTEP_HOST_INLINE auto views(Stages& x) {
+    return std::array{view(x[0]), view(x[1]), view(x[2])};
+  }
+
+  bool converged_quickly() const { return report_.iterations <= 2 || report_.rate <= T(1e-3L); }
+
+  Newton solve_stages(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    if (!factor(f)) return Newton::not_finite;
+    guess_stages();
+    const auto propose = [&] { return find_correction(f, step, y0, y1); };
+    const auto apply = [&](T share) {
+      if (share == 1) return apply_correction();
+      draw_back(share);
+    };
+    if (f.jacobian.is_constant) {
+      // A linear model needs one correction.
+      if (!isfinite(propose())) return Newton::not_finite;
+      apply_correction();
+      return Newton::converged;
+    }
+    if (!f.has_error_control) {
+      const auto renew = [&] { return linearise_at_middle(f, step, y0, y1); };
+      return converge(exact_goal(f.rtol), propose, apply, renew);
+    }
+    // Hairer and Wanner's goal and limit.
+    const T goal = max(10 * epsilon<T> / f.rtol, min(T(0.03L), sqrt(f.rtol)));
+    report_ =
+        iterate<T>({goal, std::numeric_limits<T>::max(), max(goal, T(0.01L)), 7}, propose, apply);
+    // Corrections that still shrink well are not rounding.
+    const bool shrinks = report_.verdict == Newton::stalled && report_.rate < T(0.5);
+    return shrinks ? Newton::too_slow : report_.verdict;
+  }
+
+  ODESTEP_OUTLINE bool factor(Equations& f) const {
+    return f.factor(T(K::gamma) / h_) && f.factor(ComplexOf<T>(T(K::mu[0]) / h_, T(K::mu[1]) / h_));
+  }
+
+  ODESTEP_COLD bool linearise_at_middle(Equations& f, const StepTimes<T>& step, const State& y0,
+                                        State& y) {
+    const T t = step.t + nodes[1] * h_;
+    for (Index i = 0; i < y0.size(); ++i) y[i] = y0[i] + z_[1][i];
+    f.model->right_side(t, y, g_);
+    return f.linearise(t, y, g_) && factor(f);
+  }
+
+  /// Carries the last step's cubic on.
+  void guess_stages() {
+    for (int i = 0; i < 3; ++i) {
+      if (last_h_ == 0) {
+        set_all(z_[i], T(0));
+        continue;
+      }
+      const T beyond = nodes[i] * h_ / last_h_;
+      const T s = 1 + beyond;
+      each([&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(z_[i],
+               beyond * (at(last_chord_) - s * (at(last_dense_[0]) + s * at(last_dense_[1]))));
+      });
+    }
+  }
+
+  /// Leaves Newton's correction of W in `change_`, and returns its size in tolerances.
+  ODESTEP_OUTLINE T find_correction(Equations& f, const StepTimes<T>& step, const State& y0,
+                                    State& y1) {
+    const auto z = views(z_);
+    const auto w = views(change_);
+    const auto start = view(y0);
+    for (int i = 0; i < 3; ++i) {
+      f.evaluate_stage(
+          *f.model, i == 2 ? step.last : step.t + nodes[i] * h_,
+          [start, stage = z[i]](auto at) ODESTEP_INLINE_LAMBDA { return at(start) + at(stage); },
+          [to = w[i]](auto at, const auto& g) ODESTEP_INLINE_LAMBDA { at.set(to, g); }, y1,
+          change_[i]);
+    }
+    // The residual T^-1 G - M T^-1 A^-1 Z / h.
+    const T inverse = 1 / h_;
+    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto residual = [&](int i) ODESTEP_INLINE_LAMBDA {
+        const auto g = mix(K::to_w[i], w, at);
+        return Equations::has_mass ? g : g - inverse * mix(rates.rows[i], z, at);
+      };
+      const std::array rows{residual(0), residual(1), residual(2)};
+      at.set(check_.uncorrected, at(w[2]));
+      at.set(y1, at(start) + at(z[2]));
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(w[i], rows[i]);
+    });
+    if constexpr (Equations::has_mass) {
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) {
+        each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(rates.rows[i], z, at)); });
+        const State& inertia = f.mass.times(g_);
+        each([&](auto at)
+                 ODESTEP_INLINE_LAMBDA { at.set(w[i], at(w[i]) - inverse * at(inertia)); });
+      }
+    }
+    f.solve(change_[0]);
+    f.solve(change_[1], change_[2]);
+    ErrorNorm<State> norm;
+    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto unit = 1 / f.scale(at, y0, y1);
+      norm.add_square(squared_size(unit * at(w[0])) + squared_size(unit * at(w[1])) +
+                      squared_size(unit * at(w[2])));
+    });
+    return sqrt(norm.squared(y0.size()) * T(1 / 3.0L));
+  }
+
+  void apply_correction() {
+    each([z = views(z_), w = views(change_)](auto at) ODESTEP_INLINE_LAMBDA {
+      const std::array rows{mix(K::to_z[0], w, at), mix(K::to_z[1], w, at), at(w[0]) + at(w[1])};
+      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(z[i], at(z[i]) + rows[i]);
+    });
+  }
+
+  /// Stages that have gone wild are drawn back towards the step's start.
+  ODESTEP_COLD void draw_back(T share) {
+    for (State& z : z_) {
+      for (Index i = 0; i < z.size(); ++i) z[i] *= share;
+    }
+  }
+
+  /// The result, and the cubic through the stages.
+  ODESTEP_HOST_INLINE void finish(const StepTimes<T>& step, const State& y0, State& y1) {
     // Outside the loop, where nvcc would warn of a long double.
     const T over_c[2]{T(1 / K::c[0]), T(1 / K::c[1])};
     const T over_rest[2]{T(1 / (1 - K::c[0])), T(1 / (1 - K::c[1]))};
     const T over_gap = T(1 / (K::c[1] - K::c[0]));
     const T first_node = nodes[0];
-    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+    each([&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto off_chord = [&](int i) ODESTEP_INLINE_LAMBDA {
         return (at(z_[i]) * over_c[i] - at(z_[2])) * over_rest[i];
       };
@@ -104,175 +262,29 @@ class RadauStepper : public ImplicitStart<State> {
       at.set(dense_[1], (off_chord(1) - off_chord(0)) * over_gap);
       at.set(dense_[0], off_chord(0) - first_node * at(dense_[1]));
     });
-    Base::compensate(step.t, y0, y1, [&](Index i) { return z_[2][i]; });
+    start_.compensate(step.t, y0, y1, [&](Index i) { return z_[2][i]; });
   }
 
-  template <class F>
-  ODESTEP_OUTLINE T error(F& f, const ErrorScale<State>&, const StepTimes<T>& step, const State& y0,
-                          const State& y1) {
-    constexpr T halves_the_step = 256;
-    if (!solved_) return all_finite(y1) ? halves_the_step : not_a_number<T>();
-    const Index n = y0.size();
+  /// The difference from a formula of order 3, filtered through the real matrix.
+  ODESTEP_HOST_INLINE T embedded_error(Equations& f, const State& y0, const State& y1) {
     State& weighted = change_[0];
     State& estimate = change_[1];
-    for_each_wide<State>(
-        n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(weighted, mix(K::e, z_, at) * (1 / h_)); });
-    const State& inertia = f.times_mass(weighted, room_);
+    each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(weighted, mix(K::e, z_, at) * (1 / h_)); });
+    const State& inertia = f.mass.times(weighted);
     const auto filter = [&](const State& g) {
-      for_each_wide<State>(
-          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(estimate, at(g) + at(inertia)); });
+      each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(estimate, at(g) + at(inertia)); });
       f.solve(estimate);
-      return Base::squared_norm(f, y0, y1, estimate);
+      return f.squared_norm(y0, y1, estimate);
     };
-    T at_end = filter(g0_);
-    if (at_end > 1 && attempts_ > 1) {
-      // A very stiff component that starts off its rest point is overrated the first time.
-      for_each_wide<State>(
-          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(change_[2], at(y0) + at(estimate)); });
-      f.right_side_apart(Base::t0_, change_[2], g_);
-      at_end = filter(g_);
-    }
-    if (!(at_end <= 1)) return at_end;
-    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-      at.set(change_[0], (at(z_[2]) - at(dense_[0]) - at(dense_[1])) * (1 / h_));
-    });
-    at_end = Base::worse(at_end, Base::hidden_error(f, step, T(K::gamma) / h_, y0, y1, change_[0]));
-    if (!(at_end <= 1) || !f.dense_output) return at_end;
-    return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, dense_, change_[2]));
+    const T error = filter(start_.g);
+    if (!(error > 1 && attempts_ > 1)) return error;
+    // A very stiff component that starts off its rest point is overrated the first time.
+    each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(change_[2], at(y0) + at(estimate)); });
+    f.model->right_side(start_.t, change_[2], g_);
+    return filter(g_);
   }
 
-  /// A little growth is not worth two new factorisations.
-  T limit_step_growth(T growth) const {
-    const bool holds = converged_quickly();
-    return holds && growth > T(0.9L) && growth < T(1.25L) ? 1 : growth;
-  }
-
-  template <class F, std::size_t Count>
-  void fit(F&, const StepTimes<T>&, const State&, const State&,
-           std::array<State, Count>& out) const {
-    for (std::size_t m = 0; m < dense_terms; ++m) copy(dense_[m], out[m]);
-    for (std::size_t m = dense_terms; m < Count; ++m) out[m].setZero();
-  }
-
- private:
-  template <class Place>
-  static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const auto& x, Place at) {
-    return T(weights[0]) * at(x[0]) + T(weights[1]) * at(x[1]) + T(weights[2]) * at(x[2]);
-  }
-
-  static ODESTEP_HOST_INLINE auto views(Three& x) {
-    return std::array{view(x[0]), view(x[1]), view(x[2])};
-  }
-
-  /// Adds Newton's correction to the stages.
-  ODESTEP_HOST_INLINE void apply_change() {
-    for_each_wide<State>(g_.size(), [z = views(z_),
-                                     w = views(change_)](auto at) ODESTEP_INLINE_LAMBDA {
-      const std::array rows{mix(K::to_z[0], w, at), mix(K::to_z[1], w, at), at(w[0]) + at(w[1])};
-      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(z[i], at(z[i]) + rows[i]);
-    });
-  }
-
-  bool converged_quickly() const { return report_.iterations <= 2 || report_.rate <= T(1e-3L); }
-
-  /// Carries the last step's cubic on.
-  void guess_stages() {
-    for (int i = 0; i < 3; ++i) {
-      if (last_h_ == 0) {
-        z_[i].setZero();
-        continue;
-      }
-      const T beyond = T(K::c[i]) * h_ / last_h_;
-      const T s = 1 + beyond;
-      for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-        at.set(z_[i],
-               beyond * (at(last_chord_) - s * (at(last_dense_[0]) + s * at(last_dense_[1]))));
-      });
-    }
-  }
-
-  template <class F>
-  Newton solve_stages(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
-    const auto factor = [&] {
-      return f.factor(T(K::gamma) / h_) &&
-             f.factor(ComplexOf<T>(T(K::mu[0]) / h_, T(K::mu[1]) / h_));
-    };
-    const auto propose = [&] { return correct(f, step, y0, y1); };
-    // A guess that has gone wild is drawn back towards the step's start.
-    const auto apply = [&](T share) {
-      if (share == 1) return apply_change();
-      for (State& z : z_) z *= share;
-    };
-    if (!factor()) return Newton::not_finite;
-    guess_stages();
-    if constexpr (F::linear) {
-      const bool finite = isfinite(propose());
-      apply(1);
-      return finite ? Newton::converged : Newton::not_finite;
-    } else {
-      const T target = max(10 * epsilon<T> / f.rtol(), min(T(0.03L), sqrt(f.rtol())));
-      if (f.error_control) {
-        report_ = iterate<T>({target, std::numeric_limits<T>::max(), max(target, T(0.01L)), 7},
-                             propose, apply);
-        const bool shrinks = report_.verdict == Newton::stalled && report_.rate < T(0.5);
-        return shrinks ? Newton::too_slow : report_.verdict;
-      }
-      return converge(exact_goal(f.rtol()), propose, apply, [&] {
-        const T t = step.t + T(K::c[1]) * h_;
-        y1 = y0 + z_[1];
-        f.right_side_apart(t, y1, g_);
-        return f.linearise(t, y1, g_) && factor();
-      });
-    }
-  }
-
-  /// Leaves Newton's correction of W in `change_`, and returns its size.
-  template <class F>
-  ODESTEP_OUTLINE T correct(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
-    const Index n = y0.size();
-    const auto z = views(z_);
-    const auto w = views(change_);
-    const auto start = view(y0);
-    for (int i = 0; i < 3; ++i) {
-      f.right_side_by_place(
-          i == 2 ? step.last : step.t + nodes[i] * h_,
-          [start, stage = z[i]](auto at) ODESTEP_INLINE_LAMBDA { return at(start) + at(stage); },
-          [to = w[i]](auto at, const auto& g) ODESTEP_INLINE_LAMBDA { at.set(to, g); }, y1,
-          change_[i]);
-    }
-    const T inverse = 1 / h_;
-    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto residual = [&](int i) ODESTEP_INLINE_LAMBDA {
-        const auto g = mix(K::to_w[i], w, at);
-        return F::has_mass ? g : g - inverse * mix(rates.rows[i], z, at);
-      };
-      const std::array rows{residual(0), residual(1), residual(2)};
-      at.set(Base::last_g_, at(w[2]));
-      at.set(y1, at(start) + at(z[2]));
-      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(w[i], rows[i]);
-    });
-    if constexpr (F::has_mass) {
-      ODESTEP_UNROLL for (int i = 0; i < 3; ++i) {
-        for_each_wide<State>(
-            n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(rates.rows[i], z, at)); });
-        const State& inertia = f.times_mass(g_, room_);
-        for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-          at.set(w[i], at(w[i]) - inverse * at(inertia));
-        });
-      }
-    }
-    f.solve(change_[0]);
-    f.solve(change_[1], change_[2]);
-    ErrorNorm<State> norm;
-    for_each_wide<State>(n, [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto unit = 1 / f.scale()(at, y0, y1);
-      norm.add_square(squared_size(unit * at(w[0])) + squared_size(unit * at(w[1])) +
-                      squared_size(unit * at(w[2])));
-    });
-    return sqrt(norm.squared(n) * T(1 / 3.0L));
-  }
-
-  static constexpr T nodes[2]{T(K::c[0]), T(K::c[1])};
+  static constexpr T nodes[3]{T(K::c[0]), T(K::c[1]), 1};
 
   /// T^-1 A^-1, which takes Z to the rates of W.
   static constexpr auto rates = [] {
@@ -287,8 +299,11 @@ class RadauStepper : public ImplicitStart<State> {
     return matrix;
   }();
 
-  Three z_;
-  Three change_;
+  StepStart<Equations> start_;
+  ResidualCheck<Equations> check_;
+  State g_;
+  Stages z_;
+  Stages change_;
   std::array<State, dense_terms> dense_;
   std::array<State, dense_terms> last_dense_;
   State last_chord_;
@@ -297,13 +312,13 @@ class RadauStepper : public ImplicitStart<State> {
   NewtonReport<T> report_{};
   int attempts_ = 0;  // at this step; the first step counts one more
   bool keeps_jacobian_ = false;
-  bool solved_ = false;
+  bool is_solved_ = false;
 };
 
 template <>
 struct MethodTraits<Radau5> : ImplicitTraits<5, true> {
-  template <class State>
-  using Stepper = RadauStepper<State>;
+  template <class F>
+  using Stepper = RadauStepper<typename F::Equations>;
 };
 
 }  // namespace detail

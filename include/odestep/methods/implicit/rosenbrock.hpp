@@ -10,7 +10,8 @@
 #include <array>
 #include <utility>
 
-#include "implicit_start.hpp"
+#include "../../equations/jacobian/jacobian_check.hpp"
+#include "residual_check.hpp"
 
 namespace odestep::detail {
 
@@ -30,11 +31,10 @@ struct RosenbrockTableau {
   double H[DenseTerms][Stages];
 };
 
-template <class Method, class State>
-class RosenbrockStepper : public ImplicitStart<State> {
+template <class Method, class Equations>
+class RosenbrockStepper {
+  using State = typename Equations::State;
   using T = ScalarOf<State>;
-  using Base = ImplicitStart<State>;
-  using Base::g0_, Base::g_, Base::room_;
   static constexpr const auto& tableau = Method::rosenbrock;
   static constexpr int stages = tableau.stages;
 
@@ -44,49 +44,42 @@ class RosenbrockStepper : public ImplicitStart<State> {
   static constexpr bool samples_end = true;
 
   RosenbrockStepper(const Method&, Index size)
-      : Base(size),
+      : start_(size),
+        check_(size),
         u_(unset_vectors<State, stages>(size)),
         dense_(unset_vectors<State, dense_terms>(size)),
+        g_(u_[0]),
         point_(g_) {}
 
-  template <class F>
-  ODESTEP_OUTLINE void attempt(F& f, const StepTimes<T>& step, const State& y0, State& y1) {
-    const T inverse = 1 / step.h;
-    if (!Base::linearise_at_start(f, y0) || !f.trusts_jacobian(Base::t0_, y0, g0_) ||
-        !f.factor(inverse * T(1 / tableau.gamma))) {
-      return Base::spoil(y1);
-    }
-    Attempt<F> work{f,  step, inverse, view(y0), view(f.time_slope(Base::t0_, step.h, y0, g0_)),
-                    y1, g_,   g_};
-    ODESTEP_UNROLL for (int i = 0; i < stages; ++i) work.u[i] = {from_memory(u_[i].data())};
-    [&]<int... I>(std::integer_sequence<int, I...>) ODESTEP_INLINE_LAMBDA {
-      (run_stage<I>(work), ...);
-    }
-    (std::make_integer_sequence<int, stages>{});
-    const T shift = inverse * T(1 / tableau.gamma);
-    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto last = stage<stages, stages - 1>(work, at);
-      at.set(y1, at(work.argument) + last);
-      // The last stage is a Newton step towards this slope at the end.
-      at.set(point_, shift * last - at(point_));
-    });
-    Base::compensate(step.t, y0, y1, [&](Index i) { return whole_change(i); });
+  const State& slope() const { return start_.slope; }
+
+  void start(Equations& f, T t, const State& y) {
+    start_.restart(f, t, y);
+    check_.forget();
   }
 
-  template <class F>
-  ODESTEP_HOST_INLINE T error(F& f, const ErrorScale<State>&, const StepTimes<T>& step,
+  ODESTEP_HOST_INLINE void resume(Equations& f, T t, const State& y) {
+    check_.resume(f, t, y, start_);
+  }
+
+  ODESTEP_HOST_INLINE void attempt(auto& system, const StepTimes<T>& step, const State& y0,
+                                   State& y1) {
+    run_stages(callee(system), system, step, y0, y1);
+  }
+
+  ODESTEP_HOST_INLINE T error(auto& system, const ErrorScale<State>&, const StepTimes<T>& step,
                               const State& y0, const State& y1) {
-    T at_end = Base::squared_norm(f, y0, y1, u_[stages - 1]);
-    if (!(at_end <= 1)) return at_end;
+    Equations& f = system;
+    T error = f.squared_norm(y0, y1, u_[stages - 1]);
+    if (!(error <= 1)) return error;
     const T shift = T(1 / tableau.gamma) / step.h;
-    at_end = Base::worse(at_end, Base::hidden_error(f, step, shift, y0, y1, point_));
-    if (!(at_end <= 1) || !f.dense_output) return at_end;
+    error = worse(error, check_.at_end(callee(system), f, step, shift, y0, y1, point_));
+    if (!(error <= 1) || !f.needs_dense_output) return error;
     fit(f, step, y0, y1, dense_);
-    return Base::worse(at_end, Base::interpolant_error(f, step, y0, y1, dense_, point_));
+    return worse(error, check_.within(f, step, y0, y1, dense_, point_));
   }
 
-  template <class F>
-  ODESTEP_OUTLINE void fit(F&, const StepTimes<T>&, const State& y0, const State&,
+  ODESTEP_OUTLINE void fit(Equations&, const StepTimes<T>&, const State& y0, const State&,
                            std::array<State, dense_terms>& out) const {
     for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       ODESTEP_UNROLL for (int m = 0; m < dense_terms; ++m) {
@@ -110,9 +103,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
 
   /// A small state's newest values stay in registers, since the next stage waits for them. The
   /// older ones are left in memory, or they would crowd those out.
-  template <class F>
   struct Attempt {
-    F& f;
+    Equations& f;
     StepTimes<T> step;
     T inverse;  // of the step
     View<const T> y0;
@@ -123,6 +115,39 @@ class RosenbrockStepper : public ImplicitStart<State> {
     std::array<View<const T>, stages> u{};
   };
 
+  /// Each stage waits for the last, so a small model must be inlined into them.
+  static ODESTEP_HOST_INLINE auto& callee(auto& system) {
+    if constexpr (is_small) {
+      return system;
+    } else {
+      return *system.equations().model;
+    }
+  }
+
+  ODESTEP_OUTLINE void run_stages(auto& model, Equations& f, const StepTimes<T>& step,
+                                  const State& y0, State& y1) {
+    const T inverse = 1 / step.h;
+    const T shift = inverse * T(1 / tableau.gamma);
+    if (!start_.linearise(f, y0) || !jacobian_check_.passes(f, start_.t, y0, start_.g) ||
+        !f.factor(shift)) {
+      return set_nan(y1);
+    }
+    f.jacobian.update_time_slope(*f.model, {start_.t, y0, start_.g, f.negligible}, step.h);
+    Attempt work{f, step, inverse, view(y0), {f.jacobian.time_slope.data()}, y1, g_, g_};
+    ODESTEP_UNROLL for (int i = 0; i < stages; ++i) work.u[i] = {from_memory(u_[i].data())};
+    [&]<int... I>(std::integer_sequence<int, I...>) ODESTEP_INLINE_LAMBDA {
+      (run_stage<I>(model, work), ...);
+    }
+    (std::make_integer_sequence<int, stages>{});
+    for_each_wide<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto last = stage<stages, stages - 1>(work, at);
+      at.set(y1, at(work.argument) + last);
+      // The last stage is a Newton step towards this slope at the end.
+      at.set(point_, shift * last - at(point_));
+    });
+    start_.compensate(step.t, y0, y1, [&](Index i) { return whole_change(i); });
+  }
+
   T whole_change(Index i) const {
     int row = 1;
     while (tableau.c[row] != 1) ++row;
@@ -132,13 +157,13 @@ class RosenbrockStepper : public ImplicitStart<State> {
   }
 
   /// Stage J, as stage I reads it.
-  template <int I, int J, class F, class Place>
-  static ODESTEP_HOST_INLINE auto stage(const Attempt<F>& work, Place at) {
+  template <int I, int J, class Place>
+  static ODESTEP_HOST_INLINE auto stage(const Attempt& work, Place at) {
     return is_small && J == I - 1 ? at(work.newest) : at(work.u[J]);
   }
 
-  template <int I, int Count, class F, class Place>
-  static ODESTEP_HOST_INLINE auto sum(const double (&weights)[stages], const Attempt<F>& work,
+  template <int I, int Count, class Place>
+  static ODESTEP_HOST_INLINE auto sum(const double (&weights)[stages], const Attempt& work,
                                       Place at) {
     const auto term = T(weights[Count - 1]) * stage<I, Count - 1>(work, at);
     if constexpr (Count == 1) {
@@ -149,15 +174,15 @@ class RosenbrockStepper : public ImplicitStart<State> {
   }
 
   /// start + scale * sum, with the newest stage last, so that only one multiply-add waits for it.
-  template <int I, class Value, class F, class Place>
+  template <int I, class Value, class Place>
   static ODESTEP_HOST_INLINE Value add(Value start, T scale, const double (&weights)[stages],
-                                       const Attempt<F>& work, Place at) {
+                                       const Attempt& work, Place at) {
     if constexpr (I > 1) start += scale * sum<I, I - 1>(weights, work, at);
     return start + (scale * T(weights[I - 1])) * stage<I, I - 1>(work, at);
   }
 
-  template <int I, class F, class Place>
-  static ODESTEP_HOST_INLINE auto argument(const Attempt<F>& work, Place at) {
+  template <int I, class Place>
+  static ODESTEP_HOST_INLINE auto argument(const Attempt& work, Place at) {
     if constexpr (tableau.c[I - 1] == 1) {
       return (is_small ? at(work.argument) : argument<I - 1>(work, at)) + stage<I, I - 1>(work, at);
     } else {
@@ -167,8 +192,8 @@ class RosenbrockStepper : public ImplicitStart<State> {
 
   /// Reads the earlier stages once, for both of its sums. The last stage keeps its argument, and
   /// leaves its sum with C in `point_`.
-  template <int I, class F>
-  ODESTEP_HOST_INLINE void run_stage(Attempt<F>& work) {
+  template <int I>
+  ODESTEP_HOST_INLINE void run_stage(auto& model, Attempt& work) {
     const Index n = g_.size();
     const auto u = view(is_small ? work.unsolved : u_[I]);
     const auto timed = [&](auto value, [[maybe_unused]] auto at) ODESTEP_INLINE_LAMBDA {
@@ -177,26 +202,26 @@ class RosenbrockStepper : public ImplicitStart<State> {
       return value;
     };
     if constexpr (I == 0) {
-      for_each_place<State>(n,
-                            [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(u, timed(at(g0_), at)); });
+      for_each_place<State>(
+          n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(u, timed(at(start_.g), at)); });
     } else {
       constexpr bool is_last = I == stages - 1;
       const auto prepare = [&](auto at) ODESTEP_INLINE_LAMBDA {
         const auto y = argument<I>(work, at);
         const auto earlier = add<I>(decltype(y)(-T(0)), work.inverse, tableau.C[I], work, at);
         if constexpr (is_last && !is_small) at.set(work.argument, y);
-        if constexpr (is_last || F::has_mass) at.set(point_, earlier);
-        if constexpr (!F::has_mass) at.set(u, timed(earlier, at));
+        if constexpr (is_last || Equations::has_mass) at.set(point_, earlier);
+        if constexpr (!Equations::has_mass) at.set(u, timed(earlier, at));
         return y;
       };
       const auto use = [&](auto at, const auto& g) ODESTEP_INLINE_LAMBDA {
-        if constexpr (is_last) at.set(Base::last_g_, g);
-        at.set(u, F::has_mass ? timed(g, at) : at(u) + g);
+        if constexpr (is_last) at.set(check_.uncorrected, g);
+        at.set(u, Equations::has_mass ? timed(g, at) : at(u) + g);
       };
       const T t = tableau.c[I] == 1 ? work.step.last : work.step.t + T(tableau.c[I]) * work.step.h;
-      work.f.right_side_by_place(t, prepare, use, work.argument, g_);
-      if constexpr (F::has_mass) {
-        const State& inertia = work.f.times_mass(point_, room_);
+      work.f.evaluate_stage(model, t, prepare, use, work.argument, g_);
+      if constexpr (Equations::has_mass) {
+        const State& inertia = work.f.mass.times(point_);
         for_each_place<State>(
             n, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(u, at(u) + at(inertia)); });
       }
@@ -211,8 +236,12 @@ class RosenbrockStepper : public ImplicitStart<State> {
     }
   }
 
+  StepStart<Equations> start_;
+  ResidualCheck<Equations> check_;
+  JacobianCheck<State> jacobian_check_;
   std::array<State, stages> u_;
   std::array<State, dense_terms> dense_;
+  State g_;
   State point_;
 };
 
@@ -220,8 +249,8 @@ template <class Method>
 requires requires { Method::rosenbrock.gamma; }
 struct MethodTraits<Method> : ImplicitTraits<Method::rosenbrock.order, true> {
   static constexpr bool double_precision_only = true;
-  template <class State>
-  using Stepper = RosenbrockStepper<Method, State>;
+  template <class F>
+  using Stepper = RosenbrockStepper<Method, typename F::Equations>;
 };
 
 }  // namespace odestep::detail

@@ -1,4 +1,4 @@
-// The entries of a Jacobian of any size, and the matrices made of them.
+// The entries of a Jacobian of any size, and the matrices made of them. See dense_blocks.hpp.
 //
 // Its blocks and the mass matrix share one pattern. Their entries lie in its order, except that a
 // tridiagonal pattern's lie diagonal by diagonal, so that its rows can be taken in packs.
@@ -7,13 +7,13 @@
 #include <array>
 #include <vector>
 
-#include "../../linalg/linear_solver.hpp"
-#include "../../linalg/tridiagonal.hpp"
+#include "linear_solver.hpp"
+#include "tridiagonal.hpp"
 
 namespace odestep::detail {
 
 template <class T, int Blocks>
-class JacobianBlocks {
+class SparseBlocks {
  public:
   template <class S>
   class Factors {
@@ -31,81 +31,83 @@ class JacobianBlocks {
     }
 
    private:
-    friend JacobianBlocks;
+    friend SparseBlocks;
     Tridiagonal<S> tridiagonal_;
     bool is_reduced_ = false;
     LinearSolver<S> general_;
     std::vector<S> values_;
     Index size_ = 0;
-    int edition_ = 0;
+    int version_ = 0;
   };
+
+  explicit SparseBlocks(Index rows) : size(static_cast<int>(rows)) {}
 
   void set_mass(const SparseMatrix<T>& mass) {
     given_mass_ = mass;
-    if (n_ > 0) adopt(pattern_);
+    if (pattern.rows() > 0) adopt(pattern);
   }
 
   template <class S>
   ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, [[maybe_unused]] S cq) const {
-    const auto entry = [&, mass = view(mass_), first = view(slopes_[0]),
-                        last = view(slopes_[Blocks - 1])](auto at) ODESTEP_INLINE_LAMBDA {
+    const auto entry = [&, mass = view(mass_), first = view(slopes[0]),
+                        last = view(slopes[Blocks - 1])](auto at) ODESTEP_INLINE_LAMBDA {
       auto value = cm * at(mass) - cv * at(last);
       if constexpr (Blocks == 2) value -= cq * at(first);
       return value;
     };
-    factors.is_reduced_ = tridiagonal_ && factors.tridiagonal_.factor(n_, entry);
+    factors.is_reduced_ = is_tridiagonal && factors.tridiagonal_.factor(size, entry);
     if (factors.is_reduced_) return Factored::ok;
-    if (std::exchange(factors.edition_, edition_) != edition_) factors.general_.reset();
-    factors.size_ = n_;
-    factors.values_.resize(pattern_.entries());
-    pattern_.for_each([&](int i, int, int k) { factors.values_[k] = entry(slot(i, k)); });
-    return factors.general_.factor(pattern_, factors.values_.data());
+    if (factors.version_ != version) factors.general_.reset();
+    factors.version_ = version;
+    factors.size_ = size;
+    factors.values_.resize(pattern.entries());
+    pattern.for_each([&](int i, int, int k) { factors.values_[k] = entry(slot(i, k)); });
+    return factors.general_.factor(pattern, factors.values_.data());
   }
 
   template <class S>
   ODESTEP_OUTLINE void add_position_term(S scale, ViewOf<S> x, ViewOf<S> out) const {
-    const auto slopes = view(slopes_[0]);
+    const auto block = view(slopes[0]);
     for_each_row([&](auto row, const auto& for_each_entry) ODESTEP_INLINE_LAMBDA {
       decltype(peek(row, out)) sum(0);
       for_each_entry([&](auto entry, auto column)
-                         ODESTEP_INLINE_LAMBDA { sum += peek(column, x) * entry(slopes); });
+                         ODESTEP_INLINE_LAMBDA { sum += peek(column, x) * entry(block); });
       put(row, out, peek(row, out) + sum * scale);
     });
   }
 
   template <class Visit>
   void for_each_in_row(int block, Index i, const Visit& visit) const {
-    for (int k = pattern_.starts[i]; k < pattern_.starts[i + 1]; ++k) {
-      visit(pattern_.columns[k], slot(i, k)(slopes_[block]));
+    for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k) {
+      visit(pattern.columns[k], slot(i, k)(slopes[block]));
     }
   }
 
-  T relative_cost() const { return is_crowded(pattern_) ? 2 + static_cast<T>(n_) / 16 : 3; }
+  T relative_cost() const { return is_crowded(pattern) ? 2 + static_cast<T>(size) / 16 : 3; }
 
- protected:
   /// Where the pattern's entry k, which is in row i, is kept.
   ODESTEP_HOST_INLINE Component slot(Index i, int k) const {
-    return {tridiagonal_ ? (pattern_.columns[k] - i + 1) * n_ + i : k};
+    return {is_tridiagonal ? (pattern.columns[k] - i + 1) * size + i : k};
   }
 
   /// Calls body(row, for_each_entry), and that calls visit(entry, column). All three are places.
   template <class Body>
   ODESTEP_HOST_INLINE void for_each_row(const Body& body) const {
-    const Index n = n_;
+    const Index n = size;
     const auto in_band = [&](auto row, int first, int last) ODESTEP_INLINE_LAMBDA {
       body(row, [&](const auto& visit) ODESTEP_INLINE_LAMBDA {
         ODESTEP_UNROLL for (int d = first; d <= last; ++d) visit(row + (d + 1) * n, row + d);
       });
     };
-    if (tridiagonal_) {
+    if (is_tridiagonal) {
       in_band(Component{0}, 0, 1);
       for_each_chunk<Vec<T>>(n - 2, [&](auto at) ODESTEP_INLINE_LAMBDA { in_band(at + 1, -1, 1); });
       return in_band(Component{n - 1}, -1, 0);
     }
     for (Index i = 0; i < n; ++i) {
       body(Component{i}, [&](const auto& visit) ODESTEP_INLINE_LAMBDA {
-        for (int k = pattern_.starts[i]; k < pattern_.starts[i + 1]; ++k) {
-          visit(Component{k}, Component{pattern_.columns[k]});
+        for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k) {
+          visit(Component{k}, Component{pattern.columns[k]});
         }
       });
     }
@@ -116,17 +118,17 @@ class JacobianBlocks {
   void adopt(const Pattern& found, const Pattern& more = {}) {
     const std::array parts{&found, &more, &std::as_const(given_mass_.pattern)};
     const int reach = max(max(found.reach(), more.reach()), given_mass_.pattern.reach());
-    tridiagonal_ = reach == 1 && n_ >= 3;
-    pattern_ = reach == 1 ? Pattern::band(n_, 1) : Pattern::of(n_, [&](const auto& add) {
-      for (int i = 0; i < n_; ++i) add(i, i);
+    is_tridiagonal = reach == 1 && size >= 3;
+    pattern = reach == 1 ? Pattern::band(size, 1) : Pattern::of(size, [&](const auto& add) {
+      for (int i = 0; i < size; ++i) add(i, i);
       for (const Pattern* part : parts) part->for_each([&](int i, int j, int) { add(i, j); });
     });
-    mass_.setZero(tridiagonal_ ? 3 * n_ : pattern_.entries());
-    slopes_.fill(mass_);
-    pattern_.for_each([&](int i, int j, int k) {
+    mass_.setZero(is_tridiagonal ? 3 * size : pattern.entries());
+    slopes.fill(mass_);
+    pattern.for_each([&](int i, int j, int k) {
       slot(i, k).set(mass_, given_mass_.rows() > 0 ? given_mass_(i, j) : T(i == j ? 1 : 0));
     });
-    ++edition_;
+    ++version;
   }
 
   /// `list(add)` calls add(row, column, value), with the blocks side by side.
@@ -134,30 +136,30 @@ class JacobianBlocks {
   void read(const List& list) {
     const auto fill = [&] {
       bool fits = true;
-      for (auto& block : slopes_) block.setZero();
+      for (auto& block : slopes) block.setZero();
       list([&](Index i, Index j, auto value) {
-        const int k = pattern_.find(i, j % n_);
-        if (k >= 0) slot(i, k).set(slopes_[j / n_], static_cast<T>(value));
+        const int k = pattern.find(i, j % size);
+        if (k >= 0) slot(i, k).set(slopes[j / size], static_cast<T>(value));
         fits = fits && k >= 0;
       });
       return fits;
     };
-    if (pattern_.rows() == 0 || !fill()) {
-      adopt(pattern_, Pattern::of(n_, [&](const auto& add) {
-              list([&](Index i, Index j, auto) { add(i, j % n_); });
+    if (pattern.rows() == 0 || !fill()) {
+      adopt(pattern, Pattern::of(size, [&](const auto& add) {
+              list([&](Index i, Index j, auto) { add(i, j % size); });
             }));
       fill();
     }
   }
 
-  bool is_finite() const { return all_finite(slopes_[0]) && all_finite(slopes_[Blocks - 1]); }
-  bool is_full() const { return pattern_.entries() == std::int64_t{n_} * n_; }
+  bool is_finite() const { return all_finite(slopes[0]) && all_finite(slopes[Blocks - 1]); }
+  bool is_full() const { return pattern.entries() == std::int64_t{size} * size; }
 
-  int n_ = 0;
-  Pattern pattern_;
-  int edition_ = 0;  ///< Of the pattern.
-  bool tridiagonal_ = false;
-  std::array<Vec<T>, Blocks> slopes_;
+  int size;  ///< Of a block.
+  Pattern pattern;
+  int version = 0;  ///< Of the pattern.
+  bool is_tridiagonal = false;
+  std::array<Vec<T>, Blocks> slopes;
 
  private:
   Vec<T> mass_;

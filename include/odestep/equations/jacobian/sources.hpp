@@ -5,8 +5,7 @@
 #include <type_traits>
 
 #include "../../autodiff/dual.hpp"
-#include "../right_side.hpp"
-#include "differences.hpp"
+#include "../evaluator.hpp"
 
 namespace odestep::detail {
 
@@ -31,10 +30,19 @@ concept GivesJacobian = requires(Model& model, const Arguments&... arguments) {
 
 enum class Source { own, duals, differences };
 
+/// Where a Jacobian is wanted.
+template <class State>
+struct JacobianPoint {
+  ScalarOf<State> t;
+  const State& y;
+  const State& g;           ///< The right side there.
+  const State& negligible;  ///< No difference moves a component by less.
+};
+
 template <class Model, class State>
 constexpr Source find_source() {
   using T = ScalarOf<State>;
-  using Vector = Vec<T, rows_of<Model, State>>;
+  using Vector = typename LayoutOf<Model, State>::Rows;
   constexpr Form form = form_of<Model, State>;
   constexpr bool given = [] {
     if constexpr (is_mechanical(form)) {
@@ -59,9 +67,7 @@ inline constexpr Source source_of = find_source<Model, State>();
 template <class Model, class State, class Use>
 Failure read_own_jacobian(Model& model, [[maybe_unused]] ScalarOf<State> t, const State& y,
                           const Use& use) {
-  constexpr bool mechanical = is_mechanical(form_of<Model, State>);
-  constexpr int rows = rows_of<Model, State>;
-  const Index n = mechanical ? y.size() / 2 : y.size();
+  const Index n = LayoutOf<Model, State>(y.size()).rows();
   [[maybe_unused]] const auto check_and_use = [&](const auto& matrix) {
     if (matrix.rows() != n || matrix.cols() != y.size()) {
       return refuse(
@@ -76,57 +82,41 @@ Failure read_own_jacobian(Model& model, [[maybe_unused]] ScalarOf<State> t, cons
       for_each_entry(matrices.stiffness, [&](Index i, Index j, auto k) { add(i, j, -k); });
       for_each_entry(matrices.damping, [&](Index i, Index j, auto c) { add(i, n + j, -c); });
     });
-  } else if constexpr (mechanical) {
-    const Vec<ScalarOf<State>, rows> q = y.template segment<rows>(0, n);
-    const Vec<ScalarOf<State>, rows> v = y.template segment<rows>(n, n);
+  } else if constexpr (is_mechanical(form_of<Model, State>)) {
+    const PositionsOf<State> q = positions_of(y);
+    const VelocitiesOf<State> v = velocities_of(y);
     return check_and_use(model.jacobian(t, q, v));
   } else {
     return check_and_use(model.jacobian(t, y));
   }
 }
 
-/// Runs a model's right side on dual numbers.
-template <class Model, class State, int Directions>
-class DualRun {
- public:
-  using Number = Dual<ScalarOf<State>, Directions>;
-  using Side = RightSide<Model, State, Number>;
-  using Vector = typename Side::Vector;
+/// Runs a model on dual numbers. It allocates on first use, since most runs need no Jacobian.
+template <class Model, class State, class Number>
+class DualEvaluator {
+  using Layout = LayoutOf<Model, State>;
 
-  /// seed(k) is component k of the state. The result is bound to `auto&&`.
-  template <class Seed>
-  ODESTEP_HOST_INLINE decltype(auto) operator()(Model& model, Index size, const Number& t,
-                                                const Seed& seed) {
-    const Index n = mechanical ? size / 2 : size;
+ public:
+  /// seed(k) is component k of the state. use(rows) gets a pointer to the model's values.
+  template <class Seed, class Use>
+  ODESTEP_HOST_INLINE void operator()(Model& model, Index size, const Number& t, const Seed& seed,
+                                      const Use& use) {
     if (!parts_) [[unlikely]]
-      parts_.emplace(model, size, n);
-    Failure fault;  // its NaN is seen soon enough
-    auto&& first = parts_->first.get();
-    decltype(auto) out = parts_->out.get();
-    each(n, [&](Index j) ODESTEP_INLINE_LAMBDA { first[j] = seed(j); });
-    if constexpr (mechanical) {
-      auto&& second = parts_->second.get();
-      each(n, [&](Index j) ODESTEP_INLINE_LAMBDA { second[j] = seed(n + j); });
-      parts_->side(model, fault, out, t, first, second);
-    } else {
-      parts_->side(model, fault, out, t, first);
-    }
-    return out;
+      parts_.emplace(model, size);
+    const auto evaluate = [&](auto& out, const auto&... arguments) ODESTEP_INLINE_LAMBDA {
+      Failure fault;  // its NaN is seen soon enough
+      parts_->call(model, fault, out, t, arguments...);
+      use(out.data());
+    };
+    parts_->state.evaluate([&](Component at) ODESTEP_INLINE_LAMBDA { return seed(at.i); }, evaluate,
+                           [](Component, const Number&) {});
   }
 
  private:
-  static constexpr bool mechanical = is_mechanical(form_of<Model, State>);
-
-  template <class Body>
-  static ODESTEP_HOST_INLINE void each(Index n, const Body& body) {
-    for_each_index<size_of<Vector>>(0, n, body);
-  }
-
   struct Parts {
-    Parts(const Model& model, Index size, Index n)
-        : side(model, size), first(n), second(mechanical ? n : 0), out(n) {}
-    Side side;
-    Scratch<Vector> first, second, out;
+    Parts(const Model& model, Index size) : call(model, size), state(size) {}
+    ModelCall<Model, State, Number> call;
+    SplitState<Layout, Number> state;
   };
   std::optional<Parts> parts_;
 };
