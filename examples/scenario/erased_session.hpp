@@ -89,7 +89,7 @@ class ErasedSession final : public SessionBase {
   ErasedSession(Model& model, const Numbers& y0, const Stepper& stepper, const Settings& settings)
       : SessionBase(model, settings),
         integrator_(Form{&equations_}, 0.0, to_vector<double>(y0), stepper, options_of(settings)) {
-    odestep::detail::Driver::set_span(integrator_, end_);
+    odestep::detail::Internals::set_span(integrator_, end_);
   }
 
   Outcome advance(Observer& observer) override {

@@ -9,17 +9,18 @@ using Matrix = ode::Mat<double>;
 /// The Jacobian that the implicit methods work with, of a model that has no mass matrix.
 template <class Model>
 Matrix implicit_jacobian(const Model& model, const Vector& y) {
-  ode::detail::ImplicitSystem<Model, Vector> f(model, y);
+  ode::detail::ImplicitSystem<Model, Vector> system(model, y);
+  auto& f = system.equations();
   Vector g = Vector::Constant(y.size(), ode::detail::difference_share<double>);
   f.set_tolerances({g, g});
-  f.right_side(0, y, g);
+  system.right_side(0, y, g);
   REQUIRE(f.linearise(0, y, g));
   const ode::Index n = f.mechanical ? y.size() / 2 : y.size();
   Matrix J = Matrix::Zero(y.size(), y.size());
   for (ode::Index i = 0; i < n; ++i) {
     if (f.mechanical) J(i, n + i) = 1;
     for (int block = 0; block * n < y.size(); ++block) {
-      f.jacobian().for_each_in_row(block, i, [&](ode::Index j, double slope) {
+      f.jacobian.entries().for_each_in_row(block, i, [&](ode::Index j, double slope) {
         J(y.size() - n + i, block * n + j) = slope;
       });
     }

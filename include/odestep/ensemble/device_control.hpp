@@ -1,4 +1,4 @@
-// Adaptive step control on a GPU. The contract is in solve/fixed_control.hpp.
+// Adaptive step control on a GPU. The contract is in solve/driver.hpp.
 #pragma once
 
 #include "member_run.hpp"
@@ -31,7 +31,7 @@ class DeviceControl {
     const bool crawls =
         run.steps % 1024 == 1023 &&
         abs(interval.end - run.t) > control_.recent_step() * static_cast<Time>(limits.max_steps);
-    if (crawls || (limits.floored > 0 && floors_.has_lost(run.y))) return out_of_steps;
+    if (crawls || (limits.floored > 0 && floors_.any_underflowed(run.y))) return out_of_steps;
     run.attempt_limit =
         min(run.steps + run.rejected + most_rejections, limits.max_steps - own_attempts);
     // Without a floor, the steps would close in on an onset until they could not pass it.

@@ -51,10 +51,8 @@ ODESTEP_INLINE bool follow_interval(Run& run, Control& control, Functions& funct
                                     StepLimits<typename Run::State>& limits,
                                     const Interval<typename Run::Time>& interval) {
   [[maybe_unused]] StiffnessWatch watch;
-  run.stepper.start(run.f, interval.first, run.y);
-  if (!all_finite(run.stepper.slope())) return false;
-  control.begin(run, limits, interval);
-  while (!control.take_step(run, limits, interval)) {
+  bool has_left = false;
+  const auto on_accept = [&] {
     if constexpr (std::tuple_size_v<Functions> != 0) {
       run.stepper.fit(run.f, run.step, run.other, run.y, run.dense);
       EventScreen<typename Run::State> screen(run.y.size());
@@ -62,18 +60,17 @@ ODESTEP_INLINE bool follow_interval(Run& run, Control& control, Functions& funct
       const auto all_clear = [&](auto&... g) {
         return (screen.clears(g, run.step.t, run.t, run.other, run.y) && ...);
       };
-      if (!std::apply(all_clear, functions)) {
-        run.undo_step();
-        return false;
-      }
+      has_left = !std::apply(all_clear, functions);
+      if (has_left) run.undo_step();
     }
-    if (run.t == interval.end) return true;
     if constexpr (std::is_same_v<Method, Automatic>) {
-      if (watch.finds_stiff(run, limits.scale, control.next_size())) return false;
+      if (!has_left && run.t != interval.end)
+        has_left = watch.finds_stiff(run, limits.scale, control.next_size());
     }
-    run.stepper.resume(run.f, run.t, run.y);
-  }
-  return false;
+    return Next{.pauses = has_left};
+  };
+  return !restart(run, control, limits, interval) &&
+         !take_steps(run, control, limits, interval, on_accept) && !has_left;
 }
 
 template <class State, class Method, class Model, class... Functions>
@@ -117,7 +114,7 @@ Settings<typename Job::State> device_settings(const Job& job) {
   settings.set_span(static_cast<Time>(job.span.t0), static_cast<Time>(job.span.t1),
                     Smooth<typename Job::OwnModel>);
   if constexpr (is_adaptive<Pair>) {
-    settings.limit_steps(gap_of<StepperOf<Pair, State>>);
+    settings.limit_steps(gap_of<typename Run<typename Job::OwnModel, State, Pair>::Stepper>);
     if constexpr (has_events) settings.max_step = longest_screened_step(settings);
   } else if (has_events && settings.step > longest_screened_step(settings)) {
     settings.refusal = refuse("only the processor can search such long steps for events");

@@ -1,9 +1,10 @@
-// Adaptive step control with a clock in each lane: the rules of adaptive_control.hpp, without a
-// branch. What a lane does never depends on its neighbours.
+// Adaptive step control with a clock in each lane. What a lane does never depends on its
+// neighbours.
 #pragma once
 
+#include <functional>
+
 #include "../solve/control/step_size.hpp"
-#include "../solve/run.hpp"
 
 namespace odestep::detail {
 
@@ -19,10 +20,9 @@ class LaneControl {
 
   void begin(int lane, Float t, Float size, const Interval<Float>& interval) {
     t_.set(lane, t);
-    size_.set(lane, size);
     end_.set(lane, interval.end);
     last_.set(lane, interval.last);
-    rule_.blend(Lanes::generate([](int i) { return i; }) == lane, {});
+    controller_.reset(Lanes::generate([](int i) { return i; }) == lane, size);
   }
 
   void park(int lane) {
@@ -31,35 +31,23 @@ class LaneControl {
   }
 
   ODESTEP_HOST_INLINE const Lanes& t() const { return t_; }
-  ODESTEP_HOST_INLINE const Lanes& next_size() const { return size_; }
+  ODESTEP_HOST_INLINE const Lanes& next_size() const { return controller_.next_size; }
   ODESTEP_HOST_INLINE Truth has_landed() const { return t_ == end_; }
   /// Where no shorter step is left to try.
   ODESTEP_HOST_INLINE const Truth& is_stuck() const { return stuck_; }
 
   ODESTEP_HOST_INLINE StepTimes<Lanes> propose() {
-    shortest_ = shortest_step(t_);
-    // Rounding the clock must not carry a step past max_step.
-    wanted_ = max(min(size_, max_step_ - shortest_), shortest_);
-    const Lanes remaining = abs(end_ - t_);
-    const Truth lands = remaining <= min(Float(1.01L) * wanted_, max_step_);
-    to_ = select(lands, end_, t_ + direction_ * min(wanted_, remaining * Float(0.5)));
-    return {t_, to_ - t_, select(lands, last_, to_)};
+    to_ = controller_.propose(t_, max_step_, end_, direction_);
+    return {t_, to_ - t_, select(to_ == end_, last_, to_)};
   }
 
   /// Moves the clocks of the lanes whose step passed, and returns which those are.
   ODESTEP_HOST_INLINE Truth judge(const StepTimes<Lanes>& step, const Lanes& squared_error,
                                   const Truth& finite) {
-    const Truth resolved = wanted_ <= max_step_;
-    const Truth passed = squared_error <= 1 && finite && resolved;
-    const Lanes size = abs(step.h);
-    const Lanes tried = min(size, wanted_);
-    auto successful = rule_;
-    const Lanes grown = size * successful.after_success(squared_error, size);
-    const Lanes shrunk = tried * rule_.after_failure(squared_error);
-    rule_.blend(passed, successful);
-    // A step cut short to land says little about the next one.
-    size_ = select(passed, select(to_ == end_ && size < wanted_, size_, grown), shrunk);
-    stuck_ = !passed && tried <= shortest_;
+    const Truth is_usable = finite && shortest_step(t_) <= max_step_;
+    const Lanes error = select(is_usable, squared_error, not_a_number<Lanes>());
+    const Truth passed = controller_.judge(abs(step.h), error, to_ == end_, std::identity{});
+    stuck_ = !passed && controller_.is_at_shortest(abs(step.h));
     t_ = select(passed, to_, t_);
     return passed;
   }
@@ -70,12 +58,7 @@ class LaneControl {
   Lanes last_;
   Lanes direction_;
   Lanes max_step_;
-  Lanes size_ = 1;
-  StepSizeRule<ErrorOrder, Lanes> rule_;
-
-  // Of the present attempt.
-  Lanes shortest_ = 0;
-  Lanes wanted_ = 0;
+  StepSizeController<Lanes, ErrorOrder> controller_;
   Lanes to_ = 0;
   Truth stuck_ = false;
 };

@@ -24,6 +24,7 @@ class LaneStepper {
   using Float = FloatOf<Lanes>;
   using Stepper = ExplicitStepper<Pair, Packed, Lanes>;
   static constexpr bool has_events = sizeof...(Events) > 0;
+  static constexpr int dense_terms = has_events ? Stepper::dense_terms : 0;
 
  public:
   /// Idle lanes rest at this start, so that the model sees nothing that a member would not show it.
@@ -34,7 +35,7 @@ class LaneStepper {
                 has_events ? longest_screened_step(settings) : settings.max_step),
         y(in_all_lanes<Lanes>(start)),
         other(y),
-        dense(unset_vectors < Packed, has_events ? Stepper::dense_terms : 0 > (y.size())),
+        dense(unset_vectors<Packed, dense_terms>(y.size())),
         floors(y.size()),
         scale_{settings.scale.rtol, in_all_lanes<Lanes>(settings.scale.atol)},
         has_floors_(settings.floored > 0),
@@ -78,7 +79,7 @@ class LaneStepper {
   /// Afterwards y is each lane's last good state. With events, `other` is the one before.
   ODESTEP_HOST_INLINE void attempt() {
     Equations& f = *f_;
-    const std::int64_t evaluated = f.evaluations();
+    const std::int64_t evaluated = f.system.evaluations();
     step = control.propose();
     stepper_.attempt(f, step, y, other);
     const Lanes error = stepper_.error(f, scale_, step, y, other);
@@ -88,8 +89,8 @@ class LaneStepper {
     is_in_trouble = rejections_ == most_rejections;
     // Without a floor, the steps would close in on an onset until they could not pass it.
     if (has_floors_)
-      is_in_trouble =
-          is_in_trouble || (!passed && shows_onset(y, other)) || (passed && floors.has_lost(other));
+      is_in_trouble = is_in_trouble || (!passed && shows_onset(y, other)) ||
+                      (passed && floors.any_underflowed(other));
     if constexpr (has_events) {
       stepper_.fit(f, step, y, other, dense);
       unclear = passed && !is_clear();
@@ -102,13 +103,13 @@ class LaneStepper {
     });
     if (has_floors_)
       floors.follow(y, select(passed, onset_pace(step.h, step.t - start_), Lanes(-1)), scale_);
-    evaluations += f.evaluations() - evaluated;
+    evaluations += f.system.evaluations() - evaluated;
   }
 
   LaneControl<Lanes, Stepper::error_order> control;
   Packed y;
   Packed other;
-  std::array<Packed, has_events ? Stepper::dense_terms : 0> dense;
+  std::array<Packed, dense_terms> dense;
   Floors<Packed> floors;
   std::int64_t evaluations = 0;  ///< In each lane.
 
@@ -122,10 +123,14 @@ class LaneStepper {
   static constexpr int most_rejections = 4;
 
   /// One copy of the model for all stages, so that a step stays in the instruction cache.
-  struct Equations : System<Model, Packed> {
-    using System<Model, Packed>::System;
+  struct Equations {
+    static constexpr bool smooth = Smooth<Model>;
+    System<Model, Packed> system;
+
+    Equations(Model model, const Packed& like) : system(std::move(model), like) {}
+    const Model& model() const { return system.model(); }
     ODESTEP_OUTLINE void operator()(const Lanes& t, const Packed& at, Packed& dydt) {
-      System<Model, Packed>::operator()(t, at, dydt);
+      system(t, at, dydt);
     }
   };
 

@@ -52,9 +52,7 @@ class MemberRun {
   const Interval<Time>& interval() const { return interval_; }
   const Settings<State>& settings() const { return own_.settings_; }
   Floors<State>& floors() { return own_.control_.floors; }
-  void apply_floors() {
-    if (settings().floored > 0) own_.control_.apply(own_.run_, own_.settings_);
-  }
+  void apply_floors() { own_.control_.apply_floors(own_.run_, own_.settings_); }
   /// The next interval finds its floors anew, since they were not kept up.
   void forget_floors() { own_.control_.forget(); }
   Time& next_size() { return own_.control_.next_size(); }
@@ -83,7 +81,7 @@ class MemberRun {
     if (!std::all_of(run.dense.begin(), run.dense.end(), finite)) return Verdict::leaves;
     run.step = {run.t, to - run.t, to};
     run.accept(to);
-    failure_ = own_.review(false, true);
+    failure_ = own_.on_accept(false, true);
     if (!failure_ && !own_.interrupted()) return Verdict::goes_on;
     return failure_ || actions_reach_model ? Verdict::leaves : Verdict::starts_afresh;
   }
@@ -112,8 +110,7 @@ class MemberRun {
   void step_alone(Observer observer) {
     do {
       failure_ = own_.template proceed<false>(end_, true, false, observer);
-    } while (!failure_ && t() != end_ &&
-             (own_.control_.awaits_onset(t()) || own_.control_.underflow.is_active()));
+    } while (!failure_ && t() != end_ && own_.control_.needs_own_steps(t()));
   }
 
   /// Takes whatever steps are left.

@@ -141,6 +141,10 @@ class ImplicitEquations {
   /// Replaces r by (shift M - J)^-1 r.
   ODESTEP_HOST_INLINE void solve(auto& r) { matrix.template solve<T>(jacobian.entries(), view(r)); }
 
+  ODESTEP_OUTLINE void solve_out_of_line(T* r) {
+    matrix.template solve<T>(jacobian.entries(), {r});
+  }
+
   /// The same for the complex shift, and r = re + i im.
   ODESTEP_HOST_INLINE void solve(State& re, State& im) {
     matrix.template solve<ComplexOf<T>>(jacobian.entries(), {view(re), view(im)});

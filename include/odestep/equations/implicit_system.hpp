@@ -152,10 +152,13 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
   Failure mass_verdict_;
 };
 
+template <class F>
+concept MayBeSingular = F::Equations::has_mass;
+
 /// Whether some of a system's equations have no mass.
 template <class F>
 ODESTEP_HOST_INLINE bool is_singular([[maybe_unused]] const F& f) {
-  if constexpr (requires { f.equations(); }) return f.equations().mass.is_singular();
+  if constexpr (MayBeSingular<F>) return f.equations().mass.is_singular();
   return false;
 }
 

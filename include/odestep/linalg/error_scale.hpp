@@ -11,6 +11,10 @@ namespace odestep::detail {
 template <class Float>
 inline constexpr Float least_floor = std::numeric_limits<Float>::min() / epsilon<Float>;
 
+/// Below this, a number has few digits left above that floor.
+template <class Float>
+inline constexpr Float near_underflow = 1024 * least_floor<Float>;
+
 /// The square of a step's error, from each component's in units of its tolerance. It is their mean,
 /// unless that would let one component among many be more than six tolerances off.
 template <class State>

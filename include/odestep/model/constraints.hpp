@@ -7,8 +7,8 @@
 
 #include "../autodiff/differentiate.hpp"
 #include "energy.hpp"
+#include "hooks.hpp"
 #include "mass.hpp"
-#include "projection.hpp"
 
 namespace odestep {
 
@@ -90,13 +90,23 @@ struct Constrained {
     return pose.failure;
   }
 
+  /// The positions stay, since an event's function may be resting on its zero.
   template <class T, int Size>
-  ODESTEP_OUTLINE Failure project(const RestartPoint<Vec<T, Size>>&, const T& t, Vec<T, Size>& y,
-                                  Projection what) const {
+  ODESTEP_OUTLINE Failure on_restart(const T& t, Vec<T, Size>& y) const {
+    VelocitiesOf<Vec<T, Size>> v = velocities_of(y);
+    const Failure failure =
+        restrict(t, PositionsOf<Vec<T, Size>>(positions_of(y)), decltype(v)(v), v);
+    if (!failure) velocities_of(y) = v;
+    return failure;
+  }
+
+  template <class T, int Size>
+  ODESTEP_OUTLINE Failure project(const RestartPoint<Vec<T, Size>>&, const T& t,
+                                  Vec<T, Size>& y) const {
     PositionsOf<Vec<T, Size>> q = positions_of(y);
     VelocitiesOf<Vec<T, Size>> v = velocities_of(y);
     auto work = workspace<T>();
-    bool there = what == Projection::after_jump;
+    bool there = false;
     for (int round = 0; !there; ++round) {
       const auto pose = pose_at(t, q, v, work);
       if (pose.failure && round == 0) return pose.failure;

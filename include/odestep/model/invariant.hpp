@@ -8,7 +8,7 @@
 #include "../linalg/ldlt.hpp"
 #include "energy.hpp"
 #include "forms.hpp"
-#include "projection.hpp"
+#include "hooks.hpp"
 
 namespace odestep {
 namespace detail {
@@ -27,21 +27,20 @@ struct OwnEnergy {};
 
 template <class Model, class Function>
 struct WithInvariant : AsClass<Model> {
-  static constexpr bool has_invariant = true;
   Function invariant;
 
   void plus() = delete;  // forces added now would drop the invariant
 
   template <class T, int Size>
-  ODESTEP_OUTLINE Failure project(const RestartPoint<Vec<T, Size>>& anchor, const T& t,
-                                  Vec<T, Size>& y, Projection what) const {
+  ODESTEP_OUTLINE Failure project(const RestartPoint<Vec<T, Size>>& restart, const T& t,
+                                  Vec<T, Size>& y) const {
     Vec<T, Size> z = y;
-    // A new anchor sets the level itself.
-    if (what == Projection::whole && any(t != anchor.t)) {
-      if (const Failure failure = reach_level(value_at(anchor.t, anchor.y), t, z)) return failure;
+    // A restart sets the level itself.
+    if (any(t != restart.t)) {
+      if (const Failure failure = reach_level(value_at(restart.t, restart.y), t, z)) return failure;
     }
     if constexpr (Projects<Model, Vec<T, Size>>) {
-      if (const Failure failure = Model::project(anchor, t, z, what)) return failure;
+      if (const Failure failure = Model::project(restart, t, z)) return failure;
     }
     y = z;
     return {};
@@ -50,10 +49,10 @@ struct WithInvariant : AsClass<Model> {
   /// A step's error and a true loss look alike, and projection would hide both. The rate of change
   /// along the model's own slope tells them apart.
   template <class T, int Size, class Slope>
-  ODESTEP_OUTLINE Failure check_conservation(const T& t, const Vec<T, Size>& y, FloatOf<T> h,
-                                             const Slope& slope) const {
-    if constexpr (HasInvariant<Model>) {
-      if (const Failure failure = Model::check_conservation(t, y, h, slope)) return failure;
+  ODESTEP_OUTLINE Failure on_accept(const T& t, const Vec<T, Size>& y, FloatOf<T> h,
+                                    const Slope& slope) const {
+    if constexpr (HooksAccept<Model, Vec<T, Size>>) {
+      if (const Failure failure = Model::on_accept(t, y, h, slope)) return failure;
     }
     Vec<T, Size> dydt = y;
     slope(dydt);

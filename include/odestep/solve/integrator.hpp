@@ -9,16 +9,14 @@
 
 #include "../equations/bounds_check.hpp"
 #include "../methods/automatic.hpp"
-#include "../methods/explicit/rk4m.hpp"
-#include "../model/projection.hpp"
 #include "control/checked_control.hpp"
 #include "control/halving_control.hpp"
 #include "control/screened_control.hpp"
-#include "control/step_limit.hpp"
 #include "control/supervised_control.hpp"
+#include "driver.hpp"
 #include "events/event_handler.hpp"
+#include "model_hooks.hpp"
 #include "output/observe.hpp"
-#include "separability_check.hpp"
 #include "usage.hpp"
 
 namespace odestep {
@@ -29,32 +27,24 @@ using DefaultMethod = Automatic;
 inline constexpr Failure state_not_finite =
     refuse("the state has a component that is NaN or infinite");
 
-template <class Method, class State>
-using AdaptiveControlOf =
-    std::conditional_t<std::is_same_v<Method, Rk4m>, HalvingControl<State>,
-                       AdaptiveControl<State, StepperOf<Method, State>::error_order>>;
-
-template <class Run>
-using FixedControlOf =
-    std::conditional_t<std::is_same_v<RealOf<ScalarOf<typename Run::State>>, typename Run::Time>,
-                       CheckedControl<Run>, ScreenedControl<Run>>;
-
-template <class Model, class State, class Method>
-using ControlOf = std::conditional_t<is_adaptive<Method>,
-                                     SupervisedControl<State, AdaptiveControlOf<Method, State>>,
-                                     FixedControlOf<Run<Model, State, Method>>>;
-
-/// What the library's own drivers tell an Integrator.
-struct Driver {
-  /// It is about to go from where it stands to `end`, and must see all wide features on the way.
-  template <class Integrator>
-  static void set_span(Integrator& integrator, long double end) {
-    integrator.set_span(static_cast<typename Integrator::Time>(end));
+template <class Method, class Run, class State = typename Run::State>
+auto choose_control() {
+  if constexpr (is_adaptive<Method>) {
+    return std::type_identity<
+        SupervisedControl<State, typename AdaptiveControlOf<Method, Run>::Type>>{};
+  } else if constexpr (std::is_same_v<RealOf<ScalarOf<State>>, typename Run::Time>) {
+    return std::type_identity<CheckedControl<Run>>{};
+  } else {
+    return std::type_identity<ScreenedControl<Run>>{};
   }
+}
 
-  /// The same for a model that stands in for another, which may be smooth.
+/// What only the library tells an Integrator.
+struct Internals {
+  /// It is about to go from where it stands to `end`, and must see all wide features on the way,
+  /// unless its model is smooth, or stands in for one that is.
   template <class Integrator>
-  static void set_span(Integrator& integrator, long double end, bool is_smooth) {
+  static void set_span(Integrator& integrator, long double end, bool is_smooth = false) {
     integrator.set_span(static_cast<typename Integrator::Time>(end), is_smooth);
   }
 
@@ -62,8 +52,7 @@ struct Driver {
   template <class Integrator>
   static void set_floored(Integrator& integrator, Index count) {
     integrator.settings_.floored = count;
-    if constexpr (requires { integrator.control_.floors; })
-      integrator.control_.floors = decltype(integrator.control_.floors)(count);
+    integrator.control_ = {integrator.y().size(), integrator.settings_};
   }
 
   /// Raises component i's floor for the next few steps, if the method has floors.
@@ -97,9 +86,8 @@ class Integrator {
                 (detail::check_event<State, Events>() && ...));
   using Run = detail::Run<Model, State, Method>;
   using Failure = detail::Failure;
-  static constexpr bool projects = detail::Projects<Model, State>;
+  using Hooks = detail::ModelHooks<Model, State, Method>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
-  static constexpr bool checks_separability = detail::needs_separability_check<Model, Method>;
 
  public:
   using Time = typename Run::Time;
@@ -118,11 +106,10 @@ class Integrator {
         settings_(options, run_.y.size(), method),
         control_(run_.y.size(), settings_),
         watch_(run_.y.size(), run_.t, std::move(triggers)...),
-        anchor_(run_.y.size()),
-        separability_(run_.y.size()) {
+        hooks_(run_.y.size()) {
     if constexpr (Run::implicit) {
-      run_.f.set_tolerances(settings_.scale);
-      run_.f.error_control = is_adaptive<Method>;
+      run_.f.equations().set_tolerances(settings_.scale);
+      run_.f.equations().is_projected = Hooks::projects;
     }
   }
 
@@ -192,18 +179,18 @@ class Integrator {
   Stats stats() const {
     Stats totals{run_.steps, run_.rejected, run_.f.evaluations()};
     if constexpr (Run::implicit) {
-      totals.jacobians = run_.f.jacobians;
-      totals.factorisations = run_.f.factorisations;
+      totals.jacobians = run_.f.equations().jacobian.count;
+      totals.factorisations = run_.f.equations().matrix.count;
     }
     return totals;
   }
 
  private:
   friend class detail::MemberRun<Model, State, Method, Events...>;
-  friend struct detail::Driver;
+  friend struct detail::Internals;
 
-  void set_span(Time end, bool is_smooth = detail::Smooth<Model>) {
-    settings_.set_span(run_.t, end, is_smooth);
+  void set_span(Time end, bool is_smooth = false) {
+    settings_.set_span(run_.t, end, is_smooth || detail::Smooth<Model>);
     if constexpr (has_events) watch_.set_window(settings_.window);
   }
 
@@ -244,16 +231,13 @@ class Integrator {
     steps_at_open_ = run_.steps;
     if constexpr (has_events) watch_.clear_records();
     if (const Failure failure = check_input(end)) return failure;
-    if constexpr (Run::implicit) {
-      run_.f.dense_output = has_events || (looks_inside<Observers, Run> || ...);
-      if (point_is_new_ && run_.t != end) {
-        const Interval<Time> interval = next_interval(end);
-        if (const Failure failure = run_.f.settle(interval.first, interval.last, run_.y))
-          return failure;
-      }
-    }
+    if constexpr (Run::implicit)
+      run_.f.equations().needs_dense_output = has_events || (looks_inside<Observers, Run> || ...);
     if (point_is_new_) {
-      if (const Failure failure = anchor(Projection::whole)) return failure;
+      if (run_.t != end) {
+        if (const Failure failure = make_consistent(end)) return failure;
+      }
+      if (const Failure failure = hooks_.on_start(run_)) return failure;
       point_is_new_ = false;
       if (const Failure failure = observe_point(run_, observers...)) return failure;
     }
@@ -261,38 +245,25 @@ class Integrator {
     return {};
   }
 
+  /// With `smooth`, the stepper goes on from its last step.
   template <bool MayResume, class... Observers>
   Failure proceed(Time end, bool one_step, bool smooth, Observers&... observers) {
     using namespace detail;
+    run_.is_watched = one_step || sizeof...(Observers) > 0 || has_events || Hooks::sees_steps;
     while (run_.t != end) {
       const Interval<Time> interval = next_interval(end);
-      if (const Failure failure = begin<MayResume>(interval, smooth)) return failure;
-      for (bool first = true;; first = false) {
-        if (const Failure failure = take_step(interval, one_step || sizeof...(Observers) > 0))
-            [[unlikely]] {
-          if (failure.status != Status::step_limit) return failure;
-          return explain_step_limit<Method>(run_, control_, settings_.scale);
-        }
-        if (const Failure failure = review(first, false, observers...)) return failure;
-        if (one_step) return {};
-        if (run_.t == interval.end || interrupted()) break;
-        run_.stepper.resume(run_.f, run_.t, run_.y);
-      }
+      Failure failure = begin < MayResume || has_knots > (interval, smooth);
+      if (failure) return failure;
+      bool is_first = true;
+      failure = take_steps(run_, control_, settings_, interval, [&]() ODESTEP_INLINE_LAMBDA {
+        const Failure verdict = on_accept(is_first, false, observers...);
+        is_first = false;
+        return Next{verdict, one_step || interrupted()};
+      });
+      if (failure || one_step) return failure;
       smooth = interval.kink && !interrupted();
     }
     return {};
-  }
-
-  /// Steps that nothing has to see may be taken several at a time.
-  ODESTEP_HOST_INLINE Failure take_step(const detail::Interval<Time>& interval,
-                                        [[maybe_unused]] bool watched) {
-    if constexpr (requires { control_.take_step(run_, settings_, interval, watched); }) {
-      constexpr bool reviewed =
-          has_events || projects || checks_separability || detail::HasInvariant<Model>;
-      return control_.take_step(run_, settings_, interval, watched || reviewed);
-    } else {
-      return control_.take_step(run_, settings_, interval);
-    }
   }
 
   detail::Interval<Time> next_interval(Time end) const {
@@ -301,60 +272,41 @@ class Integrator {
     return interval;
   }
 
-  /// For a model that projects, takes the present state as its reference.
-  ODESTEP_HOST_INLINE Failure anchor([[maybe_unused]] detail::Projection what) {
-    if constexpr (projects) {
-      anchor_.t = run_.t;
-      anchor_.y = run_.y;
-      if (const Failure failure = model().project(anchor_, anchor_.t, run_.y, what)) return failure;
-      anchor_.y = run_.y;
+  ODESTEP_HOST_INLINE Failure make_consistent([[maybe_unused]] Time end) {
+    if constexpr (detail::MayBeSingular<typename Run::F>) {
+      const detail::Interval<Time> interval = next_interval(end);
+      return run_.f.make_consistent(interval.first, interval.last, run_.y);
     }
     return {};
   }
 
-  /// Starts afresh, trusting nothing that was computed before, unless the last interval runs on
-  /// smoothly.
   template <bool MayResume>
   ODESTEP_HOST_INLINE Failure begin(const detail::Interval<Time>& interval,
                                     [[maybe_unused]] bool smooth) {
-    using namespace detail;
-    if constexpr (has_knots || MayResume) {
+    if constexpr (MayResume) {
       if (smooth) {
         run_.stepper.resume(run_.f, interval.first, run_.y);
         control_.begin(run_, settings_, interval);
         return {};
       }
     }
-    if constexpr (Run::implicit) {
-      if (const Failure failure = run_.f.settle(interval.first, interval.last, run_.y))
-        return failure;
-    }
-    if (const Failure failure = anchor(Projection::after_jump)) return failure;
-    run_.stepper.start(run_.f, interval.first, run_.y);
-    if (!any_lane(all_finite(run_.stepper.slope()))) {
-      return run_.non_finite("the model gave NaN or infinity, or left a component unset");
-    }
-    if constexpr (checks_separability) {
-      if (const Failure failure = separability_.at_start(run_, interval.first)) return failure;
-    }
-    control_.begin(run_, settings_, interval);
+    if (const Failure failure = make_consistent(interval.end)) return failure;
+    if (const Failure failure = hooks_.on_restart(run_, interval)) return failure;
+    if (const Failure failure = detail::restart(run_, control_, settings_, interval))
+      return failure;
     if constexpr (has_events) return watch_.synchronise(run_);
     return {};
   }
 
-  /// Puts the step just accepted before the events and the observers.
+  /// Puts the step just accepted before the model's hooks, the events and the observers.
   template <class... Observers>
-  ODESTEP_HOST_INLINE Failure review([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
-                                     Observers&... observers) {
+  ODESTEP_HOST_INLINE Failure on_accept([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
+                                        Observers&... observers) {
     using namespace detail;
-    Failure failure;
-    if constexpr (projects) {
-      failure =
-          model().project(anchor_, detail::ScalarOf<State>(run_.t), run_.y, Projection::whole);
-      if (failure) [[unlikely]] {
-        run_.undo_step();
-        return failure;
-      }
+    Failure failure = hooks_.project(run_);
+    if (failure) [[unlikely]] {
+      run_.undo_step();
+      return failure;
     }
     if constexpr (has_events && is_adaptive<Method>) {
       const auto* onsets = settings_.floored == run_.y.size() ? &control_.floors.onset : nullptr;
@@ -362,7 +314,7 @@ class Integrator {
     } else if constexpr (has_events) {
       failure = watch_.locate(run_, Step<Run>(run_, first, fitted), nullptr);
     }
-    if (!failure && !interrupted()) failure = check_promises();
+    if (!failure && !interrupted()) failure = hooks_.on_accept(run_, settings_.window);
     if constexpr (sizeof...(Observers) > 0) {
       if (!failure) failure = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
     }
@@ -378,21 +330,6 @@ class Integrator {
       if (jumped && observe_point(run_, observers...) && !failure) failure = stopped_by_observer;
     }
     return failure;
-  }
-
-  /// Whether the model, at the end of the last step, is what it was declared to be.
-  ODESTEP_HOST_INLINE Failure check_promises() {
-    using namespace detail;
-    if constexpr (checks_separability) {
-      if (const Failure failure = separability_.after_step(run_, settings_.window)) return failure;
-    }
-    if constexpr (HasInvariant<Model>) {
-      EquationsOf f(run_);
-      const auto slope = [&](State& dydt) { f.slope(run_.step.last, run_.y, dydt); };
-      return model().check_conservation(ScalarOf<State>(run_.step.last), run_.y, run_.step.h,
-                                        slope);
-    }
-    return {};
   }
 
   ODESTEP_HOST_INLINE bool interrupted() const {
@@ -412,11 +349,9 @@ class Integrator {
 
   Run run_;
   detail::Settings<State> settings_;
-  detail::ControlOf<Model, State, Method> control_;
-  std::conditional_t<has_events, detail::EventHandler<Run, Events...>, detail::Unused> watch_;
-  std::conditional_t<projects, detail::RestartPoint<State>, detail::Unused> anchor_;
-  std::conditional_t<checks_separability, detail::SeparabilityCheck<State>, detail::Unused>
-      separability_;
+  typename decltype(detail::choose_control<Method, Run>())::type control_;
+  detail::MemberIf<has_events, detail::EventHandler<Run, Events...>> watch_;
+  Hooks hooks_;
   bool point_is_new_ = true;
   bool state_fits_ = true;
   bool was_stopped_ = false;

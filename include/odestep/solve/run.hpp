@@ -54,36 +54,44 @@ struct Interval {
   }
 };
 
-/// The model as the method's steppers need it.
-template <class Model, class State, class Method>
-auto choose_equations() {
-  if constexpr (requires { MethodTraits<Method>::own_equations; }) {
-    return std::type_identity<typename MethodTraits<Method>::template Equations<Model, State>>{};
-  } else if constexpr (is_implicit<Method> && std::is_floating_point_v<ScalarOf<State>>) {
-    return std::type_identity<ImplicitSystem<Model, State>>{};
-  } else {
-    return std::type_identity<System<Model, State>>{};
-  }
-}
-
 template <class Model, class StateType, class Method>
 struct Run {
   using State = StateType;
   using Time = FloatOf<ScalarOf<State>>;
-  using Stepper = StepperOf<Method, State>;
+  using F = SystemOf<Method, Model, State>;
+  using Stepper = StepperOf<Method, F>;
   static constexpr int order = order_of<Method>;
-  using Equations = typename decltype(choose_equations<Model, State, Method>())::type;
-  static constexpr bool implicit = std::is_same_v<Equations, ImplicitSystem<Model, State>>;
+  static constexpr bool implicit = std::is_same_v<F, ImplicitSystem<Model, State>>;
   static constexpr bool is_explicit = !is_implicit<Method>;
 
   ODESTEP_SHARED_CONSTRUCTOR
-  ODESTEP_HOST_DEVICE Run(Model model, Time start, State y0, const Method& method)
+  ODESTEP_HOST_DEVICE Run(Model model, Time t0, State y0, const Method& method)
       : f(std::move(model), y0),
-        stepper(method, y0.size()),
-        t(start),
+        stepper(innermost(method), y0.size()),
+        t(t0),
         y(std::move(y0)),
         other(unset_vector<State>(y.size())),
-        dense(unset_vectors<State, Stepper::dense_terms>(y.size())) {}
+        dense(unset_vectors<State, Stepper::dense_terms>(y.size())) {
+    if constexpr (implicit) f.equations().has_error_control = is_adaptive<Method>;
+  }
+
+  // Out of line, these three are compiled once, however many places need them.
+
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void slope(Time time, const State& at, State& dydt) {
+    f(time, at, dydt);
+  }
+
+  /// Makes the stepper forget the past. `time` is t, or a rounding beside it.
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void start(Time time) { stepper.start(f, time, y); }
+
+  /// As `attempt`, and returns the square of the error.
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Time estimate(Time to, const Interval<Time>& interval,
+                                                    const ErrorScale<State>& scale) {
+    f.clear_fault();
+    attempt(to, interval);
+    const Time error = stepper.error(f, scale, step, y, other);
+    return all_finite(other) ? error : not_a_number<Time>();
+  }
 
   /// Tries the step from t to `to`, leaving its result in `other`.
   ODESTEP_INLINE void attempt(Time to, const Interval<Time>& interval) {
@@ -111,7 +119,7 @@ struct Run {
     return f.fault() ? f.fault() : Failure{Status::non_finite, reason};
   }
 
-  Equations f;
+  F f;
   Stepper stepper;
   Time t;
   State y;
@@ -121,6 +129,7 @@ struct Run {
   std::int64_t steps = 0;
   std::int64_t rejected = 0;
   std::int64_t attempt_limit = 0;
+  bool is_watched = true;  ///< Whether anything has to see each step.
 };
 
 /// Whether its method turns implicit by itself.

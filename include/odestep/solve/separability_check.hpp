@@ -8,9 +8,9 @@
 #include <cstdint>
 #include <limits>
 
+#include "../equations/any_model.hpp"
 #include "../methods/stepper.hpp"
 #include "../model/separable.hpp"
-#include "control/any_equations.hpp"
 
 namespace odestep::detail {
 
@@ -41,7 +41,7 @@ class SeparabilityCheck {
   template <class Run>
   Failure at_start(Run& run, Time t) {
     if (!std::isnan(checked_at_)) return {};
-    EquationsOf f(run);
+    ErasedModel f(run.f);
     const Time great = sqrt(sqrt(std::numeric_limits<Time>::max()));
     for (const Time speed : {great, -great}) {
       if (differs(f, t, run.y, [&](Index i) { return T(speed * pseudo_random<Time>(i)); }))
@@ -65,7 +65,7 @@ class SeparabilityCheck {
 
   template <class Run>
   ODESTEP_COLD Failure check(Run& run) {
-    EquationsOf f(run);
+    ErasedModel f(run.f);
     if (differs(f, run.step.last, run.y, [&](Index i) { return run.y[i]; })) return heeds_velocity;
     checked_at_ = run.t;
     evaluations_ = run.f.evaluations();
@@ -73,7 +73,7 @@ class SeparabilityCheck {
   }
 
   template <class Velocity>
-  bool differs(AnyEquations<State>& f, Time t, const State& y, const Velocity& velocity) {
+  bool differs(AnyModel<State>& f, Time t, const State& y, const Velocity& velocity) {
     const auto unknown = [](Index) { return T(not_a_number<Time>()); };
     evaluate(f, t, y, unknown, blind_);
     evaluate(f, t, y, velocity, sighted_);
@@ -84,14 +84,15 @@ class SeparabilityCheck {
   }
 
   template <class Velocity>
-  void evaluate(AnyEquations<State>& f, Time t, const State& y, const Velocity& velocity,
+  void evaluate(AnyModel<State>& f, Time t, const State& y, const Velocity& velocity,
                 State& slope) {
-    for (Index i = 0; i < y.size(); ++i) point_[i] = 2 * i < y.size() ? y[i] : velocity(i);
-    f.slope(t, point_, slope);
+    const Index n = StateLayout<State>(y.size()).positions();
+    for (Index i = 0; i < y.size(); ++i) point_[i] = i < n ? y[i] : velocity(i);
+    f(t, point_, slope);
   }
 
   bool agree() const {
-    for (Index i = blind_.size() / 2; i < blind_.size(); ++i) {
+    for (Index i = StateLayout<State>(blind_.size()).positions(); i < blind_.size(); ++i) {
       if (any_lane(blind_[i] != sighted_[i] && abs(blind_[i]) >= 0)) return false;
     }
     return true;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <vector>
 
@@ -63,6 +64,12 @@ struct StepLimits {
 /// A run over a span sees whatever lasts this share of it.
 inline constexpr long double narrowest_feature = 1.0L / 300;
 
+inline int compare_times(const void* first, const void* second) {
+  const long double a = *static_cast<const long double*>(first);
+  const long double b = *static_cast<const long double*>(second);
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
 template <class State>
 class Settings : public StepLimits<State> {
   using Time = FloatOf<ScalarOf<State>>;
@@ -71,10 +78,16 @@ class Settings : public StepLimits<State> {
  public:
   using Limits::max_step, Limits::max_steps, Limits::scale, Limits::step;
 
-  // Inlined beside a caller's empty options, this makes g++ warn that they are uninitialised.
   template <class Method>
-  ODESTEP_OUTLINE Settings(const Options& options, Index size, const Method& method)
-      : jumps_(options.discontinuities.values.begin(), options.discontinuities.values.end()) {
+  ODESTEP_HOST_INLINE Settings(const Options& options, Index size, const Method& method)
+      : Settings(
+            options, size, fault_of(innermost(method)), is_adaptive<Method>,
+            requires { MethodTraits<Method>::double_precision_only; }) {}
+
+  // Inlined beside a caller's empty options, this makes g++ warn that they are uninitialised.
+  ODESTEP_OUTLINE Settings(const Options& options, Index size, const char* method_fault,
+                           bool adaptive, bool double_precision_only)
+      : refusal(refuse(method_fault)), jumps_(options.discontinuities.values) {
     step = static_cast<Time>(options.step.value_or(0));
     max_step = options.max_step ? static_cast<Time>(*options.max_step)
                                 : std::numeric_limits<Time>::infinity();
@@ -82,15 +95,7 @@ class Settings : public StepLimits<State> {
     this->span_end = not_a_number<Time>();
     this->floored = options.atol.is_given() ? 0 : size;
     this->allows_instability = options.allow_instability;
-    constexpr bool adaptive = is_adaptive<Method>;
-    refusal = refuse(check_method(method));
-    read_tolerances(options, size, adaptive);
-    if constexpr (adaptive && requires { MethodTraits<Method>::double_precision_only; }) {
-      for (const Time rtol : scale.rtol) {
-        require(rtol >= epsilon<double>,
-                "rtol is below the precision of this method's coefficients");
-      }
-    }
+    read_tolerances(options, size, adaptive, double_precision_only);
     require(!options.step || (step > 0 && isfinite(step)), "step must be positive and finite");
     require(adaptive || options.step, "this method takes fixed steps, so it needs the option step");
     require(max_step > 0, "max_step must be positive");
@@ -99,8 +104,11 @@ class Settings : public StepLimits<State> {
     require(limit >= 1, "max_steps must be at least 1");
     max_steps = limit >= 1 ? static_cast<std::int64_t>(min(limit, 1e18L)) : 0;
 
-    for (const Time t : jumps_) require(isfinite(t), "a time in discontinuities is not finite");
-    if (!refusal && jumps_.size() > 1) std::sort(jumps_.begin(), jumps_.end());
+    for (const long double t : jumps_)
+      require(isfinite(static_cast<Time>(t)), "a time in discontinuities is not finite");
+    // std::sort would be a twentieth of a small program's compile time.
+    if (!refusal && jumps_.size() > 1)
+      std::qsort(jumps_.data(), jumps_.size(), sizeof(long double), compare_times);
   }
 
   /// The run is to cover this span. Unless the model is smooth, that limits its steps.
@@ -118,14 +126,26 @@ class Settings : public StepLimits<State> {
   }
 
   /// From t to the next discontinuity, or to `end` if that comes first.
-  Interval<Time> interval(Time t, Time end) const {
-    Interval<Time> interval{end > t ? Time{1} : Time{-1}, end, t, end};
-    if (jumps_.empty()) return interval;
-    const auto [before, after] = std::equal_range(jumps_.begin(), jumps_.end(), t);
-    if (before != after) interval.first = std::nextafter(t, end);
-    if (end > t ? after != jumps_.end() && *after <= end
-                : before != jumps_.begin() && *(before - 1) >= end) {
-      interval.end = end > t ? *after : *(before - 1);
+  ODESTEP_OUTLINE Interval<Time> interval(Time t, Time end) const {
+    const bool forward = end > t;
+    Interval<Time> interval{forward ? Time{1} : Time{-1}, end, t, end};
+    const auto count = static_cast<std::ptrdiff_t>(jumps_.size());
+    const auto jump = [&](std::ptrdiff_t k) {
+      return static_cast<Time>(jumps_.data()[forward ? k : count - 1 - k]);
+    };
+    // Bisection for the first jump after t.
+    std::ptrdiff_t next = 0;
+    for (std::ptrdiff_t beyond = count; next < beyond;) {
+      const std::ptrdiff_t middle = (next + beyond) / 2;
+      if (interval.direction * jump(middle) > interval.direction * t) {
+        beyond = middle;
+      } else {
+        next = middle + 1;
+      }
+    }
+    if (next > 0 && jump(next - 1) == t) interval.first = std::nextafter(t, end);
+    if (next < count && interval.direction * jump(next) <= interval.direction * end) {
+      interval.end = jump(next);
       interval.last = std::nextafter(interval.end, t);
     }
     return interval;
@@ -139,7 +159,8 @@ class Settings : public StepLimits<State> {
     if (!condition && !refusal) refusal = refuse(reason);
   }
 
-  void read_tolerances(const Options& options, Index size, bool adaptive) {
+  void read_tolerances(const Options& options, Index size, bool adaptive,
+                       bool double_precision_only) {
     require(options.rtol.fits(size), "rtol has not as many components as the state");
     require(options.atol.fits(size), "atol has not as many components as the state");
     scale.rtol = unset_vector<decltype(scale.rtol)>(size);
@@ -147,18 +168,21 @@ class Settings : public StepLimits<State> {
     if (refusal) return;
 
     for (Index i = 0; i < size; ++i) {
-      const Time rtol = scale.rtol[i] = static_cast<Time>(options.rtol.at(i, default_rtol<Time>));
+      const auto rtol = static_cast<Time>(options.rtol.at(i, default_rtol<Time>));
       // Until floors take its place.
       const auto atol = static_cast<Time>(options.atol.at(i, rtol / 1000));
-      scale.atol[i] = atol;
+      scale.rtol.data()[i] = rtol;
+      scale.atol.data()[i] = atol;
       require(rtol > 0 && isfinite(rtol), "rtol must be positive and finite");
       require(atol > 0 && isfinite(atol), "atol must be positive and finite");
       require(!adaptive || rtol >= epsilon<Time>,
               "rtol is below the rounding error of the state's number type");
+      require(!adaptive || !double_precision_only || rtol >= epsilon<double>,
+              "rtol is below the precision of this method's coefficients");
     }
   }
 
-  std::vector<Time> jumps_;
+  std::vector<long double> jumps_;
   Time given_max_step_;
   Time model_window_ = std::numeric_limits<Time>::infinity();
 };

@@ -59,7 +59,7 @@ Result<State> run_to_end(Integrator& integrator, long double end, Observers&... 
   using Time = typename Integrator::Time;
   const Time t0 = integrator.t();
   const auto t1 = static_cast<Time>(end);
-  Driver::set_span(integrator, end);
+  Internals::set_span(integrator, end);
   Failure failure;
   static_cast<void>((... || static_cast<bool>(failure = Hooks::prepare(observers, t0, t1))));
   const auto outcome = failure ? Outcome<Time>{failure.status, failure.reason, t0}

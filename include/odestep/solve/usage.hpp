@@ -8,7 +8,7 @@
 #include "../methods/automatic.hpp"
 #include "../methods/step_doubling.hpp"
 #include "../model/forms.hpp"
-#include "../model/projection.hpp"
+#include "../model/hooks.hpp"
 #include "../model/separable.hpp"
 #include "events/event.hpp"
 

@@ -65,7 +65,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
       : Flow<T>(components, columns),
         y_(unset_vector<Duals>(components)),
         out_(y_),
-        anchor_(size) {}
+        restart_(size) {}
 
   /// Calls add(first), which calls add_pass for the directions from `first` on.
   template <class Add>
@@ -84,9 +84,10 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
 
   Failure prepare() override {
     for (Pass& pass : passes_) {
-      if (const Failure failure = pass.f.prepare()) return failure;
+      if (const Failure failure = pass.f.system.prepare()) return failure;
     }
-    return {};
+    if (!is_singular(passes_.front().f.system)) return {};
+    return refuse("tangents cannot follow algebraic equations; the mass matrix is singular");
   }
 
   void rates(T t, const Vector& z, Vector& dzdt) override {
@@ -96,8 +97,8 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
       this->branches.all = 0;
       load(z, first, y_);
       pass.f(Number(t), y_, out_);
-      keep_first(this->fault, pass.f.fault());
-      pass.f.clear_fault();
+      keep_first(this->fault, pass.f.system.fault());
+      pass.f.system.clear_fault();
       store(out_.data(), size, first, dzdt);
     });
   }
@@ -120,14 +121,15 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
       if (reply.failure.is_error()) return;
       load(before, first, y_);
       Reply own;
-      pass.events.visit(
-          index, [&](auto& event) { own = event.act(time(t, dt, first), y_, pass.f.model()); });
+      pass.events.visit(index, [&](auto& event) {
+        own = event.act(time(t, dt, first), y_, pass.f.system.model());
+      });
       if (y_.size() != size) {
         y_ = out_;
         own.failure = refuse("an event's action changed the state's size");
       }
       if (!own.failure.is_error()) {
-        if (const Failure failure = pass.f.prepare()) own.failure = failure;
+        if (const Failure failure = pass.f.system.prepare()) own.failure = failure;
       }
       if (!own.failure.is_error() && passes_.size() > 1) {
         // An action that keeps its state outside itself has now been through it more than once.
@@ -145,35 +147,36 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     return reply;
   }
 
-  Failure project([[maybe_unused]] const RestartPoint<Vector>& anchor, [[maybe_unused]] T t,
-                  [[maybe_unused]] Vector& z, [[maybe_unused]] Projection what) override {
-    Failure failure;
-    if constexpr (Equations::projects) {
-      Vector projected = z;
-      anchor_.t = anchor.t;
-      for_passes(z.size() / size, [&](Pass& pass, Index first) {
-        load(anchor.y, first, anchor_.y);
-        load(z, first, y_);
-        keep_first(failure, pass.f.project(anchor_, Number(t), y_, what));
-        store(y_.data(), size, first, projected);
-      });
-      if (!failure) z = projected;
-    }
-    return failure;
+  Failure on_restart([[maybe_unused]] T t, [[maybe_unused]] Vector& z) override {
+    if constexpr (HooksRestart<typename Equations::Model, typename Equations::State>)
+      return transform(z, [&](Pass& pass, Index) { return pass.f.on_restart(Number(t), y_); });
+    return {};
   }
 
-  Failure check_conservation([[maybe_unused]] T t, [[maybe_unused]] const Vector& z,
-                             [[maybe_unused]] T h) override {
-    if constexpr (Equations::has_invariant) {
+  Failure project([[maybe_unused]] const RestartPoint<Vector>& restart, [[maybe_unused]] T t,
+                  [[maybe_unused]] Vector& z) override {
+    if constexpr (Projects<typename Equations::Model, typename Equations::State>) {
+      restart_.t = restart.t;
+      return transform(z, [&](Pass& pass, Index first) {
+        load(restart.y, first, restart_.y);
+        return pass.f.project(restart_, Number(t), y_);
+      });
+    }
+    return {};
+  }
+
+  Failure on_accept([[maybe_unused]] T t, [[maybe_unused]] const Vector& z,
+                    [[maybe_unused]] T h) override {
+    if constexpr (HooksAccept<typename Equations::Model, typename Equations::State>) {
       load(z, 0, y_);
-      return passes_.front().f.check_conservation(Number(t), y_, h);
+      return passes_.front().f.on_accept(Number(t), y_, h);
     }
     return {};
   }
 
   const std::vector<double>& knots() const override {
-    if constexpr (requires { passes_.front().f.model().knots(); }) {
-      return passes_.front().f.model().knots();
+    if constexpr (requires { passes_.front().f.system.model().knots(); }) {
+      return passes_.front().f.system.model().knots();
     } else {
       return no_knots_;
     }
@@ -222,6 +225,19 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
       body(*pass, first);
   }
 
+  /// change(pass, first) works on `y_`. After a failure z is as it was.
+  Failure transform(Vector& z, const auto& change) {
+    Failure failure;
+    Vector changed = z;
+    for_passes(z.size() / size, [&](Pass& pass, Index first) {
+      load(z, first, y_);
+      keep_first(failure, change(pass, first));
+      store(y_.data(), size, first, changed);
+    });
+    if (!failure) z = changed;
+    return failure;
+  }
+
   static Number time(T t, const Vector& dt, Index first) {
     return {t, Number::Slopes::generate(
                    [&](int lane) { return first + lane < dt.size() ? dt[first + lane] : T(0); })};
@@ -229,7 +245,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
 
   std::deque<Pass> passes_;  // lambdas cannot be assigned, and a System need not be movable
   Duals y_, out_;
-  RestartPoint<Duals> anchor_;
+  RestartPoint<Duals> restart_;
   std::vector<double> no_knots_;
 };
 

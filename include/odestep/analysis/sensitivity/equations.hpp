@@ -7,84 +7,82 @@
 
 #include "../../autodiff/dual.hpp"
 #include "../../equations/implicit_system.hpp"
+#include "../../model/hooks.hpp"
 #include "difference_units.hpp"
 
 namespace odestep::detail {
 
-template <class Model, class Duals>
-class ExactEquations : public System<Model, Duals> {
+template <class ModelType, class Duals>
+struct ExactEquations {
+  using Model = ModelType;
+  using State = Duals;
   using Number = ScalarOf<Duals>;
 
- public:
-  ExactEquations(Model equations, const Duals& like, const DifferenceUnits<FloatOf<Number>>*)
-      : System<Model, Duals>(std::move(equations), like) {}
+  ExactEquations(Model model, const Duals& like, const DifferenceUnits<FloatOf<Number>>*)
+      : system(std::move(model), like) {}
 
-  static constexpr bool projects = Projects<Model, Duals>;
-  static constexpr bool has_invariant = HasInvariant<Model>;
-
-  Failure project(const RestartPoint<Duals>& anchor, const Number& t, Duals& y, Projection what) {
-    return this->model().project(anchor, t, y, what);
+  void operator()(const Number& t, const Duals& y, Duals& dydt) { system(t, y, dydt); }
+  Failure on_restart(const Number& t, Duals& y) { return system.model().on_restart(t, y); }
+  Failure project(const RestartPoint<Duals>& restart, const Number& t, Duals& y) {
+    return system.model().project(restart, t, y);
+  }
+  Failure on_accept(const Number& t, const Duals& y, FloatOf<Number> h) {
+    return system.model().on_accept(t, y, h, [&](Duals& dydt) { system(t, y, dydt); });
   }
 
-  Failure check_conservation(const Number& t, const Duals& y, FloatOf<Number> h) {
-    return this->model().check_conservation(t, y, h, [&](Duals& dydt) { (*this)(t, y, dydt); });
-  }
+  System<Model, Duals> system;
 };
 
-template <class Model, class Duals>
+template <class ModelType, class Duals>
 class DifferencedEquations {
   using Number = ScalarOf<Duals>;
   using T = FloatOf<Number>;
-  using State = Vec<T, size_of<Duals>>;
-  static constexpr bool is_dae = form_of<Model, State> == Form::dae;
 
  public:
-  static constexpr bool projects = Projects<Model, State>;
-  static constexpr bool has_invariant = HasInvariant<Model>;
+  using Model = ModelType;
+  using State = Vec<T, size_of<Duals>>;
 
-  DifferencedEquations(Model equations, const Duals& like, const DifferenceUnits<T>* units)
-      : point_(unset_vector<State>(like.size())),
+  DifferencedEquations(Model model, const Duals& like, const DifferenceUnits<T>* units)
+      : system(std::move(model), unset_vector<State>(like.size())),
+        point_(unset_vector<State>(like.size())),
         ahead_(point_),
         behind_(point_),
-        units_(units),
-        f_(std::move(equations), point_) {}
-
-  Model& model() { return f_.model(); }
-  const Model& model() const { return f_.model(); }
-  Failure fault() const { return f_.fault(); }
-  void clear_fault() { f_.clear_fault(); }
-
-  Failure prepare() {
-    const Failure failure = f_.prepare();
-    if constexpr (is_dae) {
-      if (!failure && f_.is_singular())
-        return refuse("tangents cannot follow algebraic equations; the mass matrix is singular");
-    }
-    return failure;
-  }
+        units_(units) {}
 
   void operator()(const Number& t, const Duals& y, Duals& dydt) {
-    differentiate(y, y, dydt, [&](T, State& out) { f_(t.value, point_, out); });
+    differentiate(y, y, dydt, [&](T, State& out) { system(t.value, point_, out); });
   }
 
-  Failure check_conservation(const Number& t, const Duals& y, T h) {
-    for (Index i = 0; i < y.size(); ++i) point_[i] = y[i].value;
-    const auto slope = [&](State& dydt) { f_(t.value, point_, dydt); };
-    return model().check_conservation(t.value, point_, h, slope);
-  }
-
-  Failure project(const RestartPoint<Duals>& anchor, const Number& t, Duals& y, Projection what) {
+  Failure on_restart(const Number& t, Duals& y) {
     Failure failure;
-    RestartPoint<State> moved(y.size());
-    moved.t = anchor.t.value;
-    differentiate(Duals(y), anchor.y, y, [&](T shift, State& out) {
-      for (Index i = 0; i < out.size(); ++i)
-        moved.y[i] = anchor.y[i].value + shift * tangent(anchor.y, i);
+    const Duals before = y;
+    differentiate(before, before, y, [&](T, State& out) {
       out = point_;
-      keep_first(failure, model().project(moved, t.value, out, what));
+      keep_first(failure, system.model().on_restart(t.value, out));
     });
     return failure;
   }
+
+  Failure project(const RestartPoint<Duals>& restart, const Number& t, Duals& y) {
+    Failure failure;
+    RestartPoint<State> moved(y.size());
+    moved.t = restart.t.value;
+    differentiate(Duals(y), restart.y, y, [&](T shift, State& out) {
+      for (Index i = 0; i < out.size(); ++i)
+        moved.y[i] = restart.y[i].value + shift * tangent(restart.y, i);
+      out = point_;
+      keep_first(failure, system.model().project(moved, t.value, out));
+    });
+    return failure;
+  }
+
+  Failure on_accept(const Number& t, const Duals& y, T h) {
+    for (Index i = 0; i < y.size(); ++i) point_[i] = y[i].value;
+    const auto slope = [&](State& dydt) { system(t.value, point_, dydt); };
+    return system.model().on_accept(t.value, point_, h, slope);
+  }
+
+  SystemFor<Model, State> system;
 
  private:
   /// The part of a tangent that is being differenced.
@@ -126,7 +124,6 @@ class DifferencedEquations {
   const DifferenceUnits<T>* units_;
   int lane_ = 0;
   T unit_ = 0;
-  std::conditional_t<is_dae, ImplicitSystem<Model, State>, System<Model, State>> f_;
 };
 
 }  // namespace odestep::detail

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../../autodiff/branch_trace.hpp"
-#include "../../model/projection.hpp"
+#include "../../model/hooks.hpp"
 #include "../../solve/events/event.hpp"
 
 namespace odestep::detail {
@@ -44,9 +44,10 @@ class Flow {
   /// An event's function, then its tangents.
   virtual void signal(std::size_t event, T t, const Vector& dt, const Vector& z, Vector& g) = 0;
   virtual Reply act(std::size_t event, T t, const Vector& dt, Vector& z) = 0;
-  virtual Failure project(const RestartPoint<Vector>& anchor, T t, Vector& z, Projection what) = 0;
-  /// At the end of a step h, for a model that has an invariant.
-  virtual Failure check_conservation(T t, const Vector& z, T h) = 0;
+  // The model's hooks.
+  virtual Failure on_restart(T t, Vector& z) = 0;
+  virtual Failure project(const RestartPoint<Vector>& restart, T t, Vector& z) = 0;
+  virtual Failure on_accept(T t, const Vector& z, T h) = 0;
   virtual const std::vector<double>& knots() const = 0;
 
   /// f(t, y) alone.

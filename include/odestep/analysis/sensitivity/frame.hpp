@@ -35,10 +35,10 @@ class Frame {
     z = Vector::Zero(n * (1 + flow_.directions));
     z.head(n) = y0;
     factor(z, 0);
-    RestartPoint<Vector> anchor(z.size());
-    anchor.t = t;
-    anchor.y = z;
-    if (const Failure failure = flow_.project(anchor, t, z, Projection::whole)) return failure;
+    RestartPoint<Vector> restart(z.size());
+    restart.t = t;
+    restart.y = z;
+    if (const Failure failure = flow_.project(restart, t, z)) return failure;
     const Vector lengths = factor(z, cbrt(epsilon<T>));
     flow_.directions = std::find(lengths.begin(), lengths.end(), 0) - lengths.begin();
     if (flow_.directions == 0) return refuse("the constraints leave the model no freedom");

@@ -65,7 +65,6 @@ struct TangentParts {
 
 template <class T>
 struct TangentModel {
-  static constexpr bool has_invariant = true;
   TangentParts<T>* parts;
 
   void operator()(T t, const Vec<T>& z, Vec<T>& dzdt) const {
@@ -80,16 +79,19 @@ struct TangentModel {
 
   const std::vector<double>& knots() const { return parts->flow.knots(); }
 
-  Failure check_conservation(T t, const Vec<T>& z, T h, const auto&) const {
-    return parts->flow.check_conservation(t, z, h);
+  Failure on_accept(T t, const Vec<T>& z, T h, const auto&) const {
+    return parts->flow.on_accept(t, z, h);
   }
 
-  /// The integrator calls this after each step, and before it starts afresh. Changing the tangents
-  /// there, rather than by `set_state`, keeps its step size and its memory of the events.
-  Failure project(const RestartPoint<Vec<T>>& anchor, T t, Vec<T>& z, Projection what) const {
-    if (what == Projection::whole) return parts->flow.project(anchor, t, z, what);
+  Failure project(const RestartPoint<Vec<T>>& restart, T t, Vec<T>& z) const {
+    return parts->flow.project(restart, t, z);
+  }
+
+  /// Changing the tangents here, rather than by `set_state`, keeps the integrator's step size and
+  /// its memory of the events.
+  Failure on_restart(T t, Vec<T>& z) const {
     const bool jumped = parts->jump.finish(t, z, false);
-    if (const Failure failure = parts->flow.project(anchor, t, z, what)) return failure;
+    if (const Failure failure = parts->flow.on_restart(t, z)) return failure;
     if (parts->at_restart) parts->at_restart(z, jumped);
     return {};
   }
@@ -129,8 +131,8 @@ class TangentRun {
       : parts(flow, {scale.rtol.head(flow.size), scale.atol.head(flow.size)}, floored > 0),
         integrator_(make_integrator(static_cast<T>(span.t0), z0, method, options, scale)) {
     parts.note_sizes(z0);
-    Driver::set_span(integrator_, span.t1, flow.is_smooth);
-    Driver::set_floored(integrator_, floored);
+    Internals::set_span(integrator_, span.t1, flow.is_smooth);
+    Internals::set_floored(integrator_, floored);
   }
   TangentRun(const TangentRun&) = delete;
   TangentRun& operator=(const TangentRun&) = delete;
@@ -168,8 +170,8 @@ class TangentRun {
     const Index n = parts.flow.size;
     for (Index j = 0; j < sizes.size(); ++j) {
       for (Index i = 0; sizes[j] > 0 && i < n; ++i)
-        Driver::raise_floor(integrator_, (1 + j) * n + i,
-                            256 * epsilon<T> * abs(point[i]) / sizes[j]);
+        Internals::raise_floor(integrator_, (1 + j) * n + i,
+                               256 * epsilon<T> * abs(point[i]) / sizes[j]);
     }
   }
 

@@ -21,18 +21,19 @@ Matrix step_matrix(Model model, const Method& method, Index size, Real h) {
   using Run = detail::Run<Model, State, Method>;
   State y0 = State::Ones(size);
   State y1 = y0;
-  decltype(Run::f) f(std::move(model), y0);
+  typename Run::F f(std::move(model), y0);
   // With increments of 1, a linear model's finite differences are exact.
-  if constexpr (Run::implicit) f.set_tolerances({y0, y0});
+  if constexpr (Run::implicit) f.equations().set_tolerances({y0, y0});
 
   constexpr bool may_remember = requires(typename Run::Stepper stepper) { stepper.memory(); };
   Index carried = 0;
   if constexpr (may_remember) {
-    if (typename Run::Stepper(method, size).has_memory()) carried = size / 2;
+    if (typename Run::Stepper(innermost(method), size).has_memory())
+      carried = StateLayout<State>(size).rows();
   }
   Matrix matrix(size + carried, size + carried);
   for (Index j = 0; j < size + carried; ++j) {
-    typename Run::Stepper stepper(method, size);
+    typename Run::Stepper stepper(innermost(method), size);
     for (Index i = 0; i < size; ++i) y0[i] = i == j ? 1 : 0;
     stepper.start(f, 0, y0);
     if constexpr (may_remember) {
@@ -98,8 +99,8 @@ class Amplifier {
                   using Model = Linearised<needs_second_order<Method>, needs_separable<Method>>;
                   return step_matrix(Model{&J}, method, J.rows(), h);
                 },
-                needs_second_order<Method>, needs_separable<Method>, detail::check_method(method)} {
-  }
+                needs_second_order<Method>, needs_separable<Method>,
+                detail::fault_of(detail::innermost(method))} {}
 
  private:
   friend const detail::amplifying::Scheme& scheme_of(const Amplifier& method) {

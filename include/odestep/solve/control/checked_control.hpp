@@ -1,4 +1,4 @@
-// Equal steps, with a check that they stay stable. The contract is in fixed_control.hpp.
+// Equal steps, with a check that they stay stable. The contract is in driver.hpp.
 #pragma once
 
 #include "fixed_control.hpp"
@@ -10,7 +10,7 @@ template <class Run>
 class CheckedControl {
   using State = typename Run::State;
   using Time = typename Run::Time;
-  static constexpr bool mechanical = Run::Equations::mechanical;
+  static constexpr bool mechanical = Run::F::mechanical;
   using Check = StabilityCheck<State, mechanical, Run::implicit>;
   using Watch = Growth<State, mechanical, Run::order>;
 
@@ -31,19 +31,19 @@ class CheckedControl {
     has_jumped_ = false;
   }
 
-  /// Unless it is `watched`, it may go on for as long as the steps are ordinary.
+  /// Unless the run is watched, it may go on for as long as the steps are ordinary.
   ODESTEP_HOST_INLINE Failure take_step(Run& run, Settings<State>& settings,
-                                        const Interval<Time>& interval, bool watched) {
+                                        const Interval<Time>& interval) {
     if constexpr (Run::implicit) {
-      if (!Run::Equations::linear && settings.floored > 0) scale_tolerances(run, settings);
+      if (!is_linear(run) && settings.floored > 0) scale_tolerances(run, settings);
     }
     bool is_ordinary = true;
     const auto is_usable = [&](const State& y) ODESTEP_INLINE_LAMBDA {
       is_ordinary = growth_.is_ordinary(y);
       return is_ordinary || all_finite(y);
     };
-    [[maybe_unused]] std::conditional_t<carries, State, Unused> y;
-    [[maybe_unused]] std::conditional_t<carries, State, Unused> slope;
+    [[maybe_unused]] MemberIf<carries, State> y;
+    [[maybe_unused]] MemberIf<carries, State> slope;
     if constexpr (carries) take_apart(run, y, slope);
     while (true) {
       if constexpr (carries) {
@@ -55,7 +55,7 @@ class CheckedControl {
         return failure;
       if (!is_ordinary || run.t == interval.end) [[unlikely]]
         return review(run, settings, interval, is_ordinary);
-      if (watched || !carries) return {};
+      if (!carries || run.is_watched) return {};
       if constexpr (carries) {
         run.stepper.resume(run.f, run.t, run.y);
         take_apart(run, y, slope);
@@ -76,13 +76,15 @@ class CheckedControl {
     });
   }
 
+  static bool is_linear(const Run& run) { return run.f.equations().jacobian.is_constant; }
+
   static bool can_be_unstable([[maybe_unused]] const Run& run) {
     if constexpr (Run::implicit) {
       // The reference could not follow equations without mass.
-      if (run.f.is_singular()) return false;
+      if (is_singular(run.f)) return false;
       if constexpr (requires { run.stepper.is_stable_for_any_step(); })
-        return !Run::Equations::linear || !run.stepper.is_stable_for_any_step();
-      return !Run::Equations::linear;
+        return !is_linear(run) || !run.stepper.is_stable_for_any_step();
+      return !is_linear(run);
     }
     return true;
   }
@@ -93,14 +95,13 @@ class CheckedControl {
     const Time unit = size > 0 ? min(size, Time(1)) : 1;
     for (Index i = 0; i < run.y.size(); ++i)
       settings.scale.atol[i] = max(settings.scale.rtol[i] / 1000 * unit, least_floor<Time>);
-    run.f.set_tolerances(settings.scale);
+    run.f.equations().set_tolerances(settings.scale);
   }
 
   ODESTEP_OUTLINE Failure review(Run& run, const Settings<State>& settings,
                                  const Interval<Time>& interval, bool is_ordinary) {
-    const bool judged = !is_ordinary && growth_.follow(run.other, run.y, run.step.h, run.steps);
+    const bool at_record = !is_ordinary && growth_.follow(run.other, run.y, run.step.h, run.steps);
     if (!is_checked_) return {};
-    const bool at_record = judged && run.steps >= Watch::first_steps;
     const bool is_final = run.t == settings.span_end;
     const Failure failure =
         judge(run, min(settings.step, settings.max_step), interval, at_record, is_final);
@@ -115,12 +116,10 @@ class CheckedControl {
     typename Check::Point point{run.t, run.y, growth_.peak, run.steps, h, interval};
     point.peak.raise_to(Watch::Sizes::of(run.y));
     check_.note_sizes(point.peak);
-    const bool is_due = at_record || is_final;
     // An unstable step can also turn a fast decay into a smooth growth.
     if (at_record && overshoots(run)) growth_.is_doubtful = true;
-    if (check_.is_running() || (is_due && growth_.is_doubtful) ||
-        (is_final && run.steps <= Watch::first_steps && growth_.has_outgrown_start(run.y))) {
-      EquationsOf f(run);
+    if (check_.is_running() || growth_.needs_check(run.y, run.steps, at_record, is_final)) {
+      ErasedModel f(run.f);
       if (const Failure failure = check_.check(f, point, at_record, is_final)) return failure;
       growth_.is_doubtful = false;
       if (check_.is_excessive()) growth_.ask_for_next_step();
@@ -128,7 +127,7 @@ class CheckedControl {
       check_.trust(point);
     }
     if (is_final && overshoots(run)) {
-      EquationsOf f(run);
+      ErasedModel f(run.f);
       if (check_.ends_too_large(f, point)) return step_unstable;
     }
     return {};

@@ -2,7 +2,7 @@
 // model that chatters across a jump, or a quantity that runs out.
 #pragma once
 
-#include "any_equations.hpp"
+#include "trial.hpp"
 
 namespace odestep::detail {
 
@@ -14,40 +14,27 @@ inline constexpr Failure blows_up{
     Status::step_too_small,
     "no step that moves the clock meets the tolerance; the solution may blow up here"};
 
-template <class State>
+template <class T>
 class Collapse {
-  using T = ScalarOf<State>;
   using Real = RealOf<T>;
 
  public:
-  Collapse(AnyEquations<State>& f, const Trial<State>& trial, const ErrorScale<State>& scale,
-           Room<State>& room)
-      : f_(f),
-        trial_(trial),
-        y_(trial.y),
-        scale_(scale),
-        slope_(room[0]),
-        point_(room[1]),
-        value_(room[2]),
-        next_(room[3]),
-        before_(room[4]) {
-    f_.slope(trial_.after(0), y_, slope_);
-  }
+  explicit Collapse(const Trial<T>& trial) : trial_(trial) { f_(trial_.after(0), y_, slope_); }
 
   /// y' where the run stands.
-  const State& slope() const { return slope_; }
+  const T* slope() const { return slope_; }
 
   /// Whether the model jumps just ahead of the state, and from there leads back across the jump.
   ODESTEP_COLD bool chatters() {
-    if (f_.has_algebraic_equations) return false;
+    if (trial_.has_algebraic_equations) return false;
     const Real reach = 64 * trial_.h;
     slope_along(y_, reach / 2, slope_, value_);
     slope_along(y_, reach, slope_, next_);
     Index i = 0;
     const auto change = [&](Index k) {
-      return abs((next_[k] - value_[k]) - (value_[k] - slope_[k])) / tolerance(k, point_);
+      return abs((next_[k] - value_[k]) - (value_[k] - slope_[k])) / trial_.tolerance(k, point_);
     };
-    for (Index k = 1; k < y_.size(); ++k) i = change(k) > change(i) ? k : i;
+    for (Index k = 1; k < trial_.size; ++k) i = change(k) > change(i) ? k : i;
     const Real whole = abs(next_[i] - slope_[i]);
     if (!(whole > (abs(next_[i]) + abs(slope_[i])) / 1024)) return false;
 
@@ -73,69 +60,68 @@ class Collapse {
 
   /// Whether the step to y1 crosses a jump of the model, beyond which it is smooth again. No step
   /// could place that jump better than the clock does.
-  ODESTEP_COLD bool crosses_jump(const State& y1) {
-    if (f_.has_algebraic_equations || y1 == y_ || !all_finite(y1)) return false;
-    f_.slope(trial_.after(1), y1, value_);
-    for (Index i = 0; i < y_.size(); ++i) point_[i] = y1[i] + trial_.h * value_[i];
-    f_.slope(trial_.after(2), point_, next_);
-    for (Index i = 0; i < y_.size(); ++i) {
+  ODESTEP_COLD bool crosses_jump(const T* y1) {
+    if (trial_.has_algebraic_equations || !trial_.has_moved_to(y1)) return false;
+    f_(trial_.after(1), y1, value_);
+    for (Index i = 0; i < trial_.size; ++i) point_[i] = y1[i] + trial_.h * value_[i];
+    f_(trial_.after(2), point_, next_);
+    for (Index i = 0; i < trial_.size; ++i) {
       next_[i] = abs(next_[i] - value_[i]);
       point_[i] = y_[i] - trial_.h * slope_[i];
     }
-    f_.slope(trial_.after(-1), point_, before_);
-    for (Index i = 0; i < y_.size(); ++i) {
+    f_(trial_.after(-1), point_, before_);
+    for (Index i = 0; i < trial_.size; ++i) {
       const Real jump = abs(value_[i] - slope_[i]);
-      const bool matters = 16 * jump * abs(trial_.h) > tolerance(i, y1);
+      const bool matters = 16 * jump * abs(trial_.h) > trial_.tolerance(i, y1);
       // Beside a pole, the model changes as much on one side or the other.
       if (matters && 32 * (abs(next_[i]) + abs(slope_[i] - before_[i])) < jump) return true;
     }
     return false;
   }
 
-  /// Whether some components, each within negligible(i) of zero, are about to reach it, and the
+  /// Whether some components, each within its tolerance of zero, are about to reach it, and the
   /// model then leaves them there. If so, `settled` is the state with those zeros.
-  template <class Negligible>
-  ODESTEP_COLD bool runs_out(const Negligible& negligible, State& settled) {
-    for (Index i = 0; i < y_.size(); ++i) {
-      const bool is_last = abs(y_[i]) <= negligible(i) && moves_fast(i) && growth(i) < 0;
+  ODESTEP_COLD bool runs_out(T* settled) {
+    for (Index i = 0; i < trial_.size; ++i) {
+      const Real negligible =
+          i < trial_.floored ? trial_.rtol[i] * trial_.floors.peak[i] : trial_.atol[i];
+      const bool is_last = abs(y_[i]) <= negligible && moves_fast(i) && growth(i) < 0;
       settled[i] = is_last ? T(0) : y_[i];
     }
-    if (settled == y_) return false;
-    f_.slope(trial_.after(0), settled, value_);
-    for (Index i = 0; i < y_.size(); ++i) {
+    if (!trial_.has_moved_to(settled)) return false;
+    f_(trial_.after(0), settled, value_);
+    for (Index i = 0; i < trial_.size; ++i) {
       if (settled[i] != y_[i] && alignment(y_[i], trial_.h * value_[i]) < 0) return false;
     }
-    return all_finite(value_);
+    return trial_.is_finite(value_);
   }
 
   /// Whether a component grows on a time scale that the clock barely resolves.
   bool grows() const {
-    for (Index i = 0; i < y_.size(); ++i) {
-      if (moves_fast(i) && growth(i) > 0 && abs(y_[i]) > 1024 * scale_.atol[i]) return true;
+    for (Index i = 0; i < trial_.size; ++i) {
+      if (moves_fast(i) && growth(i) > 0 && abs(y_[i]) > 1024 * trial_.atol[i]) return true;
     }
     return false;
   }
 
  private:
-  Real tolerance(Index i, const State& y1) const { return scale_(Component{i}, y_, y1); }
   Real growth(Index i) const { return alignment(y_[i], trial_.h * slope_[i]); }
   bool moves_fast(Index i) const { return abs(y_[i]) <= Real(1e6) * abs(trial_.h * slope_[i]); }
 
   /// The slope at from + time * direction, which is left in `point_`.
-  void slope_along(const State& from, Real time, const State& direction, State& slope) {
-    for (Index i = 0; i < y_.size(); ++i) point_[i] = from[i] + time * direction[i];
-    f_.slope(trial_.after(0), point_, slope);
+  void slope_along(const T* from, Real time, const T* direction, T* slope) {
+    for (Index i = 0; i < trial_.size; ++i) point_[i] = from[i] + time * direction[i];
+    f_(trial_.after(0), point_, slope);
   }
 
-  AnyEquations<State>& f_;
-  const Trial<State>& trial_;
-  const State& y_;
-  const ErrorScale<State>& scale_;
-  State& slope_;
-  State& point_;
-  State& value_;
-  State& next_;
-  State& before_;
+  const Trial<T>& trial_;
+  AnyIntegrator<T>& f_ = trial_.run;
+  const T* y_ = trial_.y;
+  T* slope_ = trial_.work[0];
+  T* point_ = trial_.work[1];
+  T* value_ = trial_.work[2];
+  T* next_ = trial_.work[3];
+  T* before_ = trial_.work[4];
 };
 
 }  // namespace odestep::detail

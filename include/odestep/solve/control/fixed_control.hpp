@@ -1,11 +1,4 @@
-// Step control, of which there are three kinds. Each has:
-//
-//   begin(run, settings, interval)       before an interval's first step; the stepper has just been
-//   started take_step(run, settings, interval)   makes the run accept one step, or says why it
-//   cannot forget()                        the state has jumped, or the run failed
-//
-// This one takes equal steps. An Integrator has it within a CheckedControl or a ScreenedControl,
-// and the other two within a SupervisedControl.
+// Equal steps. A run has this within a CheckedControl or a ScreenedControl.
 #pragma once
 
 #include <type_traits>

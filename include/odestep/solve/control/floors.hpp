@@ -5,12 +5,23 @@
 //   onset      it rises from nothing, like t^12, and is held to the size that it is heading for
 //   rounding   the model's rounding errors swamp it
 //
-// floor_review.hpp and rounding_review.hpp find them. This keeps them current from step to step.
+// onset_search.hpp and noise_estimate.hpp find them. This keeps them current from step to step.
 #pragma once
 
 #include "../../linalg/error_scale.hpp"
 
 namespace odestep::detail {
+
+/// A component above this is clear of underflow.
+template <class Float>
+inline constexpr Float clear_of_underflow = Float(0x1p30) * least_floor<Float>;
+
+/// Whether a component has decayed to where `least_floor` leaves it few digits.
+template <class Real>
+ODESTEP_INLINE MaskOf<Real> has_underflowed(const Real& size, const Real& peak) {
+  using Float = FloatOf<Real>;
+  return size < Float{near_underflow<Float>} && size > 0 && peak > Float{clear_of_underflow<Float>};
+}
 
 template <class State>
 struct Floors {
@@ -20,20 +31,17 @@ struct Floors {
 
   /// Of a vector of dynamic size, the first `count` components get floors.
   ODESTEP_HOST_DEVICE explicit Floors(Index count)
-      : peak(unset_vector<Sizes>(count)),
-        onset(peak),
-        rounding(peak),
-        rounding_share(peak),
-        stairs(peak) {
-    for (Index i = 0; i < peak.size(); ++i) peak[i] = 0;
+      : peak(unset_vector<Sizes>(count)), onset(peak), rounding(peak), rounding_share(peak) {
+    set_all(peak, Real(0));
   }
 
   /// At the start, or where the state has jumped to y.
-  ODESTEP_HOST_DEVICE void restart(const State& y) {
-    for (Index i = 0; i < peak.size(); ++i) {
-      peak[i] = max(peak[i], abs(y[i]));
-      onset[i] = least_floor<Float>;
-      rounding[i] = rounding_share[i] = stairs[i] = 0;
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void restart(const State& y) {
+    for (Component at{0}; at.i < peak.size(); ++at.i) {
+      at.set(peak, max(at(peak), abs(at(y))));
+      at.set(onset, Real(least_floor<Float>));
+      at.set(rounding, Real(0));
+      at.set(rounding_share, Real(0));
     }
   }
 
@@ -63,27 +71,18 @@ struct Floors {
     });
   }
 
-  /// Whether the component has decayed to where `least_floor` leaves it few digits.
-  ODESTEP_INLINE MaskOf<Real> is_lost(Index i, const State& y) const {
-    const Real size = abs(y[i]);
-    return size < Float(1024) * least_floor<Float> && size > 0 && peak[i] > clear;
-  }
-
-  ODESTEP_INLINE MaskOf<Real> has_lost(const State& y) const {
+  ODESTEP_INLINE MaskOf<Real> any_underflowed(const State& y) const {
     MaskOf<Real> found = false;
-    for (Index i = 0; i < peak.size(); ++i) found = found || is_lost(i, y);
+    for (Component at{0}; at.i < peak.size(); ++at.i)
+      found = found || has_underflowed<Real>(abs(at(y)), at(peak));
     return found;
   }
-
-  static constexpr Float clear = Float(0x1p30) * least_floor<Float>;  ///< Of underflow.
 
   Sizes peak;  ///< The largest size so far.
   Sizes onset;
   Sizes rounding;
   /// Where rounding is far below a component, its floor must fall as the component does.
   Sizes rounding_share;
-  Sizes stairs;  ///< How far rounding makes the right side jump, where it does so only seldom.
-  Float measured_step = 1;  ///< The step for which `rounding` was last measured.
 };
 
 inline constexpr int onset_growth = 1024;

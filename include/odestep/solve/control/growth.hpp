@@ -106,16 +106,19 @@ class Growth {
       });
     }
     set_limits();
-    return judges;
+    return judges && steps >= first_steps;
   }
 
-  /// For a run too short to have had its records judged.
-  ODESTEP_INLINE Truth has_outgrown_start(const State& y) const {
+  /// Whether only a reference run can tell if the state y, at a record or at the end, is right.
+  ODESTEP_INLINE Truth needs_check(const State& y, std::int64_t steps, bool at_record,
+                                   bool is_final) const {
+    Truth needs = is_doubtful && Truth(at_record || is_final);
+    if (!is_final || steps > first_steps) return needs;
+    // The run is too short to have had its records judged.
     const Sizes sizes = Sizes::of(y);
-    Truth has_grown = false;
     for (int k = 0; k < Sizes::count; ++k)
-      has_grown = has_grown || (start_[k] > 0 && sizes[k] > 16 * start_[k]);
-    return has_grown;
+      needs = needs || (start_[k] > 0 && sizes[k] > 16 * start_[k]);
+    return needs;
   }
 
   /// Makes the next step count as not ordinary.

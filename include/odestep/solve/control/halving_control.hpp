@@ -1,9 +1,10 @@
-// Step control for Rk4m. The contract is in fixed_control.hpp.
+// Step control for Rk4m. The contract is in driver.hpp.
 //
 // Trial crossings find how many equal steps a frame needs. The run then takes those steps one by
 // one, so that observers and dense output see them and not just the frame's ends.
 #pragma once
 
+#include "../../methods/explicit/rk4m.hpp"
 #include "adaptive_control.hpp"
 
 namespace odestep::detail {
@@ -68,7 +69,7 @@ class HalvingControl {
         settings.step > 0 ? min(settings.step, settings.max_step) : settings.max_step;
     const Time shortest = shortest_step(run.t);
     if (asked < shortest) return step_below_resolution;
-    const Time first = first_time_is_nudged(run, interval) ? interval.first : run.t;
+    const Time first = interval.direction * (interval.first - run.t) > 0 ? interval.first : run.t;
     from_ = run.t;
     while (true) {
       const Time remaining = abs(interval.end - from_);
@@ -89,7 +90,7 @@ class HalvingControl {
           // The errors at a pulse's two edges can cancel. A shorter frame holds only one.
           if (last_difference > sudden_gain && isfinite(settings.max_step)) break;
           if (count_ < most_steps / 2 && isfinite(2 * longest_)) longest_ *= 2;
-          run.stepper.start(run.f, first, run.y);
+          run.start(first);
           taken_ = 0;
           return {};
         }
@@ -105,11 +106,6 @@ class HalvingControl {
       if (longest_ < 2 * shortest)
         return finite ? step_collapsed : run.non_finite(model_fails_ahead);
     }
-  }
-
-  template <class Run>
-  static bool first_time_is_nudged(const Run& run, const Interval<Time>& interval) {
-    return interval.direction * (interval.first - run.t) > 0;
   }
 
   /// Crosses the frame in `count_` steps, into `fine_`. Returns whether that stayed finite.
@@ -147,6 +143,11 @@ class HalvingControl {
   Time longest_ = std::numeric_limits<Time>::max();
   int count_ = 0;
   int taken_ = 0;
+};
+
+template <class Run>
+struct AdaptiveControlOf<Rk4m, Run> {
+  using Type = HalvingControl<typename Run::State>;
 };
 
 }  // namespace odestep::detail

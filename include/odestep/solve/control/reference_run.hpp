@@ -5,8 +5,8 @@
 
 #include "../../methods/automatic.hpp"
 #include "../../methods/explicit/tsit5.hpp"
+#include "../driver.hpp"
 #include "adaptive_control.hpp"
-#include "any_equations.hpp"
 #include "growth.hpp"
 
 ODESTEP_BEGIN_SHARED
@@ -17,19 +17,12 @@ template <class State, bool Mechanical, bool MayBeStiff>
 class ReferenceRun {
   using Time = FloatOf<ScalarOf<State>>;
   using Sizes = SquaredSizes<State, Mechanical>;
-
-  struct Model {
-    AnyEquations<State>* f = nullptr;
-    // Marked only so that nvcc does not take it for a user's model that lacks the mark.
-    ODESTEP_HOST_DEVICE void operator()(Time t, const State& y, State& dydt) const {
-      f->slope(t, y, dydt);
-    }
-  };
-  using Own = Run<Model, State, std::conditional_t<MayBeStiff, Automatic, Tsit5>>;
+  using Own = Run<ModelReference<State>, State, std::conditional_t<MayBeStiff, Automatic, Tsit5>>;
 
  public:
   explicit ReferenceRun(Index size) : run_({}, 0, unset_vector<State>(size), {}), control_(size) {
-    limits_.scale.rtol.setConstant(size, tolerance);
+    make_room(limits_.scale.rtol, size);
+    set_all(limits_.scale.rtol, tolerance);
     limits_.scale.atol = limits_.scale.rtol;
   }
 
@@ -45,24 +38,21 @@ class ReferenceRun {
 
   /// Goes on to the end of the interval, in steps no longer than h. Errors count as small beside
   /// `unit`.
-  ODESTEP_COLD Failure advance(AnyEquations<State>& f, const Interval<Time>& interval, Time h,
+  ODESTEP_COLD Failure advance(AnyModel<State>& f, const Interval<Time>& interval, Time h,
                                Sizes unit) {
     if (!(interval.direction * (interval.end - run_.t) > 0)) return {};
-    run_.f.model().f = &f;
+    run_.f.model().model = &f;
     limits_.step = limits_.max_step = h;
     const Time steps = min(abs(interval.end - run_.t) / h, Time(1e15));
     run_.attempt_limit = run_.steps + run_.rejected + 4096 + 64 * static_cast<std::int64_t>(steps);
     set_tolerances(unit);
-    run_.stepper.start(run_.f, interval.first, run_.y);
-    control_.begin(run_, limits_, interval);
-    while (true) {
-      if (const Failure failure = control_.take_step(run_, limits_, interval)) return failure;
+    if (const Failure failure = restart(run_, control_, limits_, interval)) return failure;
+    return take_steps(run_, control_, limits_, interval, [&] {
       peak.raise_to(Sizes::of(run_.y));
-      if (run_.t == interval.end) return {};
       unit.raise_to(peak);
       set_tolerances(unit);
-      run_.stepper.resume(run_.f, run_.t, run_.y);
-    }
+      return Next{};
+    });
   }
 
   Sizes peak{};  ///< Since its start.
@@ -73,13 +63,11 @@ class ReferenceRun {
   void set_tolerances(const Sizes& unit) {
     const Index size = run_.y.size();
     for (Index i = 0; i < size; ++i) {
-      const Time typical = sqrt(2 * i < size ? unit.front() : unit.back());
+      const Time typical =
+          sqrt(i < StateLayout<State>(size).positions() ? unit.front() : unit.back());
       limits_.scale.atol[i] = tolerance * typical + least_floor<Time>;
     }
-    if constexpr (Own::implicit) {
-      run_.f.set_tolerances(limits_.scale);
-      run_.f.error_control = true;
-    }
+    if constexpr (Own::implicit) run_.f.equations().set_tolerances(limits_.scale);
   }
 
   Own run_;

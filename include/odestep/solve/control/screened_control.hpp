@@ -1,6 +1,6 @@
 // Equal steps in SIMD lanes and on a GPU, where there is no reference run to judge growth by. A
 // state that would need one is set to NaN, so that its member is run again by itself.
-// The contract is in fixed_control.hpp.
+// The contract is in driver.hpp.
 #pragma once
 
 #include "fixed_control.hpp"
@@ -13,7 +13,7 @@ template <class Run>
 class ScreenedControl {
   using State = typename Run::State;
   using Time = typename Run::Time;
-  using Watch = Growth<State, Run::Equations::mechanical, Run::order>;
+  using Watch = Growth<State, Run::F::mechanical, Run::order>;
 
  public:
   ODESTEP_HOST_DEVICE ScreenedControl(Index size, const StepLimits<State>&)
@@ -45,15 +45,11 @@ class ScreenedControl {
  private:
   ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void review(Run& run, const StepLimits<State>& limits,
                                                   bool is_ordinary) {
-    const bool judged = !is_ordinary && growth_.follow(run.other, run.y, run.step.h, run.steps);
-    if (limits.allows_instability) return;
-    const bool at_record = judged && run.steps >= Watch::first_steps;
+    const bool at_record = !is_ordinary && growth_.follow(run.other, run.y, run.step.h, run.steps);
     const bool is_final = run.t == limits.span_end;
-    if (!at_record && !is_final) return;
-    auto needs_check =
-        growth_.is_doubtful || Watch::overshoots(run.other, run.stepper.slope(), run.step.h, run.y);
-    if (is_final && run.steps <= Watch::first_steps)
-      needs_check = needs_check || growth_.has_outgrown_start(run.y);
+    if (limits.allows_instability || (!at_record && !is_final)) return;
+    const auto needs_check = growth_.needs_check(run.y, run.steps, at_record, is_final) ||
+                             Watch::overshoots(run.other, run.stepper.slope(), run.step.h, run.y);
     run.y[0] = select(needs_check, not_a_number<ScalarOf<State>>(), run.y[0]);
   }
 

@@ -74,7 +74,7 @@ class StabilityCheck {
   bool is_excessive() const { return excessive_since_ >= 0; }
 
   /// At a record, or at the end of an interval. With `is_final`, the run gets no more steps.
-  ODESTEP_COLD Failure check(AnyEquations<State>& f, const Point& point, bool at_record,
+  ODESTEP_COLD Failure check(AnyModel<State>& f, const Point& point, bool at_record,
                              bool is_final) {
     if (at_record) patience_until_ = 8 * point.steps + 256;
     if (!is_running_) start_reference();
@@ -115,7 +115,7 @@ class StabilityCheck {
   }
 
   /// Whether the run ends far larger than the reference has been over the last few steps.
-  ODESTEP_COLD bool ends_too_large(AnyEquations<State>& f, const Point& point) {
+  ODESTEP_COLD bool ends_too_large(AnyModel<State>& f, const Point& point) {
     start_reference();
     const Time size = Sizes::of(point.y).total();
     // The reference must be accurate at the size in question.
@@ -152,7 +152,7 @@ class StabilityCheck {
     is_running_ = true;
   }
 
-  Failure follow(AnyEquations<State>& f, const Point& point, Time end) {
+  Failure follow(AnyModel<State>& f, const Point& point, Time end) {
     Sizes unit = justified_;
     unit.raise_to(first_sizes_);
     return reference_->advance(f, interval_to(point, end), point.h, unit);

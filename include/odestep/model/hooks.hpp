@@ -1,6 +1,12 @@
-// A model with project(anchor, t, y, what) has each step's result put back on a manifold. After a
-// failure, y is as it was.
+// The hooks by which a model takes part in a run. Each is optional, and returns a Failure, after
+// which y is as it was.
+//
+//   on_restart(t, y)            before the run starts afresh, as after an event; it may change y
+//   project(restart, t, y)      puts a start, or a step's result, back on a manifold
+//   on_accept(t, y, h, slope)   a step h has ended here, and no event acts; slope(dydt) gives y'
 #pragma once
+
+#include <concepts>
 
 #include "../core/status.hpp"
 #include "../simd/loops.hpp"
@@ -15,20 +21,19 @@ struct RestartPoint {
   State y;
 };
 
-enum class Projection {
-  whole,
-  after_jump,  ///< Positions stay, since an event's function may be resting on its zero.
+template <class Model, class State>
+concept Projects = requires(Model& model, const RestartPoint<State>& restart, State& y) {
+  { model.project(restart, restart.t, y) } -> std::same_as<Failure>;
 };
 
 template <class Model, class State>
-concept Projects = requires(const Model& model, const RestartPoint<State>& anchor, State& y) {
-  model.project(anchor, anchor.t, y, Projection::whole);
+concept HooksRestart = requires(Model& model, const ScalarOf<State>& t, State& y) {
+  { model.on_restart(t, y) } -> std::same_as<Failure>;
 };
 
-/// It has check_conservation(t, y, h, slope), for the end of a step h. slope(dydt) gives y' there.
-template <class Model>
-concept HasInvariant = requires {
-  requires Model::has_invariant;
+template <class Model, class State>
+concept HooksAccept = requires(Model& model, ScalarOf<State> t, State y, void (*slope)(State&)) {
+  { model.on_accept(t, y, FloatOf<decltype(t)>(), slope) } -> std::same_as<Failure>;
 };
 
 inline constexpr int most_projection_rounds = 50;

@@ -4,50 +4,36 @@
 
 #include <array>
 
-#include "any_equations.hpp"
-#include "floors.hpp"
+#include "trial.hpp"
 
 namespace odestep::detail {
 
-template <class State>
-class RoundingReview {
-  using T = ScalarOf<State>;
+template <class T>
+class NoiseEstimate {
   using Real = RealOf<T>;
 
  public:
-  RoundingReview(AnyEquations<State>& f, const Trial<State>& trial, const ErrorScale<State>& scale,
-                 Floors<State>& floors, Room<State>& room)
-      : f_(f),
-        trial_(trial),
-        y_(trial.y),
-        scale_(scale),
-        floors_(floors),
-        count_(floors.peak.size()),
-        slope_(room[0]),
-        point_(room[1]),
-        value_(room[2]),
-        first_(room[3]),
-        second_(room[4]),
-        finer_(room[5]) {
+  explicit NoiseEstimate(const Trial<T>& trial) : trial_(trial) {
     f_.right_side(trial_.after(0), y_, slope_);
   }
 
-  /// Returns whether rounding matters to some component.
-  ODESTEP_COLD bool set_floors(Real since_start) {
+  /// Returns whether rounding matters to some component. `last_step` is that of the last estimate.
+  ODESTEP_COLD bool set_floors(Real since_start, Real last_step) {
     measure([&](int k) { return place_ahead(k); });
-    for (State* difference : {&first_, &second_}) {
-      for (Index i = 0; i < count_; ++i) {
-        if (abs((*difference)[i]) < floors_.stairs[i]) (*difference)[i] = floors_.stairs[i];
+    for (T* const difference : {first_, second_}) {
+      for (Index i = 0; i < trial_.floored; ++i) {
+        if (abs(difference[i]) < floors_.stairs[i]) difference[i] = floors_.stairs[i];
+        if (!trial_.is_implicit) difference[i] *= trial_.h;
       }
-      f_.respond(trial_.h, *difference);
+      // What that does to the result of a step.
+      if (trial_.is_implicit) f_.solve(difference);
     }
     // Newton's iteration has to get well below the tolerance.
-    const Real margin = f_.steps_implicitly ? 256 : 8;
-    const Real shortening = min(abs(trial_.h) / floors_.measured_step, Real(1));
-    floors_.measured_step = abs(trial_.h);
+    const Real margin = trial_.is_implicit ? 256 : 8;
+    const Real shortening = min(abs(trial_.h) / last_step, Real(1));
     bool matters = false;
-    copy(y_, point_);
-    for (Index i = 0; i < count_; ++i) {
+    std::copy_n(y_, trial_.size, point_);
+    for (Index i = 0; i < trial_.floored; ++i) {
       // Among many components, the smaller of two samples would often be far too small.
       const Real measured = margin * min(max(abs(first_[i]), abs(second_[i])), 64 * noise(i));
       Real& floor = floors_.rounding[i];
@@ -57,13 +43,13 @@ class RoundingReview {
       // A sample may be small by chance, or zero between two stairs.
       const bool is_gone = margin * (abs(first_[i]) + abs(second_[i])) < floor / 4096;
       if (measured > 0) floor = max(measured, floor * (is_gone ? shortening / 16 : Real(0.5)));
-      if (floor < scale_.rtol[i] * abs(y_[i]) / 16 || nears_pole(i, since_start)) floor = 0;
+      if (floor < trial_.rtol[i] * abs(y_[i]) / 16 || nears_pole(i, since_start)) floor = 0;
       if (floor == 0) continue;
       matters = true;
       point_[i] += measured;
     }
-    if (matters && !f_.steps_implicitly) pass_on();
-    for (Index i = 0; i < count_; ++i) {
+    if (matters && !trial_.is_implicit) pass_on();
+    for (Index i = 0; i < trial_.floored; ++i) {
       const bool is_small = 256 * floors_.rounding[i] < abs(y_[i]);
       floors_.rounding_share[i] = is_small ? 2 * floors_.rounding[i] / abs(y_[i]) : 0;
     }
@@ -75,15 +61,15 @@ class RoundingReview {
   /// and returns whether it has found any.
   ODESTEP_COLD bool find_stairs(Real since_start) {
     Real fastest = 0;
-    for (Index i = 0; i < y_.size(); ++i) fastest = max(fastest, abs(slope_[i]));
+    for (Index i = 0; i < trial_.size; ++i) fastest = max(fastest, abs(slope_[i]));
     // Each wider spacing shows at most 8^4 times as much of what is smooth. A stair comes at once.
     bool found = false;
     for (int level = 0; level < 7; ++level) {
       const Real spacing = std::ldexp(Real(1), 3 * level - 22);
-      measure([&](int k) { return place_scaled(1 - spacing * static_cast<Real>(k), since_start); });
-      for (Index i = 0; i < count_; ++i) {
+      measure_scaled(1, -spacing, since_start);
+      for (Index i = 0; i < trial_.floored; ++i) {
         if (level > 0 && real_part(finer_[i]) < 0) continue;
-        const Real last_digits = scale_.rtol[i] * (abs(slope_[i]) + abs(value_[i]));
+        const Real last_digits = trial_.rtol[i] * (abs(slope_[i]) + abs(value_[i]));
         const bool is_stair = level > 0 && noise(i) > Real(0x1p20) * abs(finer_[i]) &&
                               noise(i) > last_digits && noise(i) < sqrt(epsilon<Real>) * fastest;
         finer_[i] = is_stair ? -noise(i) : noise(i);
@@ -93,11 +79,9 @@ class RoundingReview {
     if (!found) return false;
 
     // Unlike those of a table, rounding's stairs go on.
-    measure([&](int k) {
-      return place_scaled(4096 + Real(0.6875) * static_cast<Real>(k), since_start);
-    });
+    measure_scaled(4096, Real(0.6875), since_start);
     found = false;
-    for (Index i = 0; i < count_; ++i) {
+    for (Index i = 0; i < trial_.floored; ++i) {
       const Real height = -real_part(finer_[i]);
       if (!(height > 0 && abs(first_[i]) + abs(second_[i]) > height / 64)) continue;
       floors_.stairs[i] = 8 * height;
@@ -112,9 +96,9 @@ class RoundingReview {
 
   /// Rounding grows without bound there, and a floor that followed it would let a step across.
   bool nears_pole(Index i, Real since_start) const {
-    const bool is_at_onset = floors_.onset[i] > scale_.rtol[i] * abs(y_[i]) / 16;
+    const bool is_at_onset = floors_.onset[i] > trial_.rtol[i] * abs(y_[i]) / 16;
     const bool races = floors_.peak[i] < 16 * sqrt(epsilon<Real>) * abs(slope_[i]) * since_start;
-    return races && !is_at_onset && !f_.steps_implicitly &&
+    return races && !is_at_onset && !trial_.is_implicit &&
            16 * noise(i) < abs(trial_.h * slope_[i]);
   }
 
@@ -123,11 +107,11 @@ class RoundingReview {
   template <class Place>
   void measure(const Place& place) {
     constexpr std::array<Real, 5> weights{1, -4, 6, -4, 1};
-    for (Index i = 0; i < y_.size(); ++i) first_[i] = second_[i] = 0;
+    for (Index i = 0; i < trial_.size; ++i) first_[i] = second_[i] = 0;
     for (int k = 0; k < 10; ++k) {
-      State& difference = k < 5 ? first_ : second_;
+      T* const difference = k < 5 ? first_ : second_;
       f_.right_side(place(k + 1), point_, value_);
-      for (Index i = 0; i < y_.size(); ++i)
+      for (Index i = 0; i < trial_.size; ++i)
         difference[i] += weights[k % 5] * (value_[i] - slope_[i]);
     }
   }
@@ -135,7 +119,7 @@ class RoundingReview {
   Real place_ahead(int k) {
     constexpr Real spacing = std::is_same_v<Real, float> ? Real(0x1p-7) : Real(0x1p-13);
     const Real share = spacing * static_cast<Real>(k);
-    for (Index i = 0; i < y_.size(); ++i) {
+    for (Index i = 0; i < trial_.size; ++i) {
       // No component crosses zero, where many a model jumps or ends.
       T move = trial_.h * slope_[i];
       if (!(abs(move) <= abs(y_[i]))) move = y_[i];
@@ -147,38 +131,39 @@ class RoundingReview {
     return trial_.after(share + ticks / abs(trial_.h));
   }
 
-  Real place_scaled(Real factor, Real since_start) {
-    for (Index i = 0; i < y_.size(); ++i) {
-      // From nothing, like a power of the time since the start.
-      const bool is_rising = alignment(y_[i], trial_.h * slope_[i]) > 0 &&
-                             abs(y_[i]) <= 2 * abs(slope_[i]) * since_start;
-      point_[i] = is_rising ? factor * y_[i] : y_[i];
-    }
-    return trial_.after(0);
+  /// Measures where the rising components are first + k spacing times as large.
+  void measure_scaled(Real first, Real spacing, Real since_start) {
+    measure([&](int k) {
+      for (Index i = 0; i < trial_.size; ++i) {
+        // From nothing, like a power of the time since the start.
+        const bool is_rising = alignment(y_[i], trial_.h * slope_[i]) > 0 &&
+                               abs(y_[i]) <= 2 * abs(slope_[i]) * since_start;
+        point_[i] = is_rising ? (first + spacing * static_cast<Real>(k)) * y_[i] : y_[i];
+      }
+      return trial_.after(0);
+    });
   }
 
   /// The stages carry a velocity's rounding errors into its position. `point_` is off by them.
   void pass_on() {
     f_.right_side(trial_.after(0), point_, value_);
-    for (Index i = 0; i < count_; ++i) {
+    for (Index i = 0; i < trial_.floored; ++i) {
       const Real passed_on = abs(trial_.h * (value_[i] - slope_[i]));
-      if (isfinite(passed_on) && passed_on > scale_.rtol[i] * abs(y_[i]) / 16)
+      if (isfinite(passed_on) && passed_on > trial_.rtol[i] * abs(y_[i]) / 16)
         floors_.rounding[i] = max(floors_.rounding[i], passed_on);
     }
   }
 
-  AnyEquations<State>& f_;
-  const Trial<State>& trial_;
-  const State& y_;
-  const ErrorScale<State>& scale_;
-  Floors<State>& floors_;
-  Index count_;
-  State& slope_;
-  State& point_;
-  State& value_;
-  State& first_;
-  State& second_;
-  State& finer_;  // the noise at the last spacing; negated once it is a stair's
+  const Trial<T>& trial_;
+  AnyIntegrator<T>& f_ = trial_.run;
+  const T* y_ = trial_.y;
+  const decltype(trial_.floors)& floors_ = trial_.floors;
+  T* slope_ = trial_.work[0];
+  T* point_ = trial_.work[1];
+  T* value_ = trial_.work[2];
+  T* first_ = trial_.work[3];
+  T* second_ = trial_.work[4];
+  T* finer_ = trial_.work[5];  // the noise at the last spacing; negated once it is a stair's
 };
 
 }  // namespace odestep::detail
