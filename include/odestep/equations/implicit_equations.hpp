@@ -25,7 +25,7 @@ class ImplicitEquations {
   static constexpr bool mechanical = Mechanical;
   static constexpr bool has_mass = HasMass;
 
-  ImplicitEquations(Index size, Source source, bool is_linear)
+  ODESTEP_OUTLINE ImplicitEquations(Index size, Source source, bool is_linear)
       : layout(size), mass(size), jacobian(size, source, is_linear), matrix(size), parts_(size) {}
 
   Model* model = nullptr;

@@ -45,8 +45,7 @@ class DenseBlocks {
   }
 
   template <class S>
-  ODESTEP_HOST_INLINE Factored factor(Factors<S>& factors, S cm, T cv,
-                                      [[maybe_unused]] S cq) const {
+  ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, [[maybe_unused]] S cq) const {
     factors.factor([&](auto at, Index j) ODESTEP_INLINE_LAMBDA {
       auto entry = cm * at(mass_[j]) - cv * at(columns[width - N + j]);
       if constexpr (Blocks == 2) entry -= cq * at(columns[j]);

@@ -1,8 +1,8 @@
 // The contract between a method and the driver.
 //
 // A method is a small value. `MethodTraits<Method>` gives its `order`, whether it is `adaptive` and
-// `second_order_only`, and the `Stepper<F>` that does its work on a system f of the type F. That is
-// a System, unless the traits name `SystemFor<Model, State>`. The stepper has:
+// `second_order_only`, the `SystemFor<Model, State>` as which it sees a model, and the `Stepper<F>`
+// that does its work on such a system f. The stepper has:
 //
 //   dense_terms                    how many coefficients its dense output has
 //   error_order                    its error estimate, if it has one, is O(h^error_order)
@@ -52,19 +52,9 @@ concept IsMethod = requires {
   MethodTraits<Method>::order;
 };
 
-template <class Method, class Model, class State>
-auto choose_system() {
-  using Traits = MethodTraits<Method>;
-  if constexpr (requires { typename Traits::template SystemFor<Model, State>; }) {
-    return std::type_identity<typename Traits::template SystemFor<Model, State>>{};
-  } else {
-    return std::type_identity<System<Model, State>>{};
-  }
-}
-
 /// The model as the method needs it.
 template <class Method, class Model, class State>
-using SystemOf = typename decltype(choose_system<Method, Model, State>())::type;
+using SystemOf = typename MethodTraits<Method>::template SystemFor<Model, State>;
 
 template <class Method, class F>
 using StepperOf = typename MethodTraits<Method>::template Stepper<F>;

@@ -266,7 +266,7 @@ ODESTEP_INLINE void make_room([[maybe_unused]] Vector& x, [[maybe_unused]] Index
 }
 
 template <class Vector, std::size_t Count>
-ODESTEP_HOST_DEVICE std::array<Vector, Count> unset_vectors(Index size) {
+ODESTEP_OUTLINE ODESTEP_HOST_DEVICE std::array<Vector, Count> unset_vectors(Index size) {
   std::array<Vector, Count> vectors;
   for (auto& x : vectors) x = unset_vector<Vector>(size);
   return vectors;

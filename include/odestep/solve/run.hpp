@@ -75,7 +75,7 @@ struct Run {
     if constexpr (implicit) f.equations().has_error_control = is_adaptive<Method>;
   }
 
-  // Out of line, these three are compiled once, however many places need them.
+  // Out of line, these two are compiled once, however many places need them.
 
   ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void slope(Time time, const State& at, State& dydt) {
     f(time, at, dydt);
@@ -85,8 +85,8 @@ struct Run {
   ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void start(Time time) { stepper.start(f, time, y); }
 
   /// As `attempt`, and returns the square of the error.
-  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Time estimate(Time to, const Interval<Time>& interval,
-                                                    const ErrorScale<State>& scale) {
+  ODESTEP_INLINE Time estimate(Time to, const Interval<Time>& interval,
+                               const ErrorScale<State>& scale) {
     f.clear_fault();
     attempt(to, interval);
     const Time error = stepper.error(f, scale, step, y, other);

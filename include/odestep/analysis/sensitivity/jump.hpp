@@ -119,8 +119,9 @@ class Jump {
   void arrive(T t, const Vector& y) {
     if (fresh_) earlier_ = y;  // no step has led here
     const auto f = [&](T time, const Vector& x, Vector& out) { flow_.rates(time, x, out); };
+    auto work = unset_vectors<Vector, 3>(y.size());
     const T rate =
-        StiffnessProbe<Vector>(y.size()).fastest_rate(f, scale_.atol, t - share * h_, earlier_);
+        fastest_rate(f, t - share * h_, earlier_.data(), y.size(), scale_.atol.data(), work);
     stiff_ = !fresh_ && rate * abs(h_) > 16;
     arrival_ = stiff_ ? end_slope_ : flow_.slope(t - share * h_, earlier_);
     if (!stiff_) pace_ = max(pace_, abs(t) * sqrt(epsilon<T>));

@@ -119,39 +119,20 @@ class ExplicitStepper {
   template <class F>
   ODESTEP_INLINE void attempt(F& f, const StepTimes<Time>& step, const State& y0, State& y1) {
     knows_end_slope_ = false;
-    constexpr int inner_stages = step_gives_end_slope ? end_stage : stages;
-    run_stages<1>(f, step, y0, std::make_integer_sequence<int, inner_stages - 1>{});
-    // The end stage of a separable method needs no velocities, so they may need it.
-    constexpr bool velocities_last = separable && step_gives_end_slope;
-    if constexpr (compensates<F>) {
-      advance_compensated<!velocities_last>(step, y0, y1);
+    if constexpr (tableau.embedded_order > 0) {
+      run_apart(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
     } else {
-      advance<Row::b, Row::bq, !velocities_last>(1, step.h, y0, y1);
-    }
-    if constexpr (step_gives_end_slope) {
-      evaluate(f, step.last, y1, k_[end_stage]);
-      run_stages<end_stage + 1>(f, step, y0,
-                                std::make_integer_sequence<int, stages - end_stage - 1>{});
-    }
-    if constexpr (velocities_last) {
-      for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
-        if constexpr (compensates<F>) {
-          v.set(y1, sum_(v, y0, step.h * sum<Row::b>(v)));
-        } else {
-          v.set(y1, add<Row::b>(v(y0), step.h, v));
-        }
-        q.set(k_[end_stage], v(y1));
-      });
+      run_inline(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
     }
   }
 
   template <class F>
   ODESTEP_INLINE Real error(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
                             const State& y0, const State& y1) {
-    const Real estimate = embedded_error(scale, step, y0, y1);
-    if constexpr (!Smooth<F> && has_unweighted_stages) {
-      const auto is_suspect =
-          estimate <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
+    constexpr bool checks_walls = !Smooth<F> && has_unweighted_stages;
+    MaskOf<Real> is_suspect = false;
+    const Real estimate = estimate_error<checks_walls>(scale, step, y0, y1, is_suspect);
+    if constexpr (checks_walls) {
       if (any_lane(is_suspect)) [[unlikely]]
         return select(is_suspect && hides_wall(f, scale, step, y0, y1), Real(1e6), estimate);
     }
@@ -175,7 +156,7 @@ class ExplicitStepper {
                                std::array<State, dense_terms>& out) {
     if constexpr (has_interpolant) {
       if constexpr (end_stage < all_stages) end_slope(f, step, y1);
-      run_stages<stages>(f, step, y0, std::make_integer_sequence<int, all_stages - stages>{});
+      run_extra_stages(f, step, y0, std::make_integer_sequence<int, all_stages - stages>{});
       sum_dense(step.h, out, std::make_integer_sequence<int, degree - 1>{});
       if constexpr (nystrom) {
         out.back().fill(ScalarOf<State>(0));
@@ -192,6 +173,16 @@ class ExplicitStepper {
  private:
   static constexpr int slopes = std::max(all_stages, end_stage + 1);
   using Walls = WallCheck<Method, State, Time, std::array<State, slopes>>;
+
+  template <bool ChecksWalls>
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Real
+  estimate_error(const ErrorScale<State>& scale, const StepTimes<Time>& step, const State& y0,
+                 const State& y1, [[maybe_unused]] MaskOf<Real>& is_suspect) const {
+    const Real estimate = embedded_error(scale, step, y0, y1);
+    if constexpr (ChecksWalls)
+      is_suspect = estimate <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
+    return estimate;
+  }
 
   ODESTEP_INLINE Real embedded_error(const ErrorScale<State>& scale, const StepTimes<Time>& step,
                                      const State& y0, const State& y1) const {
@@ -241,22 +232,63 @@ class ExplicitStepper {
     }
   }
 
-  template <int First, class F, int... I>
-  ODESTEP_INLINE void run_stages([[maybe_unused]] F& f,
-                                 [[maybe_unused]] const StepTimes<Time>& step,
-                                 [[maybe_unused]] const State& y0,
-                                 std::integer_sequence<int, I...>) {
-    (run_stage<First + I>(f, step, y0), ...);
+  // The compiler optimises a step again in each function that it is inlined into. So the stages are
+  // no more than two calls deep, and a pair's, which are long beside a call, stay out of line.
+
+  template <class F, int... I>
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void run_apart(F& f, const StepTimes<Time>& step,
+                                                     const State& y0, State& y1,
+                                                     std::integer_sequence<int, I...>) {
+    (run_part<I + 1>(f, step, y0, y1), ...);
   }
 
-  template <int I, class F>
-  ODESTEP_INLINE void run_stage(F& f, const StepTimes<Time>& step, const State& y0) {
-    if constexpr (I != end_stage) {
+  template <class F, int... I>
+  ODESTEP_INLINE void run_inline(F& f, const StepTimes<Time>& step, const State& y0, State& y1,
+                                 std::integer_sequence<int, I...>) {
+    (run_part<I + 1>(f, step, y0, y1), ...);
+  }
+
+  template <class F, int... I>
+  ODESTEP_INLINE void run_extra_stages([[maybe_unused]] F& f,
+                                       [[maybe_unused]] const StepTimes<Time>& step,
+                                       [[maybe_unused]] const State& y0,
+                                       std::integer_sequence<int, I...>) {
+    (run_part<stages + I, true>(f, step, y0, y0), ...);
+  }
+
+  /// Stage I, and the step's result y1 as soon as that is known.
+  template <int I, bool IsExtra = false, class F>
+  ODESTEP_INLINE void run_part([[maybe_unused]] F& f, [[maybe_unused]] const StepTimes<Time>& step,
+                               [[maybe_unused]] const State& y0, [[maybe_unused]] auto& y1) {
+    // The end stage of a separable method needs no velocities, so they may need it.
+    constexpr bool velocities_last = separable && step_gives_end_slope;
+    if constexpr (!IsExtra && I == (step_gives_end_slope ? end_stage : stages)) {
+      if constexpr (compensates<F>) {
+        advance_compensated<!velocities_last>(step, y0, y1);
+      } else {
+        advance<Row::b, Row::bq, !velocities_last>(1, step.h, y0, y1);
+      }
+      if constexpr (step_gives_end_slope) evaluate(f, step.last, y1, k_[end_stage]);
+    } else if constexpr (I != end_stage && (IsExtra || I < stages)) {
       constexpr auto c = node<I>;
       auto&& y = argument_.get();
       advance<Row::template a<I>, Row::template aq<I>, !separable>(c, step.h, y0, y);
       f(c == 1 ? step.last : step.t + c * step.h, y, k_[I]);
+    } else if constexpr (!IsExtra && velocities_last) {
+      advance_velocities<compensates<F>>(step.h, y0, y1);
     }
+  }
+
+  template <bool Compensates>
+  ODESTEP_INLINE void advance_velocities(Time h, const State& y0, State& y1) {
+    for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
+      if constexpr (Compensates) {
+        v.set(y1, sum_(v, y0, h * sum<Row::b>(v)));
+      } else {
+        v.set(y1, add<Row::b>(v(y0), h, v));
+      }
+      q.set(k_[end_stage], v(y1));
+    });
   }
 
   /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions.
@@ -370,6 +402,8 @@ struct MethodTraits<Method> {
   static constexpr bool adaptive = Method::tableau.embedded_order > 0;
   static constexpr bool second_order_only = Rows<Method>::bq.count > 0;
   static constexpr bool separable_only = Method::tableau.separable;
+  template <class Model, class State>
+  using SystemFor = System<Model, State>;
   template <class F>
   using Stepper = ExplicitStepper<Method, typename F::State>;
 };

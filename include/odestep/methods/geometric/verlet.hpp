@@ -166,6 +166,8 @@ struct MethodTraits<Method> {
   static constexpr bool adaptive = false;
   static constexpr bool second_order_only = true;
   static constexpr bool separable_only = true;
+  template <class Model, class State>
+  using SystemFor = System<Model, State>;
   template <class F>
   using Stepper = VerletStepper<Method, typename F::State>;
 };

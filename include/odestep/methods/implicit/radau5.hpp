@@ -161,7 +161,7 @@ class RadauStepper {
     return shrinks ? Newton::too_slow : report_.verdict;
   }
 
-  ODESTEP_OUTLINE bool factor(Equations& f) const {
+  bool factor(Equations& f) const {
     return f.factor(T(K::gamma) / h_) && f.factor(ComplexOf<T>(T(K::mu[0]) / h_, T(K::mu[1]) / h_));
   }
 

@@ -38,7 +38,7 @@ struct InitialStep {
   }
 
  private:
-  ODESTEP_HOST_DEVICE Time norm(const T* x) const {
+  ODESTEP_COLD ODESTEP_HOST_DEVICE Time norm(const T* x) const {
     Time sum = 0;
     for (Index i = 0; i < size; ++i) sum += squared_size(x[i] / (atol[i] + rtol[i] * abs(y[i])));
     return sqrt(sum / static_cast<Time>(size));
@@ -59,7 +59,7 @@ struct InitialStep {
   }
 
   /// Hairer, Norsett and Wanner's rule (II.4).
-  ODESTEP_HOST_DEVICE Time by_tolerances(Time h, const T* change) const {
+  ODESTEP_COLD ODESTEP_HOST_DEVICE Time by_tolerances(Time h, const T* change) const {
     const Time curvature = norm(change) / h;
     if (!isfinite(curvature)) return h;
     const Time rate = max(norm(slope), curvature);
@@ -71,7 +71,7 @@ struct InitialStep {
   }
 
   /// This one finds the time scale from each component's own y, y' and y''.
-  ODESTEP_HOST_DEVICE Time without_units(Time h, const T* change) const {
+  ODESTEP_COLD ODESTEP_HOST_DEVICE Time without_units(Time h, const T* change) const {
     Time rate = 0;  // in units of 1 / h
     Time rate_from_zero = 0;
     Time least_rtol = 1;
