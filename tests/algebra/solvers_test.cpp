@@ -177,7 +177,7 @@ TEST_CASE("a hub is eliminated last, and a tree from its leaves") {
   const auto place_of = [](const Pattern& pattern) {
     std::vector<int> places(pattern.rows(), -1);
     int place = 0;
-    for (const int node : ode::detail::MinimumDegree::order(pattern)) places[node] = place++;
+    for (const int node : ode::detail::MinimumDegree<>::order(pattern)) places[node] = place++;
     CHECK(place == pattern.rows());
     return places;
   };

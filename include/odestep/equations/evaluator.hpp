@@ -61,7 +61,7 @@ template <class Layout, class T>
 class SplitState {
   using Positions = Vec<T, Layout::position_size>;
   using Rows = Vec<T, Layout::row_size>;
-  static constexpr bool mechanical = Layout::position_size != 0;
+  static constexpr bool mechanical = Layout::mechanical;
 
  public:
   ODESTEP_HOST_DEVICE explicit SplitState(Index size)

@@ -45,7 +45,7 @@ class IterationMatrix {
   template <class S>
   ODESTEP_HOST_INLINE void solve([[maybe_unused]] const Entries& entries, ViewOf<S> r) {
     Factorisation<S>& held = factorisation<S>();
-    if constexpr (Layout::position_size == 0) {
+    if constexpr (!Layout::mechanical) {
       held.factors.solve(r);
     } else {
       const S inverse = held.cq;

@@ -42,7 +42,7 @@ class System {
   /// Checks the model's parameters and size, and takes note of any change to them.
   ODESTEP_HOST_DEVICE detail::Failure prepare() {
     clear_fault();
-    const auto failure = detail::check_model(model(), evaluator.layout.size(), mechanical);
+    const auto failure = detail::check_model(model(), evaluator.layout);
     if constexpr (constant_mass) return failure ? failure : mass_.factor(model().mass);
     return failure;
   }

@@ -28,7 +28,7 @@ struct Colouring {
   }
 
   /// Returns false if that takes too many colours.
-  bool colour(const Pattern& pattern, int width) {
+  bool colour(const auto& pattern, int width) {
     int longest = 0;
     for (int i = 0; i < pattern.rows(); ++i) {
       longest = max(longest, pattern.starts[i + 1] - pattern.starts[i]);
@@ -54,7 +54,7 @@ struct Colouring {
 
  private:
   /// Gives each column the lowest colour that none of its rows has yet.
-  int colour_greedily(const Pattern& pattern) {
+  int colour_greedily(const auto& pattern) {
     const Pattern rows_of = Pattern::of(count(of_column), [&](const auto& add) {
       pattern.for_each([&](int i, int j, int) { add(j, i); });
     });

@@ -106,10 +106,11 @@ ODESTEP_INLINE auto view(Vector& x, Index first = 0) {
 template <class Vector>
 void fill_with_zeros(Vector& x, Index size) {
   if constexpr (is_complex<Vector>) {
-    x.re.setZero(size);
-    x.im.setZero(size);
+    fill_with_zeros(x.re, size);
+    fill_with_zeros(x.im, size);
   } else {
-    x.setZero(size);
+    make_room(x, size);
+    set_all(x, ScalarOf<Vector>(0));
   }
 }
 

@@ -16,6 +16,8 @@
 
 namespace odestep::detail {
 
+/// A template, so that only a program that needs it compiles it.
+template <class Pattern = detail::Pattern>
 class MinimumDegree {
  public:
   static std::vector<int> order(const Pattern& pattern) {
@@ -88,7 +90,8 @@ class MinimumDegree {
     for (const int i : clique.neighbours) {
       for (const int c : nodes_[i].cliques) {
         Node& old = nodes_[c];
-        if (std::exchange(old.seen_by, pivot) != pivot) old.outside = old.clique_weight;
+        if (old.seen_by != pivot) old.outside = old.clique_weight;
+        old.seen_by = pivot;
         old.outside -= nodes_[i].weight;
       }
     }
@@ -110,7 +113,8 @@ class MinimumDegree {
     std::vector<int> members;
     const auto gather = [&](std::vector<int>& list) {
       for (const int i : std::exchange(list, {})) {
-        if (nodes_[i].weight == 0 || std::exchange(nodes_[i].seen_by, pivot) == pivot) continue;
+        if (nodes_[i].weight == 0 || nodes_[i].seen_by == pivot) continue;
+        nodes_[i].seen_by = pivot;
         members.push_back(i);
         node.clique_weight += nodes_[i].weight;
       }

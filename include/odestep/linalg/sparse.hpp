@@ -16,6 +16,7 @@ int count(const List& list) {
 }
 
 /// Row i has the entries from starts[i] up to starts[i + 1], in rising order of their columns.
+/// The longer functions are templates, so that only a program that needs them compiles them.
 struct Pattern {
   std::vector<int> starts{0};
   std::vector<int> columns;
@@ -34,7 +35,7 @@ struct Pattern {
   }
 
   /// All entries up to `reach` places from the diagonal.
-  static Pattern band(int size, int reach) {
+  static Pattern band(auto size, int reach) {
     Pattern pattern;
     pattern.starts.reserve(size + 1);
     for (int i = 0; i < size; ++i) {
@@ -59,7 +60,7 @@ struct Pattern {
   }
 
   /// The entry at (i, j), or -1.
-  int find(Index i, Index j) const {
+  int find(Index i, auto j) const {
     const auto end = columns.begin() + starts[i + 1];
     const auto found = std::lower_bound(columns.begin() + starts[i], end, j);
     return found != end && *found == j ? static_cast<int>(found - columns.begin()) : -1;
@@ -76,7 +77,7 @@ struct Pattern {
 
  private:
   /// Sorts the rows that end at these places, and drops repeats.
-  void tidy(const std::vector<int>& ends) {
+  void tidy(const auto& ends) {
     int kept = 0;
     int begin = 0;
     for (const int end : ends) {

@@ -29,7 +29,7 @@ class SparseLu {
   /// With `definite`, pivots are taken from the diagonal alone, and must be positive.
   Factored factor(const Pattern& pattern, const S* values, bool definite = false) {
     if (order_.empty()) {
-      order_ = MinimumDegree::order(pattern);
+      order_ = MinimumDegree<>::order(pattern);
       pivots_.clear();
     }
     row_.assign(order_.size(), S(0));

@@ -163,16 +163,15 @@ ODESTEP_CONSTANT Failure wrong_size{Status::invalid_input,
                                     "the model gave a result whose size does not fit the state"};
 
 /// Checks the model's parameters, and that a state of this size suits it.
-template <class Model>
-ODESTEP_HOST_DEVICE Failure check_model(Model& model, Index size, bool mechanical) {
+template <class Model, class Layout>
+ODESTEP_HOST_DEVICE Failure check_model(Model& model, const Layout& layout) {
   if (const char* reason = fault_of(model)) return refuse(reason);
-  if (size == 0) return refuse("the state is empty, or its q and v differ in size");
-  if (mechanical && size % 2 != 0) {
+  if (layout.size() == 0) return refuse("the state is empty, or its q and v differ in size");
+  if (Layout::mechanical && layout.positions() != layout.rows()) {
     return refuse("a mechanical model's state is (q, v), so its size must be even");
   }
   if constexpr (requires { static_cast<Index>(model.size()); }) {
-    if (static_cast<Index>(model.size()) !=
-        (mechanical ? StateLayout<Vec<double>>(size).rows() : size)) {
+    if (static_cast<Index>(model.size()) != layout.rows()) {
       return refuse("the state's size does not match the model's");
     }
   }

@@ -81,7 +81,8 @@ Impact<T> impact(const Model& model, std::type_identity_t<T> t, Vec<T, Size>& y,
   using Directions = Mat<T, size_of<Velocities>, Normals::ColsAtCompileTime>;
   constexpr int contacts = Normals::ColsAtCompileTime;
   const auto failed = [](Failure failure) { return Impact<T>{failure.status, failure.reason}; };
-  if (const Failure failure = check_model(model, y.size(), true)) return failed(failure);
+  if (const Failure failure = check_model(model, StateLayout<Vec<T, Size>>(y.size())))
+    return failed(failure);
   if (!(restitution >= 0 && restitution <= 1))
     return failed(refuse("the restitution must be from 0 to 1"));
   if (normals.rows() != positions_of(y).size())

@@ -14,6 +14,7 @@ class StateLayout {
   static constexpr int whole = size_of<State>;
 
  public:
+  static constexpr bool mechanical = Mechanical;
   static constexpr int position_size = !Mechanical ? 0 : whole == Dynamic ? Dynamic : whole / 2;
   static constexpr int row_size = whole == Dynamic ? Dynamic : whole - position_size;
   using Positions = Vec<ScalarOf<State>, position_size>;

@@ -174,7 +174,8 @@ Stability stability(Model model, detail::Arithmetic auto t, const State& y,
   using namespace detail;
   using T = ScalarOf<State>;
   constexpr bool mechanical = is_mechanical(form_of<Model, VecOf<State>>);
-  if (const Failure failure = check_model(model, y.size(), mechanical)) return Stability(failure);
+  if (const Failure failure = check_model(model, LayoutOf<Model, VecOf<State>>(y.size())))
+    return Stability(failure);
   if (y.size() > 2 * Stability::most_modes) return Stability(amplifying::too_large);
   constexpr bool exact = source_of<Model, VecOf<State>> != Source::differences;
   const double accuracy = exact ? 256 * std::max(double(epsilon<T>), epsilon<double>)

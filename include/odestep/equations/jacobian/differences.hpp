@@ -5,6 +5,7 @@
 // law of mass action, however small a component is beside its increment.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "../../linalg/error_scale.hpp"
@@ -77,7 +78,7 @@ class Differences {
   template <class Evaluate>
   bool sample(const State& g, bool central, T scale, const Evaluate& evaluate) {
     evaluate(scale, first_);
-    const bool moves = first_ != g;
+    const bool moves = !std::equal(g.data(), g.data() + g.size(), first_.data());
     if (moves) evaluate(central ? -scale : 2 * scale, second_);
     for (Index i = 0; i < g.size(); ++i) {
       second_[i] = central ? g[i] - second_[i] : second_[i] - first_[i];

@@ -17,7 +17,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
-#include <map>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -212,7 +212,7 @@ class SlopeSearch {
 
   // The components share all evaluations.
   std::vector<Rung> ladder_;
-  std::map<T, Vec<T>> others_;
+  std::unordered_map<T, Vec<T>> others_;
   std::vector<Estimate> estimates_;  ///< Of the present component; entry k starts at rung k + 1.
 };
 
