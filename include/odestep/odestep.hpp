@@ -42,6 +42,7 @@
 #include "solve/output/samples.hpp"
 #include "solve/output/solution.hpp"
 #include "solve/phases.hpp"
+#include "solve/shared_code.hpp"
 #include "solve/solve.hpp"
 #include "systems/chain.hpp"
 #include "systems/coupled_pendulums.hpp"

@@ -8,4 +8,12 @@
 #include "analysis/stability/stability_of_method.hpp"
 #include "odestep.hpp"
 
+#ifdef ODESTEP_TEMPLATE
+namespace odestep::detail::amplifying {
+ODESTEP_TEMPLATE Schur<Real> real_schur(Matrix, bool);
+ODESTEP_TEMPLATE Failure split(const Mat<double>&, const Scheme&, double, Splitting&);
+ODESTEP_TEMPLATE Real critical_step<Real>(const Scheme&, std::vector<Block>);
+}  // namespace odestep::detail::amplifying
+#endif
+
 #include "core/restore_macros.inc"

@@ -11,4 +11,19 @@
 #include "analysis/structures/spectrum.hpp"
 #include "odestep.hpp"
 
+#ifdef ODESTEP_TEMPLATE
+namespace odestep::detail::modal {
+ODESTEP_TEMPLATE Modes find_modes(const SparseMatrix<double>&, const SparseMatrix<double>&, Index,
+                                  double);
+ODESTEP_TEMPLATE Modes modes_with_mass(const Mat<double>&, const Mat<double>&, double);
+ODESTEP_TEMPLATE Modes modes_without_mass(const Mat<double>&, double);
+ODESTEP_TEMPLATE ModalDamping find_damping(const SparseMatrix<double>&, const Modes&,
+                                           const Vec<double>&);
+ODESTEP_TEMPLATE GroundResponse find_response(const SparseMatrix<double>&,
+                                              const SparseMatrix<double>&,
+                                              const SparseMatrix<double>&, std::optional<double>,
+                                              const Record&, const Vec<double>&);
+}  // namespace odestep::detail::modal
+#endif
+
 #include "core/restore_macros.inc"

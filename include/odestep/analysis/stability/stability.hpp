@@ -173,7 +173,6 @@ Stability stability(Model model, detail::Arithmetic auto t, const State& y,
                     const Amplifier& method) {
   using namespace detail;
   using T = ScalarOf<State>;
-  constexpr bool mechanical = is_mechanical(form_of<Model, VecOf<State>>);
   if (const Failure failure = check_model(model, LayoutOf<Model, VecOf<State>>(y.size())))
     return Stability(failure);
   if (y.size() > 2 * Stability::most_modes) return Stability(amplifying::too_large);

@@ -32,6 +32,13 @@ struct RadauConstants {
       {4.178718591551904727346L, 0.3276828207610623870825L, 0.5233764454994495480399L},
       {-4.178718591551904727346L, -0.3276828207610623870825L, 0.4766235545005504519601L},
       {0.5028726349457868759512L, -2.571926949855605429187L, 0.5960392048282249249688L}};
+  /// T^-1 A^-1, which takes Z to the rates of W.
+  static constexpr long double rates[3][3]{
+      {gamma * to_w[0][0], gamma* to_w[0][1], gamma* to_w[0][2]},
+      {mu[0] * to_w[1][0] - mu[1] * to_w[2][0], mu[0] * to_w[1][1] - mu[1] * to_w[2][1],
+       mu[0] * to_w[1][2] - mu[1] * to_w[2][2]},
+      {mu[0] * to_w[2][0] + mu[1] * to_w[1][0], mu[0] * to_w[2][1] + mu[1] * to_w[1][1],
+       mu[0] * to_w[2][2] + mu[1] * to_w[1][2]}};
 };
 
 template <class Equations>
@@ -207,7 +214,7 @@ class RadauStepper {
     each([&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto residual = [&](int i) ODESTEP_INLINE_LAMBDA {
         const auto g = mix(K::to_w[i], w, at);
-        return Equations::has_mass ? g : g - inverse * mix(rates.rows[i], z, at);
+        return Equations::has_mass ? g : g - inverse * mix(K::rates[i], z, at);
       };
       const std::array rows{residual(0), residual(1), residual(2)};
       at.set(check_.uncorrected, at(w[2]));
@@ -216,7 +223,7 @@ class RadauStepper {
     });
     if constexpr (Equations::has_mass) {
       ODESTEP_UNROLL for (int i = 0; i < 3; ++i) {
-        each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(rates.rows[i], z, at)); });
+        each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(K::rates[i], z, at)); });
         const State& inertia = f.mass.times(g_);
         each([&](auto at)
                  ODESTEP_INLINE_LAMBDA { at.set(w[i], at(w[i]) - inverse * at(inertia)); });
@@ -285,19 +292,6 @@ class RadauStepper {
   }
 
   static constexpr T nodes[3]{T(K::c[0]), T(K::c[1]), 1};
-
-  /// T^-1 A^-1, which takes Z to the rates of W.
-  static constexpr auto rates = [] {
-    struct {
-      long double rows[3][3];
-    } matrix{};
-    for (int j = 0; j < 3; ++j) {
-      matrix.rows[0][j] = K::gamma * K::to_w[0][j];
-      matrix.rows[1][j] = K::mu[0] * K::to_w[1][j] - K::mu[1] * K::to_w[2][j];
-      matrix.rows[2][j] = K::mu[0] * K::to_w[2][j] + K::mu[1] * K::to_w[1][j];
-    }
-    return matrix;
-  }();
 
   StepStart<Equations> start_;
   ResidualCheck<Equations> check_;
