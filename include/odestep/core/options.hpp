@@ -23,6 +23,10 @@ concept NumberList = requires(const List& list) {
 
 template <NumberList List>
 std::vector<long double> numbers_of(const List& list) {
+  constexpr bool is_built_in = !Multiprecision<std::decay_t<decltype(list[0])>>;
+  static_assert(is_built_in,
+                "odestep: a list of times or tolerances holds long doubles, and would lose this "
+                "type's digits; use advance_to, step.at or Solution for such times");
   std::vector<long double> numbers(static_cast<std::size_t>(list.size()));
   for (decltype(list.size()) i = 0; i < list.size(); ++i) {
     numbers[static_cast<std::size_t>(i)] = static_cast<long double>(list[i]);
@@ -40,6 +44,24 @@ struct Span {
   long double t0;
   long double t1;
 };
+
+namespace detail {
+
+/// A span that keeps all the digits of a multiprecision time.
+template <class Time>
+struct PreciseSpan {
+  PreciseSpan(const RealNumber auto& from, const RealNumber auto& to) : t0(from), t1(to) {}
+  PreciseSpan(const Span& span) : t0(span.t0), t1(span.t1) {}
+
+  Time t0;
+  Time t1;
+};
+
+template <class State>
+using SpanFor =
+    std::conditional_t<Multiprecision<FloatOf<State>>, PreciseSpan<FloatOf<State>>, Span>;
+
+}  // namespace detail
 
 /// A list of times: `{1, 2.5}`, a standard container or an Eigen vector.
 struct Times {

@@ -16,6 +16,13 @@ namespace detail {
 template <class T>
 concept Arithmetic = std::is_arithmetic_v<T>;
 
+/// A class for real numbers of high precision, such as Boost's float128.
+template <class T>
+concept Multiprecision = std::is_class_v<T> && std::numeric_limits<T>::has_quiet_NaN;
+
+template <class T>
+concept RealNumber = Arithmetic<T> || Multiprecision<T>;
+
 template <class T>
 inline constexpr bool is_complex = false;
 template <class T>
@@ -25,14 +32,18 @@ template <class T>
 struct Underlying {
   using Type = typename Underlying<typename T::value_type>::Type;
 };
-template <Arithmetic T>
+template <RealNumber T>
 struct Underlying<T> {
   using Type = T;
 };
 
-/// The built-in floating-point type that T is made of.
+/// The floating-point type that T is made of.
 template <class T>
 using FloatOf = typename Underlying<T>::Type;
+
+/// The type of constants for code on T. A multiprecision number need not be constexpr.
+template <class T>
+using ConstantOf = std::conditional_t<Arithmetic<FloatOf<T>>, FloatOf<T>, long double>;
 
 /// T without its imaginary part. This is the type of a model's time.
 template <class T>
@@ -43,7 +54,15 @@ template <class T>
 using MaskOf = decltype(std::declval<RealOf<T>>() < std::declval<RealOf<T>>());
 
 template <class T>
-inline constexpr FloatOf<T> epsilon = std::numeric_limits<FloatOf<T>>::epsilon();
+inline constexpr ConstantOf<T> epsilon = std::numeric_limits<FloatOf<T>>::epsilon();
+template <class T>
+requires Multiprecision<FloatOf<T>>
+inline constexpr ConstantOf<T> epsilon<T> = [] {
+  using Limits = std::numeric_limits<FloatOf<T>>;
+  long double unit = 1;
+  for (int digit = 1; digit < Limits::digits; ++digit) unit /= Limits::radix;
+  return unit;
+}();
 
 template <class T>
 ODESTEP_INLINE T not_a_number() {
@@ -53,7 +72,7 @@ ODESTEP_INLINE T not_a_number() {
 /// A model's parameter, in the precision of the state's scalar T.
 template <class T, class Parameter>
 ODESTEP_INLINE auto as(const Parameter& p) {
-  if constexpr (Arithmetic<Parameter>) {
+  if constexpr (RealNumber<Parameter>) {
     return static_cast<FloatOf<T>>(p);
   } else {
     return p;
@@ -104,6 +123,20 @@ using std::abs, std::acos, std::asin, std::atan, std::atan2, std::cbrt, std::cei
 using std::cos, std::cosh, std::exp, std::expm1, std::floor, std::hypot, std::isfinite, std::log;
 using std::log1p, std::max, std::min, std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
 
+/// Of a multiprecision number and a built-in one.
+template <detail::RealNumber A, detail::RealNumber B>
+requires(detail::Multiprecision<A> !=
+         detail::Multiprecision<B>) std::common_type_t<A, B> max(const A& a, const B& b) {
+  return std::max<std::common_type_t<A, B>>(a, b);
+}
+
+/// Of a multiprecision number and a built-in one.
+template <detail::RealNumber A, detail::RealNumber B>
+requires(detail::Multiprecision<A> !=
+         detail::Multiprecision<B>) std::common_type_t<A, B> min(const A& a, const B& b) {
+  return std::min<std::common_type_t<A, B>>(a, b);
+}
+
 /// `condition ? a : b`, in a form that also works lane by lane.
 template <class A, class B>
 ODESTEP_INLINE std::common_type_t<A, B> select(bool condition, const A& a, const B& b) {
@@ -120,10 +153,11 @@ ODESTEP_INLINE bool all(bool condition) { return condition; }
 
 namespace detail {
 using namespace math;
+using std::isnan, std::ldexp, std::nextafter;
 
 /// A pack, or a number with derivatives.
 template <class T>
-concept OwnNumber = requires(const T& x) {
+concept OwnNumber = !Multiprecision<T> && requires(const T& x) {
   typename T::value_type;
   { isfinite(x) } -> std::same_as<decltype(x < 0)>;
 };

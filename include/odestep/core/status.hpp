@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <limits>
 #include <string>
+#include <type_traits>
 
 #include "compiler.hpp"
 
@@ -128,8 +129,9 @@ struct [[nodiscard]] Outcome {
   /// The cause in words, and the time.
   std::string message() const {
     std::array<char, 64> time{};
-    std::snprintf(time.data(), time.size(), " (at t = %.*Lg)", std::numeric_limits<Time>::digits10,
-                  static_cast<long double>(t));
+    using Printed = std::conditional_t<std::is_class_v<Time>, long double, Time>;
+    std::snprintf(time.data(), time.size(), " (at t = %.*Lg)",
+                  std::numeric_limits<Printed>::digits10, static_cast<long double>(t));
     return std::string(reason) + time.data();
   }
 };

@@ -28,7 +28,10 @@ constexpr bool check_ensemble() {
     static_assert(agree,
                   "odestep: each Member{start, parameters} needs a parametric model or event, and "
                   "those need such members");
-    if constexpr (agree) {
+    constexpr bool is_built_in = !Multiprecision<FloatOf<State>>;
+    static_assert(is_built_in,
+                  "odestep: for a multiprecision ensemble, call solve within map_reduce");
+    if constexpr (agree && is_built_in) {
       constexpr bool only_events = (IsEvent<Made<Events, Parameters>> && ...);
       static_assert(only_events,
                     "odestep: an ensemble takes events but no observers; for those, call solve "

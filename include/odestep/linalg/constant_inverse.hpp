@@ -6,13 +6,13 @@
 
 namespace odestep::detail {
 
-template <std::size_t Size>
-using ConstantMatrix = std::array<std::array<long double, Size>, Size>;
+template <std::size_t Size, class T = long double>
+using ConstantMatrix = std::array<std::array<T, Size>, Size>;
 
 /// Only the first n rows and columns count.
-template <std::size_t Size>
-constexpr ConstantMatrix<Size> constant_inverse(ConstantMatrix<Size> matrix, int n) {
-  ConstantMatrix<Size> inverse{};
+template <std::size_t Size, class T>
+constexpr ConstantMatrix<Size, T> constant_inverse(ConstantMatrix<Size, T> matrix, int n) {
+  ConstantMatrix<Size, T> inverse{};
   for (int k = 0; k < n; ++k) inverse[k][k] = 1;
   for (int k = 0; k < n; ++k) {
     for (int row = k + 1; row < n; ++row) {
@@ -20,13 +20,13 @@ constexpr ConstantMatrix<Size> constant_inverse(ConstantMatrix<Size> matrix, int
       matrix[row].swap(matrix[k]);
       inverse[row].swap(inverse[k]);
     }
-    const long double pivot = matrix[k][k];
+    const T pivot = matrix[k][k];
     for (int j = 0; j < n; ++j) {
       matrix[k][j] /= pivot;
       inverse[k][j] /= pivot;
     }
     for (int row = 0; row < n; ++row) {
-      const long double multiple = row == k ? 0 : matrix[row][k];
+      const T multiple = row == k ? 0 : matrix[row][k];
       for (int j = 0; j < n; ++j) {
         matrix[row][j] -= multiple * matrix[k][j];
         inverse[row][j] -= multiple * inverse[k][j];

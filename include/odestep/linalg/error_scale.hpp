@@ -9,11 +9,12 @@ namespace odestep::detail {
 
 /// Numbers below this lose digits to underflow.
 template <class Float>
-inline constexpr Float least_floor = std::numeric_limits<Float>::min() / epsilon<Float>;
+inline constexpr ConstantOf<Float> least_floor =
+    std::numeric_limits<ConstantOf<Float>>::min() / epsilon<Float>;
 
 /// Below this, a number has few digits left above that floor.
 template <class Float>
-inline constexpr Float near_underflow = 1024 * least_floor<Float>;
+inline constexpr ConstantOf<Float> near_underflow = 1024 * least_floor<Float>;
 
 /// The square of a step's error, from each component's in units of its tolerance. It is their mean,
 /// unless that would let one component among many be more than six tolerances off.

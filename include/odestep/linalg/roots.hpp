@@ -22,7 +22,7 @@ namespace odestep::detail {
 /// holds one function in each lane.
 template <class Real>
 class ChebyshevFit {
-  using Float = FloatOf<Real>;
+  using Float = ConstantOf<Real>;
 
  public:
   static constexpr int degree = 8;
@@ -178,7 +178,7 @@ SignChange<Real> next_sign_change(const Function& g, const Noise& noise, Sample<
                                   Real band, Real widest, std::int64_t& budget) {
   using Fit = ChebyshevFit<Real>;
   // Two roots closer than this enclose no more than rounding.
-  constexpr Real narrowest = max(Real(0x1p-26L), 16 * epsilon<Real>);
+  constexpr ConstantOf<Real> narrowest = max(ConstantOf<Real>(0x1p-26L), 16 * epsilon<Real>);
   for (Real width = 1; from.s < 1;) {
     if (--budget < 0) return {Change::too_rough, from};
     const Real end = min(from.s + min(width, widest), Real(1));

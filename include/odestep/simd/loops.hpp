@@ -226,7 +226,7 @@ class Largest<T> {
 template <class Vector>
 ODESTEP_INLINE MaskOf<ScalarOf<Vector>> all_finite(const Vector& x) {
   // 0 * x is 0 for a finite x and NaN for any other, and the sum cannot overflow.
-  constexpr FloatOf<ScalarOf<Vector>> zero = 0;
+  constexpr ConstantOf<ScalarOf<Vector>> zero = 0;
   Total<ScalarOf<Vector>> total;
   for_each_place<Vector>(x.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { total.add(zero * at(x)); });
   return is_finite(total.value());

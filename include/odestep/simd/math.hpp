@@ -12,7 +12,7 @@ namespace odestep::math {
 
 /// Both functions at once: `auto [s, c] = sincos(x)`. Within 2.5 ulp for every argument.
 template <class T>
-requires(detail::Arithmetic<T> || detail::is_complex<T>) ODESTEP_INLINE auto sincos(const T& x) {
+requires(detail::RealNumber<T> || detail::is_complex<T>) ODESTEP_INLINE auto sincos(const T& x) {
   using Value = std::conditional_t<std::is_integral_v<T>, double, T>;
   if constexpr (detail::Packable<Value>) {
     // In a vector register the kernel's bit operations need no trip to the integer unit.

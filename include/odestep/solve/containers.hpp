@@ -227,7 +227,7 @@ Result<State> reshaped_result(const Result<FlatOf<State>>& run, const State& lik
 /// events, the observers and the result have the same type of state.
 template <class Model, detail::Container Start, class Method = detail::DefaultMethod,
           class... Extras>
-Result<detail::PlainOf<Start>> solve(Model model, Span span, const Start& y0,
+Result<detail::PlainOf<Start>> solve(Model model, detail::SpanFor<Start> span, const Start& y0,
                                      const Method& method = {}, const Options& options = {},
                                      Extras&&... extras) {
   using namespace detail;
@@ -245,11 +245,9 @@ Result<detail::PlainOf<Start>> solve(Model model, Span span, const Start& y0,
 /// `solve_with_error_estimate`, for such a state. The estimate has its shape.
 template <class Model, detail::Container Start, class Method = detail::DefaultMethod,
           class... Extras>
-EstimatedResult<detail::PlainOf<Start>> solve_with_error_estimate(const Model& model, Span span,
-                                                                  const Start& y0,
-                                                                  const Method& method = {},
-                                                                  const Options& options = {},
-                                                                  Extras&&... extras) {
+EstimatedResult<detail::PlainOf<Start>> solve_with_error_estimate(
+    const Model& model, detail::SpanFor<Start> span, const Start& y0, const Method& method = {},
+    const Options& options = {}, Extras&&... extras) {
   using namespace detail;
   if constexpr (check_container_model<std::decay_t<Model>, PlainOf<Start>>()) {
     Views<PlainOf<Start>> views{y0};
@@ -280,12 +278,12 @@ class Integrator<Model, State, Method, Events...> {
   using Time = typename Flat::Time;
 
   /// Starts at time t0 in the state y0, with the default options.
-  Integrator(Model equations, detail::Arithmetic auto t0, const State& y0,
+  Integrator(Model equations, detail::RealNumber auto t0, const State& y0,
              const Method& method = {})
       : Integrator(std::move(equations), t0, y0, method, Options{}) {}
 
   /// The same with options, and after them any events.
-  Integrator(Model equations, detail::Arithmetic auto t0, const State& y0, const Method& method,
+  Integrator(Model equations, detail::RealNumber auto t0, const State& y0, const Method& method,
              const Options& options, const Events&... triggers)
       : views_{y0},
         flat_(detail::for_vectors(std::move(equations), y0), t0, views_.flat, method, options,
@@ -293,12 +291,12 @@ class Integrator<Model, State, Method, Events...> {
         records_(sizeof...(Events) > 0 ? 16 : 0, {.y = y0}) {}
 
   /// Steps until the time is exactly t, forward or backward.
-  Outcome<Time> advance_to(detail::Arithmetic auto t, auto&&... observers) {
+  Outcome<Time> advance_to(detail::RealNumber auto t, auto&&... observers) {
     return finish(flat_.advance_to(t, detail::extra_for_vectors<Model>(observers, views_)...));
   }
 
   /// As `advance_to`, on the promise that the model and the events have not changed.
-  Outcome<Time> resume_to(detail::Arithmetic auto t, auto&&... observers) {
+  Outcome<Time> resume_to(detail::RealNumber auto t, auto&&... observers) {
     return finish(flat_.resume_to(t, detail::extra_for_vectors<Model>(observers, views_)...));
   }
 

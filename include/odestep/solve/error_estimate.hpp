@@ -32,7 +32,8 @@ Options tighter_options(Options options, bool adaptive, long double longest_step
   options.max_steps = 16 * options.max_steps.value_or(default_max_steps(adaptive));
   if (adaptive) {
     // Some methods' coefficients are only doubles.
-    constexpr long double least = 4 * std::max<long double>(epsilon<Float>, epsilon<double>);
+    constexpr long double least =
+        4 * std::max<long double>(epsilon<Float>, Multiprecision<Float> ? 0 : epsilon<double>);
     options.rtol = options.rtol.tightened(default_rtol<Float>, least);
     options.atol = options.atol.tightened(std::nullopt, 0);
   }
@@ -57,11 +58,9 @@ std::optional<std::size_t> stopping_event(const Result<State>& run) {
 /// The result is the first run's. Observers see only that one, but events act in both.
 template <class Model, detail::EigenVector Start, class Method = detail::DefaultMethod,
           class... Extras>
-EstimatedResult<detail::VecOf<Start>> solve_with_error_estimate(const Model& model, Span span,
-                                                                const Start& y0,
-                                                                const Method& method = {},
-                                                                const Options& options = {},
-                                                                Extras&&... extras) {
+EstimatedResult<detail::VecOf<Start>> solve_with_error_estimate(
+    const Model& model, detail::SpanFor<Start> span, const Start& y0, const Method& method = {},
+    const Options& options = {}, Extras&&... extras) {
   using namespace detail;
   using State = VecOf<Start>;
   using Float = FloatOf<ScalarOf<State>>;
@@ -72,13 +71,14 @@ EstimatedResult<detail::VecOf<Start>> solve_with_error_estimate(const Model& mod
     longest_step = max(longest_step, abs(t - last_time));
     last_time = t;
   };
-  constexpr Float unknown = std::numeric_limits<Float>::infinity();
+  const Float unknown = std::numeric_limits<Float>::infinity();
   EstimatedResult<State> run{solve(model, span, start, method, options, extras..., measure_step),
                              Vec<Float, size_of<State>>::Constant(start.size(), unknown), unknown};
   if (!run.ok()) return run;
 
   if (!stopping_event<State>(run)) span.t1 = run.t;
-  const Options tighter = tighter_options<Float>(options, is_adaptive<Method>, longest_step);
+  const Options tighter =
+      tighter_options<Float>(options, is_adaptive<Method>, static_cast<long double>(longest_step));
   const auto solve_again = [&](const auto&... each) {
     return solve(model, span, start, method, tighter, each..., measure_step);
   };

@@ -44,7 +44,7 @@ struct Internals {
   /// It is about to go from where it stands to `end`, and must see all wide features on the way,
   /// unless its model is smooth, or stands in for one that is.
   template <class Integrator>
-  static void set_span(Integrator& integrator, long double end, bool is_smooth = false) {
+  static void set_span(Integrator& integrator, const auto& end, bool is_smooth = false) {
     integrator.set_span(static_cast<typename Integrator::Time>(end), is_smooth);
   }
 
@@ -94,13 +94,13 @@ class Integrator {
 
   /// Starts at time t0 in the state y0, with the default options.
   template <detail::EigenVector Start>
-  Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0,
+  Integrator(Model equations, detail::RealNumber auto t0, const Start& y0,
              const Method& method = {})
       : Integrator(std::move(equations), t0, y0, method, Options{}) {}
 
   /// The same with options, and after them any events.
   template <detail::EigenVector Start>
-  Integrator(Model equations, detail::Arithmetic auto t0, const Start& y0, const Method& method,
+  Integrator(Model equations, detail::RealNumber auto t0, const Start& y0, const Method& method,
              const Options& options, Events... triggers)
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), method),
@@ -115,7 +115,7 @@ class Integrator {
 
   /// Steps until the time is exactly t, forward or backward.
   template <class... Observers>
-  Outcome<Time> advance_to(detail::Arithmetic auto t, Observers&&... observers) {
+  Outcome<Time> advance_to(detail::RealNumber auto t, Observers&&... observers) {
     return finish(advance(static_cast<Time>(t), false, observers...));
   }
 
@@ -123,7 +123,7 @@ class Integrator {
   /// call. A run that was stopped takes the steps of an unbroken one, and its `max_steps` counts
   /// on.
   template <class... Observers>
-  Outcome<Time> resume_to(detail::Arithmetic auto t, Observers&&... observers) {
+  Outcome<Time> resume_to(detail::RealNumber auto t, Observers&&... observers) {
     const auto end = static_cast<Time>(t);
     const bool smooth = is_warm_ && (end - run_.t) * run_.step.h > 0;
     const std::int64_t limit = run_.attempt_limit;

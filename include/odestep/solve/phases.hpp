@@ -47,6 +47,10 @@ class PhaseChain {
   /// failure it returns y0 with that status instead.
   template <class Ended, class Start, class Run>
   Ended next(const Start& y0, const Run& run) {
+    constexpr bool is_built_in = !Multiprecision<FloatOf<Start>>;
+    static_assert(is_built_in,
+                  "odestep: Phases keeps its time in long double; for a multiprecision state, "
+                  "chain calls of solve");
     const long double limit = options_.max_steps.value_or(default_max_steps(is_adaptive<Method>));
     const auto used = static_cast<long double>(stats_.steps + stats_.rejected);
     if (ok() && used > 0 && used + 1 > limit) fail(Status::step_limit, out_of_steps.reason);

@@ -40,7 +40,7 @@ class SeparabilityCheck {
   /// Before the first step. Great speeds both ways pass any threshold that the run may come to.
   template <class Run>
   Failure at_start(Run& run, Time t) {
-    if (!std::isnan(checked_at_)) return {};
+    if (!isnan(checked_at_)) return {};
     ErasedModel f(run.f);
     const Time great = sqrt(sqrt(std::numeric_limits<Time>::max()));
     for (const Time speed : {great, -great}) {

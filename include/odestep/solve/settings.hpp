@@ -15,7 +15,9 @@
 namespace odestep::detail {
 
 template <class Float>
-inline constexpr auto default_rtol = static_cast<Float>(std::is_same_v<Float, float> ? 1e-5 : 1e-9);
+inline constexpr auto default_rtol = static_cast<ConstantOf<Float>>(std::is_same_v<Float, float>
+                                                                        ? 1e-5
+                                                                        : 1e-9);
 
 constexpr long double default_max_steps(bool adaptive) { return adaptive ? 1e7 : 1e9; }
 
@@ -37,7 +39,7 @@ void stop_at_knot(Interval<Time>& interval, Time t, const std::vector<double>& k
   const std::ptrdiff_t next = forward ? split - knots.begin() : knots.end() - split;
   if (next > 0 && !is_past(t, knot(next - 1))) {
     interval.first =
-        std::nextafter(forward ? max(t, knot(next - 1)) : min(t, knot(next - 1)), interval.end);
+        nextafter(forward ? max(t, knot(next - 1)) : min(t, knot(next - 1)), interval.end);
   }
   if (next == n || is_past(knot(next), interval.end)) return;
   interval.to_knot = true;
@@ -46,7 +48,7 @@ void stop_at_knot(Interval<Time>& interval, Time t, const std::vector<double>& k
     interval.kink = next > 0 && next < n - 1;
   }
   const Time nearer = forward ? min(interval.end, knot(next)) : max(interval.end, knot(next));
-  interval.last = interval.kink ? nearer : std::nextafter(nearer, t);
+  interval.last = interval.kink ? nearer : nextafter(nearer, t);
 }
 
 /// As much of the settings as step control needs. At a fixed size it holds no pointer.
@@ -143,10 +145,10 @@ class Settings : public StepLimits<State> {
         next = middle + 1;
       }
     }
-    if (next > 0 && jump(next - 1) == t) interval.first = std::nextafter(t, end);
+    if (next > 0 && jump(next - 1) == t) interval.first = nextafter(t, end);
     if (next < count && interval.direction * jump(next) <= interval.direction * end) {
       interval.end = jump(next);
-      interval.last = std::nextafter(interval.end, t);
+      interval.last = nextafter(interval.end, t);
     }
     return interval;
   }
@@ -170,7 +172,8 @@ class Settings : public StepLimits<State> {
     for (Index i = 0; i < size; ++i) {
       const auto rtol = static_cast<Time>(options.rtol.at(i, default_rtol<Time>));
       // Until floors take its place.
-      const auto atol = static_cast<Time>(options.atol.at(i, rtol / 1000));
+      const auto atol =
+          static_cast<Time>(options.atol.at(i, static_cast<long double>(rtol / 1000)));
       scale.rtol.data()[i] = rtol;
       scale.atol.data()[i] = atol;
       require(rtol > 0 && isfinite(rtol), "rtol must be positive and finite");

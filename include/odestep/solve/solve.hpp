@@ -55,11 +55,11 @@ Result<State> result_of(const Integrator& integrator,
 }
 
 template <class State, class Integrator, class... Observers>
-Result<State> run_to_end(Integrator& integrator, long double end, Observers&... observers) {
+Result<State> run_to_end(Integrator& integrator, const auto& end, Observers&... observers) {
   using Time = typename Integrator::Time;
   const Time t0 = integrator.t();
   const auto t1 = static_cast<Time>(end);
-  Internals::set_span(integrator, end);
+  Internals::set_span(integrator, t1);
   Failure failure;
   static_cast<void>((... || static_cast<bool>(failure = Hooks::prepare(observers, t0, t1))));
   const auto outcome = failure ? Outcome<Time>{failure.status, failure.reason, t0}
@@ -73,7 +73,7 @@ Result<State> run_to_end(Integrator& integrator, long double end, Observers&... 
 /// options, in any order.
 template <class Model, detail::EigenVector Start, class Method = detail::DefaultMethod,
           class... Extras>
-Result<detail::VecOf<Start>> solve(Model model, Span span, const Start& y0,
+Result<detail::VecOf<Start>> solve(Model model, detail::SpanFor<Start> span, const Start& y0,
                                    const Method& method = {}, const Options& options = {},
                                    Extras&&... extras) {
   using State = detail::VecOf<Start>;

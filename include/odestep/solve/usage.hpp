@@ -45,7 +45,7 @@ constexpr ModelFacts find_facts() {
   // Even to ask such a model for its form with complex numbers could be an error within it.
   return {.form = form_of<Model, std::conditional_t<refuses_state, RealState, State>>,
           .separable = DeclaredSeparable<Model>,
-          .real_state = std::is_floating_point_v<T>,
+          .real_state = std::is_floating_point_v<T> || Multiprecision<T>,
           .refuses_state = refuses_state};
 }
 
@@ -91,10 +91,28 @@ inline constexpr bool doubles_adaptive_steps = false;
 template <IsMethod Method>
 inline constexpr bool doubles_adaptive_steps<StepDoubling<Method>> = is_adaptive<Method>;
 
+/// What a multiprecision scalar asks of itself and of the method.
+template <class T, class Method>
+constexpr bool check_precision() {
+  if constexpr (Multiprecision<T>) {
+    constexpr bool is_plain =
+        std::is_same_v<decltype(T() + T()), T> && std::numeric_limits<T>::digits10 <= 250;
+    static_assert(is_plain,
+                  "odestep: a multiprecision type needs a fixed precision of at most 250 digits, "
+                  "and no expression templates");
+    constexpr bool is_exact = requires { requires MethodTraits<Method>::has_exact_coefficients(); };
+    static_assert(is_exact,
+                  "odestep: this method's coefficients are rounded. For a multiprecision state use "
+                  "Gauss, a textbook method such as Rk4, or StepDoubling of one");
+    return is_plain && is_exact;
+  }
+  return true;
+}
+
 /// Callers skip their work if it returns false.
 template <class Model, class State, class Method>
 constexpr bool check_usage() {
-  constexpr bool floating = std::is_floating_point_v<FloatOf<ScalarOf<State>>>;
+  constexpr bool floating = !std::is_integral_v<FloatOf<State>>;
   static_assert(floating, "odestep: the state must be made of floating-point numbers");
   constexpr bool is_method = IsMethod<Method>;
   static_assert(is_method,
@@ -121,7 +139,7 @@ constexpr bool check_usage() {
         "hamiltonian, constraints, an invariant, or a sparse or diagonal mass");
     static_assert(misuse != Misuse::complex_implicit,
                   "odestep: an implicit method needs a state of real numbers");
-    return misuse == Misuse::none;
+    return misuse == Misuse::none && check_precision<FloatOf<State>, Method>();
   }
   return false;
 }

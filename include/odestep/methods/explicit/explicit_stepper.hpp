@@ -266,14 +266,15 @@ class ExplicitStepper {
       if constexpr (compensates<F>) {
         advance_compensated<!velocities_last>(step, y0, y1);
       } else {
-        advance<Row::b, Row::bq, !velocities_last>(1, step.h, y0, y1);
+        advance<Row::b, Row::bq, !velocities_last>(Coefficient<Float>(1), step.h, y0, y1);
       }
       if constexpr (step_gives_end_slope) evaluate(f, step.last, y1, k_[end_stage]);
     } else if constexpr (I != end_stage && (IsExtra || I < stages)) {
       constexpr auto c = node<I>;
       auto&& y = argument_.get();
       advance<Row::template a<I>, Row::template aq<I>, !separable>(c, step.h, y0, y);
-      f(c == 1 ? step.last : step.t + c * step.h, y, k_[I]);
+      constexpr bool is_at_end = static_cast<ConstantOf<Float>>(tableau.c[I]) == 1;
+      f(is_at_end ? step.last : step.t + c * step.h, y, k_[I]);
     } else if constexpr (!IsExtra && velocities_last) {
       advance_velocities<compensates<F>>(step.h, y0, y1);
     }
@@ -293,7 +294,8 @@ class ExplicitStepper {
 
   /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions.
   template <const auto& terms, const auto& position_terms, bool WithVelocities>
-  ODESTEP_INLINE void advance([[maybe_unused]] Float c, Time h, const State& y0, State& y) const {
+  ODESTEP_INLINE void advance([[maybe_unused]] Coefficient<Float> c, Time h, const State& y0,
+                              State& y) const {
     if constexpr (nystrom) {
       for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
         q.set(y, add<position_terms>(q(y0) + (c * h) * v(y0), h * h, v));
@@ -356,9 +358,9 @@ class ExplicitStepper {
   }
 
   template <int I>
-  static constexpr auto node = static_cast<Float>(tableau.c[I]);
+  static constexpr auto node = static_cast<Coefficient<Float>>(tableau.c[I]);
   template <const auto& terms, int J>
-  static constexpr auto weight = static_cast<Float>(terms.weight[J]);
+  static constexpr auto weight = static_cast<Coefficient<Float>>(terms.weight[J]);
   template <const auto& terms, int J>
   static constexpr int stage = terms.stage[J];
 
@@ -402,6 +404,7 @@ struct MethodTraits<Method> {
   static constexpr bool adaptive = Method::tableau.embedded_order > 0;
   static constexpr bool second_order_only = Rows<Method>::bq.count > 0;
   static constexpr bool separable_only = Method::tableau.separable;
+  static constexpr bool has_exact_coefficients() { return is_rational(Method::tableau); }
   template <class Model, class State>
   using SystemFor = System<Model, State>;
   template <class F>

@@ -5,6 +5,8 @@
 
 #include <array>
 
+#include "../../core/scalar.hpp"
+
 namespace odestep {
 
 /// The coefficients of an explicit Runge-Kutta or Nystrom method.
@@ -196,6 +198,58 @@ constexpr int find_end_stage(const auto& tableau) {
     if (same) return i;
   }
   return tableau.all_stages;
+}
+
+/// A coefficient for the multiprecision type T. A long double would round 1/6.
+template <class T>
+struct Fraction {
+  long double rounded;
+  long long numerator = 0;
+  long long denominator = 0;  ///< Zero if the coefficient is no simple fraction.
+
+  /// The first convergent of x's continued fraction that rounds to x, as a long double or a double.
+  constexpr explicit Fraction(long double x) : rounded(x) {
+    std::array<long long, 2> p{0, 1};  // the last two convergents p / q
+    std::array<long long, 2> q{1, 0};
+    const long double size = x < 0 ? -x : x;
+    for (long double rest = size; rest < 1e9L && q[1] < 1'000'000;) {
+      const auto whole = static_cast<long long>(rest);
+      p = {p[1], whole * p[1] + p[0]};
+      q = {q[1], whole * q[1] + q[0]};
+      const long double quotient = static_cast<long double>(p[1]) / q[1];
+      if (q[1] < 1'000'000 && (quotient == size || static_cast<double>(quotient) == size)) {
+        numerator = x < 0 ? -p[1] : p[1];
+        denominator = q[1];
+      }
+      if (denominator != 0 || rest == whole) return;
+      rest = 1 / (rest - whole);
+    }
+  }
+
+  friend T operator*(const Fraction& a, const T& x) {
+    if (a.denominator == 0) return x * a.rounded;
+    return x * a.numerator / a.denominator;
+  }
+  friend T operator*(const T& x, const Fraction& a) { return a * x; }
+};
+
+template <class Float>
+using Coefficient = std::conditional_t<Multiprecision<Float>, Fraction<Float>, Float>;
+
+/// Whether all its coefficients are simple fractions. The other kinds of dense output than
+/// Hermite's are worked out in long double.
+constexpr bool is_rational(const auto& tableau) {
+  bool exact = !is_given(tableau.dense) && !is_given(tableau.bends) && !tableau.separable &&
+               nonzero_terms(tableau.eq).count == 0;
+  const auto check = [&](const auto&... rows) {
+    for (const auto& terms : {nonzero_terms(rows)...}) {
+      for (const long double x : terms.weight)
+        exact = exact && Fraction<long double>(x).denominator != 0;
+    }
+  };
+  check(tableau.b, tableau.bq, tableau.e, tableau.e_low);
+  for (int i = 0; i < tableau.all_stages; ++i) check(tableau.c, tableau.a[i], tableau.aq[i]);
+  return exact;
 }
 
 /// Row m of `bends`, from `dense` if that is the form given.

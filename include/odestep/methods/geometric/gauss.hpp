@@ -37,7 +37,8 @@ class GaussStepper {
   using Column = Vec<T, lanes>;
   using Table = Eigen::Matrix<T, lanes, size_of<State>>;
   using Weights = std::array<Column, Stages>;
-  using Coefficients = GaussTableau<Stages>;
+  using Wide = std::common_type_t<T, long double>;
+  using Coefficients = GaussTableau<Stages, Wide>;
 
  public:
   static constexpr int dense_terms = Coefficients::dense_terms;
@@ -95,7 +96,7 @@ class GaussStepper {
       const T least_change = iterate(f, step);
       if (least_change <= sqrt(epsilon<T>) / 128) break;
       if (!extrapolates) {
-        if (!std::isnan(least_change)) f.fail(iteration_diverged);
+        if (!isnan(least_change)) f.fail(iteration_diverged);
         return set_nan(y1);
       }
       extrapolates = false;
@@ -122,7 +123,7 @@ class GaussStepper {
       Column off = is_velocity ? rates_.col(k - positions()) : stages_.col(k);
       for (int i = 0; i < Stages; ++i) off[i] = (off[i] - y0[k]) - c_[i] * (y1[k] - y0[k]);
       for (int m = 0; m < dense_terms; ++m) {
-        long double sum = 0;
+        Wide sum = 0;
         for (int i = 0; i < Stages; ++i) sum += to_dense[m][i] * off[i];
         out[m][k] = static_cast<T>(sum);
       }
@@ -297,6 +298,7 @@ class GaussStepper {
 template <int Stages>
 struct MethodTraits<Gauss<Stages>> : ImplicitTraits<2 * Stages, false> {
   static constexpr bool takes_dae = false;
+  static constexpr bool has_exact_coefficients() { return true; }
   template <class Model, class State>
   using SystemFor = StageSystem<Model, State, Stages>;
   template <class F>

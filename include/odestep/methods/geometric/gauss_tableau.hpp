@@ -5,15 +5,17 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <type_traits>
 #include <utility>
 
 #include "../../linalg/constant_inverse.hpp"
 
 namespace odestep::detail {
 
-template <int Stages>
+/// T is long double, or a multiprecision type.
+template <int Stages, class T = long double>
 struct GaussTableau {
-  using Row = std::array<long double, Stages>;
+  using Row = std::array<T, Stages>;
 
   /// An interpolant of higher degree would lose more to rounding than it gains.
   static constexpr int dense_terms = std::min(Stages, 12);
@@ -27,8 +29,8 @@ struct GaussTableau {
   std::array<Row, dense_terms> to_dense{};
 
   /// The polynomial that is 1 at node j and 0 at the others.
-  long double basis(int j, long double s) const {
-    long double product = 1;
+  T basis(int j, T s) const {
+    T product = 1;
     for (int k = 0; k < Stages; ++k) product *= k == j ? 1 : (s - c[k]) / (c[j] - c[k]);
     return product;
   }
@@ -52,11 +54,11 @@ struct GaussTableau {
 
   /// Newton's method on Legendre's polynomial.
   void find_node(int i) {
-    long double x = std::cos(std::numbers::pi_v<long double> * (i + 0.75L) / (Stages + 0.5L));
-    long double slope = 0;
-    for (int round = 0; round < 8; ++round) {
-      long double before = 1;
-      long double value = x;
+    T x = std::cos(std::numbers::pi_v<long double> * (i + 0.75L) / (Stages + 0.5L));
+    T slope = 0;
+    for (int round = 0; round < (std::is_class_v<T> ? 12 : 8); ++round) {
+      T before = 1;
+      T value = x;
       for (int n = 1; n < Stages; ++n) {
         before = std::exchange(value, ((2 * n + 1) * x * value - n * before) / (n + 1));
       }
@@ -74,9 +76,9 @@ struct GaussTableau {
                  ? r
                  : (r * (Stages - 1) + dense_terms / 2) / std::max(dense_terms - 1, 1);
     };
-    ConstantMatrix<dense_terms> form{};
+    ConstantMatrix<dense_terms, T> form{};
     for (int r = 0; r < dense_terms; ++r) {
-      const long double s = c[node(r)];
+      const T s = c[node(r)];
       form[r][0] = s * (1 - s);
       for (int m = 1; m < dense_terms; ++m) form[r][m] = form[r][m - 1] * (m % 2 == 1 ? s : 1 - s);
     }

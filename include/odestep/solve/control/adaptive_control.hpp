@@ -64,7 +64,7 @@ class AdaptiveControl {
       const Failure fault = run.f.fault();
       if (fault.status == Status::too_large || fault.status == Status::invalid_input) return fault;
       if (controller_.is_at_shortest(size))
-        return std::isnan(error) ? run.non_finite(model_fails_ahead) : step_collapsed;
+        return isnan(error) ? run.non_finite(model_fails_ahead) : step_collapsed;
       on_rejection(run.step.h);
     }
     return out_of_steps;

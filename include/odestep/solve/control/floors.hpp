@@ -14,7 +14,7 @@ namespace odestep::detail {
 
 /// A component above this is clear of underflow.
 template <class Float>
-inline constexpr Float clear_of_underflow = Float(0x1p30) * least_floor<Float>;
+inline constexpr ConstantOf<Float> clear_of_underflow = (1 << 30) * least_floor<Float>;
 
 /// Whether a component has decayed to where `least_floor` leaves it few digits.
 template <class Real>

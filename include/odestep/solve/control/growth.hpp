@@ -136,7 +136,7 @@ class Growth {
   Truth is_doubtful = false;  ///< Of the last record that was judged.
 
  private:
-  static constexpr Float record_factor = 4;
+  static constexpr ConstantOf<Float> record_factor = 4;
 
   ODESTEP_INLINE void judge(const State& y0, const State& y1, Float h) {
     const Sizes bend = Sizes::of(

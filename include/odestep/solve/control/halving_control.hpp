@@ -16,7 +16,7 @@ class HalvingControl {
   /// A frame that needs more steps is shortened instead, so that trouble ahead is closed in on.
   static constexpr int most_steps = 1024;
   /// Halving the steps gains a factor of 16. Far more than that is chance.
-  static constexpr Time sudden_gain = 1024;
+  static constexpr ConstantOf<Time> sudden_gain = 1024;
 
  public:
   /// Of a frame, which is crossed in two steps at the least.

@@ -65,7 +65,7 @@ class NoiseEstimate {
     // Each wider spacing shows at most 8^4 times as much of what is smooth. A stair comes at once.
     bool found = false;
     for (int level = 0; level < 7; ++level) {
-      const Real spacing = std::ldexp(Real(1), 3 * level - 22);
+      const Real spacing = ldexp(Real(1), 3 * level - 22);
       measure_scaled(1, -spacing, since_start);
       for (Index i = 0; i < trial_.floored; ++i) {
         if (level > 0 && real_part(finer_[i]) < 0) continue;
@@ -106,7 +106,7 @@ class NoiseEstimate {
   /// returns its time.
   template <class Place>
   ODESTEP_COLD void measure(const Place& place) {
-    constexpr std::array<Real, 5> weights{1, -4, 6, -4, 1};
+    constexpr std::array<ConstantOf<Real>, 5> weights{1, -4, 6, -4, 1};
     for (Index i = 0; i < trial_.size; ++i) first_[i] = second_[i] = 0;
     for (int k = 0; k < 10; ++k) {
       T* const difference = k < 5 ? first_ : second_;
@@ -117,7 +117,7 @@ class NoiseEstimate {
   }
 
   Real place_ahead(int k) {
-    constexpr Real spacing = std::is_same_v<Real, float> ? Real(0x1p-7) : Real(0x1p-13);
+    constexpr auto spacing = ConstantOf<Real>(std::is_same_v<Real, float> ? 0x1p-7 : 0x1p-13);
     const Real share = spacing * static_cast<Real>(k);
     for (Index i = 0; i < trial_.size; ++i) {
       // No component crosses zero, where many a model jumps or ends.

@@ -58,7 +58,7 @@ class ReferenceRun {
   Sizes peak{};  ///< Since its start.
 
  private:
-  static constexpr Time tolerance = std::is_same_v<Time, float> ? Time(1e-4) : Time(1e-6);
+  static constexpr auto tolerance = ConstantOf<Time>(std::is_same_v<Time, float> ? 1e-4 : 1e-6);
 
   void set_tolerances(const Sizes& unit) {
     const Index size = run_.y.size();

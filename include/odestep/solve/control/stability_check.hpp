@@ -133,7 +133,7 @@ class StabilityCheck {
   State good_y;
 
  private:
-  static constexpr Time allowed_excess = 16;
+  static constexpr ConstantOf<Time> allowed_excess = 16;
   static constexpr int grace = 16;
 
   void keep(const Point& point) {

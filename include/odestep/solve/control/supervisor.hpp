@@ -90,7 +90,7 @@ class Supervisor {
 
 template <class T>
 ODESTEP_COLD Failure Supervisor<T>::begin(const Trial<T>& trial) {
-  if (std::isnan(start)) start = trial.t;
+  if (isnan(start)) start = trial.t;
   for (Index i = 0; i < trial.floored; ++i)
     trial.floors.stairs[i] = trial.floors.underflowed[i] = 0;
   has_underflow = false;

@@ -21,9 +21,9 @@ class EventFunctions {
 
  public:
   /// The share of a step over which rates are differenced.
-  static constexpr auto ds = Time(0x1p-10L);
+  static constexpr ConstantOf<Time> ds = 0x1p-10;
   /// A rate counts as zero below this share of the one that it is compared with.
-  static constexpr Time negligible = max(Time(1e-6L), 4096 * epsilon<Time>);
+  static constexpr ConstantOf<Time> negligible = max(ConstantOf<Time>(1e-6L), 4096 * epsilon<Time>);
 
   EventFunctions(Index size, Events... events)
       : list(std::move(events)...),
@@ -96,7 +96,7 @@ class EventFunctions {
   /// How far rounding in t and y moves g. A few sign patterns stand in for all. A large change is
   /// tried the other way too, since a jump in g is not rounding.
   Time noise(const Tracker& event, Time t, const State& y) {
-    constexpr Time ulps = 4 * epsilon<Time>;
+    constexpr ConstantOf<Time> ulps = 4 * epsilon<Time>;
     const Time exact = value(event, t, y);
     auto&& moved = moved_.get();
     const auto change = [&](Index pattern, Time by) {

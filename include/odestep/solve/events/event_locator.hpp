@@ -81,7 +81,7 @@ struct EventLocator {
   }
 
  private:
-  static constexpr Time ds = EventFunctions<Run, Events...>::ds;
+  static constexpr ConstantOf<Time> ds = EventFunctions<Run, Events...>::ds;
 
   SignChange<Time> next_change(const Tracker& event, Sample<Time> from) {
     const auto value = [&](Time s) { return g.value(event, step, s); };
@@ -95,7 +95,7 @@ struct EventLocator {
     // A contact fires once it has left zero by more than rounding. A body that was at rest has a
     // speed by then, so its action shows whether that is a bounce.
     Time rounding = event.band;
-    for (const Time sample : event.samples) rounding = max(rounding, epsilon<Time> * abs(sample));
+    for (const Time& sample : event.samples) rounding = max(rounding, epsilon<Time> * abs(sample));
     const Time level = side * min(rounding, abs(change.at.value));
     SignChange<Time> root{Change::crossing, from, from.s};
     if (side * (from.value - level) < 0) {

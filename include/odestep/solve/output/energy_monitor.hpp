@@ -61,6 +61,10 @@ class EnergyMonitor {
 
   template <class Step, class Time, class State>
   long double energy_at(const Step& step, Time t, const State& y) {
+    constexpr bool is_built_in = !detail::Multiprecision<Time>;
+    static_assert(
+        is_built_in,
+        "odestep: EnergyMonitor works in long double; watch a multiprecision run with an observer");
     if constexpr (std::is_same_v<Energy, detail::ModelsOwnEnergy>) {
       constexpr bool has_energy =
           detail::HasEnergy<decltype(step.model()), detail::PositionsOf<State>>;

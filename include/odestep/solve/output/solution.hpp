@@ -27,7 +27,7 @@ class Solution {
   Time start() const { return start_t_; }
 
   /// The state at t, or nothing if the run did not pass that time. At a jump, the state before it.
-  std::optional<Kept> at(detail::Arithmetic auto time) const {
+  std::optional<Kept> at(detail::RealNumber auto time) const {
     const auto t = static_cast<Time>(time);
     if (t == start_t_ && has_start_) return start_y_;
     const auto piece = std::partition_point(pieces_.begin(), pieces_.end(), [&](const Piece& p) {
