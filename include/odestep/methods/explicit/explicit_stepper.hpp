@@ -273,8 +273,7 @@ class ExplicitStepper {
       constexpr auto c = node<I>;
       auto&& y = argument_.get();
       advance<Row::template a<I>, Row::template aq<I>, !separable>(c, step.h, y0, y);
-      constexpr bool is_at_end = static_cast<ConstantOf<Float>>(tableau.c[I]) == 1;
-      f(is_at_end ? step.last : step.t + c * step.h, y, k_[I]);
+      f(is_at_end<I> ? step.last : step.t + c * step.h, y, k_[I]);
     } else if constexpr (!IsExtra && velocities_last) {
       advance_velocities<compensates<F>>(step.h, y0, y1);
     }
@@ -359,6 +358,8 @@ class ExplicitStepper {
 
   template <int I>
   static constexpr auto node = static_cast<Coefficient<Float>>(tableau.c[I]);
+  template <int I>
+  static constexpr bool is_at_end = static_cast<ConstantOf<Float>>(tableau.c[I]) == 1;
   template <const auto& terms, int J>
   static constexpr auto weight = static_cast<Coefficient<Float>>(terms.weight[J]);
   template <const auto& terms, int J>
