@@ -81,8 +81,7 @@ class LaneStepper {
     Equations& f = *f_;
     const std::int64_t evaluated = f.system.evaluations();
     step = control.propose();
-    stepper_.attempt(f, step, y, other);
-    const Lanes error = stepper_.error(f, scale_, step, y, other);
+    const Lanes error = stepper_.estimate(f, scale_, step, y, other);
     const Packed& end_slope = stepper_.end_slope(f, step, other);
     passed = control.judge(step, error, all_finite(other));
     rejections_ = select(passed, Lanes(0), rejections_ + 1);

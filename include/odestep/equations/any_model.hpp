@@ -60,6 +60,8 @@ class AnyDifferentiableModel {
 
  public:
   virtual void right_side(T t, const State& y, State& g) = 0;
+  /// g[i] at t[i] and y + z[i], for three stages of a short state, where calls would add up.
+  virtual void right_sides(const T* t, const State& y, const State* z, State* g) = 0;
   /// The second half of a mechanical model's g.
   virtual void force(T t, const Rows& q, const Rows& v, Rows& out) = 0;
   /// Replaces g by M^-1 g, unless M is singular.

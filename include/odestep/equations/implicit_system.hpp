@@ -108,6 +108,19 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     system_.evaluator.right_side(t, y, g);
   }
 
+  void right_sides([[maybe_unused]] const T* t, [[maybe_unused]] const State& y,
+                   [[maybe_unused]] const State* z, [[maybe_unused]] State* g) override {
+    if constexpr (is_short(size_of<State>)) {
+      for (int i = 0; i < 3; ++i) {
+        State point;
+        for_each_place<State>(y.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+          at.set(point, kept_apart(at(y) + at(z[i])));
+        });
+        right_side(t[i], point, g[i]);
+      }
+    }
+  }
+
   void force([[maybe_unused]] T t, [[maybe_unused]] const Rows& q, [[maybe_unused]] const Rows& v,
              [[maybe_unused]] Rows& out) override {
     if constexpr (mechanical) system_.evaluator.rows(out, t, q, v);

@@ -55,22 +55,21 @@ class SwitchingStepper {
     explicit_.resume(f, t, y);
   }
 
-  ODESTEP_HOST_INLINE void attempt(auto& f, const StepTimes<T>& step, const State& y0, State& y1) {
-    ++attempts_;
-    longest_ = max(longest_, abs(step.h));
-    if (stiff_) [[unlikely]] {
-      implicit_->attempt(f, step, y0, y1);
-      if (f.fault().status != Status::too_large || !gives_up(f, step.t, y0)) return;
-    }
-    explicit_.attempt(f, step, y0, y1);
+  void attempt(auto& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    count_attempt(step.h);
+    if (stiff_) implicit_->attempt(f, step, y0, y1);
+    if (!stiff_ || gives_up(f, step.t, y0)) explicit_.attempt(f, step, y0, y1);
   }
 
-  ODESTEP_HOST_INLINE T error(auto& f, const ErrorScale<State>& scale, const StepTimes<T>& step,
-                              const State& y0, const State& y1) {
-    // Squared, an error of order 4 behaves as the controller expects of order 8.
-    if (stiff_) [[unlikely]]
-      return squared_size(implicit_->error(f, scale, step, y0, y1));
-    return explicit_.error(f, scale, step, y0, y1);
+  ODESTEP_HOST_INLINE T estimate(auto& f, const ErrorScale<State>& scale, const StepTimes<T>& step,
+                                 const State& y0, State& y1) {
+    count_attempt(step.h);
+    if (stiff_) {
+      // Squared, an error of order 4 behaves as the controller expects of order 8.
+      const T error = squared_size(implicit_->estimate(f, scale, step, y0, y1));
+      if (!f.fault() || !gives_up(f, step.t, y0)) return error;
+    }
+    return explicit_.estimate(f, scale, step, y0, y1);
   }
 
   ODESTEP_HOST_INLINE T limit_step_growth(T growth) const {
@@ -88,9 +87,14 @@ class SwitchingStepper {
   /// Dop853's longest stable step, times the fastest rate.
   static constexpr T stability_limit = T(6.4L);
 
-  /// After the Jacobian has turned out too large. Returns whether the run can go on without it.
-  ODESTEP_COLD bool gives_up(Equations& f, T t, const State& y) {
-    if (f.must_be_implicit()) return false;
+  ODESTEP_HOST_INLINE void count_attempt(T h) {
+    ++attempts_;
+    longest_ = max(longest_, abs(h));
+  }
+
+  /// Turns explicit for good if the Jacobian has proved too large. Returns whether it has.
+  ODESTEP_OUTLINE bool gives_up(Equations& f, T t, const State& y) {
+    if (f.model->first_fault().status != Status::too_large || f.must_be_implicit()) return false;
     f.model->first_fault() = {};
     stiff_ = false;
     too_large_ = true;

@@ -78,8 +78,9 @@ class DoublingStepper {
     }
   }
 
-  ODESTEP_INLINE auto error(const auto&, const ErrorScale<State>& scale, const StepTimes<Float>&,
-                            const State& y0, const State& y1) const {
+  ODESTEP_INLINE auto estimate(F& f, const ErrorScale<State>& scale, const StepTimes<Float>& step,
+                               const State& y0, State& y1) {
+    attempt(f, step, y0, y1);
     const auto gap = scale.squared_norm(y0, y1, [&](auto at) { return at(y1) - at(whole_); });
     if constexpr (checks_end) {
       // Halved, the defect stays below the gap wherever the solution is smooth.

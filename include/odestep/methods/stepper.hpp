@@ -4,16 +4,16 @@
 // `second_order_only`, the `SystemFor<Model, State>` as which it sees a model, and the `Stepper<F>`
 // that does its work on such a system f. The stepper has:
 //
-//   dense_terms                    how many coefficients its dense output has
-//   error_order                    its error estimate, if it has one, is O(h^error_order)
-//   samples_end                    whether a step evaluates the model at its own end
-//   gap                            the widest share of a step between its samples, if not 1/2
-//   Stepper(method, size)          allocates all that it will ever need
-//   start(f, t, y)                 forgets the past, and evaluates slope() at (t, y)
-//   attempt(f, step, y0, y1)       one step; it may be repeated with another size
-//   error(f, scale, step, y0, y1)  the square of that attempt's error, where 1 just passes
-//   fit(f, step, y0, y1, dense)    the dense output of that attempt
-//   resume(f, t, y)                as start, at the end of that attempt, reusing what it can
+//   dense_terms                       how many coefficients its dense output has
+//   error_order                       its error estimate, if it has one, is O(h^error_order)
+//   samples_end                       whether a step evaluates the model at its own end
+//   gap                               the widest share of a step between its samples, if not 1/2
+//   Stepper(method, size)             allocates all that it will ever need
+//   start(f, t, y)                    forgets the past, and evaluates slope() at (t, y)
+//   attempt(f, step, y0, y1)          one step; it may be repeated with another size
+//   estimate(f, scale, step, y0, y1)  the same, and returns the square of its error; 1 just passes
+//   fit(f, step, y0, y1, dense)       the dense output of that attempt
+//   resume(f, t, y)                   as start, at the end of that attempt, reusing what it can
 //
 // An attempt that fails gives NaN, and may leave the reason in f. A stepper never picks a step size
 // and has no loop over steps, though `limit_step_growth(factor)`, if it has that, may adjust the

@@ -29,10 +29,10 @@ ODESTEP_INLINE void for_each_index(Index begin, Index end, const Body& body) {
 
 /// Returns x, but hides where it came from, so that the compiler cannot pack it with its
 /// neighbours.
-template <Packable T>
+template <class T>
 ODESTEP_INLINE T kept_apart(T x) {
 #if ODESTEP_VECTOR_EXTENSION && defined(__SSE2__) && defined(__OPTIMIZE__)
-  __asm__("" : "+x"(x));
+  if constexpr (Packable<T>) __asm__("" : "+x"(x));
 #endif
   return x;
 }

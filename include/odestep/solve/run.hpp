@@ -88,8 +88,8 @@ struct Run {
   ODESTEP_INLINE Time estimate(Time to, const Interval<Time>& interval,
                                const ErrorScale<State>& scale) {
     f.clear_fault();
-    attempt(to, interval);
-    const Time error = stepper.error(f, scale, step, y, other);
+    step = interval.step(t, to);
+    const Time error = stepper.estimate(f, scale, step, y, other);
     return all_finite(other) ? error : not_a_number<Time>();
   }
 

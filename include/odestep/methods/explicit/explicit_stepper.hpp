@@ -119,24 +119,14 @@ class ExplicitStepper {
   template <class F>
   ODESTEP_INLINE void attempt(F& f, const StepTimes<Time>& step, const State& y0, State& y1) {
     knows_end_slope_ = false;
-    if constexpr (tableau.embedded_order > 0) {
-      run_apart(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
-    } else {
-      run_inline(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
-    }
+    run_parts(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
   }
 
   template <class F>
-  ODESTEP_INLINE Real error(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
-                            const State& y0, const State& y1) {
-    constexpr bool checks_walls = !Smooth<F> && has_unweighted_stages;
-    MaskOf<Real> is_suspect = false;
-    const Real estimate = estimate_error<checks_walls>(scale, step, y0, y1, is_suspect);
-    if constexpr (checks_walls) {
-      if (any_lane(is_suspect)) [[unlikely]]
-        return select(is_suspect && hides_wall(f, scale, step, y0, y1), Real(1e6), estimate);
-    }
-    return estimate;
+  ODESTEP_INLINE Real estimate(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
+                               const State& y0, State& y1) {
+    return run_and_estimate(f, scale, step.t, step.h, step.last, y0, y1,
+                            std::make_integer_sequence<int, stages>{});
   }
 
   /// f at the end of the last attempt. Evaluating it here saves the next step from doing so.
@@ -173,16 +163,6 @@ class ExplicitStepper {
  private:
   static constexpr int slopes = std::max(all_stages, end_stage + 1);
   using Walls = WallCheck<Method, State, Time, std::array<State, slopes>>;
-
-  template <bool ChecksWalls>
-  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Real
-  estimate_error(const ErrorScale<State>& scale, const StepTimes<Time>& step, const State& y0,
-                 const State& y1, [[maybe_unused]] MaskOf<Real>& is_suspect) const {
-    const Real estimate = embedded_error(scale, step, y0, y1);
-    if constexpr (ChecksWalls)
-      is_suspect = estimate <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
-    return estimate;
-  }
 
   ODESTEP_INLINE Real embedded_error(const ErrorScale<State>& scale, const StepTimes<Time>& step,
                                      const State& y0, const State& y1) const {
@@ -232,19 +212,29 @@ class ExplicitStepper {
     }
   }
 
-  // The compiler optimises a step again in each function that it is inlined into. So the stages are
-  // no more than two calls deep, and a pair's, which are long beside a call, stay out of line.
-
+  /// The compiler optimises the stages anew in each function that they are inlined into, so this
+  /// holds them directly and stays out of line. The times come in registers.
   template <class F, int... I>
-  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void run_apart(F& f, const StepTimes<Time>& step,
-                                                     const State& y0, State& y1,
-                                                     std::integer_sequence<int, I...>) {
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE Real run_and_estimate(F& f, const ErrorScale<State>& scale,
+                                                            Time t, Time h, Time last,
+                                                            const State& y0, State& y1,
+                                                            std::integer_sequence<int, I...>) {
+    const StepTimes<Time> step{t, h, last};
+    knows_end_slope_ = false;
     (run_part<I + 1>(f, step, y0, y1), ...);
+    const Real error = embedded_error(scale, step, y0, y1);
+    if constexpr (!Smooth<F> && has_unweighted_stages) {
+      const auto is_suspect =
+          error <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
+      if (any_lane(is_suspect)) [[unlikely]]
+        return select(is_suspect && hides_wall(f, scale, {t, h, last}, y0, y1), Real(1e6), error);
+    }
+    return error;
   }
 
   template <class F, int... I>
-  ODESTEP_INLINE void run_inline(F& f, const StepTimes<Time>& step, const State& y0, State& y1,
-                                 std::integer_sequence<int, I...>) {
+  ODESTEP_INLINE void run_parts(F& f, const StepTimes<Time>& step, const State& y0, State& y1,
+                                std::integer_sequence<int, I...>) {
     (run_part<I + 1>(f, step, y0, y1), ...);
   }
 
@@ -352,7 +342,7 @@ class ExplicitStepper {
       start += term<terms, 0>(h, at);
     }
     if constexpr (terms.count > 0) start += term<terms, terms.count - 1>(h, at);
-    if constexpr (is_short(size_of<State>) && Packable<Value>) return kept_apart(start);
+    if constexpr (is_short(size_of<State>)) return kept_apart(start);
     return start;
   }
 

@@ -34,7 +34,7 @@ struct RadauConstants {
       {0.5028726349457868759512L, -2.571926949855605429187L, 0.5960392048282249249688L}};
   /// T^-1 A^-1, which takes Z to the rates of W.
   static constexpr long double rates[3][3]{
-      {gamma * to_w[0][0], gamma* to_w[0][1], gamma* to_w[0][2]},
+      {to_w[0][0] * gamma, to_w[0][1] * gamma, to_w[0][2] * gamma},
       {mu[0] * to_w[1][0] - mu[1] * to_w[2][0], mu[0] * to_w[1][1] - mu[1] * to_w[2][1],
        mu[0] * to_w[1][2] - mu[1] * to_w[2][2]},
       {mu[0] * to_w[2][0] + mu[1] * to_w[1][0], mu[0] * to_w[2][1] + mu[1] * to_w[1][1],
@@ -94,14 +94,15 @@ class RadauStepper {
     is_solved_ = verdict == Newton::converged || verdict == Newton::stalled;
     if (is_solved_) return finish(step, y0, y1);
     if (verdict == Newton::too_slow) {
-      if (f.has_error_control) return copy(y0, y1);  // `error` then asks for a shorter step
+      if (f.has_error_control) return copy(y0, y1);  // `estimate` then asks for a shorter step
       f.fail(newton_failed);
     }
     set_nan(y1);
   }
 
-  ODESTEP_OUTLINE T error(Equations& f, const ErrorScale<State>&, const StepTimes<T>& step,
-                          const State& y0, const State& y1) {
+  ODESTEP_OUTLINE T estimate(Equations& f, const ErrorScale<State>&, const StepTimes<T>& step,
+                             const State& y0, State& y1) {
+    attempt(f, step, y0, y1);
     constexpr T halves_the_step = 256;
     if (!is_solved_) return all_finite(y1) ? halves_the_step : not_a_number<T>();
     T error = embedded_error(f, y0, y1);
@@ -202,12 +203,17 @@ class RadauStepper {
     const auto z = views(z_);
     const auto w = views(change_);
     const auto start = view(y0);
-    for (int i = 0; i < 3; ++i) {
-      f.evaluate_stage(
-          *f.model, i == 2 ? step.last : step.t + nodes[i] * h_,
-          [start, stage = z[i]](auto at) ODESTEP_INLINE_LAMBDA { return at(start) + at(stage); },
-          [to = w[i]](auto at, const auto& g) ODESTEP_INLINE_LAMBDA { at.set(to, g); }, y1,
-          change_[i]);
+    const T times[3]{step.t + nodes[0] * h_, step.t + nodes[1] * h_, step.last};
+    if constexpr (is_short(size_of<State>)) {
+      f.model->right_sides(times, y0, z_.data(), change_.data());
+    } else {
+      for (int i = 0; i < 3; ++i) {
+        f.evaluate_stage(
+            *f.model, times[i],
+            [start, stage = z[i]](auto at) ODESTEP_INLINE_LAMBDA { return at(start) + at(stage); },
+            [to = w[i]](auto at, const auto& g) ODESTEP_INLINE_LAMBDA { at.set(to, g); }, y1,
+            change_[i]);
+      }
     }
     // The residual T^-1 G - M T^-1 A^-1 Z / h.
     const T inverse = 1 / h_;

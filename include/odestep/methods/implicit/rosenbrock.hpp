@@ -67,8 +67,9 @@ class RosenbrockStepper {
     run_stages(callee(system), system, step, y0, y1);
   }
 
-  ODESTEP_HOST_INLINE T error(auto& system, const ErrorScale<State>&, const StepTimes<T>& step,
-                              const State& y0, const State& y1) {
+  ODESTEP_HOST_INLINE T estimate(auto& system, const ErrorScale<State>&, const StepTimes<T>& step,
+                                 const State& y0, State& y1) {
+    attempt(system, step, y0, y1);
     Equations& f = system;
     T error = f.squared_norm(y0, y1, u_[stages - 1]);
     if (!(error <= 1)) return error;

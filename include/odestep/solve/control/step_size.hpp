@@ -12,17 +12,17 @@ namespace odestep::detail {
 // Every step waits for the controller, so it must not call pow. A double's bits, read as an
 // integer, are nearly its logarithm: exact at powers of two, and within 0.09 between them.
 
-inline constexpr auto bits_of_one = static_cast<std::int64_t>(1023) << 52;
+/// 1 in such a logarithm, which has a fixed point.
+inline constexpr std::int64_t log_unit = std::int64_t{1} << 40;
 
 /// NaN, like infinity, gives a large positive number.
-ODESTEP_INLINE double rough_log2(double x) {
-  const auto bits = bit_cast<std::int64_t>(x) & INT64_MAX;
-  return static_cast<double>(bits - bits_of_one) * 0x1p-52;
+ODESTEP_INLINE std::int64_t rough_log2(double x) {
+  return ((bit_cast<std::int64_t>(x) & INT64_MAX) >> 12) - 1023 * log_unit;
 }
 
-/// For |x| < 1000. Continuous and rising.
-ODESTEP_INLINE double rough_exp2(double x) {
-  return bit_cast<double>(static_cast<std::int64_t>(x * 0x1p52) + bits_of_one);
+/// For results within the range of a double. Continuous and rising.
+ODESTEP_INLINE double rough_exp2(std::int64_t x) {
+  return bit_cast<double>((x + 1023 * log_unit) << 12);
 }
 
 /// The time that a step of this size from t reaches, on the way to `end`.
@@ -49,7 +49,9 @@ ODESTEP_INLINE Time step_end(const Time& t, const Time& size, const Time& max_st
 /// (Gustafsson's prediction), which spares most rejections. It works on logarithms to base 2.
 template <class Time, int ErrorOrder>
 class StepSizeController {
-  using Real = std::conditional_t<std::is_same_v<Time, FloatOf<Time>>, double, Time>;
+  static constexpr bool is_scalar = std::is_same_v<Time, FloatOf<Time>>;
+  using Real = std::conditional_t<is_scalar, double, Time>;
+  using Log = std::conditional_t<is_scalar, std::int64_t, Time>;
   using Truth = MaskOf<Time>;
 
  public:
@@ -66,25 +68,26 @@ class StepSizeController {
   ODESTEP_INLINE Truth judge(const Time& size, const Time& squared_error, const Truth& lands,
                              const auto& limit) {
     const Truth passes = squared_error <= 1;
-    const Real suited = safety - rough_log2(static_cast<Real>(squared_error)) * (0.5 / ErrorOrder);
-    const auto factor = [](const Real& log) ODESTEP_INLINE_LAMBDA {
-      return static_cast<Time>(rough_exp2(max(log, Real(-largest_cut))));
+    const Log suited =
+        Log(safety) - rough_log2(static_cast<Real>(squared_error)) / (2 * ErrorOrder);
+    const auto factor = [](const Log& log) ODESTEP_INLINE_LAMBDA {
+      return static_cast<Time>(rough_exp2(max(log, Log(-largest_cut))));
     };
     if (!all_lanes(passes)) [[unlikely]] {
-      const Time shorter = min(size, wanted_) * factor(min(suited, Real(safety)));
+      const Time shorter = min(size, wanted_) * factor(min(suited, Log(safety)));
       next_size = select(passes, next_size, max(shorter, shortest_));
-      most_growth_ = select(passes, most_growth_, Real(0));
+      most_growth_ = select(passes, most_growth_, Log(0));
     }
     // A step cut short to land says little about the next one.
     const Truth counts = passes && (!lands || size >= wanted_);
     if (any_lane(counts)) [[likely]] {
-      const Real ideal = rough_log2(static_cast<Real>(size)) + suited;
-      const Real trend = min(Real(0), ideal - last_ideal_);
-      next_size =
-          select(counts, size * limit(factor(min(suited + trend, most_growth_))), next_size);
-      last_ideal_ =
-          select(counts, select(suited < largest_growth, ideal, Real(unknown)), last_ideal_);
-      most_growth_ = select(counts, Real(largest_growth), most_growth_);
+      const Log ideal = rough_log2(static_cast<Real>(size)) + suited;
+      const Log trend = min(Log(0), ideal - last_ideal_);
+      const Time longer = size * limit(factor(min(suited + trend, most_growth_)));
+      const Log known = select(suited < Log(largest_growth), ideal, Log(unknown));
+      next_size = select(counts, longer, next_size);
+      last_ideal_ = select(counts, known, last_ideal_);
+      most_growth_ = select(counts, Log(largest_growth), most_growth_);
     }
     return passes;
   }
@@ -97,21 +100,22 @@ class StepSizeController {
   /// Starts again with a step of this size, or of one yet to be chosen if it is zero.
   ODESTEP_INLINE void reset(const Truth& where, const Time& size) {
     next_size = select(where, size, next_size);
-    last_ideal_ = select(where, Real(unknown), last_ideal_);
-    most_growth_ = select(where, Real(largest_growth), most_growth_);
+    last_ideal_ = select(where, Log(unknown), last_ideal_);
+    most_growth_ = select(where, Log(largest_growth), most_growth_);
   }
 
   Time next_size = 0;
 
  private:
+  static constexpr double unit = is_scalar ? log_unit : 1;
   // Aiming low costs no accuracy per unit of work, whereas a rejection wastes a whole step.
-  static constexpr double safety = -0.4;
-  static constexpr double largest_growth = 3;
-  static constexpr double largest_cut = 2.3;
-  static constexpr double unknown = -1e9;
+  static constexpr double safety = -0.4 * unit;
+  static constexpr double largest_growth = 3 * unit;
+  static constexpr double largest_cut = 2.3 * unit;
+  static constexpr double unknown = -1e4 * unit;
 
-  Real last_ideal_ = unknown;
-  Real most_growth_ = largest_growth;  // none, just after a rejection
+  Log last_ideal_ = Log(unknown);
+  Log most_growth_ = Log(largest_growth);  // none, just after a rejection
   Time shortest_ = 0;
   Time wanted_ = 0;
 };

@@ -54,7 +54,7 @@ class SupervisedControl {
   }
 
   template <class Run>
-  ODESTEP_OUTLINE Failure take_step(Run& run, Settings<State>& settings,
+  ODESTEP_HOST_INLINE Failure take_step(Run& run, Settings<State>& settings,
                                         const Interval<Time>& interval) {
     if constexpr (Switches<Run>) settings.limit_steps(widest_gap(run.stepper));
     --supervisor_.steps_to_review;
