@@ -18,6 +18,7 @@ template <class Number, class T>
 class Differentiable {
  public:
   using value_type = T;
+  using DifferentiableTag = void;
 
 #define ODESTEP_ASSIGNMENT(op)                           \
   ODESTEP_INLINE Number& operator op##=(const auto& b) { \
@@ -45,6 +46,8 @@ class Differentiable {
 #undef ODESTEP_COMPARISON
 
   friend ODESTEP_INLINE Number operator+(const Number& x) { return x; }
+  friend ODESTEP_INLINE Number sin(const Number& x) { return sincos(x).sin; }
+  friend ODESTEP_INLINE Number cos(const Number& x) { return sincos(x).cos; }
   // These two cannot jump, so they leave no trace.
   friend ODESTEP_INLINE Number min(const Number& a, const Number& b) {
     return select(b.value < a.value, b, a);
@@ -64,9 +67,7 @@ class Differentiable {
 
   /// The outcome is a truth or a whole number, and a and b decided it. Only a dual of plain numbers
   /// is traced; any number that is built on one branches through it.
-  static ODESTEP_INLINE void trace_branch([[maybe_unused]] const auto& outcome,
-                                          [[maybe_unused]] const Number& a,
-                                          [[maybe_unused]] const Number& b) {
+  static ODESTEP_INLINE void trace_branch(const auto& outcome, const Number& a, const Number& b) {
     if constexpr (std::is_floating_point_v<T> && requires { Number::directions; }) {
       if (BranchTrace* const trace = BranchTracer::current()) [[unlikely]] {
         bool moves = false;
@@ -90,18 +91,32 @@ ODESTEP_INLINE auto value_of(const T& x) {
   }
 }
 
-/// Eigen's hooks for such a scalar, and for mixing it with plain numbers as in `A * y`.
-template <class Number>
-struct DifferentiableTraits : Eigen::NumTraits<FloatOf<Number>> {
+template <class X>
+concept HasDerivatives = requires {
+  typename X::DifferentiableTag;
+};
+
+/// To a number with derivatives, a plain number is a constant, and so is a parameter that has
+/// derivatives of its own.
+template <class Number, class Constant>
+concept TakesConstant = HasDerivatives<Number> &&
+    (std::is_same_v<Constant, FloatOf<Number>> ||
+     std::is_same_v<Constant, typename Number::value_type>);
+
+}  // namespace odestep::detail
+
+// Eigen's hooks for such a scalar, and for mixing it with constants as in `A * y`.
+
+template <odestep::detail::HasDerivatives Number>
+struct Eigen::NumTraits<Number> : Eigen::NumTraits<odestep::detail::FloatOf<Number>> {
   using Real = Number;
   using NonInteger = Number;
   using Nested = Number;
-  using Literal = FloatOf<Number>;
+  using Literal = odestep::detail::FloatOf<Number>;
 };
 
-template <class Number>
-struct Yields {
-  using ReturnType = Number;
+template <class A, class B, class Operation>
+requires odestep::detail::TakesConstant<A, B> || odestep::detail::TakesConstant<B, A>
+struct Eigen::ScalarBinaryOpTraits<A, B, Operation> {
+  using ReturnType = std::conditional_t<odestep::detail::TakesConstant<A, B>, A, B>;
 };
-
-}  // namespace odestep::detail

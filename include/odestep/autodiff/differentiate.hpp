@@ -2,7 +2,6 @@
 // others as many as they need.
 #pragma once
 
-#include <array>
 #include <type_traits>
 
 #include "jet.hpp"
@@ -11,7 +10,7 @@ namespace odestep::detail {
 
 /// A function that does not depend on time may leave it out.
 template <class Function, class Time, class... Arguments>
-ODESTEP_INLINE decltype(auto) at_time(const Function& function, [[maybe_unused]] const Time& t,
+ODESTEP_INLINE decltype(auto) at_time(const Function& function, const Time& t,
                                       const Arguments&... arguments) {
   if constexpr (std::is_invocable_v<const Function&, const Time&, const Arguments&...>) {
     return function(t, arguments...);
@@ -103,10 +102,7 @@ ODESTEP_INLINE auto linearise(const Function& function, const Vec<T, N>& x) {
 
 /// Numbers with derivatives in lanes are so large that g++ would not inline the user's function,
 /// and would then compute every derivative, wanted or not.
-template <class Body>
-ODESTEP_FLATTEN ODESTEP_HOST_DEVICE inline void call_flattened(const Body& body) {
-  body();
-}
+ODESTEP_FLATTEN ODESTEP_HOST_DEVICE inline void call_flattened(const auto& body) { body(); }
 
 /// For L(t, q, v), fills the matrix of its second derivatives in v, and calls use(i, jet, place)
 /// for each coordinate i, with a value of L whose other derivatives for i are at that place.

@@ -15,8 +15,7 @@ template <class T, int N>
 struct Tuple {
   std::array<T, N> items;
 
-  template <class Value>
-  static ODESTEP_INLINE Tuple generate(const Value& value) {
+  static ODESTEP_INLINE Tuple generate(const auto& value) {
     Tuple result;
     ODESTEP_UNROLL for (int i = 0; i < N; ++i) result.items[i] = T(value(i));
     return result;
@@ -104,16 +103,14 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   }
 
   // A constant's zero slopes would cost as much as any others.
-#define ODESTEP_DUAL_ARITHMETIC(op, dual_first, constant_first)       \
-  template <detail::ConstantFor<T> C>                                 \
-  friend ODESTEP_INLINE Dual operator op(const Dual& a, const C& b) { \
-    const T c = lift(b);                                              \
-    return {a.value op c, dual_first};                                \
-  }                                                                   \
-  template <detail::ConstantFor<T> C>                                 \
-  friend ODESTEP_INLINE Dual operator op(const C& b, const Dual& a) { \
-    const T c = lift(b);                                              \
-    return {c op a.value, constant_first};                            \
+#define ODESTEP_DUAL_ARITHMETIC(op, dual_first, constant_first)                                 \
+  friend ODESTEP_INLINE Dual operator op(const Dual& a, const detail::ConstantFor<T> auto& b) { \
+    const T c = lift(b);                                                                        \
+    return {a.value op c, dual_first};                                                          \
+  }                                                                                             \
+  friend ODESTEP_INLINE Dual operator op(const detail::ConstantFor<T> auto& b, const Dual& a) { \
+    const T c = lift(b);                                                                        \
+    return {c op a.value, constant_first};                                                      \
   }
   ODESTEP_DUAL_ARITHMETIC(+, a.slopes, a.slopes)
   ODESTEP_DUAL_ARITHMETIC(-, a.slopes, -a.slopes)
@@ -136,8 +133,6 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
     const auto both = sincos(x.value);
     return {{both.sin, x.slopes * both.cos}, {both.cos, x.slopes * -both.sin}};
   }
-  friend ODESTEP_INLINE Dual sin(const Dual& x) { return sincos(x).sin; }
-  friend ODESTEP_INLINE Dual cos(const Dual& x) { return sincos(x).cos; }
 
   // Each gives the derivative in terms of the argument x and the result y.
 #define ODESTEP_DUAL_UNARY(name, derivative)       \
@@ -196,8 +191,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
     const T length = hypot(a.value, b.value);
     return {length, Dual(length, a.slopes * a.value + b.slopes * b.value).steeply(1 / length)};
   }
-  template <detail::ConstantFor<T> C>
-  friend ODESTEP_INLINE Dual pow(const Dual& x, const C& exponent) {
+  friend ODESTEP_INLINE Dual pow(const Dual& x, const detail::ConstantFor<T> auto& exponent) {
     using namespace math;
     const T p = lift(exponent);
     return {pow(x.value, p), x.steeply(select(p == 0, T(0), T(p * pow(x.value, p - 1))))};
@@ -225,26 +219,3 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace odestep
-
-template <class T, int N>
-struct Eigen::NumTraits<odestep::Dual<T, N>>
-    : odestep::detail::DifferentiableTraits<odestep::Dual<T, N>> {};
-
-template <class T, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, N>, odestep::detail::FloatOf<T>, Operation>
-    : odestep::detail::Yields<odestep::Dual<T, N>> {};
-
-template <class T, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::Dual<T, N>, Operation>
-    : odestep::detail::Yields<odestep::Dual<T, N>> {};
-
-// A parameter that has derivatives of its own is a constant to this.
-template <class T, int M, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::Dual<odestep::Dual<T, M>, N>, odestep::Dual<T, M>,
-                                   Operation>
-    : odestep::detail::Yields<odestep::Dual<odestep::Dual<T, M>, N>> {};
-
-template <class T, int M, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, M>, odestep::Dual<odestep::Dual<T, M>, N>,
-                                   Operation>
-    : odestep::detail::Yields<odestep::Dual<odestep::Dual<T, M>, N>> {};

@@ -86,12 +86,10 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     return make(a.value op b.value,                                                              \
                 [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k] op b.parts_[k]; });      \
   }                                                                                              \
-  template <ConstantFor<T> C>                                                                    \
-  friend ODESTEP_INLINE Jet operator op(const Jet& a, const C& b) {                              \
+  friend ODESTEP_INLINE Jet operator op(const Jet& a, const ConstantFor<T> auto& b) {            \
     return make(a.value op lift(b), [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k]; }); \
   }                                                                                              \
-  template <ConstantFor<T> C>                                                                    \
-  friend ODESTEP_INLINE Jet operator op(const C& a, const Jet& b) {                              \
+  friend ODESTEP_INLINE Jet operator op(const ConstantFor<T> auto& a, const Jet& b) {            \
     return make(lift(a) op b.value,                                                              \
                 [&](Index k) ODESTEP_INLINE_LAMBDA { return op b.parts_[k]; });                  \
   }
@@ -109,21 +107,15 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     product.add_outer(b, a);
     return product;
   }
-  template <ConstantFor<T> C>
-  friend ODESTEP_INLINE Jet operator*(const Jet& a, const C& b) {
+  friend ODESTEP_INLINE Jet operator*(const Jet& a, const ConstantFor<T> auto& b) {
     return a.scaled(a.value * lift(b), lift(b));
   }
-  template <ConstantFor<T> C>
-  friend ODESTEP_INLINE Jet operator*(const C& a, const Jet& b) {
-    return b * a;
-  }
+  friend ODESTEP_INLINE Jet operator*(const ConstantFor<T> auto& a, const Jet& b) { return b * a; }
   friend ODESTEP_INLINE Jet operator/(const Jet& a, const Jet& b) { return a * (1 / b); }
-  template <ConstantFor<T> C>
-  friend ODESTEP_INLINE Jet operator/(const Jet& a, const C& b) {
+  friend ODESTEP_INLINE Jet operator/(const Jet& a, const ConstantFor<T> auto& b) {
     return a.scaled(a.value / lift(b), 1 / lift(b));
   }
-  template <ConstantFor<T> C>
-  friend ODESTEP_INLINE Jet operator/(const C& a, const Jet& b) {
+  friend ODESTEP_INLINE Jet operator/(const ConstantFor<T> auto& a, const Jet& b) {
     const T inverse = 1 / b.value;
     const T ratio = lift(a) * inverse;
     return b.chain(ratio, -ratio * inverse, 2 * ratio * inverse * inverse);
@@ -143,8 +135,6 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     const auto both = sincos(x.value);
     return {x.chain(both.sin, both.cos, -both.sin), x.chain(both.cos, -both.sin, -both.cos)};
   }
-  friend ODESTEP_INLINE Jet sin(const Jet& x) { return sincos(x).sin; }
-  friend ODESTEP_INLINE Jet cos(const Jet& x) { return sincos(x).cos; }
 
   // Dual numbers know the derivatives of the rest.
 #define ODESTEP_JET_UNARY(name) \
@@ -167,8 +157,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 
   friend ODESTEP_INLINE Jet sqrt(const Jet& x) { return x.chain_steeply(sqrt(x.twice_dual())); }
   friend ODESTEP_INLINE Jet cbrt(const Jet& x) { return x.chain_steeply(cbrt(x.twice_dual())); }
-  template <ConstantFor<T> C>
-  friend ODESTEP_INLINE Jet pow(const Jet& x, const C& exponent) {
+  friend ODESTEP_INLINE Jet pow(const Jet& x, const ConstantFor<T> auto& exponent) {
     return x.chain_steeply(pow(x.twice_dual(), lift(exponent)));
   }
   friend Jet pow(const Jet& x, const Jet& exponent) { return exp(exponent * log(x)); }
@@ -181,8 +170,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 
  private:
   /// A dual's own operations are long enough that unrolling would only cost compile time.
-  template <class Body>
-  static ODESTEP_INLINE void each(Index begin, Index end, const Body& body) {
+  static ODESTEP_INLINE void each(Index begin, Index end, const auto& body) {
     if constexpr (parts <= 24 && !requires(T x) { x.slopes; }) {
       ODESTEP_UNROLL_24 for (Index k = begin; k < end; ++k) body(k);
     } else {
@@ -198,7 +186,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     return result;
   }
 
-  static ODESTEP_INLINE Part unit([[maybe_unused]] int place) {
+  static ODESTEP_INLINE Part unit(int place) {
     if constexpr (width == 1) {
       return Part(1);
     } else {
@@ -259,28 +247,3 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace odestep::detail
-
-template <class T, int N>
-struct Eigen::NumTraits<odestep::detail::Jet<T, N>>
-    : odestep::detail::DifferentiableTraits<odestep::detail::Jet<T, N>> {};
-
-template <class T, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::detail::Jet<T, N>, odestep::detail::FloatOf<T>,
-                                   Operation>
-    : odestep::detail::Yields<odestep::detail::Jet<T, N>> {};
-
-template <class T, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::detail::FloatOf<T>, odestep::detail::Jet<T, N>,
-                                   Operation>
-    : odestep::detail::Yields<odestep::detail::Jet<T, N>> {};
-
-// A parameter that has derivatives of its own is a constant to this.
-template <class T, int M, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::detail::Jet<odestep::Dual<T, M>, N>,
-                                   odestep::Dual<T, M>, Operation>
-    : odestep::detail::Yields<odestep::detail::Jet<odestep::Dual<T, M>, N>> {};
-
-template <class T, int M, int N, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::Dual<T, M>,
-                                   odestep::detail::Jet<odestep::Dual<T, M>, N>, Operation>
-    : odestep::detail::Yields<odestep::detail::Jet<odestep::Dual<T, M>, N>> {};

@@ -84,7 +84,7 @@ using KeptState = std::conditional_t<StandardContainer<T> || EigenDense<T>, T, V
 
 /// A container in the shape of x, or of so many halves of it, full of NaN.
 template <class U, int Halves = 2, class X>
-Like<X, U, Halves> unset_like([[maybe_unused]] const X& x) {
+Like<X, U, Halves> unset_like(const X& x) {
   Like<X, U, Halves> result;
   if constexpr (EigenDense<X>) {
     result.resize(X::IsRowMajor ? x.rows() * Halves / 2 : x.rows(),
@@ -103,8 +103,7 @@ bool have_one_shape(const A& a, const B& b) {
 }
 
 /// Between a container and an Eigen vector of its size, in either direction.
-template <class From, class To>
-ODESTEP_HOST_INLINE void copy_entries(const From& from, To& to) {
+ODESTEP_HOST_INLINE void copy_entries(const auto& from, auto& to) {
   for (Index i = 0; i < std::ssize(from); ++i) to.data()[i] = from.data()[i];
 }
 

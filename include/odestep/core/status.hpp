@@ -34,41 +34,25 @@ enum class Status {
 
 /// The status as it is spelt in code.
 constexpr const char* name(Status status) {
-  switch (status) {
-    case Status::ok:
-      return "ok";
-    case Status::stopped:
-      return "stopped";
-    case Status::invalid_input:
-      return "invalid_input";
-    case Status::non_finite:
-      return "non_finite";
-    case Status::not_positive_definite:
-      return "not_positive_definite";
-    case Status::step_too_small:
-      return "step_too_small";
-    case Status::step_limit:
-      return "step_limit";
-    case Status::events_accumulate:
-      return "events_accumulate";
-    case Status::energy_drift:
-      return "energy_drift";
-    case Status::not_converged:
-      return "not_converged";
-    case Status::singular:
-      return "singular";
-    case Status::too_large:
-      return "too_large";
-    case Status::cancelled:
-      return "cancelled";
-    case Status::device_error:
-      return "device_error";
-    case Status::not_differentiable:
-      return "not_differentiable";
-    case Status::unstable:
-      return "unstable";
-  }
-  return "unknown";
+  constexpr const char* names[]{"ok",
+                                "stopped",
+                                "invalid_input",
+                                "non_finite",
+                                "not_positive_definite",
+                                "step_too_small",
+                                "step_limit",
+                                "events_accumulate",
+                                "energy_drift",
+                                "not_converged",
+                                "singular",
+                                "too_large",
+                                "cancelled",
+                                "device_error",
+                                "not_differentiable",
+                                "unstable"};
+  static_assert(std::size(names) == static_cast<std::size_t>(Status::unstable) + 1);
+  const auto index = static_cast<std::size_t>(status);
+  return index < std::size(names) ? names[index] : "unknown";
 }
 
 /// What an observer or an event asks of the run.

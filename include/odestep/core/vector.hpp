@@ -75,7 +75,7 @@ ODESTEP_INLINE T pseudo_random(Index k) {
 
 /// A work vector. It starts as NaN, so that a component that a model forgets to set is noticed.
 template <class Vector>
-ODESTEP_INLINE Vector unset_vector([[maybe_unused]] Index size) {
+ODESTEP_INLINE Vector unset_vector(Index size) {
   Vector result;
   const auto unset = not_a_number<ScalarOf<Vector>>();
   if constexpr (size_of<Vector> == Dynamic) {

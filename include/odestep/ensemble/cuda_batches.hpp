@@ -8,7 +8,6 @@
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -129,8 +128,7 @@ class GpuPipeline {
     runs_at_ = aligned(starts_at_ + batch_size_ * sizeof(State));
   }
 
-  template <class Fold>
-  EnsembleOutcome run(const EnsembleOptions& options, Fold& fold) {
+  EnsembleOutcome run(const EnsembleOptions& options, auto& fold) {
     const std::size_t batches = (job_.count() - 1) / batch_size_ + 1;
     EnsembleOutcome total;
     std::size_t launched = 0;

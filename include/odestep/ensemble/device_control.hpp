@@ -18,19 +18,18 @@ class DeviceControl {
 
   ODESTEP_INLINE Time next_size() { return control_.next_size(); }
 
-  ODESTEP_INLINE void begin(Run& run, StepLimits<State>& limits, const Interval<Time>& interval) {
-    control_.begin(run, limits, interval);
+  ODESTEP_INLINE void begin(Run& run, StepLimits<State>& limits) {
+    control_.begin(run, limits);
     if (run.steps > 0 || limits.floored == 0) return;
     start_ = run.t;
     floors_.restart(run.y);
     floors_.apply(run.y, limits.scale);
   }
 
-  ODESTEP_INLINE Failure take_step(Run& run, StepLimits<State>& limits,
-                                   const Interval<Time>& interval) {
-    const bool crawls =
-        run.steps % 1024 == 1023 &&
-        abs(interval.end - run.t) > control_.recent_step() * static_cast<Time>(limits.max_steps);
+  ODESTEP_INLINE Failure take_step(Run& run, StepLimits<State>& limits) {
+    const bool crawls = run.steps % 1024 == 1023 &&
+                        abs(run.interval.end - run.t) >
+                            control_.recent_step() * static_cast<Time>(limits.max_steps);
     if (crawls || (limits.floored > 0 && floors_.any_underflowed(run.y))) return out_of_steps;
     run.attempt_limit =
         min(run.steps + run.rejected + most_rejections, limits.max_steps - own_attempts);
@@ -41,7 +40,7 @@ class DeviceControl {
       before_onset = abs(h);
       run.attempt_limit = 0;
     };
-    if (const Failure failure = control_.take_step(run, limits, interval, on_rejection)) {
+    if (const Failure failure = control_.take_step(run, limits, on_rejection)) {
       if (before_onset > 0) control_.next_size() = before_onset;
       return failure;
     }

@@ -48,8 +48,7 @@ struct DeviceRun {
 /// Returns whether the run has reached the interval's end.
 template <class Method, class Run, class Control, class Functions>
 ODESTEP_INLINE bool follow_interval(Run& run, Control& control, Functions& functions,
-                                    StepLimits<typename Run::State>& limits,
-                                    const Interval<typename Run::Time>& interval) {
+                                    StepLimits<typename Run::State>& limits) {
   [[maybe_unused]] StiffnessWatch watch;
   bool has_left = false;
   const auto on_accept = [&] {
@@ -64,13 +63,13 @@ ODESTEP_INLINE bool follow_interval(Run& run, Control& control, Functions& funct
       if (has_left) run.undo_step();
     }
     if constexpr (std::is_same_v<Method, Automatic>) {
-      if (!has_left && run.t != interval.end)
+      if (!has_left && run.t != run.interval.end)
         has_left = watch.finds_stiff(run, limits.scale, control.next_size());
     }
     return Next{.pauses = has_left};
   };
-  return !restart(run, control, limits, interval) &&
-         !take_steps(run, control, limits, interval, on_accept) && !has_left;
+  return !restart(run, control, limits) && !take_steps(run, control, limits, on_accept) &&
+         !has_left;
 }
 
 template <class State, class Method, class Model, class... Functions>
@@ -81,14 +80,15 @@ ODESTEP_HOST_DEVICE void run_on_device(const DeviceProblem<State, Method>& probl
   using Own = Run<Model, State, Pair>;
   Own run(member.model, problem.start, part.y, problem.method);
   StepLimits<State> limits = problem.limits;
-  std::conditional_t<is_adaptive<Pair>, DeviceControl<Own>, ScreenedControl<Own>> control(
+  std::conditional_t<is_adaptive<Pair>, DeviceControl<Own>, CheckedControl<Own, false>> control(
       run.y.size(), limits);
   if (problem.interval_count == 0 || run.f.prepare() || !all_finite(run.y)) return;
   run.attempt_limit = problem.limits.max_steps - own_attempts;
   bool is_ordinary = true;
-  for (std::size_t k = 0; is_ordinary && k < problem.interval_count; ++k)
-    is_ordinary =
-        follow_interval<Method>(run, control, member.events, limits, problem.intervals[k]);
+  for (std::size_t k = 0; is_ordinary && k < problem.interval_count; ++k) {
+    run.interval = problem.intervals[k];
+    is_ordinary = follow_interval<Method>(run, control, member.events, limits);
+  }
 
   copy(run.y, part.y);
   part.t = run.t;
@@ -205,9 +205,6 @@ EnsembleOutcome fold_device_runs(const Job& job,
                                  EnsembleOutcome total) {
   const std::size_t first = total.done;
   const std::size_t end = first + parts.size();
-  const auto ended_by = [&](Failure failure) {
-    return EnsembleOutcome{failure.status, failure.reason, total.done, total.failed};
-  };
   const auto report = [&](std::size_t done) {
     if (options.progress) options.progress(done, job.count());
   };
@@ -215,11 +212,11 @@ EnsembleOutcome fold_device_runs(const Job& job,
   // Finished members take less time to fold than threads take to start.
   for (const auto& part : parts) {
     if (!part.finished || part.work.evaluations == 0) break;
-    if (options.cancel != nullptr && *options.cancel) return ended_by(ensemble_cancelled);
+    if (options.cancel != nullptr && *options.cancel) return early_end(ensemble_cancelled, total);
     auto result = result_of_finished(part);
     if (fold_member(fold, total.done, result, total) == Action::stop) {
       report(total.done);
-      return ended_by(stopped_by_fold);
+      return early_end(stopped_by_fold, total);
     }
   }
   if (total.done > first) report(total.done);
@@ -229,7 +226,7 @@ EnsembleOutcome fold_device_runs(const Job& job,
   const bool has_steps = !intervals_of(device_settings(job), job.span).empty();
   for (std::size_t i = total.done; has_steps && i < end; ++i) {
     if (parts[i - first].work.evaluations == 0 && can_start(job, i))
-      return ended_by(model_not_on_device);
+      return early_end(model_not_on_device, total);
   }
 
   const EnsembleOptions finishing{options.threads,

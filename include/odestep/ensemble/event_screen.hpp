@@ -11,8 +11,7 @@
 namespace odestep::detail {
 
 /// A longer step would leave a wide feature of an event's function between two samples.
-template <class Settings>
-auto longest_screened_step(const Settings& settings) {
+auto longest_screened_step(const auto& settings) {
   return min(settings.max_step,
              settings.window / ChebyshevFit<decltype(settings.window)>::widest_gap);
 }

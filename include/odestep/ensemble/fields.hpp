@@ -9,7 +9,6 @@
 #include <cstddef>
 #include <cstdlib>
 #include <optional>
-#include <span>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -137,7 +136,7 @@ struct IsBaseOf {
 /// References to the fields of an aggregate without a base, or nothing if it has more than 16.
 /// Empty braces count an array as one field, as a structured binding does.
 template <class T>
-auto tie_fields([[maybe_unused]] T& value) {
+auto tie_fields(T& value) {
   // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists
 #define ODESTEP_LIST(...) __VA_ARGS__
 #define ODESTEP_TIE(braces, ...)                             \

@@ -40,8 +40,7 @@ class MemberRun {
   /// take it.
   bool begin_interval() {
     if (failure_ || t() == end_) return false;
-    interval_ = own_.next_interval(end_);
-    failure_ = own_.template begin<false>(interval_, false);
+    failure_ = own_.template begin<false>(end_, false);
     if constexpr (switches) return !failure_ && !own_.run_.stepper.is_stiff();
     return !failure_;
   }
@@ -49,7 +48,7 @@ class MemberRun {
   Time t() const { return own_.run_.t; }
   const State& y() const { return own_.run_.y; }
   const State& slope() const { return own_.run_.stepper.slope(); }
-  const Interval<Time>& interval() const { return interval_; }
+  const Interval<Time>& interval() const { return own_.run_.interval; }
   const Settings<State>& settings() const { return own_.settings_; }
   Floors<State>& floors() { return own_.control_.floors; }
   void apply_floors() { own_.control_.apply_floors(own_.run_, own_.settings_); }
@@ -58,8 +57,7 @@ class MemberRun {
   Time& next_size() { return own_.control_.next_size(); }
 
   /// Moves on by steps that held no event. read(y) fills in the state.
-  template <class Read>
-  void catch_up(Time time, const Read& read, const Stats& work) {
+  void catch_up(Time time, const auto& read, const Stats& work) {
     auto& run = own_.run_;
     run.steps += work.steps;
     run.rejected += work.rejected;
@@ -73,8 +71,7 @@ class MemberRun {
   enum class Verdict { goes_on, starts_afresh, leaves };
 
   /// Looks for events in a step from t() to `to`. read(y1, dense) fills in its end and interpolant.
-  template <class Read>
-  Verdict review(Time to, const Read& read) {
+  Verdict review(Time to, const auto& read) {
     auto& run = own_.run_;
     read(run.other, run.dense);
     const auto finite = [](const State& coefficient) { return all_finite(coefficient); };
@@ -96,9 +93,9 @@ class MemberRun {
   /// on, which they may not if the method could do better by turning implicit.
   bool review_progress(int period) {
     const std::int64_t attempts = own_.run_.steps + own_.run_.rejected;
-    if (attempts < reviewed_at_ + period || t() == interval_.end) return true;
+    if (attempts < reviewed_at_ + period || t() == interval().end) return true;
     reviewed_at_ = attempts;
-    failure_ = own_.control_.review(own_.run_, own_.settings_, interval_);
+    failure_ = own_.control_.review(own_.run_, own_.settings_);
     if constexpr (switches)
       return !failure_ && !stiffness_.finds_stiff(own_.run_, settings().scale, next_size());
     return !failure_;
@@ -106,16 +103,14 @@ class MemberRun {
 
   /// Takes a step by itself, with all that it can do about rejections. It goes on up to an onset,
   /// and while a component has underflowed.
-  template <class Observer>
-  void step_alone(Observer observer) {
+  void step_alone(auto observer) {
     do {
       failure_ = own_.template proceed<false>(end_, true, false, observer);
     } while (!failure_ && t() != end_ && own_.control_.needs_own_steps(t()));
   }
 
   /// Takes whatever steps are left.
-  template <class Observer>
-  Result<State> finish(Observer observer) {
+  Result<State> finish(auto observer) {
     if (!failure_) failure_ = own_.template proceed<false>(end_, false, false, observer);
     Result<State> result = result_of<State>(own_, own_.finish(failure_));
     result.stats.evaluations += evaluations_;
@@ -128,7 +123,6 @@ class MemberRun {
   Own own_;
   Time end_;
   Failure failure_;
-  Interval<Time> interval_{};
   std::int64_t evaluations_ = 0;
   std::int64_t reviewed_at_ = 0;
   StiffnessWatch stiffness_;

@@ -155,8 +155,7 @@ inline bool receives_results(const OverMpi& where) {
   return rank == 0;
 }
 
-template <class Job, class Fold>
-EnsembleOutcome run_job(const OverMpi& where, const Job& job, Fold& fold) {
+EnsembleOutcome run_job(const OverMpi& where, const auto& job, auto& fold) {
   if (const Failure failure = check_mpi(where.communicator)) return early_end(failure);
   const Ranks ranks(where.communicator);
   const EnsembleOptions& options = where.each_rank;

@@ -66,8 +66,7 @@ EnsembleOutcome run_on_threads(const Job& job, Batch members, const EnsembleOpti
 bool receives_results(const auto&) { return true; }
 
 /// Each kind of place where an ensemble can run has an overload of this.
-template <class Job, class Fold>
-EnsembleOutcome run_job(const EnsembleOptions& options, const Job& job, Fold& fold) {
+EnsembleOutcome run_job(const EnsembleOptions& options, const auto& job, auto& fold) {
   return run_on_threads(job, {0, job.count()}, options, fold);
 }
 

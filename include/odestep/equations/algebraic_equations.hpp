@@ -102,8 +102,7 @@ class AlgebraicEquations {
   }
 
   /// How fast equation i changes with t and, in a mechanical model, with q.
-  T drift([[maybe_unused]] const auto& jacobian, int i, const T* gt,
-          [[maybe_unused]] const T* v) const {
+  T drift(const auto& jacobian, int i, const T* gt, const T* v) const {
     T rate = sum(i, gt);
     if constexpr (Mechanical) {
       for_each_slope(jacobian, 0, i, [&](Index j, T value) { rate += value * v[j]; });

@@ -16,8 +16,7 @@ class Padded {
   using T = ScalarOf<Vector>;
 
  public:
-  template <class Values>
-  Padded(const Values& values, Index first, T padding) {
+  Padded(const auto& values, Index first, T padding) {
     for (Index i = 0; i < vector_.size(); ++i) vector_[i] = values[first + i];
     beyond_.fill(padding);
   }
@@ -79,8 +78,7 @@ bool overruns_in_place(const Call& call) {
 
 /// A model that returns a vector shows its size by that, and is not called.
 template <class Model, class State>
-ODESTEP_HOST_INLINE bool model_overruns(Model& model, [[maybe_unused]] const ScalarOf<State>& t,
-                                        [[maybe_unused]] const State& y) {
+ODESTEP_HOST_INLINE bool model_overruns(Model& model, const ScalarOf<State>& t, const State& y) {
   using T = ScalarOf<State>;
   using Half = VelocitiesOf<State>;
   using Work = decltype(make_workspace<T>(model));

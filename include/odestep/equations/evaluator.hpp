@@ -69,8 +69,7 @@ class SplitState {
 
   /// Fills the parts from value(at), for the places of the state, and calls function(out, y) or
   /// function(out, q, v). Then calls use(at, value) for the places of g.
-  template <class Value, class Function, class Use>
-  ODESTEP_INLINE void evaluate(const Value& value, const Function& function, const Use& use) {
+  ODESTEP_INLINE void evaluate(const auto& value, const auto& function, const auto& use) {
     auto&& rest = rest_.get();
     auto&& out = out_.get();
     const Index n = layout_.positions();

@@ -92,8 +92,7 @@ class ImplicitEquations {
   }
 
   /// Replaces g, the right side at (t, y), by y'.
-  void divide_by_mass([[maybe_unused]] T t, [[maybe_unused]] const State& y,
-                      [[maybe_unused]] State& g) {
+  void divide_by_mass(T t, const State& y, State& g) {
     if constexpr (HasMass) {
       if (!mass.is_singular()) return model->divide_by_mass(g);
       if (!factor_algebraic(t, y, g)) return set_nan(g);
@@ -106,7 +105,7 @@ class ImplicitEquations {
   /// with it. `callee` is the model, with its own type if it is to be inlined. A long mechanical
   /// state goes straight into q and v; `y` and `g` are room for any other.
   ODESTEP_HOST_INLINE void evaluate_stage(auto& callee, T t, const auto& argument, const auto& use,
-                                          [[maybe_unused]] State& y, [[maybe_unused]] State& g) {
+                                          State& y, State& g) {
     if constexpr (splits_stages) {
       const auto force = [&](auto& out, const auto& q, const auto& v) {
         callee.force(t, q, v, out);

@@ -90,7 +90,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
 
   /// The run is about to go from `first` to `last`. Moves the unknowns without mass until the
   /// equations without mass hold. After a failure y is as it was.
-  Failure make_consistent(T first, T last, [[maybe_unused]] State& y) {
+  Failure make_consistent(T first, T last, State& y) {
     equations_.first_time = first;
     equations_.last_time = last;
     if constexpr (Equations::has_mass) {
@@ -108,8 +108,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     system_.evaluator.right_side(t, y, g);
   }
 
-  void right_sides([[maybe_unused]] const T* t, [[maybe_unused]] const State& y,
-                   [[maybe_unused]] const State* z, [[maybe_unused]] State* g) override {
+  void right_sides(const T* t, const State& y, const State* z, State* g) override {
     if constexpr (is_short(size_of<State>)) {
       for (int i = 0; i < 3; ++i) {
         State point;
@@ -121,12 +120,11 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     }
   }
 
-  void force([[maybe_unused]] T t, [[maybe_unused]] const Rows& q, [[maybe_unused]] const Rows& v,
-             [[maybe_unused]] Rows& out) override {
+  void force(T t, const Rows& q, const Rows& v, Rows& out) override {
     if constexpr (mechanical) system_.evaluator.rows(out, t, q, v);
   }
 
-  void divide_by_mass([[maybe_unused]] State& g) override {
+  void divide_by_mass(State& g) override {
     if constexpr (form_of<Model, State> == Form::dae) {
       equations_.mass.algebraic.divide(equations_.jacobian.entries(), nullptr, nullptr, g.data());
     } else if constexpr (Equations::has_mass) {
@@ -134,8 +132,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     }
   }
 
-  Failure read_jacobian([[maybe_unused]] T t, [[maybe_unused]] const State& y,
-                        [[maybe_unused]] typename Jacobian::Entries& entries) override {
+  Failure read_jacobian(T t, const State& y, typename Jacobian::Entries& entries) override {
     if constexpr (source == Source::own) {
       return read_own_jacobian(model(), t, y, [&](const auto& list) {
         entries.read(list);
@@ -145,7 +142,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     return {};
   }
 
-  void differentiate([[maybe_unused]] DualPass& pass) override {
+  void differentiate(DualPass& pass) override {
     if constexpr (source == Source::duals) {
       ++system_.evaluator.count;
       duals_(
@@ -170,7 +167,7 @@ concept MayBeSingular = F::Equations::has_mass;
 
 /// Whether some of a system's equations have no mass.
 template <class F>
-ODESTEP_HOST_INLINE bool is_singular([[maybe_unused]] const F& f) {
+ODESTEP_HOST_INLINE bool is_singular(const F& f) {
   if constexpr (MayBeSingular<F>) return f.equations().mass.is_singular();
   return false;
 }

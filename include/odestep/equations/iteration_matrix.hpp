@@ -43,7 +43,7 @@ class IterationMatrix {
 
   /// Replaces a whole state r by (shift M - J)^-1 r, where cm was the shift and cq its inverse.
   template <class S>
-  ODESTEP_HOST_INLINE void solve([[maybe_unused]] const Entries& entries, ViewOf<S> r) {
+  ODESTEP_HOST_INLINE void solve(const Entries& entries, ViewOf<S> r) {
     Factorisation<S>& held = factorisation<S>();
     if constexpr (!Layout::mechanical) {
       held.factors.solve(r);

@@ -139,7 +139,7 @@ class StageSystem {
   }
 
   /// Replaces v in z by p.
-  void to_momenta([[maybe_unused]] T t, [[maybe_unused]] State& z) {
+  void to_momenta(T t, State& z) {
     if constexpr (canonical) {
       VelocitiesOf<State> p = velocities_of(z);
       fail(scalar_.equations.momentum(model(), t, positions_of(z), velocities_of(z), p));
@@ -148,7 +148,7 @@ class StageSystem {
   }
 
   /// The state y for these variables. Its v comes in as a guess.
-  void to_velocities([[maybe_unused]] T t, const State& z, State& y) {
+  void to_velocities(T t, const State& z, State& y) {
     if constexpr (canonical) {
       VelocitiesOf<State> v = velocities_of(y);
       bool there = false;

@@ -66,7 +66,7 @@ class System {
 
   /// Replaces (v, F) by (v, M^-1 F), if the mass matrix is constant.
   /// @private
-  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void divide_by_mass([[maybe_unused]] State& g) {
+  ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void divide_by_mass(State& g) {
     if constexpr (constant_mass) {
       auto&& force = force_.get();
       T* const rows = g.data() + evaluator.layout.positions();

@@ -20,8 +20,7 @@ struct Colouring {
   int colours() const { return entries.rows(); }
 
   /// Calls visit(row, entry) for the entries of one colour.
-  template <class Visit>
-  void for_each(int colour, const Visit& visit) const {
+  void for_each(int colour, const auto& visit) const {
     for (int k = entries.starts[colour]; k < entries.starts[colour + 1]; ++k) {
       visit(row_of[entries.columns[k]], entries.columns[k]);
     }

@@ -45,7 +45,7 @@ class DenseBlocks {
   }
 
   template <class S>
-  ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, [[maybe_unused]] S cq) const {
+  ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, S cq) const {
     factors.factor([&](auto at, Index j) ODESTEP_INLINE_LAMBDA {
       auto entry = cm * at(mass_[j]) - cv * at(columns[width - N + j]);
       if constexpr (Blocks == 2) entry -= cq * at(columns[j]);
@@ -67,8 +67,7 @@ class DenseBlocks {
   }
 
   /// Calls visit(column, value).
-  template <class Visit>
-  void for_each_in_row(int block, Index i, const Visit& visit) const {
+  void for_each_in_row(int block, Index i, const auto& visit) const {
     for (Index j = 0; j < N; ++j) visit(j, columns[Index{block} * N + j][i]);
   }
 

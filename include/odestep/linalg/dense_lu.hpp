@@ -2,7 +2,6 @@
 // Eigen's would add seconds to the compile time of every program that calls `solve`.
 #pragma once
 
-#include <algorithm>
 #include <utility>
 #include <vector>
 

@@ -26,13 +26,9 @@ class ErrorNorm {
   static constexpr bool mean_suffices = size_of<State> != Dynamic && size_of<State> <= worst_square;
 
  public:
-  template <class Error>
-  ODESTEP_INLINE void add(const Error& error) {
-    add_square(squared_size(error));
-  }
+  ODESTEP_INLINE void add(const auto& error) { add_square(squared_size(error)); }
 
-  template <class Square>
-  ODESTEP_INLINE void add_square(const Square& square) {
+  ODESTEP_INLINE void add_square(const auto& square) {
     total_.add(square);
     if constexpr (!mean_suffices) largest_.add(square);
   }
@@ -58,14 +54,12 @@ struct ErrorScale {
   Vec<FloatOf<ScalarOf<State>>, size_of<State>> rtol;
   Vec<RealOf<ScalarOf<State>>, size_of<State>> atol;  ///< Each lane has its own.
 
-  template <class Place>
-  ODESTEP_INLINE auto operator()(Place at, const State& y0, const State& y1) const {
+  ODESTEP_INLINE auto operator()(auto at, const State& y0, const State& y1) const {
     return at(atol) + at(rtol) * max(abs(at(y0)), abs(at(y1)));
   }
 
   /// The squared norm of error(at) / scale.
-  template <class Error>
-  ODESTEP_INLINE auto squared_norm(const State& y0, const State& y1, const Error& error) const {
+  ODESTEP_INLINE auto squared_norm(const State& y0, const State& y1, const auto& error) const {
     ErrorNorm<State> norm;
     for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       norm.add(error(at) / (*this)(at, y0, y1));

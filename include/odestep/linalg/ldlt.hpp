@@ -85,7 +85,7 @@ class Ldlt {
     detail::for_each_index<Size>(begin, end, body);
   }
 
-  ODESTEP_HOST_DEVICE void reserve([[maybe_unused]] Index size) {
+  ODESTEP_HOST_DEVICE void reserve(Index size) {
     if constexpr (Size == Dynamic) {
       factors_.resize(size, size);
       inverse_pivots_.resize(size);

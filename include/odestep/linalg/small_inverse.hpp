@@ -23,8 +23,7 @@ class SmallInverse {
 
   /// entry(at, j) gives the matrix at the place `at` of column j. A singular matrix gives an
   /// inverse that is not finite.
-  template <class Entry>
-  ODESTEP_HOST_INLINE void factor(const Entry& entry) {
+  ODESTEP_HOST_INLINE void factor(const auto& entry) {
     Matrix a;
     each([&](Index j) ODESTEP_INLINE_LAMBDA {
       each_place([&](auto at) ODESTEP_INLINE_LAMBDA { put(at, a[j], entry(at, j)); });
@@ -73,13 +72,9 @@ class SmallInverse {
   /// Unrolling N^3 operations pays only while they are few, or packed.
   static constexpr int unrolled = N <= 3 || (Packable<S> && N <= 8) ? N : Dynamic;
 
-  template <class Body>
-  static ODESTEP_HOST_INLINE void each(const Body& body) {
-    for_each_index<unrolled>(0, N, body);
-  }
+  static ODESTEP_HOST_INLINE void each(const auto& body) { for_each_index<unrolled>(0, N, body); }
 
-  template <class Body>
-  static ODESTEP_HOST_INLINE void each_place(const Body& body) {
+  static ODESTEP_HOST_INLINE void each_place(const auto& body) {
     for_each_wide<Vec<T, N>>(N, body);
   }
 
@@ -95,8 +90,7 @@ class SmallInverse {
   }
 
   /// As peek(at, x), with a real number in place of x[k].
-  template <class Place>
-  static ODESTEP_HOST_INLINE auto replaced(Place at, const Column& x, Index k, T value) {
+  static ODESTEP_HOST_INLINE auto replaced(auto at, const Column& x, Index k, T value) {
     if constexpr (is_complex<S>) {
       return ComplexOf(at.replaced(x.re, k, value), at.replaced(x.im, k, T(0)));
     } else {

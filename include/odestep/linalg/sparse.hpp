@@ -10,10 +10,7 @@
 
 namespace odestep::detail {
 
-template <class List>
-int count(const List& list) {
-  return static_cast<int>(list.size());
-}
+int count(const auto& list) { return static_cast<int>(list.size()); }
 
 /// Row i has the entries from starts[i] up to starts[i + 1], in rising order of their columns.
 /// The longer functions are templates, so that only a program that needs them compiles them.
@@ -22,8 +19,7 @@ struct Pattern {
   std::vector<int> columns;
 
   /// `list(add)` calls add(row, column) for each entry, in any order and as often as it likes.
-  template <class List>
-  static Pattern of(Index rows, const List& list) {
+  static Pattern of(Index rows, const auto& list) {
     std::vector<int> ends(static_cast<std::size_t>(rows) + 1);
     list([&](Index i, Index) { ++ends[i + 1]; });
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -52,8 +48,7 @@ struct Pattern {
   void end_row() { starts.push_back(entries()); }
 
   /// Calls visit(row, column, entry).
-  template <class Visit>
-  void for_each(const Visit& visit) const {
+  void for_each(const auto& visit) const {
     for (int i = 0; i < rows(); ++i) {
       for (int k = starts[i]; k < starts[i + 1]; ++k) visit(i, columns[k], k);
     }
@@ -102,8 +97,7 @@ struct SparseMatrix {
   Index width = 0;
 
   /// `list(add)` calls add(row, column, value). Values at the same place are summed.
-  template <class List>
-  static SparseMatrix of(Index height, Index columns, const List& list) {
+  static SparseMatrix of(Index height, Index columns, const auto& list) {
     SparseMatrix matrix{Pattern::of(height,
                                     [&](const auto& add) {
                                       list([&](Index i, Index j, const auto&) { add(i, j); });

@@ -48,7 +48,7 @@ class SparseBlocks {
   }
 
   template <class S>
-  ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, [[maybe_unused]] S cq) const {
+  ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, S cq) const {
     const auto entry = [&, mass = view(mass_), first = view(slopes[0]),
                         last = view(slopes[Blocks - 1])](auto at) ODESTEP_INLINE_LAMBDA {
       auto value = cm * at(mass) - cv * at(last);
@@ -76,8 +76,7 @@ class SparseBlocks {
     });
   }
 
-  template <class Visit>
-  void for_each_in_row(int block, Index i, const Visit& visit) const {
+  void for_each_in_row(int block, Index i, const auto& visit) const {
     for (int k = pattern.starts[i]; k < pattern.starts[i + 1]; ++k) {
       visit(pattern.columns[k], slot(i, k)(slopes[block]));
     }
@@ -91,8 +90,7 @@ class SparseBlocks {
   }
 
   /// Calls body(row, for_each_entry), and that calls visit(entry, column). All three are places.
-  template <class Body>
-  ODESTEP_HOST_INLINE void for_each_row(const Body& body) const {
+  ODESTEP_HOST_INLINE void for_each_row(const auto& body) const {
     const Index n = size;
     const auto in_band = [&](auto row, int first, int last) ODESTEP_INLINE_LAMBDA {
       body(row, [&](const auto& visit) ODESTEP_INLINE_LAMBDA {
@@ -132,8 +130,7 @@ class SparseBlocks {
   }
 
   /// `list(add)` calls add(row, column, value), with the blocks side by side.
-  template <class List>
-  void read(const List& list) {
+  void read(const auto& list) {
     const auto fill = [&] {
       bool fits = true;
       for (auto& block : slopes) block.setZero();

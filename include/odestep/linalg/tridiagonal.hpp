@@ -15,8 +15,7 @@ class Tridiagonal {
  public:
   /// entry(at) gives the three diagonals one after another, each with a number for every row, and
   /// zero where a row has none. Returns false if the matrix needs pivoting.
-  template <class Entry>
-  ODESTEP_HOST_INLINE bool factor(Index size, const Entry& entry) {
+  ODESTEP_HOST_INLINE bool factor(Index size, const auto& entry) {
     if (size != size_) resize(size);
     const Line matrix = view(matrix_);
     each(3 * size, [&](auto at) ODESTEP_INLINE_LAMBDA { put(at, matrix, entry(at)); });
@@ -29,8 +28,7 @@ class Tridiagonal {
   static constexpr int lanes = native_lanes<T>;
   static constexpr T most_growth = 100;
 
-  template <class Body>
-  static ODESTEP_HOST_INLINE void each(Index count, const Body& body) {
+  static ODESTEP_HOST_INLINE void each(Index count, const auto& body) {
     for_each_chunk<Vec<T>>(count, body);
   }
 

@@ -126,10 +126,9 @@ ODESTEP_HOST_DEVICE void refine_motion(F& f, const StepTimes<Time>& step, const 
 /// separable model. surplus(q, v) is (q1 - q0) / h - v0 at those places, as the stepper knows it:
 /// taken from the rounded positions, it would spoil v in a short step or far from the origin.
 template <class F, class Time, class State, class Surplus, std::size_t Count>
-ODESTEP_HOST_DEVICE void fit_motion([[maybe_unused]] F& f, const StepTimes<Time>& step,
-                                    const State& y0, const State& f0, const State& y1,
-                                    const State& f1, const Surplus& surplus,
-                                    std::array<State, Count>& dense) {
+ODESTEP_HOST_DEVICE void fit_motion(F& f, const StepTimes<Time>& step, const State& y0,
+                                    const State& f0, const State& y1, const State& f1,
+                                    const Surplus& surplus, std::array<State, Count>& dense) {
   using Float = FloatOf<Time>;
   for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
     const auto gain = v(y1) - v(y0);

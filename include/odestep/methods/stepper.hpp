@@ -60,8 +60,7 @@ template <class Method, class F>
 using StepperOf = typename MethodTraits<Method>::template Stepper<F>;
 
 /// The method within any wrappers, which holds the parameters. A stepper is made from this.
-template <class Method>
-ODESTEP_HOST_DEVICE const auto& innermost(const Method& method) {
+ODESTEP_HOST_DEVICE const auto& innermost(const auto& method) {
   if constexpr (requires { method.method; }) {
     return innermost(method.method);
   } else {
@@ -77,7 +76,7 @@ requires requires { Stepper::gap; }
 inline constexpr double gap_of<Stepper> = Stepper::gap;
 
 template <class Stepper>
-ODESTEP_HOST_INLINE double widest_gap([[maybe_unused]] const Stepper& stepper) {
+ODESTEP_HOST_INLINE double widest_gap(const Stepper& stepper) {
   if constexpr (requires { stepper.present_gap(); }) return stepper.present_gap();
   return gap_of<Stepper>;
 }

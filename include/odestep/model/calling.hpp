@@ -11,7 +11,7 @@ namespace odestep::detail {
 struct NoWorkspace {};
 
 template <class T, class Model>
-ODESTEP_HOST_DEVICE auto make_workspace([[maybe_unused]] const Model& model) {
+ODESTEP_HOST_DEVICE auto make_workspace(const Model& model) {
   if constexpr (requires { model.template workspace<T>(); }) {
     return model.template workspace<T>();
   } else {
@@ -38,8 +38,7 @@ ODESTEP_INLINE bool store(const Value& value, Out& out) {
   return true;
 }
 
-template <class Out>
-ODESTEP_INLINE bool kept_size(Out& out, Index rows, Index columns) {
+ODESTEP_INLINE bool kept_size(auto& out, Index rows, Index columns) {
   if (out.rows() == rows && out.cols() == columns) return true;
   out.resize(rows, columns);
   return false;
@@ -81,8 +80,7 @@ ODESTEP_INLINE void report_wrong_size(Out& out) {
     }                                                                                         \
     /* Returns whether the value had the size of `out`. */                                    \
     template <class Model, class Out, class Work, class... In>                                \
-    static ODESTEP_INLINE bool call(Model& model, Out& out, [[maybe_unused]] Work& work,      \
-                                    const In&... in) {                                        \
+    static ODESTEP_INLINE bool call(Model& model, Out& out, Work& work, const In&... in) {    \
       constexpr Style how = style<Model, Out, Work, In...>();                                 \
       if constexpr (how == Style::returns) {                                                  \
         return store(function(in...), out);                                                   \

@@ -38,31 +38,30 @@ ODESTEP_HOST_INLINE bool store_in_container(const Value& value, Out& out) {
 
 // The tags of calling.hpp, for containers.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define ODESTEP_CONTAINER_FUNCTION(Tag, Filling, function)                                    \
-  struct Tag {                                                                                \
-    template <class Model, class Out, class Work, class... In>                                \
-    static constexpr bool exists() {                                                          \
-      if constexpr (requires(Model & model, const In&... in) { function(in...); }) {          \
-        return requires(Model & model, const In&... in) {                                     \
-          requires can_yield<std::remove_cvref_t<decltype(function(in...))>, Out>();          \
-        };                                                                                    \
-      } else {                                                                                \
-        return Filling::style<Model, Out, Work, In...>() != Style::absent;                    \
-      }                                                                                       \
-    }                                                                                         \
-    /* Returns false if it returned a value of another shape than that of `out`. */           \
-    template <class Model, class Out, class Work, class... In>                                \
-    static ODESTEP_HOST_INLINE bool call(Model& model, Out& out, [[maybe_unused]] Work& work, \
-                                         const In&... in) {                                   \
-      if constexpr (requires { function(in...); }) {                                          \
-        return store_in_container(function(in...), out);                                      \
-      } else if constexpr (Filling::style<Model, Out, Work, In...>() == Style::fills) {       \
-        function(in..., out);                                                                 \
-      } else {                                                                                \
-        function(in..., out, work);                                                           \
-      }                                                                                       \
-      return true;                                                                            \
-    }                                                                                         \
+#define ODESTEP_CONTAINER_FUNCTION(Tag, Filling, function)                                      \
+  struct Tag {                                                                                  \
+    template <class Model, class Out, class Work, class... In>                                  \
+    static constexpr bool exists() {                                                            \
+      if constexpr (requires(Model & model, const In&... in) { function(in...); }) {            \
+        return requires(Model & model, const In&... in) {                                       \
+          requires can_yield<std::remove_cvref_t<decltype(function(in...))>, Out>();            \
+        };                                                                                      \
+      } else {                                                                                  \
+        return Filling::style<Model, Out, Work, In...>() != Style::absent;                      \
+      }                                                                                         \
+    }                                                                                           \
+    /* Returns false if it returned a value of another shape than that of `out`. */             \
+    template <class Model, class Out, class Work, class... In>                                  \
+    static ODESTEP_HOST_INLINE bool call(Model& model, Out& out, Work& work, const In&... in) { \
+      if constexpr (requires { function(in...); }) {                                            \
+        return store_in_container(function(in...), out);                                        \
+      } else if constexpr (Filling::style<Model, Out, Work, In...>() == Style::fills) {         \
+        function(in..., out);                                                                   \
+      } else {                                                                                  \
+        function(in..., out, work);                                                             \
+      }                                                                                         \
+      return true;                                                                              \
+    }                                                                                           \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -181,8 +180,8 @@ class ContainerModel : public Model {
   }
 
   template <class T, int N>
-  ODESTEP_HOST_INLINE void acceleration(const RealOf<T>& t, const Vec<T, N>& q,
-                                        [[maybe_unused]] const Vec<T, N>& v, Vec<T, N>& a,
+  ODESTEP_HOST_INLINE void acceleration(const RealOf<T>& t, const Vec<T, N>& q, const Vec<T, N>& v,
+                                        Vec<T, N>& a,
                                         Workspace<T>& work) requires(given_form ==
                                                                      Form::second_order) {
     bool fits = false;
@@ -222,7 +221,7 @@ class ContainerModel : public Model {
   }
 
   template <EigenVector Q, EigenVector V>
-  auto energy([[maybe_unused]] const RealOf<Scalar>& t, const Q& q, const V& v) const requires
+  auto energy(const RealOf<Scalar>& t, const Q& q, const V& v) const requires
       HasEnergyOn<Model, Part<>, Part<>> || HasEnergyOn<Model, RealOf<Scalar>, Part<>, Part<>> {
     copy_entries(q, first_);
     copy_entries(v, second_);
@@ -272,7 +271,7 @@ struct ContainerModelWithMass : ContainerModel<Model, State> {
 
 /// A model for Eigen vectors, such as a ready one, is passed on as it is.
 template <class Model, class State>
-auto for_vectors(Model model, [[maybe_unused]] const State& like) {
+auto for_vectors(Model model, const State& like) {
   using Class = AsClass<Model>;
   constexpr Form form = container_form_of<Class, State>;
   if constexpr (form == Form::none) {

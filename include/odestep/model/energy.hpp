@@ -15,8 +15,7 @@ concept HasEnergy = requires(const Model& model, const Half& q) {
 };
 
 template <class Model, class Q, class V>
-auto energy_at(const Model& model, [[maybe_unused]] const RealOf<ScalarOf<Q>>& t, const Q& q,
-               const V& v) {
+auto energy_at(const Model& model, const RealOf<ScalarOf<Q>>& t, const Q& q, const V& v) {
   if constexpr (requires { model.energy(t, q, v); }) {
     return model.energy(t, q, v);
   } else {

@@ -32,8 +32,7 @@ concept Smooth = requires {
 };
 
 /// What its `check()` finds wrong with it; null if nothing, or if it has none.
-template <class X>
-ODESTEP_HOST_DEVICE const char* fault_of([[maybe_unused]] X& x) {
+ODESTEP_HOST_DEVICE const char* fault_of(auto& x) {
   if constexpr (requires { static_cast<const char*>(x.check()); }) return x.check();
   return nullptr;
 }

@@ -26,8 +26,7 @@ concept HasMomenta = requires {
 /// Replaces each column of impulses by the change of velocity that it makes, and momenta in v by
 /// velocities.
 template <class Model, class T, int N, class Impulses>
-Failure respond(const Model& model, [[maybe_unused]] T t, const Vec<T, N>& q,
-                [[maybe_unused]] Vec<T, N>& v, Impulses& impulses) {
+Failure respond(const Model& model, T t, const Vec<T, N>& q, Vec<T, N>& v, Impulses& impulses) {
   MassSolver<T, N> mass(q.size());
   if constexpr (HasMomenta<Model>) {
     model.velocity(t, q, Vec<T, N>(v), mass.mass(), v);

@@ -10,8 +10,7 @@ namespace odestep::detail {
 
 /// Returns whether M(q) had the size of `out`.
 template <class Model, class Half, class Square, class Work>
-ODESTEP_INLINE bool evaluate_mass(Model& model, [[maybe_unused]] const Half& q, Square& out,
-                                  [[maybe_unused]] Work& work) {
+ODESTEP_INLINE bool evaluate_mass(Model& model, const Half& q, Square& out, Work& work) {
   if constexpr (SparseMass<std::remove_const_t<Model>>) {
     if (model.mass.rows() != out.rows() || model.mass.cols() != out.cols()) return false;
     out.setZero();

@@ -32,7 +32,7 @@ inline constexpr bool takes_any_parameters<Parametric<Make>> = Generic<Make> && 
 
 /// What x is at the parameters p. Anything that is not parametric is itself.
 template <class X, class Parameters>
-decltype(auto) made(const X& x, [[maybe_unused]] const Parameters& p) {
+decltype(auto) made(const X& x, const Parameters& p) {
   if constexpr (!is_parametric<X>) {
     return x;
   } else if constexpr (Generic<decltype(x.make)>) {

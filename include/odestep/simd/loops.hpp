@@ -239,7 +239,7 @@ class Scratch {
   static constexpr bool kept = !is_short(size_of<Vector>);
 
  public:
-  ODESTEP_HOST_DEVICE explicit Scratch([[maybe_unused]] Index size) {
+  ODESTEP_HOST_DEVICE explicit Scratch(Index size) {
     if constexpr (kept) room_ = unset_vector<Vector>(size);
   }
 
@@ -259,7 +259,7 @@ class Scratch {
 
 /// Gives a vector that may never be needed its size, on first use.
 template <class Vector>
-ODESTEP_INLINE void make_room([[maybe_unused]] Vector& x, [[maybe_unused]] Index size) {
+ODESTEP_INLINE void make_room(Vector& x, Index size) {
   if constexpr (size_of<Vector> == Dynamic) {
     if (x.size() != size) x = unset_vector<Vector>(size);
   }

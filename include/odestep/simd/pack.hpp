@@ -37,8 +37,7 @@ inline thread_local bool lanes_were_merged = false;
 
 /// Whether the call uses `any` or `all` on a pack, by which its lanes could steer each other.
 /// Nothing else lets lanes choose a branch, so one call at any state shows it for all.
-template <class Call>
-ODESTEP_HOST_INLINE bool merges_lanes(const Call& call) {
+ODESTEP_HOST_INLINE bool merges_lanes(const auto& call) {
   lanes_were_merged = false;
   call();
   return lanes_were_merged;

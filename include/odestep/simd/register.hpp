@@ -62,13 +62,11 @@ struct Register {
   static constexpr Word sign_bit = Word{1} << (8 * sizeof(T) - 1);
 
   /// The register whose lane i is value(i).
-  template <class Value>
-  static ODESTEP_INLINE Values generate(const Value& value) {
+  static ODESTEP_INLINE Values generate(const auto& value) {
     return generate(value, std::make_integer_sequence<int, Width>{});
   }
 
-  template <class Lanes>
-  static ODESTEP_INLINE auto lane(const Lanes& lanes, [[maybe_unused]] int i) {
+  static ODESTEP_INLINE auto lane(const auto& lanes, [[maybe_unused]] int i) {
     if constexpr (Width == 1) {
       return lanes;
     } else {

@@ -62,8 +62,7 @@ struct SinCosKernel {
 
   /// Mends the lanes beyond the limit. The others keep their value, so that no lane depends on its
   /// neighbours.
-  template <class Exact>
-  static ODESTEP_COLD ODESTEP_HOST_DEVICE Values redo_large(Values x, Values fast, Exact exact) {
+  static ODESTEP_COLD ODESTEP_HOST_DEVICE Values redo_large(Values x, Values fast, auto exact) {
     return R::generate([&](int i) {
       const double angle = R::lane(x, i);
       return std::abs(angle) > sincos_reduction_limit ? exact(angle) : R::lane(fast, i);

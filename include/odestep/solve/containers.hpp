@@ -2,7 +2,6 @@
 // run on an Eigen vector, and copy it into a container wherever the user's code is to see it.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -194,7 +193,7 @@ inline constexpr bool observes_vectors<Solution<T>> = !Container<T>;
 
 /// An event or an observer.
 template <class Model, class Extra, class State>
-decltype(auto) extra_for_vectors(Extra& extra, [[maybe_unused]] Views<State>& views) {
+decltype(auto) extra_for_vectors(Extra& extra, Views<State>& views) {
   if constexpr (IsEvent<Extra>) {
     return event_for_vectors<Model>(extra, views.y);
   } else if constexpr (observes_vectors<Extra>) {

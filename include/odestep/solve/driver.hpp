@@ -2,9 +2,9 @@
 //
 // A control picks the steps. Each has:
 //
-//   begin(run, limits, interval)       before an interval's first step; the stepper has been
-//   started take_step(run, limits, interval)   makes the run accept one step, or says why it cannot
-//   forget()                           the state has jumped, or the run has failed
+//   begin(run, limits)       before an interval's first step; the stepper has been started
+//   take_step(run, limits)   makes the run accept one step, or says why it cannot
+//   forget()                 the state has jumped, or the run has failed
 #pragma once
 
 #include "run.hpp"
@@ -14,12 +14,11 @@ namespace odestep::detail {
 
 /// Starts afresh, trusting nothing that was computed before.
 template <class Run>
-ODESTEP_INLINE Failure restart(Run& run, auto& control, auto& limits,
-                               const Interval<typename Run::Time>& interval) {
-  run.start(interval.first);
+ODESTEP_INLINE Failure restart(Run& run, auto& control, auto& limits) {
+  run.start(run.interval.first);
   if (!any_lane(all_finite(run.stepper.slope())))
     return run.non_finite("the model gave NaN or infinity, or left a component unset");
-  control.begin(run, limits, interval);
+  control.begin(run, limits);
   return {};
 }
 
@@ -31,14 +30,12 @@ struct Next {
 
 /// Steps to the end of the interval, unless the hook `on_accept()` fails or pauses the run.
 template <class Run>
-ODESTEP_INLINE Failure take_steps(Run& run, auto& control, auto& limits,
-                                  const Interval<typename Run::Time>& interval,
-                                  const auto& on_accept) {
+ODESTEP_INLINE Failure take_steps(Run& run, auto& control, auto& limits, const auto& on_accept) {
   while (true) {
-    if (const Failure failure = control.take_step(run, limits, interval)) [[unlikely]]
+    if (const Failure failure = control.take_step(run, limits)) [[unlikely]]
       return failure;
     const Next next = on_accept();
-    if (next.failure || next.pauses || run.t == interval.end) return next.failure;
+    if (next.failure || next.pauses || run.t == run.interval.end) return next.failure;
     run.stepper.resume(run.f, run.t, run.y);
   }
 }

@@ -11,7 +11,6 @@
 #include "../methods/automatic.hpp"
 #include "control/checked_control.hpp"
 #include "control/halving_control.hpp"
-#include "control/screened_control.hpp"
 #include "control/supervised_control.hpp"
 #include "driver.hpp"
 #include "events/event_handler.hpp"
@@ -32,10 +31,9 @@ auto choose_control() {
   if constexpr (is_adaptive<Method>) {
     return std::type_identity<
         SupervisedControl<State, typename AdaptiveControlOf<Method, Run>::Type>>{};
-  } else if constexpr (std::is_same_v<RealOf<ScalarOf<State>>, typename Run::Time>) {
-    return std::type_identity<CheckedControl<Run>>{};
   } else {
-    return std::type_identity<ScreenedControl<Run>>{};
+    constexpr bool is_one_run = std::is_same_v<RealOf<ScalarOf<State>>, typename Run::Time>;
+    return std::type_identity<CheckedControl<Run, is_one_run>>{};
   }
 }
 
@@ -49,16 +47,14 @@ struct Internals {
   }
 
   /// Before its first call: the first `count` components get floors in place of the given atol.
-  template <class Integrator>
-  static void set_floored(Integrator& integrator, Index count) {
+  static void set_floored(auto& integrator, Index count) {
     integrator.settings_.floored = count;
     integrator.control_ = {integrator.y().size(), integrator.settings_};
   }
 
   /// Raises component i's floor for the next few steps, if the method has floors.
   template <class Integrator>
-  static void raise_floor([[maybe_unused]] Integrator& integrator, [[maybe_unused]] Index i,
-                          [[maybe_unused]] typename Integrator::Time floor) {
+  static void raise_floor(Integrator& integrator, Index i, typename Integrator::Time floor) {
     if constexpr (requires { integrator.control_.floors; }) {
       auto& onset = integrator.control_.floors.onset;
       if (i < onset.size()) onset[i] = max(onset[i], floor);
@@ -251,17 +247,16 @@ class Integrator {
     using namespace detail;
     run_.is_watched = one_step || sizeof...(Observers) > 0 || has_events || Hooks::sees_steps;
     while (run_.t != end) {
-      const Interval<Time> interval = next_interval(end);
-      Failure failure = begin < MayResume || has_knots > (interval, smooth);
+      Failure failure = begin<MayResume>(end, smooth);
       if (failure) return failure;
       bool is_first = true;
-      failure = take_steps(run_, control_, settings_, interval, [&]() ODESTEP_INLINE_LAMBDA {
+      failure = take_steps(run_, control_, settings_, [&]() ODESTEP_INLINE_LAMBDA {
         const Failure verdict = on_accept(is_first, false, observers...);
         is_first = false;
         return Next{verdict, one_step || interrupted()};
       });
       if (failure || one_step) return failure;
-      smooth = interval.kink && !interrupted();
+      smooth = run_.interval.kink && !interrupted();
     }
     return {};
   }
@@ -272,7 +267,7 @@ class Integrator {
     return interval;
   }
 
-  ODESTEP_HOST_INLINE Failure make_consistent([[maybe_unused]] Time end) {
+  ODESTEP_HOST_INLINE Failure make_consistent(Time end) {
     if constexpr (detail::MayBeSingular<typename Run::F>) {
       const detail::Interval<Time> interval = next_interval(end);
       return run_.f.make_consistent(interval.first, interval.last, run_.y);
@@ -281,27 +276,25 @@ class Integrator {
   }
 
   template <bool MayResume>
-  ODESTEP_HOST_INLINE Failure begin(const detail::Interval<Time>& interval,
-                                    [[maybe_unused]] bool smooth) {
-    if constexpr (MayResume) {
+  ODESTEP_HOST_INLINE Failure begin(Time end, bool smooth) {
+    run_.interval = next_interval(end);
+    if constexpr (MayResume || has_knots) {
       if (smooth) {
-        run_.stepper.resume(run_.f, interval.first, run_.y);
-        control_.begin(run_, settings_, interval);
+        run_.stepper.resume(run_.f, run_.interval.first, run_.y);
+        control_.begin(run_, settings_);
         return {};
       }
     }
-    if (const Failure failure = make_consistent(interval.end)) return failure;
-    if (const Failure failure = hooks_.on_restart(run_, interval)) return failure;
-    if (const Failure failure = detail::restart(run_, control_, settings_, interval))
-      return failure;
+    if (const Failure failure = make_consistent(end)) return failure;
+    if (const Failure failure = hooks_.on_restart(run_)) return failure;
+    if (const Failure failure = detail::restart(run_, control_, settings_)) return failure;
     if constexpr (has_events) return watch_.synchronise(run_);
     return {};
   }
 
   /// Puts the step just accepted before the model's hooks, the events and the observers.
   template <class... Observers>
-  ODESTEP_HOST_INLINE Failure on_accept([[maybe_unused]] bool first, [[maybe_unused]] bool fitted,
-                                        Observers&... observers) {
+  ODESTEP_HOST_INLINE Failure on_accept(bool first, bool fitted, Observers&... observers) {
     using namespace detail;
     Failure failure = hooks_.project(run_);
     if (failure) [[unlikely]] {

@@ -26,23 +26,22 @@ class ModelHooks {
     return project(run);
   }
 
-  ODESTEP_HOST_INLINE Failure on_restart(Run& run,
-                                         [[maybe_unused]] const Interval<Time>& interval) {
+  ODESTEP_HOST_INLINE Failure on_restart(Run& run) {
     if constexpr (HooksRestart<Model, State>) {
       if (const Failure failure = run.f.model().on_restart(T(run.t), run.y)) return failure;
     }
     note_restart(run);
-    if constexpr (checks_separability) return separability_.at_start(run, interval.first);
+    if constexpr (checks_separability) return separability_.at_start(run, run.interval.first);
     return {};
   }
 
-  ODESTEP_HOST_INLINE Failure project([[maybe_unused]] Run& run) {
+  ODESTEP_HOST_INLINE Failure project(Run& run) {
     if constexpr (projects) return run.f.model().project(restart_, T(run.t), run.y);
     return {};
   }
 
   /// No `window` of time goes without a check.
-  ODESTEP_HOST_INLINE Failure on_accept([[maybe_unused]] Run& run, [[maybe_unused]] Time window) {
+  ODESTEP_HOST_INLINE Failure on_accept(Run& run, Time window) {
     if constexpr (checks_separability) {
       if (const Failure failure = separability_.after_step(run, window)) return failure;
     }
@@ -55,7 +54,7 @@ class ModelHooks {
   }
 
  private:
-  ODESTEP_HOST_INLINE void note_restart([[maybe_unused]] const Run& run) {
+  ODESTEP_HOST_INLINE void note_restart(const Run& run) {
     if constexpr (projects) {
       restart_.t = run.t;
       restart_.y = run.y;

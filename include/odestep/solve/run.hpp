@@ -85,8 +85,7 @@ struct Run {
   ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void start(Time time) { stepper.start(f, time, y); }
 
   /// As `attempt`, and returns the square of the error.
-  ODESTEP_INLINE Time estimate(Time to, const Interval<Time>& interval,
-                               const ErrorScale<State>& scale) {
+  ODESTEP_INLINE Time estimate(Time to, const ErrorScale<State>& scale) {
     f.clear_fault();
     step = interval.step(t, to);
     const Time error = stepper.estimate(f, scale, step, y, other);
@@ -94,7 +93,7 @@ struct Run {
   }
 
   /// Tries the step from t to `to`, leaving its result in `other`.
-  ODESTEP_INLINE void attempt(Time to, const Interval<Time>& interval) {
+  ODESTEP_INLINE void attempt(Time to) {
     step = interval.step(t, to);
     stepper.attempt(f, step, y, other);
   }
@@ -124,6 +123,7 @@ struct Run {
   Time t;
   State y;
   State other;  ///< During a step, its result; after it, the state that it started from.
+  Interval<Time> interval{};
   StepTimes<Time> step{};
   std::array<State, Stepper::dense_terms> dense;
   std::int64_t steps = 0;
@@ -139,7 +139,7 @@ concept Switches = requires(const Run& run) {
 };
 
 template <class Run>
-ODESTEP_INLINE bool takes_implicit_steps([[maybe_unused]] const Run& run) {
+ODESTEP_INLINE bool takes_implicit_steps(const Run& run) {
   if constexpr (Switches<Run>) return run.stepper.is_stiff();
   return Run::implicit;
 }

@@ -72,8 +72,7 @@ class SeparabilityCheck {
     return {};
   }
 
-  template <class Velocity>
-  bool differs(AnyModel<State>& f, Time t, const State& y, const Velocity& velocity) {
+  bool differs(AnyModel<State>& f, Time t, const State& y, const auto& velocity) {
     const auto unknown = [](Index) { return T(not_a_number<Time>()); };
     evaluate(f, t, y, unknown, blind_);
     evaluate(f, t, y, velocity, sighted_);
@@ -83,9 +82,7 @@ class SeparabilityCheck {
     return agree();
   }
 
-  template <class Velocity>
-  void evaluate(AnyModel<State>& f, Time t, const State& y, const Velocity& velocity,
-                State& slope) {
+  void evaluate(AnyModel<State>& f, Time t, const State& y, const auto& velocity, State& slope) {
     const Index n = StateLayout<State>(y.size()).positions();
     for (Index i = 0; i < y.size(); ++i) point_[i] = i < n ? y[i] : velocity(i);
     f(t, point_, slope);

@@ -29,7 +29,7 @@ namespace detail {
 /// Where a continued run starts. A forced motion must be taken up at the phase at which it was
 /// left, so it goes on from the last point of its section, at the first time of the next strobe.
 template <class Cut>
-long double restart_time([[maybe_unused]] const Cut& cut, Span span) {
+long double restart_time(const Cut& cut, Span span) {
   if constexpr (std::is_same_v<Cut, Strobe>) {
     const long double reach = std::min<long double>(cut.period, std::abs(span.t1 - span.t0));
     std::vector<long double> times;

@@ -6,9 +6,7 @@
 // plain model is called with T alone. Either serves for a model behind a virtual interface.
 #pragma once
 
-#include <algorithm>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <tuple>
 

@@ -47,8 +47,7 @@ class ToneFit {
   std::vector<Tone> tones;
 
   /// Calls body(s, weight, x). The weights add up to 1.
-  template <class Body>
-  void for_each_sample(const Body& body) const {
+  void for_each_sample(const auto& body) const {
     const auto intervals = static_cast<double>(x_.size() - 1);
     for (std::size_t i = 0; i + 1 < x_.size(); ++i) {
       const double s = static_cast<double>(i) / intervals - 0.5;

@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <exception>
 #include <utility>
 #include <vector>
 
@@ -73,18 +72,8 @@ class DifferenceUnits {
     Vector at(T x) const {
       Vector moved = y;
       moved[j] = x;
-      if (abs(x - y[j]) <= reach) {
-#ifdef __cpp_exceptions
-        try {
-          return flow.slope(t, moved);
-        } catch (const std::exception&) {
-          return unset_vector<Vector>(y.size());
-        }
-#else
-        return flow.slope(t, moved);
-#endif
-      }
-      return unset_vector<Vector>(y.size());
+      if (!(abs(x - y[j]) <= reach)) return unset_vector<Vector>(y.size());
+      return value_or_nan<T>(y.size(), [&] { return flow.slope(t, moved); });
     }
   };
 

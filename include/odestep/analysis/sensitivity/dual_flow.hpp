@@ -68,8 +68,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
         restart_(size) {}
 
   /// Calls add(first), which calls add_pass for the directions from `first` on.
-  template <class Add>
-  void add_passes(const Add& add) {
+  void add_passes(const auto& add) {
     for (Index first = 0; first == 0 || first < this->directions; first += lanes) add(first);
     passes_.front().events.for_each([&](const auto& event, std::size_t) {
       this->triggers.push_back({event.crossing, event.acts});
@@ -147,14 +146,13 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     return reply;
   }
 
-  Failure on_restart([[maybe_unused]] T t, [[maybe_unused]] Vector& z) override {
+  Failure on_restart(T t, Vector& z) override {
     if constexpr (HooksRestart<typename Equations::Model, typename Equations::State>)
       return transform(z, [&](Pass& pass, Index) { return pass.f.on_restart(Number(t), y_); });
     return {};
   }
 
-  Failure project([[maybe_unused]] const RestartPoint<Vector>& restart, [[maybe_unused]] T t,
-                  [[maybe_unused]] Vector& z) override {
+  Failure project(const RestartPoint<Vector>& restart, T t, Vector& z) override {
     if constexpr (Projects<typename Equations::Model, typename Equations::State>) {
       restart_.t = restart.t;
       return transform(z, [&](Pass& pass, Index first) {
@@ -165,8 +163,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     return {};
   }
 
-  Failure on_accept([[maybe_unused]] T t, [[maybe_unused]] const Vector& z,
-                    [[maybe_unused]] T h) override {
+  Failure on_accept(T t, const Vector& z, T h) override {
     if constexpr (HooksAccept<typename Equations::Model, typename Equations::State>) {
       load(z, 0, y_);
       return passes_.front().f.on_accept(Number(t), y_, h);
@@ -218,8 +215,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   };
 
   /// Calls body(pass, first) for those that fill this many columns, of which one is the value's.
-  template <class Body>
-  void for_passes(Index columns, const Body& body) {
+  void for_passes(Index columns, const auto& body) {
     Index first = 0;
     for (auto pass = passes_.begin(); first == 0 || first + 1 < columns; ++pass, first += lanes)
       body(*pass, first);

@@ -2,7 +2,6 @@
 // central differences if it does not.
 #pragma once
 
-#include <type_traits>
 #include <utility>
 
 #include "../../autodiff/dual.hpp"
@@ -92,8 +91,7 @@ class DifferencedEquations {
 
   /// evaluate(shift, out) is the function at `point_`, which is y moved by `shift` tangents. The
   /// tangents of `also` move with them.
-  template <class Evaluate>
-  void differentiate(const Duals& y, const Duals& also, Duals& result, const Evaluate& evaluate) {
+  void differentiate(const Duals& y, const Duals& also, Duals& result, const auto& evaluate) {
     const auto sample = [&](T shift, State& out) {
       for (Index i = 0; i < y.size(); ++i) point_[i] = y[i].value + shift * tangent(y, i);
       evaluate(shift, out);

@@ -35,8 +35,7 @@ class Jump {
       : flow_(flow), scale_(scale), earlier_(Vector::Zero(flow.size)) {}
 
   /// Takes note of each step, since any may end on an event.
-  template <class Step>
-  void follow(const Step& step) {
+  void follow(const auto& step) {
     using Number = Dual<T, 1>;
     const auto& dense = step.dense();
     h_ = step.t1 - step.t0;

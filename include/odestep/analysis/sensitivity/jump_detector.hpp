@@ -33,8 +33,7 @@ class JumpDetector {
   void note_stage() { has_switched_ = has_switched_ || flow_.branches.all != last_.branches; }
 
   /// The time of a jump in the step that would move in a neighbouring run, if there is one.
-  template <class Step>
-  std::optional<T> find_jump(const Step& step) {
+  std::optional<T> find_jump(const auto& step) {
     // What happens at a step's very ends has been declared.
     const T h = step.t1 - step.t0;
     const T margin = min(4 * time_slack(step.t0, step.t1), abs(h) / 4) * (h < 0 ? -1 : 1);
@@ -91,15 +90,13 @@ class JumpDetector {
     point.branches = flow_.branches.all;
   }
 
-  template <class Step>
-  Vector state_at(const Step& step, T s) const {
+  Vector state_at(const auto& step, T s) const {
     Vector z = step.y0;
     step.state_at(s, z);
     return z;
   }
 
-  template <class Step>
-  Point point_at(const Step& step, T s) {
+  Point point_at(const auto& step, T s) {
     Point point = first_;
     evaluate(s, state_at(step, s), point);
     return point;
@@ -110,9 +107,8 @@ class JumpDetector {
     return abs(b.f[i] - a.f[i]) > max(scale_.rtol[i], 64 * epsilon<T>) * largest_[i];
   }
 
-  template <class Step>
   // NOLINTNEXTLINE(misc-no-recursion): each call halves the interval, down to `narrowest`
-  std::optional<T> search_branches(const Step& step, const Point& a, const Point& b) {
+  std::optional<T> search_branches(const auto& step, const Point& a, const Point& b) {
     // A branch may be entered and left again within the step.
     if (b.s - a.s < T(0.1)) {
       bool may_jump = false;
@@ -131,8 +127,7 @@ class JumpDetector {
     return earlier ? earlier : search_branches(step, middle, b);
   }
 
-  template <class Step>
-  std::optional<T> search_values(const Step& step, Index i) {
+  std::optional<T> search_values(const auto& step, Index i) {
     const T whole = abs(last_.f[i] - first_.f[i]);
     Point a = first_;
     Point b = last_;
@@ -152,8 +147,7 @@ class JumpDetector {
   }
 
   /// Whether component i changes far less over this share of the step on either side.
-  template <class Step>
-  bool is_level_beside(const Step& step, const Point& a, const Point& b, Index i, T away) {
+  bool is_level_beside(const auto& step, const Point& a, const Point& b, Index i, T away) {
     const T allowed = abs(b.f[i] - a.f[i]) / 8;
     return abs(point_at(step, max(a.s - away, T(0))).f[i] - a.f[i]) <= allowed &&
            abs(point_at(step, min(b.s + away, T(1))).f[i] - b.f[i]) <= allowed;
@@ -161,8 +155,7 @@ class JumpDetector {
 
   /// A root is as steep beside its zero as across it, and a jump is not. It may come in two parts,
   /// as that of sign(x) does, with a stretch between them where x rounds to zero.
-  template <class Step>
-  bool is_abrupt(const Step& step, const Point& a, const Point& b, Index i) {
+  bool is_abrupt(const auto& step, const Point& a, const Point& b, Index i) {
     const T clock_tick = time_slack(start_, start_ + length_) / abs(length_);
     for (T away = max(16 * narrowest, clock_tick); away < T(0x1p-6L); away *= 16) {
       const Point before = point_at(step, max(a.s - away, T(0)));
@@ -175,8 +168,7 @@ class JumpDetector {
   }
 
   /// Judges two points that are next to each other.
-  template <class Step>
-  bool is_moving_jump(const Step& step, const Point& a, const Point& b, Index i) {
+  bool is_moving_jump(const auto& step, const Point& a, const Point& b, Index i) {
     const Vector z = state_at(step, b.s);
     const Vector y = z.head(flow_.size);
     // A step may start on the zero of the event that has just been dealt with.

@@ -42,7 +42,7 @@ concept IsTimes = std::is_same_v<std::remove_cvref_t<X>, Times>;
 
 /// A tuple of references to the arguments that are not output times, which are added to `times`.
 template <class... Extras>
-auto set_times_apart([[maybe_unused]] Times& times, const Extras&... extras) {
+auto set_times_apart(Times& times, const Extras&... extras) {
   [[maybe_unused]] const auto keep = [&](const auto& extra) {
     if constexpr (IsTimes<decltype(extra)>) {
       times.values.insert(times.values.end(), extra.values.begin(), extra.values.end());

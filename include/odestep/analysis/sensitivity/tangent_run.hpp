@@ -197,8 +197,7 @@ class TangentRun {
     std::optional<T> found{};
     T end = 0;
 
-    template <class Step>
-    Failure vet(const Step& step) {
+    Failure vet(const auto& step) {
       if (suspects()) return undeclared_jump;
       parts.flow.fault = {};
       parts.note_sizes(step.y1);

@@ -108,9 +108,8 @@ class OscillatorStep {
 
 /// Starts from rest, and calls visit(start, end, h) for each of `parts` equal parts of each
 /// interval between the samples of p.
-template <class Visit>
 void follow_oscillator(double omega, double zeta, const std::vector<double>& times,
-                       const std::vector<double>& p, int parts, const Visit& visit) {
+                       const std::vector<double>& p, int parts, const auto& visit) {
   OscillatorState state{times[0], 0, 0, 0, 0};
   double interval = times[1] - times[0];
   OscillatorStep step(omega, zeta, interval / parts);

@@ -41,8 +41,7 @@ class Differences {
  public:
   /// The change in g for one increment, where evaluate(k, out) gives g after k of them. With
   /// `refines`, a component that is not smooth at that scale is tried on finer ones.
-  template <class Evaluate>
-  const State& change(const State& g, bool central, bool refines, const Evaluate& evaluate) {
+  const State& change(const State& g, bool central, bool refines, const auto& evaluate) {
     for (State* vector : {&first_, &second_, &change_, &doubt_}) make_room(*vector, g.size());
     if (!sample(g, central, 1, evaluate)) return first_;
     bool doubts = false;
@@ -75,8 +74,7 @@ class Differences {
   static constexpr int levels = std::is_same_v<T, float> ? 6 : 12;
 
   /// Finds the changes over two neighbouring increments. Returns false if there are none.
-  template <class Evaluate>
-  bool sample(const State& g, bool central, T scale, const Evaluate& evaluate) {
+  bool sample(const State& g, bool central, T scale, const auto& evaluate) {
     evaluate(scale, first_);
     const bool moves = !std::equal(g.data(), g.data() + g.size(), first_.data());
     if (moves) evaluate(central ? -scale : 2 * scale, second_);

@@ -1,8 +1,6 @@
 // A model's Jacobian as a plain matrix.
 #pragma once
 
-#include <exception>
-
 #include "../implicit_system.hpp"
 #include "slope_search.hpp"
 
@@ -27,22 +25,6 @@ void fill_by_duals(Model& model, ScalarOf<State> t, const State& y, Index rows, 
   }
 }
 
-/// The right side at a state that may be far from any that the model was written for.
-template <class F, class State>
-State right_side_or_nan(F& f, ScalarOf<State> t, const State& y) {
-  State g = y;
-#ifdef __cpp_exceptions
-  try {
-    f.right_side(t, y, g);
-  } catch (const std::exception&) {
-    g.fill(not_a_number<ScalarOf<State>>());
-  }
-#else
-  f.right_side(t, y, g);
-#endif
-  return g;
-}
-
 /// Only the entries that are not finite yet.
 template <class F, class State, class Matrix>
 void fill_by_differences(F& f, ScalarOf<State> t, const State& y, Index rows, Matrix& J) {
@@ -52,7 +34,11 @@ void fill_by_differences(F& f, ScalarOf<State> t, const State& y, Index rows, Ma
     const auto along = [&](T x) {
       State moved = y;
       moved[j] = x;
-      return Vec<T>(right_side_or_nan(f, t, moved));
+      State g = y;
+      return value_or_nan<T>(y.size(), [&] {
+        f.right_side(t, moved, g);
+        return g;
+      });
     };
     // Away from zero first, since many models have no value beyond it.
     const T outward = y[j] < 0 ? -1 : 1;

@@ -11,10 +11,10 @@
 // rounding hides its term everywhere, so the same short increments are tried further out.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <exception>
 #include <functional>
 #include <limits>
 #include <unordered_map>
@@ -24,6 +24,20 @@
 #include "../../simd/loops.hpp"
 
 namespace odestep::detail {
+
+/// Calls a model at a state that may be far from any that it was written for, and so may throw.
+template <class T>
+Vec<T> value_or_nan([[maybe_unused]] Index size, const auto& evaluate) {
+#ifdef __cpp_exceptions
+  try {
+    return evaluate();
+  } catch (const std::exception&) {
+    return unset_vector<Vec<T>>(size);
+  }
+#else
+  return evaluate();
+#endif
+}
 
 template <class T>
 class SlopeSearch {

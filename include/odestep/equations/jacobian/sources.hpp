@@ -65,8 +65,7 @@ inline constexpr Source source_of = find_source<Model, State>();
 
 /// Calls use(list), where list(add) calls add(row, column, value) for the model's own Jacobian.
 template <class Model, class State, class Use>
-Failure read_own_jacobian(Model& model, [[maybe_unused]] ScalarOf<State> t, const State& y,
-                          const Use& use) {
+Failure read_own_jacobian(Model& model, ScalarOf<State> t, const State& y, const Use& use) {
   const Index n = LayoutOf<Model, State>(y.size()).rows();
   [[maybe_unused]] const auto check_and_use = [&](const auto& matrix) {
     if (matrix.rows() != n || matrix.cols() != y.size()) {
@@ -98,9 +97,8 @@ class DualEvaluator {
 
  public:
   /// seed(k) is component k of the state. use(rows) gets a pointer to the model's values.
-  template <class Seed, class Use>
-  ODESTEP_HOST_INLINE void operator()(Model& model, Index size, const Number& t, const Seed& seed,
-                                      const Use& use) {
+  ODESTEP_HOST_INLINE void operator()(Model& model, Index size, const Number& t, const auto& seed,
+                                      const auto& use) {
     if (!parts_) [[unlikely]]
       parts_.emplace(model, size);
     const auto evaluate = [&](auto& out, const auto&... arguments) ODESTEP_INLINE_LAMBDA {

@@ -14,8 +14,7 @@
 namespace odestep::detail {
 
 /// Whether some output answers to most of a few inputs picked at random.
-template <class Probe>
-bool has_full_row(int n, const Probe& probe) {
+bool has_full_row(int n, const auto& probe) {
   constexpr int samples = 32;
   std::vector<char> moved(n);
   std::vector<char> answered(n);
@@ -32,8 +31,7 @@ bool has_full_row(int n, const Probe& probe) {
 
 /// `probe(moved, answered)` moves the inputs j for which moved[j] is set, and sets answered[i] to
 /// whether output i changed. There is no result if the pattern is too large.
-template <class Probe>
-std::optional<Pattern> find_sparsity(int n, const Probe& probe) {
+std::optional<Pattern> find_sparsity(int n, const auto& probe) {
   // The search would take thousands of probes to find this out.
   if (n > most_colours && has_full_row(n, probe)) return {};
   int shift = 0;  // a block has 2^shift inputs

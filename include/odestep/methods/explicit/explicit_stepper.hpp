@@ -100,15 +100,13 @@ class ExplicitStepper {
   ODESTEP_INLINE State& slope() { return k_[0]; }
   void forget(int lane) { sum_.forget(lane); }
 
-  template <class F>
-  ODESTEP_INLINE void start(F& f, Time t, const State& y) {
+  ODESTEP_INLINE void start(auto& f, Time t, const State& y) {
     // In float, a frame of an Integrator may be too short to change the state by itself.
     if constexpr (may_compensate && !needs_compensation<State>) sum_.forget();
     evaluate(f, t, y, k_[0]);
   }
 
-  template <class F>
-  ODESTEP_INLINE void resume(F& f, Time t, const State& y) {
+  ODESTEP_INLINE void resume(auto& f, Time t, const State& y) {
     if (step_gives_end_slope || knows_end_slope_) {
       copy(k_[end_stage], k_[0]);
     } else {
@@ -116,22 +114,19 @@ class ExplicitStepper {
     }
   }
 
-  template <class F>
-  ODESTEP_INLINE void attempt(F& f, const StepTimes<Time>& step, const State& y0, State& y1) {
+  ODESTEP_INLINE void attempt(auto& f, const StepTimes<Time>& step, const State& y0, State& y1) {
     knows_end_slope_ = false;
     run_parts(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
   }
 
-  template <class F>
-  ODESTEP_INLINE Real estimate(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
+  ODESTEP_INLINE Real estimate(auto& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
                                const State& y0, State& y1) {
     return run_and_estimate(f, scale, step.t, step.h, step.last, y0, y1,
                             std::make_integer_sequence<int, stages>{});
   }
 
   /// f at the end of the last attempt. Evaluating it here saves the next step from doing so.
-  template <class F>
-  ODESTEP_INLINE const State& end_slope(F& f, const StepTimes<Time>& step, const State& y1) {
+  ODESTEP_INLINE const State& end_slope(auto& f, const StepTimes<Time>& step, const State& y1) {
     if (!step_gives_end_slope && !knows_end_slope_) evaluate(f, step.last, y1, k_[end_stage]);
     knows_end_slope_ = true;
     return k_[end_stage];
@@ -141,9 +136,8 @@ class ExplicitStepper {
     return h * sum<Row::bq>(v);
   }
 
-  template <class F>
-  ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Time>& step, const State& y0, const State& y1,
-                               std::array<State, dense_terms>& out) {
+  ODESTEP_HOST_DEVICE void fit(auto& f, const StepTimes<Time>& step, const State& y0,
+                               const State& y1, std::array<State, dense_terms>& out) {
     if constexpr (has_interpolant) {
       if constexpr (end_stage < all_stages) end_slope(f, step, y1);
       run_extra_stages(f, step, y0, std::make_integer_sequence<int, all_stages - stages>{});
@@ -193,8 +187,7 @@ class ExplicitStepper {
     }
   }
 
-  template <class F>
-  ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> hides_wall(F& f, const ErrorScale<State>& scale,
+  ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> hides_wall(auto& f, const ErrorScale<State>& scale,
                                                            const StepTimes<Time>& step,
                                                            const State& y0, const State& y1) {
     auto&& point = argument_.get();
@@ -202,8 +195,7 @@ class ExplicitStepper {
     return Walls{k_, scale, step, y0, y1}.finds_wall(f, end_slope(f, step, y1), point, probed);
   }
 
-  template <class F>
-  ODESTEP_INLINE void evaluate(F& f, Time t, const State& y, State& slope) {
+  ODESTEP_INLINE void evaluate(auto& f, Time t, const State& y, State& slope) {
     if constexpr (separable) {
       auto&& blind = argument_.get();
       separable_slope(f, t, y, blind, slope);
@@ -248,8 +240,7 @@ class ExplicitStepper {
 
   /// Stage I, and the step's result y1 as soon as that is known.
   template <int I, bool IsExtra = false, class F>
-  ODESTEP_INLINE void run_part([[maybe_unused]] F& f, [[maybe_unused]] const StepTimes<Time>& step,
-                               [[maybe_unused]] const State& y0, [[maybe_unused]] auto& y1) {
+  ODESTEP_INLINE void run_part(F& f, const StepTimes<Time>& step, const State& y0, auto& y1) {
     // The end stage of a separable method needs no velocities, so they may need it.
     constexpr bool velocities_last = separable && step_gives_end_slope;
     if constexpr (!IsExtra && I == (step_gives_end_slope ? end_stage : stages)) {
@@ -283,8 +274,7 @@ class ExplicitStepper {
 
   /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions.
   template <const auto& terms, const auto& position_terms, bool WithVelocities>
-  ODESTEP_INLINE void advance([[maybe_unused]] Coefficient<Float> c, Time h, const State& y0,
-                              State& y) const {
+  ODESTEP_INLINE void advance(Coefficient<Float> c, Time h, const State& y0, State& y) const {
     if constexpr (nystrom) {
       for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
         q.set(y, add<position_terms>(q(y0) + (c * h) * v(y0), h * h, v));
@@ -335,7 +325,7 @@ class ExplicitStepper {
 
   /// The newest stage comes last, so that only one multiply-add has to wait for the model.
   template <const auto& terms, class Value, class Place>
-  ODESTEP_INLINE Value add(Value start, [[maybe_unused]] Time h, [[maybe_unused]] Place at) const {
+  ODESTEP_INLINE Value add(Value start, Time h, Place at) const {
     if constexpr (terms.count > 2) {
       start += h * sum<terms>(at, std::make_integer_sequence<int, terms.count - 1>{});
     } else if constexpr (terms.count == 2) {

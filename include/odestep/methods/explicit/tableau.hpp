@@ -99,8 +99,7 @@ constexpr std::array<Float, Count> nodes_of(const Coefficients& tableau, const T
 }
 
 /// The largest share of a step that lies between two stages of its error estimate.
-template <class Coefficients>
-constexpr double widest_gap_between_stages(const Coefficients& tableau) {
+constexpr double widest_gap_between_stages(const auto& tableau) {
   const auto counts = [&](int i) { return tableau.e[i] != 0 || tableau.eq[i] != 0; };
   long double widest = 0;
   for (int i = -1; i < tableau.stages; ++i) {

@@ -44,8 +44,7 @@ struct WallCheck {
 
   /// Those stages are also the least accurate, so the model is asked again on Hermite's cubic.
   /// `point` and `probed` are work space.
-  template <class F>
-  ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> finds_wall(F& f, const State& end_slope,
+  ODESTEP_COLD ODESTEP_HOST_DEVICE MaskOf<Real> finds_wall(auto& f, const State& end_slope,
                                                            State& point, State& probed) const {
     const Index n = y0.size();
     const Index first_driven = StateLayout<State, nystrom>(n).positions();

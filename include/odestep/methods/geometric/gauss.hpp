@@ -71,14 +71,12 @@ class GaussStepper {
   /// After `start` only.
   const State& slope() const { return slope_; }
 
-  template <class F>
-  void start(F& f, T t, const State& y) {
+  void start(auto& f, T t, const State& y) {
     f(t, y, slope_);
     take_up(f, t, y);
   }
 
-  template <class F>
-  ODESTEP_HOST_INLINE void resume(F& f, T t, const State& y) {
+  ODESTEP_HOST_INLINE void resume(auto& f, T t, const State& y) {
     if (y == end_) [[likely]] {
       carry_on();
     } else {
@@ -143,13 +141,11 @@ class GaussStepper {
   ODESTEP_HOST_INLINE Index size() const { return z0_.size(); }
   ODESTEP_HOST_INLINE Index positions() const { return StateLayout<State>(size()).positions(); }
 
-  template <class Body>
-  static ODESTEP_HOST_INLINE void each(Index begin, Index end, const Body& body) {
+  static ODESTEP_HOST_INLINE void each(Index begin, Index end, const auto& body) {
     for_each_index<size_of<State>>(begin, end, body);
   }
 
-  template <class Body>
-  static ODESTEP_HOST_INLINE void across(const Body& body) {
+  static ODESTEP_HOST_INLINE void across(const auto& body) {
     if constexpr (1 < native_lanes<T> && lanes > 1) {
       body(Chunk<Pack<T, lanes>>{0});
     } else {
@@ -158,8 +154,7 @@ class GaussStepper {
   }
 
   /// sum_j weights[j] x_j, as two sums that do not wait for each other.
-  template <class Place>
-  static ODESTEP_HOST_INLINE auto mix(const Weights& weights, const T* x, Place at) {
+  static ODESTEP_HOST_INLINE auto mix(const Weights& weights, const T* x, auto at) {
     auto even = at(weights[0]) * x[0];
     if constexpr (Stages > 1) {
       auto odd = at(weights[1]) * x[1];

@@ -77,8 +77,7 @@ class VerletStepper {
 
   ODESTEP_INLINE const State& slope() const { return slope_; }
 
-  template <class F>
-  ODESTEP_INLINE void start(F& f, Float t, const State& y) {
+  ODESTEP_INLINE void start(auto& f, Float t, const State& y) {
     auto&& blind = blind_.get();
     separable_slope(f, t, y, blind, slope_);
     lost_.fill(ScalarOf<State>(0));
@@ -95,8 +94,7 @@ class VerletStepper {
     copy(before.end_lost_, lost_);
   }
 
-  template <class F>
-  ODESTEP_INLINE void attempt(F& f, const StepTimes<Float>& step, const State& y0, State& y1) {
+  ODESTEP_INLINE void attempt(auto& f, const StepTimes<Float>& step, const State& y0, State& y1) {
     const Float h = step.h;
     const Float first_kick = h * (stages_[0].drift / 2);
     for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
@@ -137,8 +135,7 @@ class VerletStepper {
     return (q(change_) - q(lost_)) / h - v(y0);
   }
 
-  template <class F>
-  ODESTEP_HOST_DEVICE void fit([[maybe_unused]] F& f, const StepTimes<Float>& step, const State& y0,
+  ODESTEP_HOST_DEVICE void fit(auto& f, const StepTimes<Float>& step, const State& y0,
                                const State& y1, std::array<State, dense_terms>& out) const {
     if constexpr (order == 2) {
       // The positions are too rough for v to be their derivative.

@@ -44,9 +44,7 @@ class StepStart {
   }
 
   /// Where small changes would be lost, sets y1 again, to y0 + change(i).
-  ODESTEP_HOST_INLINE void compensate([[maybe_unused]] T t0, [[maybe_unused]] const State& y0,
-                                      [[maybe_unused]] State& y1,
-                                      [[maybe_unused]] const auto& change) {
+  ODESTEP_HOST_INLINE void compensate(T t0, const State& y0, State& y1, const auto& change) {
     if constexpr (needs_compensation<State>) {
       sum_.begin(t0, y0);
       for (Index i = 0; i < y0.size(); ++i) y1[i] = sum_(Component{i}, y0, change(i));

@@ -33,16 +33,14 @@ class AdaptiveControl {
   Time last_trial() const { return controller_.next_size; }
 
   template <class Run>
-  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& limits,
-                            const Interval<Time>& interval) {
+  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& limits) {
     if (next_size() == 0) next_size() = limits.step;
-    if (next_size() == 0) next_size() = first_step(run, limits, interval);
+    if (next_size() == 0) next_size() = first_step(run, limits);
   }
 
   /// on_rejection(h) is told of each attempt that failed, and may change the tolerances.
   template <class Run, class OnRejection = Ignore>
   ODESTEP_INLINE Failure take_step(Run& run, const StepLimits<State>& limits,
-                                   const Interval<Time>& interval,
                                    const OnRejection& on_rejection = {}) {
     if (limits.max_step < shortest_step(run.t)) [[unlikely]]
       return step_below_resolution;
@@ -52,10 +50,11 @@ class AdaptiveControl {
       return growth;
     };
     while (run.may_attempt()) {
-      const Time to = controller_.propose(run.t, limits.max_step, interval.end, interval.direction);
-      const Time error = run.estimate(to, interval, limits.scale);
+      const Time to =
+          controller_.propose(run.t, limits.max_step, run.interval.end, run.interval.direction);
+      const Time error = run.estimate(to, limits.scale);
       const Time size = abs(run.step.h);
-      if (controller_.judge(size, error, to == interval.end, limit_growth)) [[likely]] {
+      if (controller_.judge(size, error, to == run.interval.end, limit_growth)) [[likely]] {
         recent_ = max(size, Time(0.9L) * recent_);
         run.accept(to);
         return {};
@@ -72,27 +71,27 @@ class AdaptiveControl {
 
  private:
   template <class Run>
-  static ODESTEP_COLD ODESTEP_HOST_DEVICE Time first_step(Run& run, const StepLimits<State>& limits,
-                                                          const Interval<Time>& interval) {
-    const InitialStep<ScalarOf<State>> rule{
-        .size = run.y.size(),
-        .y = run.y.data(),
-        .slope = run.stepper.slope().data(),
-        .rtol = limits.scale.rtol.data(),
-        .atol = limits.floored > 0 ? nullptr : limits.scale.atol.data(),
-        .error_order = ErrorOrder,
-        .is_implicit = takes_implicit_steps(run),
-        .shortest = shortest_step(run.t),
-        .remaining = abs(interval.last - run.t),
-        .max_step = limits.max_step};
-    const Time probe = rule.probe();
-    if (probe == 0) return 4 * rule.shortest;
-    const Time h = interval.direction * probe;
-    auto* const change = run.dense[0].data();
+  static ODESTEP_COLD ODESTEP_HOST_DEVICE Time first_step(Run& run,
+                                                          const StepLimits<State>& limits) {
+    const Time remaining = abs(run.interval.last - run.t);
+    const bool has_end = remaining < std::numeric_limits<Time>::max() / 4;
+    const Time longest = min(has_end ? remaining : Time(1), limits.max_step);
+    const Time shortest = shortest_step(run.t);
+    const Time probe = max(Time(longest * sqrt(epsilon<Time>) * 64), Time(4 * shortest));
+    if (!(probe < remaining)) return 4 * shortest;
+
+    const InitialStep<ScalarOf<State>> rule{run.y.size(),
+                                            run.y.data(),
+                                            run.stepper.slope().data(),
+                                            limits.scale.rtol.data(),
+                                            limits.floored > 0 ? nullptr : limits.scale.atol.data(),
+                                            ErrorOrder,
+                                            takes_implicit_steps(run),
+                                            longest};
+    const Time h = run.interval.direction * probe;
     for (Index i = 0; i < rule.size; ++i) run.other.data()[i] = rule.y[i] + h * rule.slope[i];
     run.slope(run.t + h, run.other, run.dense[0]);
-    for (Index i = 0; i < rule.size; ++i) change[i] -= rule.slope[i];
-    return rule.choose(probe, change);
+    return max(rule.choose(probe, run.dense[0].data()), shortest);
   }
 
   StepSizeController<Time, ErrorOrder> controller_;

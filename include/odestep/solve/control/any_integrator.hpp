@@ -40,9 +40,8 @@ class ErasedIntegrator final : public AnyIntegrator<ScalarOf<typename Run::State
 
  public:
   /// The model needs whole vectors, so `in` and `out` stand in for the pointers.
-  ErasedIntegrator(Run& run, const Interval<Time>& interval, const ErrorScale<State>& scale,
-                   State& in, State& out)
-      : run_(run), interval_(interval), scale_(scale), in_(in), out_(out) {
+  ErasedIntegrator(Run& run, const ErrorScale<State>& scale, State& in, State& out)
+      : run_(run), scale_(scale), in_(in), out_(out) {
     if constexpr (Run::implicit)
       is_implicit = run.f.equations().matrix.is_factored() && takes_implicit_steps(run);
   }
@@ -64,22 +63,22 @@ class ErasedIntegrator final : public AnyIntegrator<ScalarOf<typename Run::State
     (*this)(t, y, g);
   }
 
-  ODESTEP_COLD void solve([[maybe_unused]] T* x) override {
+  ODESTEP_COLD void solve(T* x) override {
     if constexpr (Run::implicit) run_.f.equations().solve_out_of_line(x);
   }
 
   ODESTEP_COLD void attempt(Time first, Time to) override {
     run_.start(first);
     if constexpr (Run::Stepper::error_order > 1) {
-      run_.estimate(to, interval_, scale_);
+      run_.estimate(to, scale_);
     } else {
-      run_.attempt(to, interval_);
+      run_.attempt(to);
     }
   }
 
   ODESTEP_COLD void accept(Time to) override { run_.accept(to); }
 
-  ODESTEP_COLD bool solve_algebraic([[maybe_unused]] Time t) override {
+  ODESTEP_COLD bool solve_algebraic(Time t) override {
     if constexpr (MayBeSingular<typename Run::F>) {
       ConsistentState state(run_.f.equations(), t, run_.other);
       const bool has_root = state.follow_branch();
@@ -102,7 +101,6 @@ class ErasedIntegrator final : public AnyIntegrator<ScalarOf<typename Run::State
   static void store(const State& from, T* to) { std::copy_n(from.data(), from.size(), to); }
 
   Run& run_;
-  const Interval<Time>& interval_;
   const ErrorScale<State>& scale_;
   State& in_;
   State& out_;

@@ -1,4 +1,4 @@
-// Equal steps. A run has this within a CheckedControl or a ScreenedControl.
+// Equal steps. A run has this within a CheckedControl.
 #pragma once
 
 #include <type_traits>
@@ -20,37 +20,35 @@ class FixedControl {
   void forget() {}
 
   template <class Run>
-  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& settings,
-                            const Interval<Time>& interval) {
+  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& settings) {
     Time size = min(settings.step, settings.max_step);
-    if (interval.to_knot) {
+    if (run.interval.to_knot) {
       // Even steps from knot to knot, which can share one factorisation.
-      const Time length = abs(interval.end - run.t);
-      size = length / max(Time(1), ceil((length - time_slack(run.t, interval.end)) / size));
+      const Time length = abs(run.interval.end - run.t);
+      size = length / max(Time(1), ceil((length - time_slack(run.t, run.interval.end)) / size));
     }
-    if (h_ != interval.direction * size || run.t != grid_time(count_)) {
-      h_ = interval.direction * size;
+    if (h_ != run.interval.direction * size || run.t != grid_time(count_)) {
+      h_ = run.interval.direction * size;
       anchor_ = run.t;
       count_ = 0;
     }
     // A grid point within rounding of the end is the end: no sliver of a step follows.
-    const Time slack = min(time_slack(static_cast<Time>(anchor_), interval.end), size / 4);
-    lands_from_ = interval.direction * interval.end - slack;
+    const Time slack = min(time_slack(static_cast<Time>(anchor_), run.interval.end), size / 4);
+    lands_from_ = run.interval.direction * run.interval.end - slack;
     unresolved_from_ = size / (8 * epsilon<Time>);
   }
 
   /// is_usable(y) says whether a step's result is finite, in some lane if there are several.
   template <class Run, class IsUsable>
-  ODESTEP_INLINE Failure take_step(Run& run, const StepLimits<State>&,
-                                   const Interval<Time>& interval, const IsUsable& is_usable) {
+  ODESTEP_INLINE Failure take_step(Run& run, const StepLimits<State>&, const IsUsable& is_usable) {
     if (!run.may_attempt()) [[unlikely]]
       return out_of_steps;
     if (abs(run.t) > unresolved_from_) [[unlikely]]
       return step_below_resolution;
     Time to = grid_time(count_ + 1);
-    if (interval.direction * to >= lands_from_) [[unlikely]]
-      to = interval.end;
-    run.attempt(to, interval);
+    if (run.interval.direction * to >= lands_from_) [[unlikely]]
+      to = run.interval.end;
+    run.attempt(to);
     if (!is_usable(run.other)) [[unlikely]] {
       ++run.rejected;
       return run.non_finite(

@@ -21,8 +21,7 @@ struct SquaredSizes : std::array<RealOf<ScalarOf<State>>, Mechanical ? 2 : 1> {
   static constexpr int count = Mechanical ? 2 : 1;
 
   /// Of value(at), for the places of a state like this one.
-  template <class Value>
-  static ODESTEP_INLINE SquaredSizes of(const State& like, const Value& value) {
+  static ODESTEP_INLINE SquaredSizes of(const State& like, const auto& value) {
     std::array<Total<Real>, count> totals;
     if constexpr (Mechanical) {
       for_each_coordinate(like, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {

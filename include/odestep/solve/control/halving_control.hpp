@@ -34,21 +34,20 @@ class HalvingControl {
   Time& next_size() { return size_; }
 
   template <class Run>
-  void begin(Run& run, const Settings<State>& settings, const Interval<Time>& interval) {
-    if (size_ == 0) size_ = min(abs(interval.end - run.t), settings.max_step) / most_steps;
-    const bool frame_fits =
-        interval.direction * (to_ - from_) > 0 && interval.direction * (interval.end - to_) >= 0;
+  void begin(Run& run, const Settings<State>& settings) {
+    if (size_ == 0) size_ = min(abs(run.interval.end - run.t), settings.max_step) / most_steps;
+    const bool frame_fits = run.interval.direction * (to_ - from_) > 0 &&
+                            run.interval.direction * (run.interval.end - to_) >= 0;
     if (!frame_fits) taken_ = count_ = 0;
   }
 
   template <class Run, class OnRejection>
-  Failure take_step(Run& run, const Settings<State>& settings, const Interval<Time>& interval,
-                    const OnRejection& on_rejection) {
+  Failure take_step(Run& run, const Settings<State>& settings, const OnRejection& on_rejection) {
     if (taken_ == count_) {
-      if (const Failure failure = plan_frame(run, settings, interval, on_rejection)) return failure;
+      if (const Failure failure = plan_frame(run, settings, on_rejection)) return failure;
     }
     const Time to = time_after(taken_ + 1);
-    run.attempt(to, interval);
+    run.attempt(to);
     if (!all_finite(run.other)) return run.non_finite(model_fails_ahead);
     recent_ = size_ = abs(run.step.h);
     run.accept(to);
@@ -63,19 +62,19 @@ class HalvingControl {
   }
 
   template <class Run, class OnRejection>
-  Failure plan_frame(Run& run, const Settings<State>& settings, const Interval<Time>& interval,
-                     const OnRejection& on_rejection) {
+  Failure plan_frame(Run& run, const Settings<State>& settings, const OnRejection& on_rejection) {
     const Time asked =
         settings.step > 0 ? min(settings.step, settings.max_step) : settings.max_step;
     const Time shortest = shortest_step(run.t);
     if (asked < shortest) return step_below_resolution;
-    const Time first = interval.direction * (interval.first - run.t) > 0 ? interval.first : run.t;
+    const Time first =
+        run.interval.direction * (run.interval.first - run.t) > 0 ? run.interval.first : run.t;
     from_ = run.t;
     while (true) {
-      const Time remaining = abs(interval.end - from_);
+      const Time remaining = abs(run.interval.end - from_);
       const Time size = min(asked, longest_);
-      const bool lands = remaining <= size + time_slack(from_, interval.end);
-      to_ = lands ? interval.end : from_ + interval.direction * size;
+      const bool lands = remaining <= size + time_slack(from_, run.interval.end);
+      to_ = lands ? run.interval.end : from_ + run.interval.direction * size;
       run.f.clear_fault();
       bool finite = false;
       Time last_difference = 0;
@@ -84,7 +83,7 @@ class HalvingControl {
         if (count_ > 2 && abs(to_ - from_) < static_cast<Time>(count_) * shortest) break;
         if (run.steps + run.rejected + 2 * count_ > run.attempt_limit) return out_of_steps;
         exchange(coarse_, fine_);
-        finite = cross(run, interval, first);
+        finite = cross(run, first);
         const Time difference = count_ > 1 && finite ? largest_difference(settings.scale) : 1;
         if (difference < 1) {
           // The errors at a pulse's two edges can cancel. A shorter frame holds only one.
@@ -110,13 +109,13 @@ class HalvingControl {
 
   /// Crosses the frame in `count_` steps, into `fine_`. Returns whether that stayed finite.
   template <class Run>
-  bool cross(Run& run, const Interval<Time>& interval, Time first) {
+  bool cross(Run& run, Time first) {
     copy(run.y, fine_);
     for (int i = 0; i < count_; ++i) {
       const Time from = time_after(i);
       ++run.rejected;
       run.stepper.start(run.f, i == 0 ? first : from, fine_);
-      run.stepper.attempt(run.f, interval.step(from, time_after(i + 1)), fine_, run.other);
+      run.stepper.attempt(run.f, run.interval.step(from, time_after(i + 1)), fine_, run.other);
       exchange(fine_, run.other);
       if (!all_finite(fine_)) return false;
     }

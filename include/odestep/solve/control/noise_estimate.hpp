@@ -104,8 +104,7 @@ class NoiseEstimate {
 
   /// Takes the fourth differences over the points 1 to 5, and 6 to 10. place(k) sets `point_`, and
   /// returns its time.
-  template <class Place>
-  ODESTEP_COLD void measure(const Place& place) {
+  ODESTEP_COLD void measure(const auto& place) {
     constexpr std::array<ConstantOf<Real>, 5> weights{1, -4, 6, -4, 1};
     for (Index i = 0; i < trial_.size; ++i) first_[i] = second_[i] = 0;
     for (int k = 0; k < 10; ++k) {

@@ -45,9 +45,10 @@ class ReferenceRun {
     limits_.step = limits_.max_step = h;
     const Time steps = min(abs(interval.end - run_.t) / h, Time(1e15));
     run_.attempt_limit = run_.steps + run_.rejected + 4096 + 64 * static_cast<std::int64_t>(steps);
+    run_.interval = interval;
     set_tolerances(unit);
-    if (const Failure failure = restart(run_, control_, limits_, interval)) return failure;
-    return take_steps(run_, control_, limits_, interval, [&] {
+    if (const Failure failure = restart(run_, control_, limits_)) return failure;
+    return take_steps(run_, control_, limits_, [&] {
       peak.raise_to(Sizes::of(run_.y));
       unit.raise_to(peak);
       set_tolerances(unit);

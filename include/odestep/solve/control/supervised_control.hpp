@@ -38,54 +38,50 @@ class SupervisedControl {
   }
 
   template <class Run>
-  ODESTEP_HOST_INLINE void begin(Run& run, Settings<State>& settings,
-                                 const Interval<Time>& interval) {
+  ODESTEP_HOST_INLINE void begin(Run& run, Settings<State>& settings) {
     if constexpr (requires { Control::gap; }) {
       settings.limit_steps(Control::gap);
     } else {
       settings.limit_steps(widest_gap(run.stepper));
     }
-    control_.begin(run, settings, interval);
+    control_.begin(run, settings);
     if (is_fresh_ && settings.floored > 0) {
       floors.restart(run.y);
-      static_cast<void>(consult(&Supervisor<T>::begin, run, settings, interval));
+      static_cast<void>(consult(&Supervisor<T>::begin, run, settings));
     }
     is_fresh_ = false;
   }
 
   template <class Run>
-  ODESTEP_HOST_INLINE Failure take_step(Run& run, Settings<State>& settings,
-                                        const Interval<Time>& interval) {
+  ODESTEP_HOST_INLINE Failure take_step(Run& run, Settings<State>& settings) {
     if constexpr (Switches<Run>) settings.limit_steps(widest_gap(run.stepper));
     --supervisor_.steps_to_review;
     if (supervisor_.steps_to_review <= 0) [[unlikely]] {
-      if (const Failure failure = review(run, settings, interval)) return failure;
+      if (const Failure failure = review(run, settings)) return failure;
     }
     const auto on_rejection = [&](Time h) ODESTEP_INLINE_LAMBDA {
       if (settings.floored == 0) return;
-      static_cast<void>(consult(&Supervisor<T>::review_rejection, run, settings, interval, h));
+      static_cast<void>(consult(&Supervisor<T>::review_rejection, run, settings, h));
     };
     [[maybe_unused]] const Time from = run.t;
     for (const std::int64_t steps = run.steps; run.steps == steps;) {
-      if (const Failure failure = control_.take_step(run, settings, interval, on_rejection))
-          [[unlikely]] {
-        if (const Failure verdict = recover(failure, run, settings, interval)) return verdict;
+      if (const Failure failure = control_.take_step(run, settings, on_rejection)) [[unlikely]] {
+        if (const Failure verdict = recover(failure, run, settings)) return verdict;
       } else if constexpr (MayBeSingular<typename Run::F>) {
-        if (is_singular(run.f)) take_back_if_over_pole(run, settings, interval);
+        if (is_singular(run.f)) take_back_if_over_pole(run, settings);
       }
     }
     if constexpr (MayBeSingular<typename Run::F>) {
       // The step takes in the few ticks by which a singular point was passed.
       if (run.step.t != from) run.step = {from, run.t - from, run.step.last};
     }
-    return settings.floored > 0 ? follow_floors(run, settings, interval) : Failure{};
+    return settings.floored > 0 ? follow_floors(run, settings) : Failure{};
   }
 
   /// Looks for what holds the steps back. That is due every so many steps.
   template <class Run>
-  ODESTEP_HOST_INLINE Failure review(Run& run, Settings<State>& settings,
-                                     const Interval<Time>& interval) {
-    return consult(&Supervisor<T>::review_progress, run, settings, interval);
+  ODESTEP_HOST_INLINE Failure review(Run& run, Settings<State>& settings) {
+    return consult(&Supervisor<T>::review_progress, run, settings);
   }
 
   /// Sets the tolerances for a step from where the run stands.
@@ -104,13 +100,12 @@ class SupervisedControl {
   }
 
   template <class Run>
-  ODESTEP_HOST_INLINE Failure follow_floors(Run& run, Settings<State>& settings,
-                                            const Interval<Time>& interval) {
+  ODESTEP_HOST_INLINE Failure follow_floors(Run& run, Settings<State>& settings) {
     const bool may_underflow = follow(run.step, run.y, settings.scale);
     if constexpr (Run::implicit) run.f.equations().follow_tolerances(settings.scale, floors.peak);
     if (!may_underflow) [[likely]]
       return {};
-    const Failure failure = consult(&Supervisor<T>::check_underflow, run, settings, interval);
+    const Failure failure = consult(&Supervisor<T>::check_underflow, run, settings);
     if (failure) run.undo_step();
     return failure;
   }
@@ -125,19 +120,17 @@ class SupervisedControl {
   }
 
   template <class Run>
-  ODESTEP_COLD Failure recover(Failure failure, Run& run, Settings<State>& settings,
-                               const Interval<Time>& interval) {
+  ODESTEP_COLD Failure recover(Failure failure, Run& run, Settings<State>& settings) {
     const Failure if_stiff = Switches<Run> ? stiff_and_too_large : looks_stiff;
     supervisor_.impasse = {failure, takes_implicit_steps(run) ? Failure{} : if_stiff,
                            Time(stiff_product(Run::order)) / control_.recent_step()};
-    return consult(&Supervisor<T>::recover, run, settings, interval, control_.last_trial());
+    return consult(&Supervisor<T>::recover, run, settings, control_.last_trial());
   }
 
   template <class Run>
-  ODESTEP_OUTLINE void take_back_if_over_pole(Run& run, const Settings<State>& settings,
-                                              const Interval<Time>& interval) {
-    ErasedIntegrator erased(run, interval, settings.scale, work_[6], work_[7]);
-    const Time shorter = step_before_pole(trial(erased, run, settings, interval, run.step.h));
+  ODESTEP_OUTLINE void take_back_if_over_pole(Run& run, const Settings<State>& settings) {
+    ErasedIntegrator erased(run, settings.scale, work_[6], work_[7]);
+    const Time shorter = step_before_pole(trial(erased, run, settings, run.step.h));
     run.f.clear_fault();
     if (shorter == 0) return;
     run.undo_step();
@@ -148,26 +141,25 @@ class SupervisedControl {
   /// Shows the supervisor a step h, by default the next one.
   template <class Run>
   ODESTEP_COLD Failure consult(Failure (Supervisor<T>::*task)(const Trial<T>&), Run& run,
-                               Settings<State>& settings, const Interval<Time>& interval,
-                               Time h = 0) {
+                               Settings<State>& settings, Time h = 0) {
     if (h == 0)
-      h = interval.direction * min(min(next_size(), settings.max_step), abs(interval.end - run.t));
-    ErasedIntegrator erased(run, interval, settings.scale, work_[6], work_[7]);
-    const Failure failure = (supervisor_.*task)(trial(erased, run, settings, interval, h));
+      h = run.interval.direction *
+          min(min(next_size(), settings.max_step), abs(run.interval.end - run.t));
+    ErasedIntegrator erased(run, settings.scale, work_[6], work_[7]);
+    const Failure failure = (supervisor_.*task)(trial(erased, run, settings, h));
     run.f.clear_fault();  // what went wrong off the solution is no fault of the run's
     apply_floors(run, settings);
     return failure;
   }
 
   template <class Run>
-  Trial<T> trial(ErasedIntegrator<Run>& erased, Run& run, const Settings<State>& settings,
-                 const Interval<Time>& interval, Time h) {
+  Trial<T> trial(ErasedIntegrator<Run>& erased, Run& run, const Settings<State>& settings, Time h) {
     int error_order = max(Run::Stepper::error_order, 4);
     if constexpr (Switches<Run>) {
       if (run.stepper.is_stiff()) error_order = Run::Stepper::stiff_error_order;
     }
     return {.run = erased,
-            .interval = interval,
+            .interval = run.interval,
             .t = run.t,
             .h = h,
             .size = run.y.size(),

@@ -78,7 +78,7 @@ struct Event {
   }
 
   template <class Time, class State, class Model>
-  Reply act([[maybe_unused]] Time t, [[maybe_unused]] State& y, [[maybe_unused]] Model& model) {
+  Reply act(Time t, State& y, Model& model) {
     if constexpr (std::is_same_v<Reaction, Action>) {
       return reply_to(reaction);
     } else if constexpr (std::is_invocable_v<Reaction&, Time, State&>) {
