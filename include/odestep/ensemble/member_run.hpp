@@ -65,7 +65,7 @@ class MemberRun {
     if (work.steps == 0) return;
     run.t = time;
     read(run.y);
-    if constexpr (has_events) own_.watch_.catch_up(run);
+    if constexpr (has_events) own_.events_.catch_up(run);
   }
 
   enum class Verdict { goes_on, starts_afresh, leaves };

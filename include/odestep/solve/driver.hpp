@@ -13,8 +13,7 @@ ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
 /// Starts afresh, trusting nothing that was computed before.
-template <class Run>
-ODESTEP_INLINE Failure restart(Run& run, auto& control, auto& limits) {
+ODESTEP_INLINE Failure restart(auto& run, auto& control, auto& limits) {
   run.start(run.interval.first);
   if (!any_lane(all_finite(run.stepper.slope())))
     return run.non_finite("the model gave NaN or infinity, or left a component unset");
@@ -29,8 +28,7 @@ struct Next {
 };
 
 /// Steps to the end of the interval, unless the hook `on_accept()` fails or pauses the run.
-template <class Run>
-ODESTEP_INLINE Failure take_steps(Run& run, auto& control, auto& limits, const auto& on_accept) {
+ODESTEP_INLINE Failure take_steps(auto& run, auto& control, auto& limits, const auto& on_accept) {
   while (true) {
     if (const Failure failure = control.take_step(run, limits)) [[unlikely]]
       return failure;

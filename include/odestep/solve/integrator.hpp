@@ -101,7 +101,7 @@ class Integrator {
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), method),
         control_(run_.y.size(), settings_),
-        watch_(run_.y.size(), run_.t, std::move(triggers)...),
+        events_(run_.y.size(), run_.t, std::move(triggers)...),
         hooks_(run_.y.size()) {
     if constexpr (Run::implicit) {
       run_.f.equations().set_tolerances(settings_.scale);
@@ -147,7 +147,7 @@ class Integrator {
     run_.other.noalias() = y.matrix().template cast<detail::ScalarOf<State>>();
     detail::exchange(run_.y, run_.other);
     control_.forget();
-    if constexpr (has_events) watch_.forget();
+    if constexpr (has_events) events_.forget();
     point_is_new_ = true;
     is_warm_ = false;
   }
@@ -165,7 +165,7 @@ class Integrator {
   /// The events that fired during the last call, in order. Room for 16 is reserved.
   std::span<const EventRecord<State>> events() const {
     if constexpr (has_events) {
-      return watch_.records();
+      return events_.records();
     } else {
       return {};
     }
@@ -187,7 +187,7 @@ class Integrator {
 
   void set_span(Time end, bool is_smooth = false) {
     settings_.set_span(run_.t, end, is_smooth || detail::Smooth<Model>);
-    if constexpr (has_events) watch_.set_window(settings_.window);
+    if constexpr (has_events) events_.set_window(settings_.window);
   }
 
   Failure check_input(Time end) {
@@ -202,7 +202,7 @@ class Integrator {
         const Time t = next_interval(end).first;
         if (model_overruns(model(), t, run_.y)) return state_too_short;
         if constexpr (has_events) {
-          if (watch_.overruns(t, run_.y)) return state_too_short;
+          if (events_.overruns(t, run_.y)) return state_too_short;
         }
       }
     }
@@ -225,7 +225,7 @@ class Integrator {
                   "odestep: an observer is called as (t, y) or as (step), with const arguments");
     is_warm_ = false;
     steps_at_open_ = run_.steps;
-    if constexpr (has_events) watch_.clear_records();
+    if constexpr (has_events) events_.clear_records();
     if (const Failure failure = check_input(end)) return failure;
     if constexpr (Run::implicit)
       run_.f.equations().needs_dense_output = has_events || (looks_inside<Observers, Run> || ...);
@@ -288,7 +288,8 @@ class Integrator {
     if (const Failure failure = make_consistent(end)) return failure;
     if (const Failure failure = hooks_.on_restart(run_)) return failure;
     if (const Failure failure = detail::restart(run_, control_, settings_)) return failure;
-    if constexpr (has_events) return watch_.synchronise(run_);
+    if (const Failure failure = hooks_.check_start(run_)) return failure;
+    if constexpr (has_events) return events_.synchronise(run_);
     return {};
   }
 
@@ -303,9 +304,9 @@ class Integrator {
     }
     if constexpr (has_events && is_adaptive<Method>) {
       const auto* onsets = settings_.floored == run_.y.size() ? &control_.floors.onset : nullptr;
-      failure = watch_.locate(run_, Step<Run>(run_, first, fitted), onsets);
+      failure = events_.locate(run_, Step<Run>(run_, first, fitted), onsets);
     } else if constexpr (has_events) {
-      failure = watch_.locate(run_, Step<Run>(run_, first, fitted), nullptr);
+      failure = events_.locate(run_, Step<Run>(run_, first, fitted), nullptr);
     }
     if (!failure && !interrupted()) failure = hooks_.on_accept(run_, settings_.window);
     if constexpr (sizeof...(Observers) > 0) {
@@ -313,20 +314,20 @@ class Integrator {
     }
     if (failure.is_error()) [[unlikely]] {
       run_.undo_step();
-      if constexpr (has_events) watch_.undo();
+      if constexpr (has_events) events_.undo();
       return failure;
     }
     if constexpr (has_events) {
       bool jumped = false;
-      if (const Failure verdict = watch_.conclude(run_, jumped)) failure = verdict;
-      if (watch_.interrupted()) control_.forget();
+      if (const Failure verdict = events_.conclude(run_, jumped)) failure = verdict;
+      if (events_.interrupted()) control_.forget();
       if (jumped && observe_point(run_, observers...) && !failure) failure = stopped_by_observer;
     }
     return failure;
   }
 
   ODESTEP_HOST_INLINE bool interrupted() const {
-    if constexpr (has_events) return watch_.interrupted();
+    if constexpr (has_events) return events_.interrupted();
     return false;
   }
 
@@ -343,7 +344,7 @@ class Integrator {
   Run run_;
   detail::Settings<State> settings_;
   typename decltype(detail::choose_control<Method, Run>())::type control_;
-  detail::MemberIf<has_events, detail::EventHandler<Run, Events...>> watch_;
+  detail::MemberIf<has_events, detail::EventHandler<Run, Events...>> events_;
   Hooks hooks_;
   bool point_is_new_ = true;
   bool state_fits_ = true;

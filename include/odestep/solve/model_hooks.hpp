@@ -31,6 +31,11 @@ class ModelHooks {
       if (const Failure failure = run.f.model().on_restart(T(run.t), run.y)) return failure;
     }
     note_restart(run);
+    return {};
+  }
+
+  /// After the stepper has found a slope there.
+  ODESTEP_HOST_INLINE Failure check_start(Run& run) {
     if constexpr (checks_separability) return separability_.at_start(run, run.interval.first);
     return {};
   }

@@ -38,8 +38,7 @@ class SeparabilityCheck {
       : point_(unset_vector<State>(size)), blind_(point_), sighted_(point_) {}
 
   /// Before the first step. Great speeds both ways pass any threshold that the run may come to.
-  template <class Run>
-  Failure at_start(Run& run, Time t) {
+  Failure at_start(auto& run, Time t) {
     if (!isnan(checked_at_)) return {};
     ErasedModel f(run.f);
     const Time great = sqrt(sqrt(std::numeric_limits<Time>::max()));
@@ -52,8 +51,7 @@ class SeparabilityCheck {
   }
 
   /// Looks at least once in each `window` of time.
-  template <class Run>
-  ODESTEP_HOST_INLINE Failure after_step(Run& run, Time window) {
+  ODESTEP_HOST_INLINE Failure after_step(auto& run, Time window) {
     const bool is_due = run.f.evaluations() >= evaluations_ + period ||
                         abs(run.t - checked_at_) + abs(run.step.h) > window;
     return is_due ? check(run) : Failure{};
@@ -63,8 +61,7 @@ class SeparabilityCheck {
   /// In evaluations, of which a check takes two.
   static constexpr int period = 61;
 
-  template <class Run>
-  ODESTEP_COLD Failure check(Run& run) {
+  ODESTEP_COLD Failure check(auto& run) {
     ErasedModel f(run.f);
     if (differs(f, run.step.last, run.y, [&](Index i) { return run.y[i]; })) return heeds_velocity;
     checked_at_ = run.t;

@@ -32,8 +32,7 @@ class AdaptiveControl {
   /// After it has given up, a step as long as the last that it tried.
   Time last_trial() const { return controller_.next_size; }
 
-  template <class Run>
-  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& limits) {
+  ODESTEP_INLINE void begin(auto& run, const StepLimits<State>& limits) {
     if (next_size() == 0) next_size() = limits.step;
     if (next_size() == 0) next_size() = first_step(run, limits);
   }
@@ -70,8 +69,7 @@ class AdaptiveControl {
   }
 
  private:
-  template <class Run>
-  static ODESTEP_COLD ODESTEP_HOST_DEVICE Time first_step(Run& run,
+  static ODESTEP_COLD ODESTEP_HOST_DEVICE Time first_step(auto& run,
                                                           const StepLimits<State>& limits) {
     const Time remaining = abs(run.interval.last - run.t);
     const bool has_end = remaining < std::numeric_limits<Time>::max() / 4;

@@ -19,8 +19,7 @@ class FixedControl {
 
   void forget() {}
 
-  template <class Run>
-  ODESTEP_INLINE void begin(Run& run, const StepLimits<State>& settings) {
+  ODESTEP_INLINE void begin(auto& run, const StepLimits<State>& settings) {
     Time size = min(settings.step, settings.max_step);
     if (run.interval.to_knot) {
       // Even steps from knot to knot, which can share one factorisation.
@@ -39,8 +38,7 @@ class FixedControl {
   }
 
   /// is_usable(y) says whether a step's result is finite, in some lane if there are several.
-  template <class Run, class IsUsable>
-  ODESTEP_INLINE Failure take_step(Run& run, const StepLimits<State>&, const IsUsable& is_usable) {
+  ODESTEP_INLINE Failure take_step(auto& run, const StepLimits<State>&, const auto& is_usable) {
     if (!run.may_attempt()) [[unlikely]]
       return out_of_steps;
     if (abs(run.t) > unresolved_from_) [[unlikely]]

@@ -33,16 +33,14 @@ class HalvingControl {
   Time last_trial() const { return abs(to_ - from_); }
   Time& next_size() { return size_; }
 
-  template <class Run>
-  void begin(Run& run, const Settings<State>& settings) {
+  void begin(auto& run, const Settings<State>& settings) {
     if (size_ == 0) size_ = min(abs(run.interval.end - run.t), settings.max_step) / most_steps;
     const bool frame_fits = run.interval.direction * (to_ - from_) > 0 &&
                             run.interval.direction * (run.interval.end - to_) >= 0;
     if (!frame_fits) taken_ = count_ = 0;
   }
 
-  template <class Run, class OnRejection>
-  Failure take_step(Run& run, const Settings<State>& settings, const OnRejection& on_rejection) {
+  Failure take_step(auto& run, const Settings<State>& settings, const auto& on_rejection) {
     if (taken_ == count_) {
       if (const Failure failure = plan_frame(run, settings, on_rejection)) return failure;
     }
@@ -61,8 +59,7 @@ class HalvingControl {
     return steps == count_ ? to_ : from_ + (to_ - from_) * share;
   }
 
-  template <class Run, class OnRejection>
-  Failure plan_frame(Run& run, const Settings<State>& settings, const OnRejection& on_rejection) {
+  Failure plan_frame(auto& run, const Settings<State>& settings, const auto& on_rejection) {
     const Time asked =
         settings.step > 0 ? min(settings.step, settings.max_step) : settings.max_step;
     const Time shortest = shortest_step(run.t);
@@ -108,8 +105,7 @@ class HalvingControl {
   }
 
   /// Crosses the frame in `count_` steps, into `fine_`. Returns whether that stayed finite.
-  template <class Run>
-  bool cross(Run& run, Time first) {
+  bool cross(auto& run, Time first) {
     copy(run.y, fine_);
     for (int i = 0; i < count_; ++i) {
       const Time from = time_after(i);

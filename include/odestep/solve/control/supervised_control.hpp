@@ -37,8 +37,7 @@ class SupervisedControl {
     return supervisor_.awaits_onset(t) || supervisor_.has_underflow;
   }
 
-  template <class Run>
-  ODESTEP_HOST_INLINE void begin(Run& run, Settings<State>& settings) {
+  ODESTEP_HOST_INLINE void begin(auto& run, Settings<State>& settings) {
     if constexpr (requires { Control::gap; }) {
       settings.limit_steps(Control::gap);
     } else {
@@ -60,8 +59,7 @@ class SupervisedControl {
       if (const Failure failure = review(run, settings)) return failure;
     }
     const auto on_rejection = [&](Time h) ODESTEP_INLINE_LAMBDA {
-      if (settings.floored == 0) return;
-      static_cast<void>(consult(&Supervisor<T>::review_rejection, run, settings, h));
+      if (settings.floored > 0) review_rejection(run, settings, h);
     };
     [[maybe_unused]] const Time from = run.t;
     for (const std::int64_t steps = run.steps; run.steps == steps;) {
@@ -79,8 +77,7 @@ class SupervisedControl {
   }
 
   /// Looks for what holds the steps back. That is due every so many steps.
-  template <class Run>
-  ODESTEP_HOST_INLINE Failure review(Run& run, Settings<State>& settings) {
+  ODESTEP_HOST_INLINE Failure review(auto& run, Settings<State>& settings) {
     return consult(&Supervisor<T>::review_progress, run, settings);
   }
 
@@ -110,6 +107,10 @@ class SupervisedControl {
     return failure;
   }
 
+  ODESTEP_HOST_INLINE void review_rejection(auto& run, Settings<State>& settings, Time h) {
+    static_cast<void>(consult(&Supervisor<T>::review_rejection, run, settings, h));
+  }
+
   /// Returns whether some component may have underflowed.
   ODESTEP_OUTLINE bool follow(const StepTimes<Time>& step, const State& y,
                               ErrorScale<State>& scale) {
@@ -127,8 +128,7 @@ class SupervisedControl {
     return consult(&Supervisor<T>::recover, run, settings, control_.last_trial());
   }
 
-  template <class Run>
-  ODESTEP_OUTLINE void take_back_if_over_pole(Run& run, const Settings<State>& settings) {
+  ODESTEP_OUTLINE void take_back_if_over_pole(auto& run, const Settings<State>& settings) {
     ErasedIntegrator erased(run, settings.scale, work_[6], work_[7]);
     const Time shorter = step_before_pole(trial(erased, run, settings, run.step.h));
     run.f.clear_fault();
@@ -139,8 +139,7 @@ class SupervisedControl {
   }
 
   /// Shows the supervisor a step h, by default the next one.
-  template <class Run>
-  ODESTEP_COLD Failure consult(Failure (Supervisor<T>::*task)(const Trial<T>&), Run& run,
+  ODESTEP_COLD Failure consult(Failure (Supervisor<T>::*task)(const Trial<T>&), auto& run,
                                Settings<State>& settings, Time h = 0) {
     if (h == 0)
       h = run.interval.direction *

@@ -64,8 +64,7 @@ struct EventTracker {
 
   /// Whether g has decayed so far that this step's samples have no sign.
   bool has_underflowed() const {
-    constexpr ConstantOf<Time> least_signed_value = 1024 * least_floor<Time>;
-    const auto is_tiny = [&](Time sample) { return abs(sample) < least_signed_value; };
+    const auto is_tiny = [&](Time sample) { return abs(sample) < near_underflow<Time>; };
     return std::all_of(samples.begin(), samples.end(), is_tiny);
   }
 
