@@ -72,7 +72,7 @@ class PeriodSearch {
       if (!(x[i] < 0 && x[i + 1] >= 0)) continue;
       const auto time = [&](double s) { return (static_cast<double>(i) + s) / intervals; };
       const auto within = [&](double s) { return signal_(time(s)); };
-      crossings_.push_back(time(narrow<double>(within, -1, {0, x[i]}, {1, x[i + 1]}).at.s));
+      crossings_.push_back(time(refine_root<double>(within, -1, {0, x[i]}, {1, x[i + 1]}).at.s));
       if (2 * i >= x.size() || x[i + 1] - x[i] <= steepest) continue;
       steepest = x[i + 1] - x[i];
       reference_ = crossings_.size() - 1;

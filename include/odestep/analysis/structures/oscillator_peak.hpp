@@ -96,9 +96,9 @@ class OscillatorPeakSearch {
     for (double inflection = first_inflection(start); from.s < 1; inflection += half_period_) {
       const double s = std::min(inflection / length, 1.0);
       const Sample<double> to{s, velocity(s)};
-      const int side = from.value > 0 ? 1 : -1;
+      const double side = from.value > 0 ? 1 : -1;
       if (from.value != 0 && side * to.value <= 0) {
-        const double time = length * narrow(velocity, side, from, to).at.s;
+        const double time = length * refine_root(velocity, side, from, to).at.s;
         peak_.update(start.t + time, after(start, time).u);
       }
       from = to;
