@@ -11,17 +11,14 @@ namespace {
 
 // The library calls a generic model of dynamic size with this one kind of dual number.
 struct TangentModel {
-  using Dual = scenario::TangentEquations::Dual;
   static constexpr bool generic = true;
   static constexpr bool smooth = true;
 
-  scenario::TangentEquations* equations;
+  scenario::Equations* equations;
 
-  void operator()(double t, const odestep::Vec<double>& y, odestep::Vec<double>& dydt) const {
-    equations->derivative(t, y, dydt);
-  }
-  void operator()(const Dual& t, const odestep::Vec<Dual>& y, odestep::Vec<Dual>& dydt) const {
-    equations->tangent(t.value, y, dydt);
+  template <class T>
+  void operator()(const T& t, const odestep::Vec<T>& y, odestep::Vec<T>& dydt) const {
+    (*equations)(t, y, dydt);
   }
 };
 
@@ -33,7 +30,7 @@ scenario::Numbers numbers_in(const odestep::Vec<double>& x) {
 
 Exponents find_exponents(const scenario::Problem& problem, std::size_t count, double transient,
                          const std::function<void(double)>& passed) {
-  const TangentModel model{&dynamic_cast<scenario::TangentEquations&>(problem.model->equations())};
+  const TangentModel model{&problem.model->equations()};
   const auto found =
       odestep::lyapunov(model, {0, *problem.settings.t}, scenario::to_vector<double>(problem.y0),
                         odestep::Dop853{}, options_of(problem.settings),

@@ -16,7 +16,10 @@ namespace scenario {
 
 // `Body` gives the energy and the pose. `Form` gives the motion; it is most often the same object.
 template <class Body, class Form>
-class ErasedModel final : public Model, TangentEquations {
+class ErasedModel final : public Model, Equations {
+  template <class T>
+  using Vector = odestep::Vec<T>;
+
  public:
   using Drawing = Pose (*)(const Body&, const Vector<double>& q);
 
@@ -85,29 +88,28 @@ class ErasedModel final : public Model, TangentEquations {
     }
   }
 
-  void derivative(double t, const Vector<double>& y, Vector<double>& dydt) override {
+  void operator()(double t, const Vector<double>& y, Vector<double>& dydt) override {
     if (!system_) system_.emplace(form_, y);
     (*system_)(t, y, dydt);
-    if (const auto fault = system_->fault(); fault && !first_fault)
-      first_fault = Cause{fault.status, fault.reason};
+    keep_first(first_fault, system_->fault());
   }
 
-  void derivative(long double t, const Vector<long double>& y, Vector<long double>& dydt) override {
+  void operator()(long double t, const Vector<long double>& y, Vector<long double>& dydt) override {
     if (!precise_system_) precise_system_.emplace(form_, y);
     (*precise_system_)(t, y, dydt);
   }
 
-  void tangent(double t, const Vector<Dual>& y, Vector<Dual>& dydt) override {
+  void operator()(Dual t, const Vector<Dual>& y, Vector<Dual>& dydt) override {
     if constexpr (requires { body_.matrices(); }) {
       Vector<double> x(y.size());
       Vector<double> rate(y.size());
       for (odestep::Index i = 0; i < y.size(); ++i) x[i] = y[i].value;
-      derivative(t, x, rate);
+      (*this)(t.value, x, rate);
       for (odestep::Index i = 0; i < y.size(); ++i) {
         dydt[i].value = rate[i];
         x[i] = large * y[i].slopes[0];
       }
-      derivative(t, x, rate);
+      (*this)(t.value, x, rate);
       for (odestep::Index i = 0; i < y.size(); ++i) dydt[i].slopes = {rate[i] / large};
     } else {
       if (!dual_system_) dual_system_.emplace(body_, y);

@@ -54,16 +54,16 @@ class SessionBase : public Session {
       : equations_(model.equations()),
         end_(*settings.t),
         monitor_(settings.energy_margin.value_or(1), {settings.energy_margin ? &model : nullptr}) {
-    equations_.first_fault.reset();
+    equations_.first_fault = {};
   }
 
   Outcome outcome_of(const odestep::Outcome<double>& result, const odestep::Vec<double>& y,
                      const odestep::Stats& stats) const {
     using odestep::Status;
-    Equations::Cause cause{result.status, result.reason};
+    odestep::detail::Failure cause{result.status, result.reason};
     // The solver sees only NaN where the model behind the interface knows the cause.
     if (cause.status == Status::non_finite && equations_.first_fault)
-      cause = *equations_.first_fault;
+      cause = equations_.first_fault;
     return {.ending = ending_of(cause.status),
             .status = odestep::name(cause.status),
             .cause = cause.reason,

@@ -19,15 +19,7 @@ namespace ode = odestep;
 
 // No model of the catalogue has a pulse or a wall, so both forms are smooth.
 template <class T>
-struct FirstOrder {
-  static constexpr bool smooth = true;
-
-  Equations* equations;
-
-  void operator()(T t, const ode::Vec<T>& y, ode::Vec<T>& dydt) const {
-    equations->derivative(t, y, dydt);
-  }
-};
+using FirstOrder = ode::detail::ModelReference<ode::Vec<T>, true>;
 
 template <class T>
 struct SecondOrder {
@@ -41,7 +33,7 @@ struct SecondOrder {
     y.resize(2 * q.size());
     dydt.resize(y.size());
     std::copy_n(v.data(), v.size(), std::copy_n(q.data(), q.size(), y.data()));
-    equations->derivative(t, y, dydt);
+    (*equations)(t, y, dydt);
     std::copy_n(dydt.data() + q.size(), q.size(), a.data());
   }
 };

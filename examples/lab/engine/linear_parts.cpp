@@ -42,7 +42,7 @@ scenario::Numbers slopes_at(const scenario::Problem& problem, const scenario::Nu
   scenario::Numbers slopes;
   for (std::size_t first = 0; first + size <= states.size(); first += size) {
     const auto y = scenario::to_vector(scenario::State(states).subspan(first, size));
-    problem.model->equations().derivative(0.0, y, slope);
+    problem.model->equations()(0.0, y, slope);
     slopes.insert(slopes.end(), slope.data(), slope.data() + size);
   }
   return slopes;
