@@ -1,4 +1,4 @@
-// S13: the compiler's time on the two programs in compile_time/. CMake supplies the commands.
+// S13: the compiler's time on the programs in compile_time/. CMake supplies the command.
 #include <fmt/core.h>
 
 #include <cstdlib>
@@ -13,18 +13,24 @@
 namespace bench {
 namespace {
 
-Job command_job(const std::string& command) {
-  return [command] {
+Job compile_job(const std::string& arguments) {
+  return [command = build::compile + arguments] {
     if (std::system(command.c_str()) != 0) throw std::runtime_error("could not run " + command);
   };
 }
 
 Figures measure_compile_time(const Settings&) {
-  fmt::print("S13: compiling one Dopri5 solve at -O2\n");
+  fmt::print("S13: compiling at -O2\n");
   const auto times = time_interleaved(
-      {command_job(build::compile_ours), command_job(build::compile_odeint)}, 3, child_cpu_clock);
-  fmt::print("  ours {:.2f} s, odeint {:.2f} s\n", times[0], times[1]);
-  return {{"compile time of one Dopri5 solve against odeint's", times[1] / times[0], 1.6, 2}};
+      {compile_job("odeint.cpp"), compile_job("odestep.cpp"), compile_job("first.cpp"),
+       compile_job("-DONE_MODEL models.cpp"), compile_job("models.cpp")},
+      3, child_cpu_clock);
+  fmt::print("  one Dopri5 solve: odeint {:.2f} s, ours {:.2f} s\n", times[0], times[1]);
+  fmt::print("  no method named: the README's example {:.2f} s, one model {:.2f} s, ten {:.2f} s\n",
+             times[2], times[3], times[4]);
+  return {{"compile time of one Dopri5 solve against odeint's", times[0] / times[1], 1.6, 2},
+          {"of the README's first example against the same", times[0] / times[2], 1, 1.5},
+          {"of ten models over one", times[4] / times[3], 2.5, 1.5, Better::lower}};
 }
 
 const Register<Measurement> compile_time_row{{"S13", {"compile"}, measure_compile_time}};

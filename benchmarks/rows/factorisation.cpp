@@ -41,7 +41,7 @@ Figures measure_factorisation(const Settings& settings) {
                1e9 * size.ours, 1e9 * size.eigen, size.ratio());
   }
   return {
-      {"Crout against Eigen's LDLT, worst of n = 2 to 30: " + worst->name, worst->ratio(), 1, 2}};
+      {"Crout against Eigen's LDLT, worst of n = 2 to 30: " + worst->name, worst->ratio(), 1.2, 2}};
 }
 
 const Register<Measurement> factorisation_row{{"S2", {"crout"}, measure_factorisation}};

@@ -63,7 +63,7 @@ Figure cost_of_lagrangian(double must, double goal) {
 Figures measure_lagrangian(const Settings&) {
   fmt::print("S9: the n-pendulum's right-hand side, per evaluation\n");
   return {cost_of_lagrangian<2>(4, 1.5), cost_of_lagrangian<3>(4, 1.5),
-          cost_of_lagrangian<6>(10, 2)};
+          cost_of_lagrangian<6>(6, 2)};
 }
 
 const Register<Measurement> lagrangian_row{{"S9", {"lagrangian"}, measure_lagrangian}};

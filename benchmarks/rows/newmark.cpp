@@ -32,7 +32,7 @@ Figures measure_newmark(const Settings&) {
   const double chain = overhead_on("chain", 1, 100'000);
   const double mesh = overhead_on("mesh, 250 x 400", 250, 400);
   return {{"our Newmark step over Eigen's solve and products, worse of two", std::max(chain, mesh),
-           1.3, 1, Better::lower}};
+           1, 0.5, Better::lower}};
 }
 
 const Register<Measurement> newmark_row{{"S6", {"newmark"}, measure_newmark}};
