@@ -18,17 +18,14 @@ template <class Number, class T>
 class Differentiable {
  public:
   using value_type = T;
-  using DifferentiableTag = void;
+  using OwnNumberTag = void;
 
 #define ODESTEP_ASSIGNMENT(op)                           \
   ODESTEP_INLINE Number& operator op##=(const auto& b) { \
     auto& self = static_cast<Number&>(*this);            \
     return self = self op b;                             \
   }
-  ODESTEP_ASSIGNMENT(+)
-  ODESTEP_ASSIGNMENT(-)
-  ODESTEP_ASSIGNMENT(*)
-  ODESTEP_ASSIGNMENT(/)
+  ODESTEP_FOR_ARITHMETIC(ODESTEP_ASSIGNMENT)
 #undef ODESTEP_ASSIGNMENT
 
 #define ODESTEP_COMPARISON(op)                                                    \
@@ -37,12 +34,7 @@ class Differentiable {
     trace_branch(outcome, a, b);                                                  \
     return outcome;                                                               \
   }
-  ODESTEP_COMPARISON(<)
-  ODESTEP_COMPARISON(<=)
-  ODESTEP_COMPARISON(>)
-  ODESTEP_COMPARISON(>=)
-  ODESTEP_COMPARISON(==)
-  ODESTEP_COMPARISON(!=)
+  ODESTEP_FOR_COMPARISONS(ODESTEP_COMPARISON)
 #undef ODESTEP_COMPARISON
 
   friend ODESTEP_INLINE Number operator+(const Number& x) { return x; }
@@ -91,32 +83,4 @@ ODESTEP_INLINE auto value_of(const T& x) {
   }
 }
 
-template <class X>
-concept HasDerivatives = requires {
-  typename X::DifferentiableTag;
-};
-
-/// To a number with derivatives, a plain number is a constant, and so is a parameter that has
-/// derivatives of its own.
-template <class Number, class Constant>
-concept TakesConstant = HasDerivatives<Number> &&
-    (std::is_same_v<Constant, FloatOf<Number>> ||
-     std::is_same_v<Constant, typename Number::value_type>);
-
 }  // namespace odestep::detail
-
-// Eigen's hooks for such a scalar, and for mixing it with constants as in `A * y`.
-
-template <odestep::detail::HasDerivatives Number>
-struct Eigen::NumTraits<Number> : Eigen::NumTraits<odestep::detail::FloatOf<Number>> {
-  using Real = Number;
-  using NonInteger = Number;
-  using Nested = Number;
-  using Literal = odestep::detail::FloatOf<Number>;
-};
-
-template <class A, class B, class Operation>
-requires odestep::detail::TakesConstant<A, B> || odestep::detail::TakesConstant<B, A>
-struct Eigen::ScalarBinaryOpTraits<A, B, Operation> {
-  using ReturnType = std::conditional_t<odestep::detail::TakesConstant<A, B>, A, B>;
-};

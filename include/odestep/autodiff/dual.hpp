@@ -36,13 +36,10 @@ struct Tuple {
 };
 
 template <class T, int N>
-struct SlopesOf {
-  using Type = Tuple<T, N>;
-};
-template <Packable T, int N>
-requires(N > 1 && (N % native_lanes<T> == 0 || (N & (N - 1)) == 0)) struct SlopesOf<T, N> {
-  using Type = Pack<T, N>;
-};
+inline constexpr bool fills_pack = N > 1 && (N % native_lanes<T> == 0 || (N & (N - 1)) == 0);
+
+template <class T, int N>
+using SlopesOf = std::conditional_t<Packable<T> && fills_pack<T, N>, PackOf<T, N>, Tuple<T, N>>;
 
 /// The fewest directions, from `count` up, that fill whole registers.
 template <class T>
@@ -65,7 +62,7 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   using Truth = detail::MaskOf<T>;
 
  public:
-  using Slopes = typename detail::SlopesOf<T, N>::Type;
+  using Slopes = detail::SlopesOf<T, N>;
   static constexpr int directions = N;
 
   T value;
@@ -135,24 +132,26 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   }
 
   // Each gives the derivative in terms of the argument x and the result y.
-#define ODESTEP_DUAL_UNARY(name, derivative)       \
-  friend ODESTEP_INLINE Dual name(const Dual& a) { \
-    using namespace math;                          \
-    const T& x = a.value;                          \
-    const T y = name(x);                           \
-    return {y, a.slopes * T(derivative)};          \
+#define ODESTEP_DUAL_UNARY(name, chain_rule, derivative) \
+  friend ODESTEP_INLINE Dual name(const Dual& a) {       \
+    using namespace math;                                \
+    const T& x = a.value;                                \
+    const T y = name(x);                                 \
+    return {y, a.chain_rule(T(derivative))};             \
   }
-  ODESTEP_DUAL_UNARY(acos, -1 / sqrt((1 - x) * (1 + x)))
-  ODESTEP_DUAL_UNARY(asin, 1 / sqrt((1 - x) * (1 + x)))
-  ODESTEP_DUAL_UNARY(atan, 1 / (1 + x * x))
-  ODESTEP_DUAL_UNARY(cosh, sinh(x))
-  ODESTEP_DUAL_UNARY(exp, y)
-  ODESTEP_DUAL_UNARY(expm1, exp(x))
-  ODESTEP_DUAL_UNARY(log, 1 / x)
-  ODESTEP_DUAL_UNARY(log1p, 1 / (1 + x))
-  ODESTEP_DUAL_UNARY(sinh, cosh(x))
-  ODESTEP_DUAL_UNARY(tan, 1 + y * y)
-  ODESTEP_DUAL_UNARY(tanh, (1 - y) * (1 + y))
+  ODESTEP_DUAL_UNARY(acos, chain, -1 / sqrt((1 - x) * (1 + x)))
+  ODESTEP_DUAL_UNARY(asin, chain, 1 / sqrt((1 - x) * (1 + x)))
+  ODESTEP_DUAL_UNARY(atan, chain, 1 / (1 + x * x))
+  ODESTEP_DUAL_UNARY(cbrt, chain_singular, 1 / (3 * y * y))
+  ODESTEP_DUAL_UNARY(cosh, chain, sinh(x))
+  ODESTEP_DUAL_UNARY(exp, chain, y)
+  ODESTEP_DUAL_UNARY(expm1, chain, exp(x))
+  ODESTEP_DUAL_UNARY(log, chain, 1 / x)
+  ODESTEP_DUAL_UNARY(log1p, chain, 1 / (1 + x))
+  ODESTEP_DUAL_UNARY(sinh, chain, cosh(x))
+  ODESTEP_DUAL_UNARY(sqrt, chain_singular, Float(0.5) / y)
+  ODESTEP_DUAL_UNARY(tan, chain, 1 + y * y)
+  ODESTEP_DUAL_UNARY(tanh, chain, (1 - y) * (1 + y))
 #undef ODESTEP_DUAL_UNARY
 
   // Its branch is traced, since x / abs(x) is a common way to write a sign.
@@ -169,16 +168,6 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
     return variable(whole, -1);
   }
   friend ODESTEP_INLINE Dual ceil(const Dual& x) { return -floor(-x); }
-  friend ODESTEP_INLINE Dual sqrt(const Dual& x) {
-    using math::sqrt;
-    const T root = sqrt(x.value);
-    return {root, x.steeply(Float(0.5) / root)};
-  }
-  friend ODESTEP_INLINE Dual cbrt(const Dual& x) {
-    using math::cbrt;
-    const T root = cbrt(x.value);
-    return {root, x.steeply(1 / (3 * root * root))};
-  }
   friend ODESTEP_INLINE Dual atan2(const Dual& y, const Dual& x) {
     using math::atan2;
     trace_branch(x.value < 0 && y.value < 0, x, y);
@@ -189,12 +178,13 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   friend ODESTEP_INLINE Dual hypot(const Dual& a, const Dual& b) {
     using math::hypot;
     const T length = hypot(a.value, b.value);
-    return {length, Dual(length, a.slopes * a.value + b.slopes * b.value).steeply(1 / length)};
+    return {length,
+            Dual(length, a.slopes * a.value + b.slopes * b.value).chain_singular(1 / length)};
   }
   friend ODESTEP_INLINE Dual pow(const Dual& x, const detail::ConstantFor<T> auto& exponent) {
     using namespace math;
     const T p = lift(exponent);
-    return {pow(x.value, p), x.steeply(select(p == 0, T(0), T(p * pow(x.value, p - 1))))};
+    return {pow(x.value, p), x.chain_singular(select(p == 0, T(0), T(p * pow(x.value, p - 1))))};
   }
   friend ODESTEP_INLINE Dual pow(const Dual& x, const Dual& p) {
     using namespace math;
@@ -205,9 +195,11 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   }
 
  private:
-  /// The slopes times a factor that may be infinite, as a root's is at zero. What does not move
+  ODESTEP_INLINE Slopes chain(const T& factor) const { return slopes * factor; }
+
+  /// The same for a factor that may be infinite, as a root's is at zero. What does not move
   /// stays still, so that |v| v and max(0, x)^(1/2) have their derivatives there.
-  ODESTEP_INLINE Slopes steeply(const T& factor) const {
+  ODESTEP_INLINE Slopes chain_singular(const T& factor) const {
     using namespace math;
     if (detail::all_lanes(isfinite(factor))) [[likely]]
       return slopes * factor;

@@ -14,15 +14,6 @@
 
 namespace odestep::detail {
 
-template <class T, int Width>
-struct RegisterOf {
-  using Type = Pack<T, Width>;
-};
-template <class T>
-struct RegisterOf<T, 1> {
-  using Type = T;
-};
-
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
 
 template <class T, int N>
@@ -31,7 +22,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
   using Float = FloatOf<T>;
 
   static constexpr int width = std::min({native_lanes<T>, 4, whole_registers<T>(N + 1)});
-  using Part = typename RegisterOf<T, width>::Type;
+  using Part = PackOf<T, width>;
 
   static constexpr int parts_for(int lanes) { return (lanes + width - 1) / width; }
   static constexpr int position_begin = parts_for(N + 1);
@@ -140,25 +131,13 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 #define ODESTEP_JET_UNARY(name) \
   friend ODESTEP_INLINE Jet name(const Jet& x) { return x.chain(name(x.twice_dual())); }
   ODESTEP_JET_UNARY(abs)
-  ODESTEP_JET_UNARY(acos)
-  ODESTEP_JET_UNARY(asin)
-  ODESTEP_JET_UNARY(atan)
-  ODESTEP_JET_UNARY(ceil)
-  ODESTEP_JET_UNARY(cosh)
-  ODESTEP_JET_UNARY(exp)
-  ODESTEP_JET_UNARY(expm1)
-  ODESTEP_JET_UNARY(floor)
-  ODESTEP_JET_UNARY(log)
-  ODESTEP_JET_UNARY(log1p)
-  ODESTEP_JET_UNARY(sinh)
-  ODESTEP_JET_UNARY(tan)
-  ODESTEP_JET_UNARY(tanh)
+  ODESTEP_FOR_ELEMENTARY_FUNCTIONS(ODESTEP_JET_UNARY)
 #undef ODESTEP_JET_UNARY
 
-  friend ODESTEP_INLINE Jet sqrt(const Jet& x) { return x.chain_steeply(sqrt(x.twice_dual())); }
-  friend ODESTEP_INLINE Jet cbrt(const Jet& x) { return x.chain_steeply(cbrt(x.twice_dual())); }
+  friend ODESTEP_INLINE Jet sqrt(const Jet& x) { return x.chain_singular(sqrt(x.twice_dual())); }
+  friend ODESTEP_INLINE Jet cbrt(const Jet& x) { return x.chain_singular(cbrt(x.twice_dual())); }
   friend ODESTEP_INLINE Jet pow(const Jet& x, const ConstantFor<T> auto& exponent) {
-    return x.chain_steeply(pow(x.twice_dual(), lift(exponent)));
+    return x.chain_singular(pow(x.twice_dual(), lift(exponent)));
   }
   friend Jet pow(const Jet& x, const Jet& exponent) { return exp(exponent * log(x)); }
   friend Jet hypot(const Jet& a, const Jet& b) { return sqrt(a * a + b * b); }
@@ -232,7 +211,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
   }
 
   /// A root of zero has infinite derivatives, which do not matter if that zero is a constant here.
-  ODESTEP_INLINE Jet chain_steeply(TwiceDual y) const {
+  ODESTEP_INLINE Jet chain_singular(TwiceDual y) const {
     if (detail::any_lane(value == 0)) [[unlikely]] {
       MaskOf<T> still = value == 0;
       for (Index k = 0; k < Index{parts} * width; ++k) still = still && lane(0, k) == 0;

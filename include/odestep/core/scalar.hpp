@@ -3,12 +3,19 @@
 
 #include <Eigen/Core>
 #include <complex>
-#include <concepts>
 #include <cstring>
 #include <limits>
 #include <type_traits>
 
 #include "compiler.hpp"
+
+// What each of the library's own numbers overloads.
+// clang-format off
+#define ODESTEP_FOR_ARITHMETIC(X) X(+) X(-) X(*) X(/)
+#define ODESTEP_FOR_COMPARISONS(X) X(<) X(<=) X(>) X(>=) X(==) X(!=)
+#define ODESTEP_FOR_ELEMENTARY_FUNCTIONS(X) X(acos) X(asin) X(atan) X(ceil) X(cosh) X(exp) \
+  X(expm1) X(floor) X(log) X(log1p) X(sinh) X(tan) X(tanh)
+// clang-format on
 
 namespace odestep {
 namespace detail {
@@ -157,10 +164,14 @@ using std::isnan, std::ldexp, std::nextafter;
 
 /// A pack, or a number with derivatives.
 template <class T>
-concept OwnNumber = !Multiprecision<T> && requires(const T& x) {
-  typename T::value_type;
-  { isfinite(x) } -> std::same_as<decltype(x < 0)>;
+concept OwnNumber = requires {
+  typename T::OwnNumberTag;
 };
+
+/// To such a number a plain one is a constant, and so is a parameter with derivatives of its own.
+template <class Number, class Constant>
+concept TakesConstant = OwnNumber<Number> &&(std::is_same_v<Constant, FloatOf<Number>> ||
+                                             std::is_same_v<Constant, typename Number::value_type>);
 
 template <class T>
 ODESTEP_INLINE MaskOf<T> is_finite(const T& x) {
@@ -173,3 +184,19 @@ ODESTEP_INLINE MaskOf<T> is_finite(const T& x) {
 
 }  // namespace detail
 }  // namespace odestep
+
+// Eigen's hooks for the library's own numbers, and for mixing them with constants as in `A * y`.
+
+template <odestep::detail::OwnNumber Number>
+struct Eigen::NumTraits<Number> : Eigen::NumTraits<odestep::detail::FloatOf<Number>> {
+  using Real = Number;
+  using NonInteger = Number;
+  using Nested = Number;
+  using Literal = odestep::detail::FloatOf<Number>;
+};
+
+template <class A, class B, class Operation>
+requires odestep::detail::TakesConstant<A, B> || odestep::detail::TakesConstant<B, A>
+struct Eigen::ScalarBinaryOpTraits<A, B, Operation> {
+  using ReturnType = std::conditional_t<odestep::detail::TakesConstant<A, B>, A, B>;
+};

@@ -238,9 +238,8 @@ class StageSystem {
     each([&](Index k) ODESTEP_INLINE_LAMBDA { write(size - n + k, out[k]); });
   }
 
-  using Scalar = typename RegisterOf<T, in_lanes ? lanes : 1>::Type;
   System<Model, State> system_;
-  MemberIf<in_lanes, Parts<Scalar>> at_once_;
+  MemberIf<in_lanes, Parts<PackOf<T, in_lanes ? lanes : 1>>> at_once_;
   MemberIf<canonical, Parts<T>> scalar_;
   State y_;
   State slope_;

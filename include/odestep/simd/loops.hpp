@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <utility>
 
@@ -159,69 +160,51 @@ ODESTEP_INLINE void exchange(Vector& a, Vector& b) {
   }
 }
 
-/// A sum over places, whether they are components or chunks.
-template <class T>
-class Total {
- public:
-  ODESTEP_INLINE void add(const T& term) { single_ += term; }
-  ODESTEP_INLINE T value() const { return single_; }
-
- private:
-  T single_{0};
-};
-
-template <Packable T>
-class Total<T> {
- public:
-  ODESTEP_INLINE void add(T term) { single_ += term; }
-  ODESTEP_INLINE void add(const Pack<T>& terms) { packed_ += terms; }
-  template <int Lanes>
-  ODESTEP_INLINE void add(const Pack<T, Lanes>& terms) {
-    ODESTEP_UNROLL for (int lane = 0; lane < Lanes; ++lane) single_ += terms[lane];
-  }
-  ODESTEP_INLINE T value() const {
-    T sum = packed_[0];
-    ODESTEP_UNROLL for (int lane = 1; lane < native_lanes<T>; ++lane) sum += packed_[lane];
-    return sum + single_;
-  }
-
- private:
+/// The sum or the maximum of terms that come from components or from chunks.
+template <class T, bool IsSum>
+class Reduction {
+  static constexpr int lanes = native_lanes<T>;
   // Unlike +0, adding -0 changes nothing, so the compiler may drop whichever part goes unused.
-  T single_{-T{0}};
-  Pack<T> packed_{-T{0}};
-};
+  static constexpr ConstantOf<T> identity = IsSum && Packable<T> ? -0.0F : 0.0F;
 
-/// The largest of terms that are not negative, over places of either kind.
-template <class T>
-class Largest {
  public:
-  ODESTEP_INLINE void add(const T& term) { single_ = max(single_, term); }
-  ODESTEP_INLINE T value() const { return single_; }
+  ODESTEP_INLINE void add(const T& term) { combine(single_, term); }
 
- private:
-  T single_{0};
-};
-
-template <Packable T>
-class Largest<T> {
- public:
-  ODESTEP_INLINE void add(T term) { single_ = max(single_, term); }
-  ODESTEP_INLINE void add(const Pack<T>& terms) { packed_ = max(packed_, terms); }
-  template <int Lanes>
-  ODESTEP_INLINE void add(const Pack<T, Lanes>& terms) {
-    ODESTEP_UNROLL for (int lane = 0; lane < Lanes; ++lane) add(terms[lane]);
+  template <int Lanes, std::same_as<T> Number>
+  ODESTEP_INLINE void add(const Pack<Number, Lanes>& terms) {
+    if constexpr (Lanes == lanes && lanes > 1) {
+      combine(packed_, terms);
+    } else {
+      ODESTEP_UNROLL for (int lane = 0; lane < Lanes; ++lane) add(terms[lane]);
+    }
   }
+
   ODESTEP_INLINE T value() const {
-    T largest = single_;
-    ODESTEP_UNROLL for (int lane = 0; lane < native_lanes<T>; ++lane) largest =
-        max(largest, packed_[lane]);
-    return largest;
+    if constexpr (lanes > 1) {
+      T result = packed_[0];
+      ODESTEP_UNROLL for (int lane = 1; lane < lanes; ++lane) combine(result, packed_[lane]);
+      combine(result, single_);
+      return result;
+    }
+    return single_;
   }
 
  private:
-  T single_{0};
-  Pack<T> packed_{0};
+  template <class Value>
+  static ODESTEP_INLINE void combine(Value& result, const Value& term) {
+    if constexpr (IsSum) result += term;
+    if constexpr (!IsSum) result = max(result, term);
+  }
+
+  T single_{FloatOf<T>(identity)};
+  MemberIf<(lanes > 1), PackOf<T, lanes>> packed_{FloatOf<T>(identity)};
 };
+
+template <class T>
+using Total = Reduction<T, true>;
+/// Of terms that are not negative.
+template <class T>
+using Largest = Reduction<T, false>;
 
 template <class Vector>
 ODESTEP_INLINE MaskOf<ScalarOf<Vector>> all_finite(const Vector& x) {
@@ -253,8 +236,7 @@ class Scratch {
   }
 
  private:
-  struct Nothing {};
-  std::conditional_t<kept, Vector, Nothing> room_;
+  MemberIf<kept, Vector> room_;
 };
 
 /// Gives a vector that may never be needed its size, on first use.

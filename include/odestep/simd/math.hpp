@@ -24,8 +24,10 @@ requires(detail::RealNumber<T> || detail::is_complex<T>) ODESTEP_INLINE auto sin
 }
 
 /// The library's own numbers bring theirs, which a qualified call would not find.
-template <class T>
-requires detail::OwnNumber<T> ODESTEP_INLINE SinCos<T> sincos(const T& x) { return sincos(x); }
+template <detail::OwnNumber T>
+ODESTEP_INLINE SinCos<T> sincos(const T& x) {
+  return sincos(x);
+}
 
 /// Fills `sines` and `cosines`, resizing them if they are dynamic. Either may be `angles` itself.
 template <class T, int Size>

@@ -3,7 +3,6 @@
 // per lane, so where a scalar model would say `if`, a generic one says `select`.
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -20,6 +19,16 @@ template <detail::Packable T, int Lanes>
 class Mask;
 
 namespace detail {
+
+template <class T, int Lanes>
+struct PackOrScalar : std::type_identity<T> {};
+template <Packable T, int Lanes>
+requires(Lanes > 1) struct PackOrScalar<T, Lanes> : std::type_identity<Pack<T, Lanes>> {
+};
+
+/// T itself for one lane, or if it fits no register.
+template <class T, int Lanes>
+using PackOf = typename PackOrScalar<T, Lanes>::type;
 
 /// As `any` and `all`, for the library's own use, where no lane's result depends on the answer.
 ODESTEP_INLINE bool any_lane(bool condition) { return condition; }
@@ -121,6 +130,7 @@ class Pack {
 
  public:
   using value_type = T;
+  using OwnNumberTag = void;  ///< @private
   static constexpr int lanes = Lanes;
 
   Pack() = default;
@@ -186,10 +196,7 @@ class Pack {
   }                                                                                                \
   /** Lane by lane. */                                                                             \
   ODESTEP_INLINE Pack& operator op##=(const Pack& b) { return *this = *this op b; }
-  ODESTEP_PACK_ARITHMETIC(+)
-  ODESTEP_PACK_ARITHMETIC(-)
-  ODESTEP_PACK_ARITHMETIC(*)
-  ODESTEP_PACK_ARITHMETIC(/)
+  ODESTEP_FOR_ARITHMETIC(ODESTEP_PACK_ARITHMETIC)
 #undef ODESTEP_PACK_ARITHMETIC
 
   /// A copy.
@@ -203,26 +210,19 @@ class Pack {
   friend ODESTEP_INLINE Truth operator op(const Pack& a, const Pack& b) {                      \
     return compare([&](int r) ODESTEP_INLINE_LAMBDA { return a.values_[r] op b.values_[r]; }); \
   }
-  ODESTEP_PACK_COMPARISON(<)
-  ODESTEP_PACK_COMPARISON(<=)
-  ODESTEP_PACK_COMPARISON(>)
-  ODESTEP_PACK_COMPARISON(>=)
-  ODESTEP_PACK_COMPARISON(==)
-  ODESTEP_PACK_COMPARISON(!=)
+  ODESTEP_FOR_COMPARISONS(ODESTEP_PACK_COMPARISON)
 #undef ODESTEP_PACK_COMPARISON
 
-  friend ODESTEP_INLINE Pack abs(const Pack& x) {
-    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::abs(x.values_[r]); });
+#define ODESTEP_PACK_IN_REGISTERS(name)                                                     \
+  friend ODESTEP_INLINE Pack name(const Pack& x) {                                          \
+    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::name(x.values_[r]); }); \
   }
-  friend ODESTEP_INLINE Pack sqrt(const Pack& x) {
-    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::sqrt(x.values_[r]); });
-  }
-  friend ODESTEP_INLINE Pack rough_log2(const Pack& x) {
-    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::rough_log2(x.values_[r]); });
-  }
-  friend ODESTEP_INLINE Pack rough_exp2(const Pack& x) {
-    return by_register([&](int r) ODESTEP_INLINE_LAMBDA { return R::rough_exp2(x.values_[r]); });
-  }
+  ODESTEP_PACK_IN_REGISTERS(abs)
+  ODESTEP_PACK_IN_REGISTERS(sqrt)
+  ODESTEP_PACK_IN_REGISTERS(rough_log2)
+  ODESTEP_PACK_IN_REGISTERS(rough_exp2)
+#undef ODESTEP_PACK_IN_REGISTERS
+
   friend ODESTEP_INLINE Pack min(const Pack& a, const Pack& b) {
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
       return b.values_[r] < a.values_[r] ? b.values_[r] : a.values_[r];
@@ -267,20 +267,8 @@ class Pack {
   friend Pack name(const Pack& a, const Pack& b) {                 \
     return generate([&](int i) { return std::name(a[i], b[i]); }); \
   }
-  ODESTEP_PACK_UNARY(acos)
-  ODESTEP_PACK_UNARY(asin)
-  ODESTEP_PACK_UNARY(atan)
+  ODESTEP_FOR_ELEMENTARY_FUNCTIONS(ODESTEP_PACK_UNARY)
   ODESTEP_PACK_UNARY(cbrt)
-  ODESTEP_PACK_UNARY(ceil)
-  ODESTEP_PACK_UNARY(cosh)
-  ODESTEP_PACK_UNARY(exp)
-  ODESTEP_PACK_UNARY(expm1)
-  ODESTEP_PACK_UNARY(floor)
-  ODESTEP_PACK_UNARY(log)
-  ODESTEP_PACK_UNARY(log1p)
-  ODESTEP_PACK_UNARY(sinh)
-  ODESTEP_PACK_UNARY(tan)
-  ODESTEP_PACK_UNARY(tanh)
   ODESTEP_PACK_BINARY(atan2)
   ODESTEP_PACK_BINARY(copysign)
   ODESTEP_PACK_BINARY(hypot)
@@ -316,23 +304,3 @@ class Pack {
 // NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace odestep
-
-// Eigen's hooks for a custom scalar, and for mixing it with plain numbers as in `A * y`.
-
-template <class T, int Lanes>
-struct Eigen::NumTraits<odestep::Pack<T, Lanes>> : Eigen::NumTraits<T> {
-  using Real = odestep::Pack<T, Lanes>;
-  using NonInteger = Real;
-  using Nested = Real;
-  using Literal = T;
-};
-
-template <class T, int Lanes, class Operation>
-struct Eigen::ScalarBinaryOpTraits<odestep::Pack<T, Lanes>, T, Operation> {
-  using ReturnType = odestep::Pack<T, Lanes>;
-};
-
-template <class T, int Lanes, class Operation>
-struct Eigen::ScalarBinaryOpTraits<T, odestep::Pack<T, Lanes>, Operation> {
-  using ReturnType = odestep::Pack<T, Lanes>;
-};
