@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -16,15 +17,6 @@ using ImplicitEquationsOf =
     ImplicitEquations<State, is_mechanical(form_of<Model, State>),
                       form_of<Model, State> == Form::dae ||
                           (form_of<Model, State> == Form::mass_matrix && ConstantMass<Model>)>;
-
-template <class Model>
-struct MatricesOf {
-  using Type = Unused;
-};
-template <LinearModel Model>
-struct MatricesOf<Model> {
-  using Type = std::remove_cvref_t<decltype(std::declval<Model>().matrices())>;
-};
 
 template <class Model, class StateType>
 class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model {
@@ -158,7 +150,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
   System<Model, State> system_;
   Equations equations_;
   MemberIf<source == Source::duals, DualEvaluator<Model, State, typename DualPass::Number>> duals_;
-  typename MatricesOf<Model>::Type matrices_;  // of a linear model, at the last `prepare`
+  MemberIf<LinearModel<Model>, std::shared_ptr<const void>> matrices_;  // at the last `prepare`
   Failure mass_verdict_;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "../linalg/field.hpp"
 #include "../linalg/mass_solver.hpp"
@@ -23,7 +24,7 @@ class IterationMatrix {
   template <class S>
   ODESTEP_HOST_INLINE Failure factor(const Entries& entries, std::int64_t version, S cm, T cv,
                                      S cq) {
-    Factorisation<S>& held = factorisation<S>();
+    auto& held = std::get<Factorisation<S>>(by_shift_);
     if (held.version == version && agree(held.cm, cm) && agree(held.cv, cv) && agree(held.cq, cq))
       return {};
     ++count;
@@ -36,15 +37,15 @@ class IterationMatrix {
     return factored == Factored::singular ? matrix_singular : factors_too_large;
   }
 
-  bool is_factored() const { return real_.version >= 0; }
+  bool is_factored() const { return by_shift_.first.version >= 0; }
 
   /// Solves with the real matrix as it was factored, of the size of the model's rows.
-  ODESTEP_HOST_INLINE void solve_rows(T* x) { real_.factors.solve({x}); }
+  ODESTEP_HOST_INLINE void solve_rows(T* x) { by_shift_.first.factors.solve({x}); }
 
   /// Replaces a whole state r by (shift M - J)^-1 r, where cm was the shift and cq its inverse.
   template <class S>
   ODESTEP_HOST_INLINE void solve(const Entries& entries, ViewOf<S> r) {
-    Factorisation<S>& held = factorisation<S>();
+    auto& held = std::get<Factorisation<S>>(by_shift_);
     if constexpr (!Layout::mechanical) {
       held.factors.solve(r);
     } else {
@@ -71,15 +72,6 @@ class IterationMatrix {
     S cq{};
   };
 
-  template <class S>
-  ODESTEP_HOST_INLINE Factorisation<S>& factorisation() {
-    if constexpr (is_complex<S>) {
-      return complex_;
-    } else {
-      return real_;
-    }
-  }
-
   /// Equal steps differ by the rounding of the clock.
   template <class S>
   static ODESTEP_HOST_INLINE bool agree(const S& a, const S& b) {
@@ -87,8 +79,7 @@ class IterationMatrix {
   }
 
   Layout layout_;
-  Factorisation<T> real_;
-  Factorisation<ComplexOf<T>> complex_;
+  std::pair<Factorisation<T>, Factorisation<ComplexOf<T>>> by_shift_;  // real, then complex
 };
 
 }  // namespace odestep::detail

@@ -21,14 +21,12 @@ class DenseBlocks {
   using Factors = SmallInverse<S, N>;
 
   explicit DenseBlocks(Index) {
-    for (Index j = 0; j < N; ++j) {
-      for (Index i = 0; i < N; ++i) mass_[j].data()[i] = i == j ? 1 : 0;
-    }
+    set_mass([](Index i, Index j) { return T(i == j ? 1 : 0); });
   }
 
   void set_mass(const auto& mass) {
     for (Index j = 0; j < N; ++j) {
-      for (Index i = 0; i < N; ++i) mass_[j][i] = mass(i, j);
+      for (Index i = 0; i < N; ++i) mass_[j].data()[i] = mass(i, j);
     }
   }
 

@@ -22,35 +22,20 @@ class LinearSolver {
   void reset() { sparse_.reset(); }
 
   Factored factor(const Pattern& pattern, const S* values) {
-    if (factor_diagonal(pattern, values)) return use(Kind::diagonal);
-    if (is_crowded(pattern)) {
-      return dense_.factor(pattern, values) ? use(Kind::dense) : Factored::singular;
-    }
-    kind_ = Kind::sparse;
+    is_diagonal_ = factor_diagonal(pattern, values);
+    if (is_diagonal_) return Factored::ok;
+    is_dense_ = is_crowded(pattern);
+    if (is_dense_) return dense_.factor(pattern, values) ? Factored::ok : Factored::singular;
     return sparse_.factor(pattern, values);
   }
 
   /// Only after a factorisation that succeeded.
   void solve(S* x) {
-    switch (kind_) {
-      case Kind::diagonal:
-        for (int i = 0; i < count(inverses_); ++i) x[i] = x[i] * inverses_[i];
-        return;
-      case Kind::dense:
-        return dense_.solve(x);
-      case Kind::sparse:
-        return sparse_.solve(x);
-    }
+    if (!is_diagonal_) return is_dense_ ? dense_.solve(x) : sparse_.solve(x);
+    for (int i = 0; i < count(inverses_); ++i) x[i] = x[i] * inverses_[i];
   }
 
  private:
-  enum class Kind { diagonal, dense, sparse };
-
-  Factored use(Kind kind) {
-    kind_ = kind;
-    return Factored::ok;
-  }
-
   /// An explicit Newmark step has the stiffness matrix's pattern, but none of its values.
   bool factor_diagonal(const Pattern& pattern, const S* values) {
     inverses_.clear();
@@ -63,7 +48,8 @@ class LinearSolver {
     return count(inverses_) == pattern.rows();
   }
 
-  Kind kind_ = Kind::diagonal;
+  bool is_diagonal_ = true;
+  bool is_dense_ = false;
   std::vector<S> inverses_;
   DenseLu<S> dense_;
   SparseLu<S> sparse_;

@@ -75,14 +75,12 @@ class SparseMassSolver {
 
   /// Does the work only if the matrix has changed.
   Failure factor(const auto& constant) {
-    if (constant.rows() != size_ || constant.cols() != size_) return failure_ = mass_of_wrong_size;
-    if (!refresh(mass_, constant) && failure_.status != Status::invalid_input) return failure_;
-    if (!mass_.is_finite()) return failure_ = mass_not_finite;
-    if (!mass_.is_symmetric()) return failure_ = mass_not_symmetric;
-    lu_.reset();
-    const Factored factored = lu_.factor(mass_.pattern, mass_.values.data(), true);
-    if (factored == Factored::too_large) return failure_ = factors_too_large;
-    return failure_ = factored == Factored::ok ? Failure{} : mass_not_definite;
+    if (constant.rows() != size_ || constant.cols() != size_) {
+      failure_ = mass_of_wrong_size;
+    } else if (refresh(mass_, constant) || failure_.status == Status::invalid_input) {
+      failure_ = factor_anew();
+    }
+    return failure_;
   }
 
   void solve_in_place(auto& force) {
@@ -91,6 +89,15 @@ class SparseMassSolver {
   }
 
  private:
+  Failure factor_anew() {
+    if (!mass_.is_finite()) return mass_not_finite;
+    if (!mass_.is_symmetric()) return mass_not_symmetric;
+    lu_.reset();
+    const Factored factored = lu_.factor(mass_.pattern, mass_.values.data(), true);
+    if (factored == Factored::too_large) return factors_too_large;
+    return factored == Factored::ok ? Failure{} : mass_not_definite;
+  }
+
   Index size_;
   SparseMatrix<T> mass_;
   SparseLu<T> lu_;

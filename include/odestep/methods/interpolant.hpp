@@ -14,9 +14,9 @@
 namespace odestep::detail {
 
 /// One component or chunk of y(s); coefficient(m) is that part of B_m.
-template <class Value, class Real, class Bend>
+template <class Value, class Real, class Coefficients>
 ODESTEP_INLINE Value interpolate(const Real& s, const Value& y0, const Value& y1, int dense_terms,
-                                 const Bend& coefficient) {
+                                 const Coefficients& coefficient) {
   const Real rest = 1 - s;
   Value nested = coefficient(dense_terms - 1);
   ODESTEP_UNROLL for (int m = dense_terms - 2; m >= 0; --m) {

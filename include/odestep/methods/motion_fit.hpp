@@ -5,7 +5,7 @@
 // evaluates the model at 2 r points of the curve so far, and fits those with 2 r coefficients
 // beyond the quintic's. Order 12 takes 2 + 4 + 6 + 8 evaluations, where one sub-step would take 17.
 //
-// Bend m of interpolant.hpp multiplies phi_m = s (1 - s) s (1 - s) ..., with m + 2 factors. If q's
+// B_m of interpolant.hpp multiplies phi_m = s (1 - s) s (1 - s) ..., with m + 2 factors. If q's
 // coefficients are h b_m, differentiating those products gives v's, for k >= 0:
 //
 //   V_2k = (2k + 3) b_(2k+1) + (k + 2) b_(2k+2),   V_(2k+1) = -(k + 2) (2 b_(2k+2) + b_(2k+3)),
@@ -123,16 +123,16 @@ ODESTEP_HOST_DEVICE void refine_motion(F& f, const StepTimes<Time>& step, const 
 }
 
 /// The coefficients of a step with the slopes f0 and f1 at its ends. More than the quintic's need a
-/// separable model. surplus(q, v) is (q1 - q0) / h - v0 at those places, as the stepper knows it:
-/// taken from the rounded positions, it would spoil v in a short step or far from the origin.
-template <class F, class Time, class State, class Surplus, std::size_t Count>
+/// separable model. The stepper's mean_velocity_change(h, y0, q, v) is (q1 - q0) / h - v0 at those
+/// places. From the rounded positions, it would spoil v in a short step or far from the origin.
+template <class F, class Time, class State, class Stepper, std::size_t Count>
 ODESTEP_HOST_DEVICE void fit_motion(F& f, const StepTimes<Time>& step, const State& y0,
                                     const State& f0, const State& y1, const State& f1,
-                                    const Surplus& surplus, std::array<State, Count>& dense) {
+                                    const Stepper& stepper, std::array<State, Count>& dense) {
   using Float = FloatOf<Time>;
   for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
     const auto gain = v(y1) - v(y0);
-    const auto b0 = -surplus(q, v);
+    const auto b0 = -stepper.mean_velocity_change(step.h, y0, q, v);
     const auto b1 = -(gain + (b0 + b0));
     const auto b2 = (step.h * v(f0) - gain - Float(3) * b1) / Float(2);
     q.set(dense[0], b0);

@@ -100,17 +100,16 @@ class DoublingStepper {
     }
   }
 
-  ODESTEP_INLINE auto surplus(Float h, const State& y0, auto q, auto v) const {
-    const auto early = halves_[lead_].surplus(h / 2, y0, q, v);
-    const auto late = halves_[1 - lead_].surplus(h / 2, middle_, q, v);
+  ODESTEP_INLINE auto mean_velocity_change(Float h, const State& y0, auto q, auto v) const {
+    const auto early = halves_[lead_].mean_velocity_change(h / 2, y0, q, v);
+    const auto late = halves_[1 - lead_].mean_velocity_change(h / 2, middle_, q, v);
     return (early + late + (v(middle_) - v(y0))) / Float(2);
   }
 
   ODESTEP_HOST_DEVICE void fit(F& f, const StepTimes<Float>& step, const State& y0, const State& y1,
                                std::array<State, dense_terms>& out) {
     if constexpr (fits_motion) {
-      const auto known = [&](auto q, auto v) { return surplus(step.h, y0, q, v); };
-      fit_motion(f, step, y0, slope(), y1, end_slope(f, step, y1), known, out);
+      fit_motion(f, step, y0, slope(), y1, end_slope(f, step, y1), *this, out);
     } else {
       fit_quintic(f, step, y0, y1, out);
     }

@@ -20,7 +20,7 @@
 // next one. A method's `check()`, if it has one, says why its parameters are refused.
 //
 // If the traits say `separable_only`, the stepper hands the model NaN for v, and has the
-// `surplus(h, y0, q, v)` that motion_fit.hpp describes. One that has `follow(other)` can resume
+// `mean_velocity_change` that motion_fit.hpp describes. One that has `follow(other)` can resume
 // where another of its type ended.
 #pragma once
 

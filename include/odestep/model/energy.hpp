@@ -6,6 +6,9 @@
 namespace odestep {
 namespace detail {
 
+/// In place of a function (t, y): the model's `energy`.
+struct OwnEnergy {};
+
 template <class Model, class Half>
 concept HasEnergy = requires(const Model& model, const Half& q) {
   model.energy(q, q);

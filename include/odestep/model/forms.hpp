@@ -22,14 +22,10 @@ namespace odestep {
 namespace detail {
 
 template <class Model>
-concept Generic = requires {
-  requires Model::generic;
-};
+concept Generic = Model::generic;
 
 template <class Model>
-concept Smooth = requires {
-  requires Model::smooth;
-};
+concept Smooth = Model::smooth;
 
 /// What its `check()` finds wrong with it; null if nothing, or if it has none.
 ODESTEP_HOST_DEVICE const char* fault_of(auto& x) {
@@ -106,9 +102,10 @@ concept SparseMass = ConstantMass<Model> && !EigenDense<decltype(Model::mass)>;
 
 /// A model of the library's own that gives M and F together: Failure dynamics(t, q, v, M, F, work).
 template <class Model>
-concept GivesDynamics = requires {
-  requires Model::gives_dynamics;
-};
+concept GivesDynamics = Model::gives_dynamics;
+
+template <class Model>
+concept HasMomenta = Model::has_momenta;
 
 template <class Model>
 concept HasKnots = requires(const Model& model) {

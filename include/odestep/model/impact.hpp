@@ -18,11 +18,6 @@ namespace odestep {
 
 namespace detail {
 
-template <class Model>
-concept HasMomenta = requires {
-  requires Model::has_momenta;
-};
-
 /// Replaces each column of impulses by the change of velocity that it makes, and momenta in v by
 /// velocities.
 template <class Model, class T, int N, class Impulses>

@@ -23,8 +23,6 @@ inline constexpr Failure invariant_not_conserved{
     "the model does not conserve the quantity that with_invariant holds, as with damping or a "
     "driving force; take with_invariant away"};
 
-struct OwnEnergy {};
-
 template <class Model, class Function>
 struct WithInvariant : AsClass<Model> {
   Function invariant;

@@ -28,9 +28,7 @@ ODESTEP_INLINE bool evaluate_mass(Model& model, const Half& q, Square& out, Work
 }
 
 template <class Model>
-concept FromLagrangian = requires {
-  requires Model::from_lagrangian;
-};
+concept FromLagrangian = Model::from_lagrangian;
 
 /// What a mass matrix's fault means to someone who wrote a Lagrangian.
 template <class Model>

@@ -10,9 +10,7 @@ namespace odestep {
 namespace detail {
 
 template <class Model>
-concept DeclaredSeparable = requires {
-  requires Model::separable;
-};
+concept DeclaredSeparable = Model::separable;
 
 ODESTEP_BEGIN_SHARED
 /// f(t, y) for a separable model. The model is called with `blind`, whose velocities are NaN and

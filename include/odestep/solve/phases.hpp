@@ -8,16 +8,35 @@
 #include "solve.hpp"
 
 namespace odestep {
-namespace detail {
 
-/// What a chain of runs keeps from one to the next.
-template <class Method>
-class PhaseChain {
+/// A chain of runs, each with its own model and size of state.
+/// Each phase starts when the last one stopped. Once one has failed the later ones do nothing and
+/// repeat its status. A phase that reaches the end of the span has not failed. All share one
+/// `max_steps`.
+template <class Method = detail::DefaultMethod>
+class Phases {
  public:
-  PhaseChain(Span span, const Method& method, Options options)
-      : end_(span.t1), method_(method), options_(std::move(options)) {
-    outcome_.t = span.t0;
-    outcome_.reason = Failure{}.reason;
+  /// The span, the method and the options are those of all phases together.
+  explicit Phases(Span span, const Method& method = {}, Options options = {})
+      : end_(span.t1),
+        method_(method),
+        options_(std::move(options)),
+        outcome_{Status::ok, detail::Failure{}.reason, span.t0} {}
+
+  /// As `solve`, from the present time until an event or an observer stops it or the span ends.
+  template <class Model, detail::EigenVector Start, class... Extras>
+  Result<detail::VecOf<Start>> run(Model model, const Start& y0, Extras&&... extras) {
+    const auto phase = [&](Span span, const Method& method, const Options& options) {
+      return solve(std::move(model), span, y0, method, options, extras...);
+    };
+    return next<Result<detail::VecOf<Start>>>(y0, phase);
+  }
+
+  /// @private
+  template <class Model, detail::Container Start, class... Extras>
+  Result<Vec<double>> run(Model, const Start&, Extras&&...) {
+    detail::refuse_container<Start>();
+    return {};
   }
 
   /// Whether the last phase ended as its events accumulated. If so, that no longer counts as a
@@ -31,12 +50,17 @@ class PhaseChain {
   /// For what goes wrong between phases. The reason is a string literal.
   void fail(Status cause, const char* why) { outcome_ = {cause, why, t()}; }
 
+  /// Whether no phase has failed.
   bool ok() const { return outcome_.ok(); }
+  /// How the last phase ended.
   Status status() const { return outcome_.status; }
+  /// The cause in words; a string literal.
   const char* reason() const { return outcome_.reason; }
+  /// The cause in words, and the time.
   std::string message() const {
     return Outcome<double>{status(), reason(), static_cast<double>(t())}.message();
   }
+  /// The time reached.
   long double t() const { return outcome_.t; }
 
   /// Totals over the phases.
@@ -47,6 +71,7 @@ class PhaseChain {
   /// failure it returns y0 with that status instead.
   template <class Ended, class Start, class Run>
   Ended next(const Start& y0, const Run& run) {
+    using namespace detail;
     constexpr bool is_built_in = !Multiprecision<FloatOf<Start>>;
     static_assert(is_built_in,
                   "odestep: Phases keeps its time in long double; for a multiprecision state, "
@@ -70,39 +95,6 @@ class PhaseChain {
   Options options_;
   Outcome<long double> outcome_;
   Stats stats_;
-};
-
-}  // namespace detail
-
-/// A chain of runs, each with its own model and size of state.
-/// Each phase starts when the last one stopped. Once one has failed the later ones do nothing and
-/// repeat its status. A phase that reaches the end of the span has not failed. All share one
-/// `max_steps`.
-/// Its `ok()`, `status()`, `message()`, `t()` and `stats()` describe the whole chain.
-/// `accept_rest()` lets it go on after `Status::events_accumulate`, and `fail(status, reason)` ends
-/// it.
-template <class Method = detail::DefaultMethod>
-class Phases : public detail::PhaseChain<Method> {
- public:
-  /// The span, the method and the options are those of all phases together.
-  explicit Phases(Span span, const Method& method = {}, Options options = {})
-      : detail::PhaseChain<Method>(span, method, std::move(options)) {}
-
-  /// As `solve`, from the present time until an event or an observer stops it or the span ends.
-  template <class Model, detail::EigenVector Start, class... Extras>
-  Result<detail::VecOf<Start>> run(Model model, const Start& y0, Extras&&... extras) {
-    const auto phase = [&](Span span, const Method& method, const Options& options) {
-      return solve(std::move(model), span, y0, method, options, extras...);
-    };
-    return this->template next<Result<detail::VecOf<Start>>>(y0, phase);
-  }
-
-  /// @private
-  template <class Model, detail::Container Start, class... Extras>
-  Result<Vec<double>> run(Model, const Start&, Extras&&...) {
-    detail::refuse_container<Start>();
-    return {};
-  }
 };
 
 }  // namespace odestep

@@ -33,9 +33,7 @@ struct MethodNeeds {
 /// Dual numbers, which energies, constraints and invariants run on, and sparse factors are real.
 template <class Model, class RealState>
 concept RealOnly =
-    GivesDynamics<Model> || SparseMass<Model> || Projects<Model, RealState> || requires {
-  Model::has_momenta;
-};
+    GivesDynamics<Model> || SparseMass<Model> || Projects<Model, RealState> || HasMomenta<Model>;
 
 template <class Model, class State>
 constexpr ModelFacts find_facts() {

@@ -34,13 +34,7 @@ struct CoupledPendulums {
 
   /// @private
   template <class T>
-  struct Workspace {
-    Vec<T, Size> sines, cosines;
-  };
-
-  /// @private
-  template <class T>
-  ODESTEP_HOST_DEVICE Workspace<T> workspace() const {
+  ODESTEP_HOST_DEVICE math::SinCos<Vec<T, Size>> workspace() const {
     const auto unset = detail::unset_vector<Vec<T, Size>>(size());
     return {unset, unset};
   }
@@ -48,11 +42,11 @@ struct CoupledPendulums {
   /// Fills its fourth argument with q''.
   template <class Time, class T, int N>
   ODESTEP_HOST_DEVICE void acceleration(const Time&, const Vec<T, N>& q, const Vec<T, N>&,
-                                        Vec<T, N>& a, Workspace<T>& work) const {
+                                        Vec<T, N>& a, math::SinCos<Vec<T, Size>>& work) const {
     using detail::as;
     using math::sqrt;
-    auto& s = work.sines;
-    auto& c = work.cosines;
+    auto& s = work.sin;
+    auto& c = work.cos;
     detail::for_each_index<Size>(0, size(), [&](Index i) { s[i] = q[i]; });
     math::sincos(s, s, c);
     T left_x = 0;  // b times the pull of the spring on the left

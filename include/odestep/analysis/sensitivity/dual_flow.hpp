@@ -56,13 +56,15 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   using Number = ScalarOf<Duals>;
   using T = FloatOf<Number>;
   using Vector = Vec<T>;
+  using Model = typename Equations::Model;
+  using State = typename Equations::State;
   using Flow<T>::size;
 
  public:
   static constexpr int lanes = Number::directions;
 
   DualFlow(Index components, Index columns)
-      : Flow<T>(components, columns),
+      : Flow<T>(components, columns, Smooth<Model>),
         y_(unset_vector<Duals>(components)),
         out_(y_),
         restart_(size) {}
@@ -75,9 +77,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     });
   }
 
-  template <class Model>
   void add_pass(Model model, const DifferenceUnits<T>* units, Events... events) {
-    this->is_smooth = Smooth<Model>;
     passes_.emplace_back(std::move(model), y_, units, std::move(events)...);
   }
 
@@ -147,13 +147,13 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   }
 
   Failure on_restart(T t, Vector& z) override {
-    if constexpr (HooksRestart<typename Equations::Model, typename Equations::State>)
+    if constexpr (HooksRestart<Model, State>)
       return transform(z, [&](Pass& pass, Index) { return pass.f.on_restart(Number(t), y_); });
     return {};
   }
 
   Failure project(const RestartPoint<Vector>& restart, T t, Vector& z) override {
-    if constexpr (Projects<typename Equations::Model, typename Equations::State>) {
+    if constexpr (Projects<Model, State>) {
       restart_.t = restart.t;
       return transform(z, [&](Pass& pass, Index first) {
         load(restart.y, first, restart_.y);
@@ -164,7 +164,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   }
 
   Failure on_accept(T t, const Vector& z, T h) override {
-    if constexpr (HooksAccept<typename Equations::Model, typename Equations::State>) {
+    if constexpr (HooksAccept<Model, State>) {
       load(z, 0, y_);
       return passes_.front().f.on_accept(Number(t), y_, h);
     }
@@ -172,11 +172,8 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   }
 
   const std::vector<double>& knots() const override {
-    if constexpr (requires { passes_.front().f.system.model().knots(); }) {
-      return passes_.front().f.system.model().knots();
-    } else {
-      return no_knots_;
-    }
+    if constexpr (HasKnots<Model>) return passes_.front().f.system.model().knots();
+    return no_knots_;
   }
 
   // Between z and the duals of the pass that starts at direction `first`.
@@ -207,7 +204,6 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
       "must change nothing but y, the model and what it holds by value");
 
   struct Pass {
-    template <class Model>
     Pass(Model model, const Duals& like, const DifferenceUnits<T>* units, Events... triggers)
         : f(std::move(model), like, units), events(std::move(triggers)...) {}
     Equations f;

@@ -12,9 +12,9 @@
 namespace odestep::detail {
 
 template <class Method>
-class DualPhases : public PhaseChain<Method> {
+class DualPhases : public Phases<Method> {
  public:
-  using PhaseChain<Method>::PhaseChain;
+  using Phases<Method>::Phases;
 
   /// Observers are not called.
   template <class Model, class Number, int Size, class... Extras>

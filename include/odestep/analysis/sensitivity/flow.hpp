@@ -24,7 +24,8 @@ class Flow {
     bool acts;
   };
 
-  Flow(Index components, Index columns) : size(components), directions(columns) {}
+  Flow(Index rows, Index columns, bool smooth)
+      : size(rows), directions(columns), is_smooth(smooth) {}
   Flow(const Flow&) = delete;
   Flow& operator=(const Flow&) = delete;
   virtual ~Flow() = default;
@@ -32,9 +33,9 @@ class Flow {
   Index size;        ///< Of y.
   Index directions;  ///< The columns of S.
   std::vector<Trigger> triggers;
-  bool is_smooth = false;  ///< Whether the model says so.
-  Failure fault;           ///< Why the model could not be evaluated, if it could not.
-  BranchTrace branches;    ///< Of the last call of `rates`, where `all` is that of one pass.
+  bool is_smooth;        ///< Whether the model says so.
+  Failure fault;         ///< Why the model could not be evaluated, if it could not.
+  BranchTrace branches;  ///< Of the last call of `rates`, where `all` is that of one pass.
 
   // A z may leave out its last columns, and `dt`, the tangents of the time, its last entries. They
   // count as zero. Each result gets as many columns as it has room for.

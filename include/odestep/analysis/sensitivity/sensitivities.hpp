@@ -37,14 +37,11 @@ struct [[nodiscard]] Sensitivities : Result<State> {
 
 namespace detail {
 
-template <class X>
-concept IsTimes = std::is_same_v<std::remove_cvref_t<X>, Times>;
-
 /// A tuple of references to the arguments that are not output times, which are added to `times`.
 template <class... Extras>
 auto set_times_apart(Times& times, const Extras&... extras) {
-  [[maybe_unused]] const auto keep = [&](const auto& extra) {
-    if constexpr (IsTimes<decltype(extra)>) {
+  [[maybe_unused]] const auto keep = [&]<class Extra>(const Extra& extra) {
+    if constexpr (std::is_same_v<Extra, Times>) {
       times.values.insert(times.values.end(), extra.values.begin(), extra.values.end());
       return std::tuple<>{};
     } else {
@@ -127,14 +124,13 @@ std::vector<Index> drop_singular_starts(Flow<T>& flow, T t0, Index starts, Vec<T
 template <class T>
 DirectionSizes<T> direction_sizes(const Vec<T>& y0, Index starts, const Vec<T>& p,
                                   const ErrorScale<Vec<T>>& scale) {
-  Vec<T> sizes(starts + p.size());
-  for (Index j = 0; j < starts; ++j) sizes[j] = max(abs(y0[j]), scale.atol[j] / scale.rtol[j]);
-  for (Index j = 0; j < p.size(); ++j) sizes[starts + j] = max(abs(p[j]), T(1e-3L));
-  Vec<T> known = sizes;
-  for (Index j = 0; j < known.size(); ++j) {
-    if ((j < starts ? y0[j] : p[j - starts]) == 0) known[j] = 0;
+  DirectionSizes<T> sizes{Vec<T>(starts + p.size()), Vec<T>(starts + p.size())};
+  for (Index j = 0; j < sizes.typical.size(); ++j) {
+    const T input = j < starts ? y0[j] : p[j - starts];
+    sizes.typical[j] = max(abs(input), j < starts ? scale.atol[j] / scale.rtol[j] : T(1e-3L));
+    sizes.known[j] = input == 0 ? 0 : sizes.typical[j];
   }
-  return {sizes, known};
+  return sizes;
 }
 
 }  // namespace detail

@@ -112,40 +112,38 @@ bool is_equilibrium(F& f, double t, const State& y, const State& rate, const Mat
 /// they have length 1.
 template <class Model, detail::EigenVector Position>
 Modes modes(const Model& model, double t, const Position& position) {
-  namespace modal = detail::modal;
-  using detail::failed_finding;
-  using Half = Vec<double, detail::size_of<Position>>;
+  using namespace detail;
+  using Half = Vec<double, size_of<Position>>;
+  const auto failed = failed_finding<Modes>;
   const Half& q = position.template cast<double>();
   const Index n = q.size();
   if (n > modal::max_dense) {
-    return failed_finding<Modes>(
-        {Status::too_large, "a model may have 3000 coordinates; for more, give M and K"});
+    return failed({Status::too_large, "a model may have 3000 coordinates; for more, give M and K"});
   }
   const auto y = state(q, Half::Zero(n));
   using State = std::remove_const_t<decltype(y)>;
   static_assert(System<Model, State>::mechanical, "odestep: only a mechanical model has modes");
   System<Model, State> system(model, y);
-  if (const auto failure = system.prepare()) return failed_finding<Modes>(failure);
+  if (const auto failure = system.prepare()) return failed(failure);
   State rate = y;
   system(t, y, rate);
-  if (const auto failure = system.fault()) return failed_finding<Modes>(failure);
+  if (const auto failure = system.fault()) return failed(failure);
   const Mat<double> A = -jacobian(model, t, y).bottomLeftCorner(n, n);
   if (!y.allFinite() || !rate.allFinite() || !A.allFinite()) {
-    return failed_finding<Modes>({Status::non_finite, "the model is not finite at this position"});
+    return failed({Status::non_finite, "the model is not finite at this position"});
   }
   if (!modal::is_equilibrium(system, t, y, rate, A)) {
-    return failed_finding<Modes>(
-        detail::refuse("the position is not an equilibrium: the model accelerates from rest"));
+    return failed(refuse("the position is not an equilibrium: the model accelerates from rest"));
   }
 
-  constexpr double tolerance = detail::Generic<Model> ? modal::default_tolerance : 1e-6;
-  if constexpr (detail::HasEnergy<Model, Half>) {
+  constexpr double tolerance = Generic<Model> ? modal::default_tolerance : 1e-6;
+  if constexpr (HasEnergy<Model, Half>) {
     return modal::modes_with_mass(modal::mass_from_energy(model, t, q), A, tolerance);
-  } else if constexpr (detail::form_of<Model, State> == detail::Form::mass_matrix) {
-    Mat<double, detail::size_of<Position>> M;
+  } else if constexpr (form_of<Model, State> == Form::mass_matrix) {
+    Mat<double, size_of<Position>> M;
     M.setZero(n, n);
-    auto work = detail::make_workspace<double>(model);
-    detail::evaluate_mass(system.model(), q, M, work);
+    auto work = make_workspace<double>(model);
+    evaluate_mass(system.model(), q, M, work);
     return modal::modes_with_mass<double>(M, A, tolerance);
   } else {
     return modal::modes_without_mass(A, tolerance);

@@ -18,11 +18,6 @@ concept LinearModel = requires(const Model& model) {
   model.matrices()->stiffness;
 };
 
-template <class Model>
-concept NamesJacobian = requires {
-  &Model::jacobian;
-};
-
 template <class Model, class... Arguments>
 concept GivesJacobian = requires(Model& model, const Arguments&... arguments) {
   requires AnyMatrix<std::remove_cvref_t<decltype(model.jacobian(arguments...))>>;
@@ -51,7 +46,8 @@ constexpr Source find_source() {
       return GivesJacobian<Model, T, Vector>;
     }
   }();
-  static_assert(given || !NamesJacobian<Model>,
+  constexpr bool named = requires { &Model::jacobian; };
+  static_assert(given || !named,
                 "odestep: a model's jacobian(t, y), or jacobian(t, q, v), must return a matrix");
   static_assert(!given || form != Form::mass_matrix || ConstantMass<Model>,
                 "odestep: a model whose mass varies takes no jacobian; make it generic instead");

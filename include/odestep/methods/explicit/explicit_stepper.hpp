@@ -30,7 +30,7 @@ constexpr bool check_tableau() {
   static_assert(!is_given(tableau.dense) || dense_ends_at_b(tableau),
                 "odestep: each row of a tableau's dense must sum to its b");
   constexpr bool nystrom = nonzero_terms(tableau.bq).count > 0;
-  static_assert(nystrom ? integrates_powers_twice(tableau) : !tableau.separable,
+  static_assert(nystrom ? integrates_powers(tableau, true) : !tableau.separable,
                 "odestep: a Nystrom tableau needs a bq of the order that it states");
   static_assert((nystrom && tableau.embedded_order > 0) == (nonzero_terms(tableau.eq).count > 0),
                 "odestep: a Nystrom pair gives eq beside e, and no other tableau does");
@@ -116,7 +116,7 @@ class ExplicitStepper {
 
   ODESTEP_INLINE void attempt(auto& f, const StepTimes<Time>& step, const State& y0, State& y1) {
     knows_end_slope_ = false;
-    run_parts(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
+    run_parts<1, false>(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
   }
 
   ODESTEP_INLINE Real estimate(auto& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
@@ -132,7 +132,7 @@ class ExplicitStepper {
     return k_[end_stage];
   }
 
-  ODESTEP_INLINE auto surplus(Time h, const State&, auto, auto v) const {
+  ODESTEP_INLINE auto mean_velocity_change(Time h, const State&, auto, auto v) const {
     return h * sum<Row::bq>(v);
   }
 
@@ -140,15 +140,15 @@ class ExplicitStepper {
                                const State& y1, std::array<State, dense_terms>& out) {
     if constexpr (has_interpolant) {
       if constexpr (end_stage < all_stages) end_slope(f, step, y1);
-      run_extra_stages(f, step, y0, std::make_integer_sequence<int, all_stages - stages>{});
+      run_parts<stages, true>(f, step, y0, y0,
+                              std::make_integer_sequence<int, all_stages - stages>{});
       sum_dense(step.h, out, std::make_integer_sequence<int, degree - 1>{});
       if constexpr (nystrom) {
         out.back().fill(ScalarOf<State>(0));
         integrate_velocity(step.h, y0, y1, out);
       }
     } else if constexpr (fits_motion) {
-      const auto known = [&](auto q, auto v) { return surplus(step.h, y0, q, v); };
-      fit_motion(f, step, y0, k_[0], y1, end_slope(f, step, y1), known, out);
+      fit_motion(f, step, y0, k_[0], y1, end_slope(f, step, y1), *this, out);
     } else {
       hermite_dense(step.h, y0, k_[0], y1, end_slope(f, step, y1), out);
     }
@@ -224,18 +224,11 @@ class ExplicitStepper {
     return error;
   }
 
-  template <class F, int... I>
-  ODESTEP_INLINE void run_parts(F& f, const StepTimes<Time>& step, const State& y0, State& y1,
+  template <int First, bool IsExtra, class F, int... I>
+  ODESTEP_INLINE void run_parts([[maybe_unused]] F& f, [[maybe_unused]] const StepTimes<Time>& step,
+                                [[maybe_unused]] const State& y0, [[maybe_unused]] auto& y1,
                                 std::integer_sequence<int, I...>) {
-    (run_part<I + 1>(f, step, y0, y1), ...);
-  }
-
-  template <class F, int... I>
-  ODESTEP_INLINE void run_extra_stages([[maybe_unused]] F& f,
-                                       [[maybe_unused]] const StepTimes<Time>& step,
-                                       [[maybe_unused]] const State& y0,
-                                       std::integer_sequence<int, I...>) {
-    (run_part<stages + I, true>(f, step, y0, y0), ...);
+    (run_part<First + I, IsExtra>(f, step, y0, y1), ...);
   }
 
   /// Stage I, and the step's result y1 as soon as that is known.

@@ -150,31 +150,19 @@ constexpr bool rows_sum_to_c(const auto& tableau) {
   return true;
 }
 
-/// sum_i weights_i c_i^p.
-constexpr long double moment(const auto& tableau, const auto& weights, int p) {
-  long double sum = 0;
-  for (int i = 0; i < tableau.stages; ++i) {
-    long double term = weights[i];
-    for (int power = 0; power < p; ++power) term *= tableau.c[i];
-    sum += term;
+/// The order conditions that y' = t^p imposes on b, or with `twice` that q'' = t^p does on bq. They
+/// are not all, but catch most slips of the pen.
+constexpr bool integrates_powers(const auto& tableau, bool twice = false) {
+  for (int p = 0; p < tableau.order - (twice ? 1 : 0); ++p) {
+    long double moment = 0;
+    for (int i = 0; i < tableau.stages; ++i) {
+      long double term = twice ? tableau.bq[i] : tableau.b[i];
+      for (int power = 0; power < p; ++power) term *= tableau.c[i];
+      moment += term;
+    }
+    if (!nearly_equal(moment, 1.0L / ((p + 1) * (twice ? p + 2 : 1)))) return false;
   }
-  return sum;
-}
-
-/// The order conditions that y' = t^p imposes. They are not all, but catch most slips of the pen.
-constexpr bool integrates_powers(const auto& tableau) {
-  for (int p = 0; p < tableau.order; ++p) {
-    if (!nearly_equal(moment(tableau, tableau.b, p), 1.0L / (p + 1))) return false;
-  }
-  return tableau.order > 0;
-}
-
-/// The same for the positions, and q'' = t^p.
-constexpr bool integrates_powers_twice(const auto& tableau) {
-  for (int p = 0; p < tableau.order - 1; ++p) {
-    if (!nearly_equal(moment(tableau, tableau.bq, p), 1.0L / ((p + 1) * (p + 2)))) return false;
-  }
-  return true;
+  return twice || tableau.order > 0;
 }
 
 constexpr bool dense_ends_at_b(const auto& tableau) {

@@ -130,11 +130,7 @@ class GaussStepper {
 
  private:
   /// One component at all stages.
-  struct Span {
-    T* begin;
-    ODESTEP_HOST_INLINE T* data() const { return begin; }
-  };
-  static ODESTEP_HOST_INLINE Span column(Table& table, Index k) {
+  static ODESTEP_HOST_INLINE View<T> column(Table& table, Index k) {
     return {table.data() + k * lanes};
   }
 
@@ -189,7 +185,7 @@ class GaussStepper {
   template <class F>
   ODESTEP_HOST_INLINE void guess(bool extrapolates, const State& y0) {
     each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
-      const Span rate = column(rates_, k);
+      const View<T> rate = column(rates_, k);
       const T steady = F::mechanical && k < positions() ? y0[positions() + k] : 0;
       across([&](auto at) ODESTEP_INLINE_LAMBDA {
         using Value = std::remove_cvref_t<decltype(at(rate))>;
@@ -201,9 +197,9 @@ class GaussStepper {
 
   /// Brings the stages of one component in line with its rates.
   template <bool Measure>
-  ODESTEP_HOST_INLINE void update(Index k, Span rate, const Column& shares, Column& largest) {
-    const Span term = column(terms_, k);
-    const Span stage = column(stages_, k);
+  ODESTEP_HOST_INLINE void update(Index k, View<T> rate, const Column& shares, Column& largest) {
+    const View<T> term = column(terms_, k);
+    const View<T> stage = column(stages_, k);
     across([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(term, at(shares) * at(rate)); });
     across([&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto next = z0_[k] + (e0_[k] + mix(m_, from_memory(term.data()), at));

@@ -23,11 +23,6 @@ struct Composition {
   long double shares[Count];
 };
 
-template <class Method>
-concept ComposesVerlet = requires {
-  Method::composition.shares;
-};
-
 /// Stage i drifts, evaluates the model at t + c h, and kicks for itself and the next stage.
 template <class Float>
 struct VerletStage {
@@ -131,7 +126,7 @@ class VerletStepper {
     return end_slope_;
   }
 
-  ODESTEP_INLINE auto surplus(Float h, const State& y0, auto q, auto v) const {
+  ODESTEP_INLINE auto mean_velocity_change(Float h, const State& y0, auto q, auto v) const {
     return (q(change_) - q(lost_)) / h - v(y0);
   }
 
@@ -141,8 +136,7 @@ class VerletStepper {
       // The positions are too rough for v to be their derivative.
       hermite_dense(step.h, y0, slope_, y1, end_slope_, out);
     } else {
-      const auto known = [&](auto q, auto v) { return surplus(step.h, y0, q, v); };
-      fit_motion(f, step, y0, slope_, y1, end_slope_, known, out);
+      fit_motion(f, step, y0, slope_, y1, end_slope_, *this, out);
     }
   }
 
@@ -157,7 +151,8 @@ class VerletStepper {
   std::array<VerletStage<Float>, schedule.size()> stages_ = schedule;
 };
 
-template <ComposesVerlet Method>
+template <class Method>
+requires requires { Method::composition.shares; }
 struct MethodTraits<Method> {
   static constexpr int order = Method::composition.order;
   static constexpr bool adaptive = false;

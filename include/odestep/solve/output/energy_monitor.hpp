@@ -10,15 +10,11 @@
 
 namespace odestep {
 
-namespace detail {
-struct ModelsOwnEnergy {};
-}  // namespace detail
-
 /// An observer that guards a conserved quantity.
 /// Fails the run with `Status::energy_drift`, at the last step within the margin, once the energy
 /// has moved by more than `margin` times its first value (or by `margin`, if that value is zero).
 /// What the user changes between an Integrator's calls does not count as drift.
-template <class Energy = detail::ModelsOwnEnergy>
+template <class Energy = detail::OwnEnergy>
 class EnergyMonitor {
  public:
   /// Watches the model's `energy(q, v)`.
@@ -64,7 +60,7 @@ class EnergyMonitor {
     static_assert(
         is_built_in,
         "odestep: EnergyMonitor works in long double; watch a multiprecision run with an observer");
-    if constexpr (std::is_same_v<Energy, detail::ModelsOwnEnergy>) {
+    if constexpr (std::is_same_v<Energy, detail::OwnEnergy>) {
       constexpr bool has_energy =
           detail::HasEnergy<decltype(step.model()), detail::PositionsOf<State>>;
       static_assert(has_energy,

@@ -1,7 +1,6 @@
 // The range's derivatives in a machine's parameters: the shot of shoot.hpp, on dual numbers.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>

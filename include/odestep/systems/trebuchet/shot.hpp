@@ -1,6 +1,7 @@
 // What a trebuchet's shot reports.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,23 +24,12 @@ enum class ShotStatus {
 
 /// The status as it is spelt in code.
 constexpr const char* name(ShotStatus status) {
-  switch (status) {
-    case ShotStatus::ok:
-      return "ok";
-    case ShotStatus::invalid_input:
-      return "invalid_input";
-    case ShotStatus::too_light:
-      return "too_light";
-    case ShotStatus::no_release:
-      return "no_release";
-    case ShotStatus::released_underground:
-      return "released_underground";
-    case ShotStatus::no_landing:
-      return "no_landing";
-    case ShotStatus::run_failed:
-      return "run_failed";
-  }
-  return "unknown";
+  constexpr std::array names{"ok",         "invalid_input",        "too_light",
+                             "no_release", "released_underground", "no_landing",
+                             "run_failed"};
+  static_assert(names.size() == static_cast<std::size_t>(ShotStatus::run_failed) + 1);
+  const auto index = static_cast<std::size_t>(status);
+  return index < names.size() ? names[index] : "unknown";
 }
 
 /// What `shoot` returns.
