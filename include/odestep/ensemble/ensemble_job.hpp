@@ -1,6 +1,7 @@
 // An ensemble of runs as a job for threads, which picks the fastest way that suits it.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -8,9 +9,12 @@
 #include <type_traits>
 #include <vector>
 
+#include "../model/parametric.hpp"
+#include "../solve/solve.hpp"
 #include "adaptive_lanes.hpp"
-#include "fixed_lanes.hpp"
+#include "lanes.hpp"
 #include "members.hpp"
+#include "threads.hpp"
 
 namespace odestep::detail {
 
@@ -33,7 +37,6 @@ struct EnsembleJob {
   using Own = MemberRun<OwnModel, State, Method, Made<Events, Parameters>...>;
   using Pair = ExplicitPart<Method>;
 
-  static constexpr bool has_parametric_model = is_parametric<Model>;
   static constexpr bool has_generic_events =
       (is_screenable<Events, Made<Events, Parameters>> && ...);
   /// Whether a step needs nothing but the model's values.
@@ -85,7 +88,53 @@ struct EnsembleJob {
         // Too large for the stack of every thread.
         std::make_unique<AdaptiveLanes<EnsembleJob, Model, Events...>>(*this, queue, worker)->run();
       } else if constexpr (fixed_lanes) {
-        run_fixed_batch(*this, queue, worker);
+        run_fixed_batch(queue, worker);
+      }
+    }
+  }
+
+  /// Members at a fixed step share one clock, so the queue's front member, and as many like it as
+  /// fill the lanes, are one ordinary run on packs.
+  void run_fixed_batch(Queue<EnsembleJob, Worker<Value>>& queue, Worker<Value>& worker) const {
+    using Lanes = EnsemblePack<ScalarOf<State>>;
+    const auto first = *queue.front();
+    // Parameters that are refused would take the whole batch with them.
+    const auto is_refused = [&](const Item& item) {
+      if (!all_finite(item.start)) return true;
+      if constexpr (is_parametric<Model>) {
+        System system(made(model, item.parameters), item.start);
+        return static_cast<bool>(system.prepare());
+      }
+      return false;
+    };
+    if (is_refused(first)) return worker.deliver(queue.pop(), run_alone(first, worker));
+
+    // Spare lanes repeat the first member.
+    auto starts = in_all_lanes<Lanes>(first.start);
+    auto parameters = in_all_lanes<Lanes>(first.parameters);
+    std::array<std::size_t, Lanes::lanes> indices{queue.pop()};
+    int filled = 1;
+    for (; filled < Lanes::lanes; ++filled) {
+      const Item* item = queue.front_like(first);
+      if (item == nullptr || is_refused(*item)) break;
+      write_lane(starts, filled, item->start);
+      write_lane(parameters, filled, item->parameters);
+      indices[filled] = queue.pop();
+    }
+
+    const auto together =
+        solve(made(model, parameters), span, starts, method, options, stopper(worker));
+    const auto finite = all_finite(together.y);
+    const bool same_for_all = together.ok() || together.status == Status::step_limit;
+    for (int lane = 0; lane < filled; ++lane) {
+      const std::size_t i = indices[lane];
+      if (same_for_all && finite[lane]) {
+        Value result{together, first.start, together.stats};
+        read_lane(together.y, lane, result.y);
+        worker.deliver(i, std::move(result));
+      } else {
+        // These lanes keep no history, so a run of its own finds the cause and the last good state.
+        worker.deliver(i, run_alone(member(i), worker));
       }
     }
   }

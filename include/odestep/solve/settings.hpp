@@ -135,16 +135,10 @@ class Settings : public StepLimits<State> {
     const auto jump = [&](std::ptrdiff_t k) {
       return static_cast<Time>(jumps_.data()[forward ? k : count - 1 - k]);
     };
-    // Bisection for the first jump after t.
-    std::ptrdiff_t next = 0;
-    for (std::ptrdiff_t beyond = count; next < beyond;) {
-      const std::ptrdiff_t middle = (next + beyond) / 2;
-      if (interval.direction * jump(middle) > interval.direction * t) {
-        beyond = middle;
-      } else {
-        next = middle + 1;
-      }
-    }
+    const auto split = std::partition_point(jumps_.begin(), jumps_.end(), [&](long double time) {
+      return (interval.direction * static_cast<Time>(time) > interval.direction * t) != forward;
+    });
+    const std::ptrdiff_t next = forward ? split - jumps_.begin() : jumps_.end() - split;
     if (next > 0 && jump(next - 1) == t) interval.first = nextafter(t, end);
     if (next < count && interval.direction * jump(next) <= interval.direction * end) {
       interval.end = jump(next);

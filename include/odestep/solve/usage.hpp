@@ -150,12 +150,7 @@ constexpr bool check_event() {
   } else if constexpr (requires { typename Extra::value_type; }) {
     return check_event<State, typename Extra::value_type>();
   } else {
-    using Time = FloatOf<ScalarOf<State>>;
-    using Function = decltype(Extra::function);
-    constexpr bool valid = requires(Function g, Time t, const State& y) {
-      { g(t, y) } -> std::convertible_to<Time>;
-      requires !std::is_same_v<decltype(g(t, y)), bool>;
-    };
+    constexpr bool valid = EventFunctionOn<decltype(Extra::function), FloatOf<State>, State>;
     static_assert(
         valid, "odestep: an event's g(t, y) returns one real number that crosses zero, not a bool");
     return valid;

@@ -17,9 +17,7 @@ struct PendulumMassMatrix : private Pendulum {
 
   /// Each rod as a vector: l sin q and l cos q.
   template <class T>
-  struct Workspace {
-    Vec<T, Size> x, y;
-  };
+  using Workspace = SinCos<Vec<T, Size>>;
 
   template <class T>
   ODESTEP_HOST_DEVICE Workspace<T> workspace() const {
@@ -34,10 +32,10 @@ struct PendulumMassMatrix : private Pendulum {
     for_each_index<Size>(0, size(), [&](Index from_end) ODESTEP_INLINE_LAMBDA {
       const Index j = size() - 1 - from_end;
       hanging += as<T>(m()[j]);
-      const T x = hanging * rods.x[j];
-      const T y = hanging * rods.y[j];
+      const T x = hanging * rods.sin[j];
+      const T y = hanging * rods.cos[j];
       for_each_index<Size>(0, j + 1, [&](Index i) ODESTEP_INLINE_LAMBDA {
-        matrix(j, i) = matrix(i, j) = rods.x[i] * x + rods.y[i] * y;
+        matrix(j, i) = matrix(i, j) = rods.sin[i] * x + rods.cos[i] * y;
       });
     });
   }
@@ -50,29 +48,29 @@ struct PendulumMassMatrix : private Pendulum {
     T x = 0;
     T y = as<T>(g);
     for_each_index<Size>(0, size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
-      out[i] = rods.y[i] * x - rods.x[i] * y;
-      x += rods.x[i] * v[i] * v[i];
-      y += rods.y[i] * v[i] * v[i];
+      out[i] = rods.cos[i] * x - rods.sin[i] * y;
+      x += rods.sin[i] * v[i] * v[i];
+      y += rods.cos[i] * v[i] * v[i];
     });
     T hanging = 0;
     x = y = T(0);
     for_each_index<Size>(0, size(), [&](Index from_end) ODESTEP_INLINE_LAMBDA {
       const Index i = size() - 1 - from_end;
       hanging += as<T>(m()[i]);
-      out[i] = hanging * out[i] + (rods.y[i] * x - rods.x[i] * y);
-      x += hanging * rods.x[i] * v[i] * v[i];
-      y += hanging * rods.y[i] * v[i] * v[i];
+      out[i] = hanging * out[i] + (rods.cos[i] * x - rods.sin[i] * y);
+      x += hanging * rods.sin[i] * v[i] * v[i];
+      y += hanging * rods.cos[i] * v[i] * v[i];
     });
   }
 
  private:
   template <class T, int N>
   ODESTEP_INLINE void find_rods(const Vec<T, N>& q, Workspace<T>& rods) const {
-    for_each_index<Size>(0, size(), [&](Index i) ODESTEP_INLINE_LAMBDA { rods.x[i] = q[i]; });
-    sincos(rods.x, rods.x, rods.y);
+    for_each_index<Size>(0, size(), [&](Index i) ODESTEP_INLINE_LAMBDA { rods.sin[i] = q[i]; });
+    sincos(rods.sin, rods.sin, rods.cos);
     for_each_index<Size>(0, size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
-      rods.x[i] *= as<T>(l()[i]);
-      rods.y[i] *= as<T>(l()[i]);
+      rods.sin[i] *= as<T>(l()[i]);
+      rods.cos[i] *= as<T>(l()[i]);
     });
   }
 };

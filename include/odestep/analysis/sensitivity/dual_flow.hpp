@@ -37,10 +37,7 @@ constexpr bool check_dual_event() {
   } else {
     using Number = ScalarOf<Duals>;
     using Reaction = decltype(Event::reaction);
-    constexpr bool function = requires(decltype(Event::function) g, Number t, const Duals& y) {
-      { g(t, y) } -> std::convertible_to<Number>;
-      requires !std::is_same_v<decltype(g(t, y)), bool>;
-    };
+    constexpr bool function = EventFunctionOn<decltype(Event::function), Number, Duals>;
     constexpr bool action = !Event::has_callable_action ||
                             std::is_invocable_v<Reaction&, Number, Duals&> ||
                             std::is_invocable_v<Reaction&, Number, Duals&, Model&>;

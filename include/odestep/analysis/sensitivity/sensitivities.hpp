@@ -8,8 +8,8 @@
 
 #include "../../core/container.hpp"
 #include "../../model/parametric.hpp"
-#include "carry.hpp"
 #include "dual_flow.hpp"
+#include "tangent_run.hpp"
 
 namespace odestep {
 

@@ -1,6 +1,7 @@
 // Events: something to do, or to note, where a function of the state crosses zero.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 #include <tuple>
@@ -130,6 +131,12 @@ template <class T>
 inline constexpr bool is_generic_event = Generic<decltype(T::function)>;
 template <class T>
 inline constexpr bool is_generic_event<std::vector<T>> = is_generic_event<T>;
+
+template <class Function, class Time, class State>
+concept EventFunctionOn = requires(Function g, Time t, const State& y) {
+  { g(t, y) } -> std::convertible_to<Time>;
+  requires !std::is_same_v<decltype(g(t, y)), bool>;
+};
 
 /// Whether its action is handed the model, and so may change it.
 template <class T, class State>
