@@ -74,8 +74,7 @@ class Differentiable {
 // NOLINTEND(bugprone-macro-parentheses)
 
 /// A number without its derivatives.
-template <class T>
-ODESTEP_INLINE auto value_of(const T& x) {
+ODESTEP_INLINE auto value_of(const auto& x) {
   if constexpr (requires { x.value; }) {
     return value_of(x.value);
   } else {

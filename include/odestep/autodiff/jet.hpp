@@ -157,8 +157,7 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     }
   }
 
-  template <class Value>
-  static ODESTEP_INLINE Jet make(const T& x, const Value& part) {
+  static ODESTEP_INLINE Jet make(const T& x, const auto& part) {
     Jet result;
     result.value = x;
     each(0, parts, [&](Index k) ODESTEP_INLINE_LAMBDA { result.parts_[k] = part(k); });

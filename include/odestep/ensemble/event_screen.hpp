@@ -38,8 +38,7 @@ class EventScreen {
   }
 
   /// Whether g(t, y) has no root in the step just sampled.
-  template <class Function>
-  ODESTEP_INLINE MaskOf<Real> clears(Function& g, const Real& t0, const Real& t1, const State& y0,
+  ODESTEP_INLINE MaskOf<Real> clears(auto& g, const Real& t0, const Real& t1, const State& y0,
                                      const State& y1) const {
     typename Fit::Values values;
     for (int j = 0; j <= Fit::degree; ++j) {

@@ -22,13 +22,11 @@ auto in_all_lanes(const Vector& x) {
   return packed;
 }
 
-template <class Packed, class Vector>
-ODESTEP_HOST_INLINE void write_lane(Packed& packed, int lane, const Vector& x) {
+ODESTEP_HOST_INLINE void write_lane(auto& packed, int lane, const auto& x) {
   for (Index i = 0; i < x.size(); ++i) packed.data()[i].set(lane, x.data()[i]);
 }
 
-template <class Packed, class Vector>
-ODESTEP_HOST_INLINE void read_lane(const Packed& packed, int lane, Vector& x) {
+ODESTEP_HOST_INLINE void read_lane(const auto& packed, int lane, auto& x) {
   for (Index i = 0; i < x.size(); ++i) x[i] = packed[i][lane];
 }
 

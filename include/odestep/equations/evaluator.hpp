@@ -24,9 +24,8 @@ class ModelCall {
       : work_(make_workspace<T>(model)), mass_(Layout(size).rows()) {}
 
   /// The arguments are (t, y) or (t, q, v). After a fault `out` holds NaN.
-  template <class... Arguments>
   ODESTEP_INLINE void operator()(Model& model, Failure& fault, Rows& out, const RealOf<T>& t,
-                                 const Arguments&... arguments) {
+                                 const auto&... arguments) {
     bool fits = false;
     if constexpr (form == Form::first_order) {
       fits = Derivative::call(model, out, work_, t, arguments...);
@@ -119,8 +118,7 @@ class Evaluator {
   }
 
   /// The model's own rows of g, from y or from (q, v).
-  template <class Rows, class... Arguments>
-  ODESTEP_INLINE void rows(Rows& out, const RealOf<T>& t, const Arguments&... arguments) {
+  ODESTEP_INLINE void rows(auto& out, const RealOf<T>& t, const auto&... arguments) {
     ++count;
     call_(model, fault, out, t, arguments...);
   }

@@ -80,8 +80,7 @@ class Ldlt {
   Vec<Real, Size> pivots() const { return factors_.diagonal().real(); }
 
  private:
-  template <class Body>
-  static ODESTEP_INLINE void each(Index begin, Index end, const Body& body) {
+  static ODESTEP_INLINE void each(Index begin, Index end, const auto& body) {
     detail::for_each_index<Size>(begin, end, body);
   }
 

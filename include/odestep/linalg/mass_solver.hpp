@@ -67,15 +67,16 @@ class MassSolver {
   MaskOf<T> symmetric_ = true;
 };
 
-/// The same for a constant matrix that is sparse or diagonal.
+/// The same for a constant matrix that is sparse or diagonal. It holds plain numbers, whatever T
+/// is.
 template <class T>
 class SparseMassSolver {
  public:
-  explicit SparseMassSolver(Index n) : size_(n) {}
+  explicit SparseMassSolver(Index n) : work_(n) {}
 
   /// Does the work only if the matrix has changed.
   Failure factor(const auto& constant) {
-    if (constant.rows() != size_ || constant.cols() != size_) {
+    if (constant.rows() != work_.size() || constant.cols() != work_.size()) {
       failure_ = mass_of_wrong_size;
     } else if (refresh(mass_, constant) || failure_.status == Status::invalid_input) {
       failure_ = factor_anew();
@@ -85,7 +86,7 @@ class SparseMassSolver {
 
   void solve_in_place(auto& force) {
     if (failure_) return force.fill(not_a_number<T>());
-    lu_.solve(force.data());
+    lu_.solve(force.data(), work_.data());
   }
 
  private:
@@ -98,40 +99,10 @@ class SparseMassSolver {
     return factored == Factored::ok ? Failure{} : mass_not_definite;
   }
 
-  Index size_;
-  SparseMatrix<T> mass_;
-  SparseLu<T> lu_;
+  Vec<T> work_;
+  SparseMatrix<FloatOf<T>> mass_;
+  SparseLu<FloatOf<T>> lu_;
   Failure failure_ = mass_of_wrong_size;
-};
-
-/// For dual numbers. The matrix holds plain ones, so it is divided out of each direction in turn.
-template <class Number>
-requires requires { Number::directions; }
-class SparseMassSolver<Number> {
- public:
-  explicit SparseMassSolver(Index n) : plain_(n), column_(n) {}
-
-  Failure factor(const auto& constant) { return plain_.factor(constant); }
-
-  void solve_in_place(auto& force) {
-    for (Index i = 0; i < force.size(); ++i) column_[i] = force[i].value;
-    plain_.solve_in_place(column_);
-    for (Index i = 0; i < force.size(); ++i) force[i].value = column_[i];
-    for (int k = 0; k < Number::directions; ++k) {
-      for (Index i = 0; i < force.size(); ++i) column_[i] = force[i].slopes[k];
-      plain_.solve_in_place(column_);
-      for (Index i = 0; i < force.size(); ++i) {
-        force[i].slopes = Number::Slopes::generate(
-            [&](int j) { return j == k ? column_[i] : force[i].slopes[j]; });
-      }
-    }
-  }
-
- private:
-  using T = decltype(Number::value);
-
-  SparseMassSolver<T> plain_;
-  Vec<T> column_;
 };
 
 }  // namespace odestep::detail

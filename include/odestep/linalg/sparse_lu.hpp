@@ -40,9 +40,12 @@ class SparseLu {
   }
 
   /// Only after a factorisation that succeeded.
-  void solve(S* x) {
+  void solve(S* x) { solve(x, row_.data()); }
+
+  /// The same for numbers with derivatives. z is work space.
+  template <class X>
+  void solve(X* x, X* z) const {
     const int n = count(order_);
-    S* const z = row_.data();
     for (int k = 0; k < n; ++k) z[k] = x[order_[k]] - lower_.times(k, z);
     for (int k = n - 1; k >= 0; --k) {
       x[pivots_[k]] = (z[k] - upper_.times(k, x)) * inverse_pivots_[k];
@@ -62,9 +65,10 @@ class SparseLu {
     }
 
     /// Two sums, so that neither waits for the other.
-    ODESTEP_HOST_INLINE S times(int row, const S* x) const {
-      S even(0);
-      S odd(0);
+    template <class X>
+    ODESTEP_HOST_INLINE X times(int row, const X* x) const {
+      X even(0);
+      X odd(0);
       int k = starts[row];
       const int end = starts[row + 1];
       for (; k + 1 < end; k += 2) {

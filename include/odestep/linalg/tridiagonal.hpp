@@ -36,8 +36,7 @@ template <class Place>
 struct EveryOther {
   Place half;
 
-  template <class Vector>
-  ODESTEP_HOST_INLINE auto operator()(const Vector& x) const {
+  ODESTEP_HOST_INLINE auto operator()(const auto& x) const {
     if constexpr (std::is_same_v<Place, Component>) {
       return x.data()[2 * half.i];
     } else {

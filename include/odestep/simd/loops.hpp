@@ -52,14 +52,8 @@ ODESTEP_HOST_INLINE const T* from_memory(const T* pointer) {
 struct Component {
   Index i;
 
-  template <class Vector>
-  ODESTEP_INLINE const auto& operator()(const Vector& x) const {
-    return x.data()[i];
-  }
-  template <class Vector, class Value>
-  ODESTEP_INLINE void set(Vector& x, const Value& value) const {
-    x.data()[i] = value;
-  }
+  ODESTEP_INLINE const auto& operator()(const auto& x) const { return x.data()[i]; }
+  ODESTEP_INLINE void set(auto& x, const auto& value) const { x.data()[i] = value; }
   /// As at(x), with `value` in place of x[k].
   template <class Vector, class Value>
   ODESTEP_INLINE Value replaced(const Vector& x, Index k, const Value& value) const {
@@ -73,16 +67,9 @@ template <class Packed>
 struct Chunk {
   Index i;
 
-  template <class Vector>
-  ODESTEP_INLINE Packed operator()(const Vector& x) const {
-    return Packed::load(x.data() + i);
-  }
-  template <class Vector>
-  ODESTEP_INLINE void set(Vector& x, const Packed& value) const {
-    value.store(x.data() + i);
-  }
-  template <class Vector, class Value>
-  ODESTEP_INLINE Packed replaced(const Vector& x, Index k, const Value& value) const {
+  ODESTEP_INLINE Packed operator()(const auto& x) const { return Packed::load(x.data() + i); }
+  ODESTEP_INLINE void set(auto& x, const Packed& value) const { value.store(x.data() + i); }
+  ODESTEP_INLINE Packed replaced(const auto& x, Index k, const auto& value) const {
     const auto places = Packed::generate([&](int lane) ODESTEP_INLINE_LAMBDA { return i + lane; });
     return select(places == Packed(k), Packed(value), (*this)(x));
   }

@@ -277,22 +277,19 @@ class Pack {
 #undef ODESTEP_PACK_BINARY
 
  private:
-  template <class Value>
-  static ODESTEP_INLINE Pack by_register(const Value& value) {
+  static ODESTEP_INLINE Pack by_register(const auto& value) {
     Pack result;
     ODESTEP_UNROLL for (int r = 0; r < count; ++r) result.values_[r] = value(r);
     return result;
   }
 
-  template <class Exact>
-  static ODESTEP_INLINE Pack redo_large(const Pack& x, const Pack& fast, Exact exact) {
+  static ODESTEP_INLINE Pack redo_large(const Pack& x, const Pack& fast, auto exact) {
     return by_register([&](int r) ODESTEP_INLINE_LAMBDA {
       return detail::SinCosKernel<width>::redo_large(x.values_[r], fast.values_[r], exact);
     });
   }
 
-  template <class Comparison>
-  static ODESTEP_INLINE Truth compare(const Comparison& comparison) {
+  static ODESTEP_INLINE Truth compare(const auto& comparison) {
     Truth result;
     ODESTEP_UNROLL for (int r = 0; r < count; ++r) result.bits_[r] = R::mask(comparison(r));
     return result;

@@ -75,8 +75,7 @@ struct Register {
   }
 
   /// All ones in the lanes where a comparison held.
-  template <class Comparison>
-  static ODESTEP_INLINE Bits mask(Comparison held) {
+  static ODESTEP_INLINE Bits mask(auto held) {
     if constexpr (Width == 1) {
       return held ? ~Word{0} : Word{0};
     } else {

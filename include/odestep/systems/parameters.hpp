@@ -5,13 +5,11 @@
 
 namespace odestep::detail {
 
-template <class... Parameters>
-ODESTEP_HOST_DEVICE bool are_finite(const Parameters&... parameters) {
+ODESTEP_HOST_DEVICE bool are_finite(const auto&... parameters) {
   return (all(is_finite(parameters)) && ...);
 }
 
-template <class P>
-ODESTEP_HOST_DEVICE bool is_positive(const P& parameter) {
+ODESTEP_HOST_DEVICE bool is_positive(const auto& parameter) {
   return all(parameter > 0) && are_finite(parameter);
 }
 

@@ -38,8 +38,7 @@ struct [[nodiscard]] Sensitivities : Result<State> {
 namespace detail {
 
 /// A tuple of references to the arguments that are not output times, which are added to `times`.
-template <class... Extras>
-auto set_times_apart(Times& times, const Extras&... extras) {
+auto set_times_apart(Times& times, const auto&... extras) {
   [[maybe_unused]] const auto keep = [&]<class Extra>(const Extra& extra) {
     if constexpr (std::is_same_v<Extra, Times>) {
       times.values.insert(times.values.end(), extra.values.begin(), extra.values.end());

@@ -140,8 +140,7 @@ class TangentRun {
   ~TangentRun() = default;
 
   /// After it, `z` is the state with its tangents, and `delay` the tangents of the time.
-  template <class... Observers>
-  Outcome<T> advance_to(T end, Observers&... observers) {
+  Outcome<T> advance_to(T end, auto&... observers) {
     Guard guard{parts};
     Outcome<T> outcome = integrator_.advance_to(end, guard, observers...);
     z = integrator_.y();

@@ -114,15 +114,13 @@ constexpr double widest_gap_between_stages(const auto& tableau) {
   return static_cast<double>(widest);
 }
 
-template <int Size>
-constexpr long double sum_of(const long double (&row)[Size]) {
+constexpr long double sum_of(const auto& row) {
   long double sum = 0;
   for (const long double weight : row) sum += weight;
   return sum;
 }
 
-template <int Rows, int Columns>
-constexpr bool is_given(const long double (&table)[Rows][Columns]) {
+constexpr bool is_given(const auto& table) {
   int count = 0;
   for (const auto& row : table) count += nonzero_terms(row).count;
   return count > 0;

@@ -23,8 +23,7 @@ struct Hooks {
   }
 
   /// For a wrapper of an observer, with its own type of step.
-  template <class Observer, class Shown>
-  static auto pass_on(Observer& observer, const Shown& step) -> decltype(observer.vet(step)) {
+  static auto pass_on(auto& observer, const auto& step) -> decltype(observer.vet(step)) {
     return observer.vet(step);
   }
 
@@ -76,9 +75,7 @@ ODESTEP_HOST_INLINE bool notify([[maybe_unused]] Observer& observer,
 }
 
 /// Shows every observer the current point, even after one has asked to stop.
-template <class Run, class... Observers>
-ODESTEP_HOST_INLINE Failure observe_point([[maybe_unused]] const Run& run,
-                                          Observers&... observers) {
+ODESTEP_HOST_INLINE Failure observe_point([[maybe_unused]] const auto& run, auto&... observers) {
   bool stop = false;
   ((stop |= notify(observers, run.t, run.y)), ...);
   return stop ? stopped_by_observer : Failure{};
