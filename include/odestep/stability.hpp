@@ -9,11 +9,11 @@
 #include "odestep.hpp"
 
 #ifdef ODESTEP_TEMPLATE
-namespace odestep::detail::amplifying {
+namespace odestep::detail::spectral {
 ODESTEP_TEMPLATE Schur<Real> real_schur(Matrix, bool);
-ODESTEP_TEMPLATE Failure split(const Mat<double>&, const Scheme&, double, Splitting&);
-ODESTEP_TEMPLATE Real critical_step<Real>(const Scheme&, std::vector<Block>);
-}  // namespace odestep::detail::amplifying
+ODESTEP_TEMPLATE Failure split(const Mat<double>&, const ErasedMethod&, double, Splitting&);
+ODESTEP_TEMPLATE Real critical_step<Real>(const ErasedMethod&, std::vector<Block>);
+}  // namespace odestep::detail::spectral
 #endif
 
 #include "core/restore_macros.inc"

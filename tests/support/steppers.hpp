@@ -50,9 +50,10 @@ struct Watch {
     return samples != nullptr ? Hooks::prepare(*samples, t0, t1) : ode::detail::Failure{};
   }
 
-  ode::detail::Failure vet(const auto& step) const {
-    const auto failure = solution != nullptr ? Hooks::vet(*solution, step) : ode::detail::Failure{};
-    return !failure && samples != nullptr ? Hooks::vet(*samples, step) : failure;
+  ode::detail::Failure check_step(const auto& step) const {
+    const auto failure =
+        solution != nullptr ? Hooks::check_step(*solution, step) : ode::detail::Failure{};
+    return !failure && samples != nullptr ? Hooks::check_step(*samples, step) : failure;
   }
 
   void operator()(const auto& step) const {

@@ -94,18 +94,18 @@ template <class F, class Time, class State, std::size_t Count>
 ODESTEP_HOST_DEVICE void refine_motion(F& f, const StepTimes<Time>& step, const State& y0,
                                        const State& y1, std::array<State, Count>& dense) {
   using Float = FloatOf<Time>;
-  State& blind = dense[Count - 1];
+  State& q_only = dense[Count - 1];
   State& slope = dense[Count - 2];
-  blind.fill(not_a_number<ScalarOf<State>>());
+  q_only.fill(not_a_number<ScalarOf<State>>());
   for (int nodes = 2; quintic_terms + nodes <= static_cast<int>(Count); nodes += 2) {
     const FitRound<Float>& round = fit_rounds<Float>[nodes / 2 - 1];
     for (int j = 0; j < nodes; ++j) {
       for_each_coordinate(y0, [&](auto q, auto) ODESTEP_INLINE_LAMBDA {
         const auto coefficient = [&](int m) ODESTEP_INLINE_LAMBDA { return step.h * q(dense[m]); };
-        q.set(blind,
+        q.set(q_only,
               interpolate(round.node[j], q(y0), q(y1), quintic_terms + nodes - 2, coefficient));
       });
-      f(step.t + round.node[j] * step.h, blind, slope);
+      f(step.t + round.node[j] * step.h, q_only, slope);
       for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
         auto lack = step.h * v(slope);
         for (int m = 0; m < quintic_terms; ++m) lack -= round.quintic_curvature[j][m] * q(dense[m]);

@@ -13,15 +13,15 @@ template <class Model>
 concept DeclaredSeparable = Model::separable;
 
 ODESTEP_BEGIN_SHARED
-/// f(t, y) for a separable model. The model is called with `blind`, whose velocities are NaN and
+/// f(t, y) for a separable model. The model is called with `q_only`, whose velocities are NaN and
 /// stay so: one that reads them after all fails at once, rather than losing the method's order.
 template <class F, class Time, class State>
-ODESTEP_INLINE void separable_slope(F& f, Time t, const State& y, State& blind, State& slope) {
+ODESTEP_INLINE void separable_slope(F& f, Time t, const State& y, State& q_only, State& slope) {
   // Not every caller is a run: stability analysis would take the NaN for a result.
   constexpr bool declared = DeclaredSeparable<std::remove_cvref_t<decltype(f.model())>>;
   static_assert(declared, "odestep: this method needs a separable(a) model, q'' = a(t, q)");
-  for_each_coordinate(y, [&](auto q, auto) ODESTEP_INLINE_LAMBDA { q.set(blind, q(y)); });
-  f(t, blind, slope);
+  for_each_coordinate(y, [&](auto q, auto) ODESTEP_INLINE_LAMBDA { q.set(q_only, q(y)); });
+  f(t, q_only, slope);
   for_each_coordinate(y, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA { q.set(slope, v(y)); });
 }
 ODESTEP_END_SHARED

@@ -177,7 +177,7 @@ struct ContainerObserver {
   Failure prepare(Time t0, Time t1) { return Hooks::prepare(observer, t0, t1); }
 
   template <class FlatStep>
-  auto vet(const FlatStep& step)
+  auto check_step(const FlatStep& step)
       -> decltype(Hooks::pass_on(observer, std::declval<ContainerStep<FlatStep, State>>())) {
     return Hooks::pass_on(observer, ContainerStep<FlatStep, State>(step, views));
   }

@@ -35,7 +35,7 @@ class SeparabilityCheck {
 
  public:
   explicit SeparabilityCheck(Index size)
-      : point_(unset_vector<State>(size)), blind_(point_), sighted_(point_) {}
+      : point_(unset_vector<State>(size)), without_v_(point_), with_v_(point_) {}
 
   /// Before the first step. Great speeds both ways pass any threshold that the run may come to.
   Failure at_start(auto& run, Time t) {
@@ -71,11 +71,11 @@ class SeparabilityCheck {
 
   bool differs(AnyModel<State>& f, Time t, const State& y, const auto& velocity) {
     const auto unknown = [](Index) { return T(not_a_number<Time>()); };
-    evaluate(f, t, y, unknown, blind_);
-    evaluate(f, t, y, velocity, sighted_);
+    evaluate(f, t, y, unknown, without_v_);
+    evaluate(f, t, y, velocity, with_v_);
     if (agree()) return false;
     // A model that draws random numbers differs from itself.
-    evaluate(f, t, y, unknown, sighted_);
+    evaluate(f, t, y, unknown, with_v_);
     return agree();
   }
 
@@ -86,15 +86,15 @@ class SeparabilityCheck {
   }
 
   bool agree() const {
-    for (Index i = StateLayout<State>(blind_.size()).positions(); i < blind_.size(); ++i) {
-      if (any_lane(blind_[i] != sighted_[i] && abs(blind_[i]) >= 0)) return false;
+    for (Index i = StateLayout<State>(without_v_.size()).positions(); i < without_v_.size(); ++i) {
+      if (any_lane(without_v_[i] != with_v_[i] && abs(without_v_[i]) >= 0)) return false;
     }
     return true;
   }
 
   State point_;
-  State blind_;
-  State sighted_;
+  State without_v_;
+  State with_v_;
   Time checked_at_ = not_a_number<Time>();
   std::int64_t evaluations_ = 0;  ///< At the last check.
 };

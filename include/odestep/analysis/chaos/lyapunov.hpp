@@ -13,7 +13,7 @@
 #include "../../core/container.hpp"
 #include "../../solve/solve.hpp"
 #include "../sensitivity/dual_flow.hpp"
-#include "../sensitivity/frame.hpp"
+#include "../sensitivity/tangent_basis.hpp"
 #include "../sensitivity/tangent_run.hpp"
 
 namespace odestep {
@@ -43,10 +43,10 @@ namespace detail {
 template <class T>
 using PointObserver = std::function<Action(T, const Vec<T>&)>;
 
-/// The frame learns the components' units as its tangents change, so the first step must not change
+/// The basis learns the components' units as its tangents change, so the first step must not change
 /// them by much, however far the state itself could go.
 template <class T>
-std::optional<long double> first_frame_step(Flow<T>& flow, T t0, const Vec<T>& z0) {
+std::optional<long double> first_basis_step(Flow<T>& flow, T t0, const Vec<T>& z0) {
   Vec<T> rates = z0;
   flow.rates(t0, z0, rates);
   const T step = 1 / (64 * flow.tangents(rates).cwiseAbs().maxCoeff());
@@ -56,15 +56,15 @@ std::optional<long double> first_frame_step(Flow<T>& flow, T t0, const Vec<T>& z
 
 /// `units` is null unless the tangents come from differences.
 template <class T, class Method, bool HasEvents>
-Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<T>& y0,
+Lyapunov<Vec<T>> follow_basis(Flow<T>& flow, T t0, T t1, T transient, const Vec<T>& y0,
                               const Method& method, Options options,
                               const Settings<Vec<T>>& settings, DifferenceUnits<T>* units,
                               const PointObserver<T>& observer) {
-  Frame<T> frame(flow, is_adaptive<Method>);
+  TangentBasis<T> basis(flow, is_adaptive<Method>);
   Vec<T> z0;
   Failure refusal = flow.prepare();
   if (!refusal && units != nullptr) units->follow(flow, t0, y0);
-  if (!refusal) refusal = frame.start(t0, y0, z0);
+  if (!refusal) refusal = basis.start(t0, y0, z0);
   if (refusal) return {{refusal.status, refusal.reason, t0}, y0};
   const T finest = units != nullptr ? sqrt(epsilon<T>) : 0;
   const Vec<T> unit = Vec<T>::Constant(z0.size(), max(settings.scale.rtol.minCoeff(), finest));
@@ -73,28 +73,30 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
   scale.atol.head(flow.size) = settings.scale.atol;
 
   // To Rk4m, the option is the length of its own frames.
-  if (!options.step && !std::is_same_v<Method, Rk4m>) options.step = first_frame_step(flow, t0, z0);
+  if (!options.step && !std::is_same_v<Method, Rk4m>) options.step = first_basis_step(flow, t0, z0);
 
-  // The frame keeps the tangents near 1, so only the state needs floors.
+  // The basis keeps the tangents near 1, so only the state needs floors.
   TangentRun<T, Method, HasEvents> run(flow, {t0, t1}, z0, method, options, scale,
                                        settings.floored);
   run.moves_with_stop = false;
-  run.parts.at_restart = [&](Vec<T>& z, bool after_action) { frame.straighten(z, after_action); };
+  run.parts.at_restart = [&](Vec<T>& z, bool after_action) {
+    basis.reorthonormalise(z, after_action);
+  };
   bool cancelled = false;
   const auto spent = [&] { return run.stats().steps + run.stats().rejected >= settings.max_steps; };
   auto watch = [&](T t, const Vec<T>& z) {
     if (units != nullptr) units->follow(flow, t, z);
     cancelled = cancelled || (observer && observer(t, z) == Action::stop);
-    return cancelled || spent() || frame.is_crooked(z) ? Action::stop : Action::resume;
+    return cancelled || spent() || basis.needs_qr(z) ? Action::stop : Action::resume;
   };
 
   const T begin = t0 + copysign(transient, t1 - t0);
-  FrameHistory<T> growth;
+  GrowthHistory<T> growth;
   Outcome<T> outcome;
-  for (int part = 0; part <= FrameHistory<T>::parts && outcome.status == Status::ok; ++part) {
-    const T end = part == FrameHistory<T>::parts
+  for (int part = 0; part <= GrowthHistory<T>::parts && outcome.status == Status::ok; ++part) {
+    const T end = part == GrowthHistory<T>::parts
                       ? t1
-                      : begin + (t1 - begin) * T(part) / FrameHistory<T>::parts;
+                      : begin + (t1 - begin) * T(part) / GrowthHistory<T>::parts;
     do {
       outcome = run.advance_to(end, watch);
       if (outcome.status == Status::stopped && !cancelled && !run.is_stopped_by_event()) {
@@ -103,8 +105,8 @@ Lyapunov<Vec<T>> follow_frame(Flow<T>& flow, T t0, T t1, T transient, const Vec<
       }
     } while (outcome.status == Status::ok && outcome.t != end);
     if (outcome.ok() && (part > 0 || outcome.t == end))
-      growth.add(outcome.t, frame.sums(run.z, run.parts.jump.has_fired()));
-    if (outcome.ok() && frame.fault) outcome = {frame.fault.status, frame.fault.reason, outcome.t};
+      growth.add(outcome.t, basis.sums(run.z, run.parts.jump.has_fired()));
+    if (outcome.ok() && basis.fault) outcome = {basis.fault.status, basis.fault.reason, outcome.t};
   }
 
   Lyapunov<Vec<T>> result{outcome, run.z.head(flow.size), run.stats()};
@@ -175,7 +177,7 @@ Lyapunov<detail::VecOf<Start>> lyapunov(const Model& model, Span span, const Sta
         DifferenceUnits<T> units(
             (1000 * settings.scale.atol.cwiseQuotient(settings.scale.rtol)).cwiseMin(T(1)));
         flow.add_passes([&](Index) { flow.add_pass(Plain(model), &units, events...); });
-        const auto found = follow_frame<T, Method, (sizeof...(Events) > 0)>(
+        const auto found = follow_basis<T, Method, (sizeof...(Events) > 0)>(
             flow, t0, static_cast<T>(span.t1), static_cast<T>(transient), start, method, options,
             settings, exact ? nullptr : &units, observer);
         return {{found}, found.y, found.stats, found.exponents, found.uncertainties};

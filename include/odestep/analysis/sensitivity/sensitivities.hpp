@@ -81,7 +81,7 @@ constexpr bool check_sensitivities() {
 
 /// Sorts a run's tangents into the first `starts`, which are in y0, and those in p.
 template <class State, class T>
-Sensitivities<State> unpack(Carried<T> run, Index n, Index starts) {
+Sensitivities<State> unpack(TangentResult<T> run, Index n, Index starts) {
   const Index count = run.y.size() / n - 1 - starts;
   const auto point = [&](T t, const Vec<T>& z) -> typename Sensitivities<State>::Point {
     using Columns = Eigen::Map<const Mat<T>>;
@@ -177,7 +177,7 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
       Sensitivities<State> refused{not_run(failure, span.t0, start)};
       if (failure.status == Status::too_large || n == 0) return refused;
       const Vec<T> z0 = start.replicate(1 + starts + p.size(), 1);
-      return unpack<State>(Carried<T>{{{refused}, z0, {}}}, n, starts);
+      return unpack<State>(TangentResult<T>{{{refused}, z0, {}}}, n, starts);
     }
 
     Times times;
@@ -202,8 +202,8 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
         const auto sizes = direction_sizes<T>(start, starts, p, settings.scale);
         const auto dropped = drop_singular_starts<T>(flow, static_cast<T>(span.t0), starts, z0);
         auto result = unpack<State>(
-            carry<(sizeof...(Events) > 0)>(flow, span, z0, method, options, sizes, times), n,
-            starts);
+            solve_tangents<(sizeof...(Events) > 0)>(flow, span, z0, method, options, sizes, times),
+            n, starts);
         for (const Index j : dropped) {
           result.dy_dy0.col(j).fill(not_a_number<T>());
           result.dt_dy0[j] = not_a_number<T>();

@@ -197,7 +197,7 @@ class TangentRun {
     std::optional<T> found{};
     T end = 0;
 
-    Failure vet(const auto& step) {
+    Failure check_step(const auto& step) {
       if (suspects()) return undeclared_jump;
       parts.flow.fault = {};
       parts.note_sizes(step.y1);
@@ -237,7 +237,7 @@ class TangentRun {
 
 /// Here `y`, and each event's, is the state followed by its tangents.
 template <class T>
-struct Carried : Result<Vec<T>> {
+struct TangentResult : Result<Vec<T>> {
   Vec<T> delay{};  ///< The tangents of the end time.
   Samples<T> samples{};
 };
@@ -253,8 +253,9 @@ struct DirectionSizes {
 
 /// Takes z0 over the span. By default each tangent has a floor of its own, as the state has.
 template <bool HasEvents, class T, class Method>
-Carried<T> carry(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& method,
-                 const Options& options, const DirectionSizes<T>& sizes, const Times& times) {
+TangentResult<T> solve_tangents(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& method,
+                                const Options& options, const DirectionSizes<T>& sizes,
+                                const Times& times) {
   const auto t0 = static_cast<T>(span.t0);
   const auto t1 = static_cast<T>(span.t1);
   const Index n = flow.size;

@@ -8,7 +8,7 @@
 #include "../../solve/run.hpp"
 
 namespace odestep {
-namespace detail::amplifying {
+namespace detail::spectral {
 
 using Real = long double;
 using Matrix = Mat<Real>;
@@ -79,14 +79,14 @@ inline constexpr const char* needs_no_damping =
     "the velocity";
 
 /// What the analysis needs to know of a method.
-struct Scheme {
+struct ErasedMethod {
   std::function<Matrix(const Matrix& J, Real h)> step{};  ///< `step_matrix` for y' = J y.
   bool mechanical_only = false;
   bool separable_only = false;    ///< If so, `step` ignores the damping in J.
   const char* refusal = nullptr;  ///< Why the method's parameters are refused, if they are.
 };
 
-}  // namespace detail::amplifying
+}  // namespace detail::spectral
 
 /// A method without its type. Every method converts to one.
 class Amplifier {
@@ -94,8 +94,8 @@ class Amplifier {
   /// From a function that gives a step's matrix.
   template <detail::IsMethod Method>
   Amplifier(const Method& method)
-      : scheme_{[method](const Mat<long double>& J, long double h) {
-                  using namespace detail::amplifying;
+      : erased_{[method](const Mat<long double>& J, long double h) {
+                  using namespace detail::spectral;
                   using Model = Linearised<needs_second_order<Method>, needs_separable<Method>>;
                   return step_matrix(Model{&J}, method, J.rows(), h);
                 },
@@ -103,11 +103,11 @@ class Amplifier {
                 detail::fault_of(detail::innermost(method))} {}
 
  private:
-  friend const detail::amplifying::Scheme& scheme_of(const Amplifier& method) {
-    return method.scheme_;
+  friend const detail::spectral::ErasedMethod& erase_type(const Amplifier& method) {
+    return method.erased_;
   }
 
-  detail::amplifying::Scheme scheme_;
+  detail::spectral::ErasedMethod erased_;
 };
 
 }  // namespace odestep

@@ -12,7 +12,7 @@
 
 #include "eigenvalues.hpp"
 
-namespace odestep::detail::amplifying {
+namespace odestep::detail::spectral {
 
 struct Block {
   Matrix J;              ///< With 1 / rate as the unit of time.
@@ -52,7 +52,7 @@ struct Mode {
 };
 
 /// The smallest system that the method takes and that has the eigenvalue z.
-inline Block block_at(const Scheme& method, Complex z) {
+inline Block block_at(const ErasedMethod& method, Complex z) {
   return method.mechanical_only ? Mode{std::norm(z), -2 * z.real()}.block() : complex_block(z);
 }
 
@@ -142,8 +142,8 @@ inline Block whole(Matrix J, const CleanEigenvalues& spectrum) {
 }
 
 /// The amplification matrix of a block, for a step in the model's own unit of time.
-inline Matrix amplify(const Scheme& method, const Block& block, Real h) {
+inline Matrix amplify(const ErasedMethod& method, const Block& block, Real h) {
   return method.step(block.J, h / time_unit(block.rate));
 }
 
-}  // namespace odestep::detail::amplifying
+}  // namespace odestep::detail::spectral

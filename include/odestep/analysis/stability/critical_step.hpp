@@ -18,7 +18,7 @@
 
 #include "blocks.hpp"
 
-namespace odestep::detail::amplifying {
+namespace odestep::detail::spectral {
 
 inline constexpr Real shortest_tried = 1e-3L;
 inline constexpr Real longest_tried = 1e6L;
@@ -31,7 +31,8 @@ inline Real radius_noise(Real x) {
 
 class CriticalStepSearch {
  public:
-  CriticalStepSearch(const Scheme& method, const Block& block) : method_(method), block_(block) {}
+  CriticalStepSearch(const ErasedMethod& method, const Block& block)
+      : method_(method), block_(block) {}
 
   /// Infinite if there is none up to `limit`.
   Real find(Real limit) {
@@ -169,14 +170,14 @@ class CriticalStepSearch {
     return edge < 4 && beyond > noise(edge) / 2 && beyond < 10 * noise(edge);
   }
 
-  const Scheme& method_;
+  const ErasedMethod& method_;
   const Block& block_;
   std::optional<Sample> before_, last_;  ///< The last two that were visited.
   std::optional<Real> critical_;
 };
 
 template <class T>
-T critical_step(const Scheme& method, std::vector<Block> blocks) {
+T critical_step(const ErasedMethod& method, std::vector<Block> blocks) {
   // The fastest most often sets the limit, and so shortens the search for the others.
   std::sort(blocks.begin(), blocks.end(),
             [](const Block& a, const Block& b) { return a.rate > b.rate; });
@@ -194,4 +195,4 @@ T critical_step(const Scheme& method, std::vector<Block> blocks) {
   return step;
 }
 
-}  // namespace odestep::detail::amplifying
+}  // namespace odestep::detail::spectral

@@ -11,7 +11,7 @@
 #include "../balance.hpp"
 #include "amplifier.hpp"
 
-namespace odestep::detail::amplifying {
+namespace odestep::detail::spectral {
 
 using Complex = std::complex<Real>;
 
@@ -116,4 +116,4 @@ inline CleanEigenvalues clean_eigenvalues(const Matrix& A, Real accuracy) {
   return spectrum;
 }
 
-}  // namespace odestep::detail::amplifying
+}  // namespace odestep::detail::spectral

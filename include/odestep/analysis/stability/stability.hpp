@@ -12,7 +12,7 @@
 #include "critical_step.hpp"
 
 namespace odestep {
-namespace detail::amplifying {
+namespace detail::spectral {
 
 inline constexpr Index max_modes = 400;
 /// For a method that takes mechanical models only, where the modes are coupled.
@@ -32,7 +32,7 @@ struct Splitting {
   std::vector<std::complex<double>> eigenvalues;
 };
 
-inline Failure check_input(const Mat<double>& J, const Scheme& method) {
+inline Failure check_input(const Mat<double>& J, const ErasedMethod& method) {
   if (method.refusal != nullptr) return refuse(method.refusal);
   if (J.size() == 0 || J.rows() != J.cols()) return refuse("the Jacobian is empty or not square");
   if (J.rows() > 2 * max_modes) return too_large;
@@ -44,7 +44,7 @@ inline Failure check_input(const Mat<double>& J, const Scheme& method) {
 
 /// `accuracy` bounds the relative error of the Jacobian's entries.
 template <class T>
-Failure split(const Mat<T>& jacobian, const Scheme& method, T accuracy, Splitting& result) {
+Failure split(const Mat<T>& jacobian, const ErasedMethod& method, T accuracy, Splitting& result) {
   if (const Failure failure = check_input(jacobian, method)) return failure;
   Matrix J = jacobian.template cast<Real>();
   const Vec<Real> units = state_units(J);
@@ -91,24 +91,24 @@ Failure split(const Mat<T>& jacobian, const Scheme& method, T accuracy, Splittin
   return {};
 }
 
-}  // namespace detail::amplifying
+}  // namespace detail::spectral
 
 /// What a method's steps do to a linearised model.
 /// After a failure every number is NaN, and every list or matrix empty.
 class Stability : public Finding {
-  using Real = detail::amplifying::Real;
+  using Real = detail::spectral::Real;
 
  public:
   /// The largest eigenvalue problem: a state's size, or half of it if the modes are uncoupled.
-  static constexpr Index most_modes = detail::amplifying::max_modes;
+  static constexpr Index most_modes = detail::spectral::max_modes;
 
   /// @private
   explicit Stability(detail::Failure failure) : Finding{failure.status, failure.reason} {}
 
   /// @private
   Stability(const Mat<double>& J, const Amplifier& method, double accuracy)
-      : method_(scheme_of(method)) {
-    const detail::Failure failure = detail::amplifying::split(J, method_, accuracy, model_);
+      : method_(erase_type(method)) {
+    const detail::Failure failure = detail::spectral::split(J, method_, accuracy, model_);
     if (failure) *this = Stability(failure);
   }
 
@@ -136,7 +136,7 @@ class Stability : public Finding {
     if (!accepts(h)) return no_value;
     Real largest = 0;
     for (const auto& block : model_.blocks) {
-      largest = std::max(largest, detail::amplifying::radius(amplify(method_, block, h)));
+      largest = std::max(largest, detail::spectral::radius(amplify(method_, block, h)));
     }
     return static_cast<double>(largest);
   }
@@ -146,9 +146,9 @@ class Stability : public Finding {
   /// for its oscillation, if it has one.
   double critical_step() const {
     if (!ok()) return no_value;
-    std::vector<detail::amplifying::Block> blocks = model_.blocks;
+    std::vector<detail::spectral::Block> blocks = model_.blocks;
     blocks.insert(blocks.end(), model_.oscillations.begin(), model_.oscillations.end());
-    return static_cast<double>(detail::amplifying::critical_step<Real>(method_, std::move(blocks)));
+    return static_cast<double>(detail::spectral::critical_step<Real>(method_, std::move(blocks)));
   }
 
  private:
@@ -156,8 +156,8 @@ class Stability : public Finding {
 
   bool accepts(double h) const { return ok() && h > 0 && std::isfinite(h); }
 
-  detail::amplifying::Scheme method_;
-  detail::amplifying::Splitting model_;
+  detail::spectral::ErasedMethod method_;
+  detail::spectral::Splitting model_;
 };
 
 /// What the method's steps do to a linear model.
@@ -175,7 +175,7 @@ Stability stability(Model model, detail::Arithmetic auto t, const State& y,
   using T = ScalarOf<State>;
   if (const Failure failure = check_model(model, LayoutOf<Model, VecOf<State>>(y.size())))
     return Stability(failure);
-  if (y.size() > 2 * Stability::most_modes) return Stability(amplifying::too_large);
+  if (y.size() > 2 * Stability::most_modes) return Stability(spectral::too_large);
   constexpr bool exact = source_of<Model, VecOf<State>> != Source::differences;
   const double accuracy = exact ? 256 * std::max(double(epsilon<T>), epsilon<double>)
                                 : 32 * double(epsilon<T> / difference_share<T>);

@@ -26,22 +26,22 @@ struct OscillatorError : Finding {
 /// The damping and the period error that a method's steps add.
 /// For steps h on q'' + 2 zeta omega q' + omega^2 q = 0.
 inline OscillatorError oscillator_error(const Amplifier& method, double omega_h, double zeta = 0) {
-  using namespace detail::amplifying;
-  const auto& scheme = scheme_of(method);
-  const char* refusal = scheme.refusal;
-  if (scheme.separable_only && zeta > 0) refusal = needs_no_damping;
+  using namespace detail::spectral;
+  const auto& erased = erase_type(method);
+  const char* refusal = erased.refusal;
+  if (erased.separable_only && zeta > 0) refusal = needs_no_damping;
   if (!(omega_h > 0 && std::isfinite(omega_h))) refusal = "omega h must be positive and finite";
   if (!(zeta >= 0 && std::isfinite(zeta))) refusal = "zeta must be finite and not negative";
   if (refusal != nullptr) return detail::failed_finding<OscillatorError>(detail::refuse(refusal));
 
-  const Matrix A = scheme.step(Matrix{{0, 1}, {-1, -2 * Real{zeta}}}, omega_h);
+  const Matrix A = erased.step(Matrix{{0, 1}, {-1, -2 * Real{zeta}}}, omega_h);
   OscillatorError result;
   result.spectral_radius = static_cast<double>(radius(A));
   for (const Complex value : eigenvalues(A)) {
     if (value.imag() <= 0 || zeta >= 1) continue;
     Complex exponent = std::log(value);
     // A step of more than half a turn shows in a push that leaves the body behind its start.
-    if ((!scheme.mechanical_only || scheme.separable_only) && A(0, 1) < 0) {
+    if ((!erased.mechanical_only || erased.separable_only) && A(0, 1) < 0) {
       exponent.imag(2 * std::numbers::pi_v<Real> - exponent.imag());
     }
     const Real true_angle = omega_h * std::sqrt(1 - Real{zeta} * zeta);
@@ -51,17 +51,17 @@ inline OscillatorError oscillator_error(const Amplifier& method, double omega_h,
   return result;
 }
 
-namespace detail::amplifying {
+namespace detail::spectral {
 
-inline Real radius_at(const Scheme& method, Complex z) {
+inline Real radius_at(const ErasedMethod& method, Complex z) {
   return radius(amplify(method, block_at(method, z), 1));
 }
 
-inline bool is_stable_at(const Scheme& method, std::complex<double> z) {
+inline bool is_stable_at(const ErasedMethod& method, std::complex<double> z) {
   return radius_at(method, z) <= 1 + radius_noise(std::abs(z));
 }
 
-inline std::complex<double> edge_between(const Scheme& method, std::complex<double> stable,
+inline std::complex<double> edge_between(const ErasedMethod& method, std::complex<double> stable,
                                          std::complex<double> unstable) {
   for (int i = 0; i < 7; ++i) {
     const std::complex<double> middle = (stable + unstable) / 2.0;
@@ -71,19 +71,19 @@ inline std::complex<double> edge_between(const Scheme& method, std::complex<doub
   return (stable + unstable) / 2.0;
 }
 
-}  // namespace detail::amplifying
+}  // namespace detail::spectral
 
 /// How much one step can magnify a motion.
 /// At z = h lambda: on y' = lambda y, or for a method that takes mechanical models only, on the
 /// oscillator whose eigenvalues are lambda and its conjugate. NaN for bad input, which for a
 /// method for separable models is any z off the imaginary axis.
 inline double spectral_radius(const Amplifier& method, std::complex<double> z) {
-  const auto& scheme = scheme_of(method);
-  const bool lacks_damping = scheme.separable_only && z.real() != 0;
-  if (scheme.refusal != nullptr || lacks_damping || !std::isfinite(std::abs(z))) {
+  const auto& erased = erase_type(method);
+  const bool lacks_damping = erased.separable_only && z.real() != 0;
+  if (erased.refusal != nullptr || lacks_damping || !std::isfinite(std::abs(z))) {
     return std::numeric_limits<double>::quiet_NaN();
   }
-  return static_cast<double>(detail::amplifying::radius_at(scheme, z));
+  return static_cast<double>(detail::spectral::radius_at(erased, z));
 }
 
 /// Where `spectral_radius` is at most 1.
@@ -97,11 +97,11 @@ struct StabilityRegion : Finding {
 /// Within the rectangle that has these corners, on a grid with this many cells a side.
 inline StabilityRegion stability_region(const Amplifier& method, std::complex<double> low,
                                         std::complex<double> high, int cells = 64) {
-  using namespace detail::amplifying;
-  const auto& scheme = scheme_of(method);
+  using namespace detail::spectral;
+  const auto& erased = erase_type(method);
   const std::complex<double> cell = (high - low) / static_cast<double>(cells);
-  const char* refusal = scheme.refusal;
-  if (scheme.separable_only) {
+  const char* refusal = erased.refusal;
+  if (erased.separable_only) {
     refusal =
         "this method is for separable models, so it takes no damping and has no region off the "
         "imaginary axis; stability() gives its critical step";
@@ -126,7 +126,7 @@ inline StabilityRegion stability_region(const Amplifier& method, std::complex<do
       auto out = corners[(side + 1) % 4];
       if (stable(in[0], in[1]) == stable(out[0], out[1])) continue;
       if (!stable(in[0], in[1])) std::swap(in, out);
-      ends.push_back(edge_between(scheme, point(in[0], in[1]), point(out[0], out[1])));
+      ends.push_back(edge_between(erased, point(in[0], in[1]), point(out[0], out[1])));
     }
     for (std::size_t k = 0; k < ends.size(); k += 2) {
       region.boundary.push_back({ends[k], ends[k + 1]});
@@ -134,7 +134,7 @@ inline StabilityRegion stability_region(const Amplifier& method, std::complex<do
   };
   for (int j = 0; j <= cells; ++j) {
     for (int i = 0; i <= cells; ++i) {
-      stable(i, j) = is_stable_at(scheme, point(i, j));
+      stable(i, j) = is_stable_at(erased, point(i, j));
       if (stable(i, j)) region.inside.push_back(point(i, j));
       if (i > 0 && j > 0) trace_cell(i, j);
     }

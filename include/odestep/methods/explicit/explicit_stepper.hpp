@@ -197,8 +197,8 @@ class ExplicitStepper {
 
   ODESTEP_INLINE void evaluate(auto& f, Time t, const State& y, State& slope) {
     if constexpr (separable) {
-      auto&& blind = argument_.get();
-      separable_slope(f, t, y, blind, slope);
+      auto&& q_only = argument_.get();
+      separable_slope(f, t, y, q_only, slope);
     } else {
       f(t, y, slope);
     }

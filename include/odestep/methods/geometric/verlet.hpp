@@ -66,15 +66,15 @@ class VerletStepper {
         lost_(slope_),
         end_lost_(slope_),
         change_(slope_),
-        blind_(size) {
+        q_only_(size) {
     end_lost_.fill(ScalarOf<State>(0));
   }
 
   ODESTEP_INLINE const State& slope() const { return slope_; }
 
   ODESTEP_INLINE void start(auto& f, Float t, const State& y) {
-    auto&& blind = blind_.get();
-    separable_slope(f, t, y, blind, slope_);
+    auto&& q_only = q_only_.get();
+    separable_slope(f, t, y, q_only, slope_);
     lost_.fill(ScalarOf<State>(0));
     // A frame of an Integrator may be a single step.
     if constexpr (needs_compensation<State>) {
@@ -96,16 +96,16 @@ class VerletStepper {
       q.set(change_, q(lost_));
       v.set(change_, v(lost_) + first_kick * v(slope_));
     });
-    auto&& blind = blind_.get();
+    auto&& q_only = q_only_.get();
     for (const VerletStage<Float>& stage : stages_) {
       const Float drift = h * stage.drift;
       const Float kick = h * stage.kick;
       for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
         const auto moved = q(change_) + drift * (v(y0) + v(change_));
         q.set(change_, moved);
-        q.set(blind, q(y0) + moved);
+        q.set(q_only, q(y0) + moved);
       });
-      f(&stage == &stages_.back() ? step.last : step.t + stage.c * h, blind, end_slope_);
+      f(&stage == &stages_.back() ? step.last : step.t + stage.c * h, q_only, end_slope_);
       for_each_coordinate(y0, [&](auto, auto v) ODESTEP_INLINE_LAMBDA {
         v.set(change_, v(change_) + kick * v(end_slope_));
       });
@@ -146,7 +146,7 @@ class VerletStepper {
   State lost_;
   State end_lost_;
   State change_;
-  Scratch<State> blind_;
+  Scratch<State> q_only_;
   // A copy, since a GPU cannot index a constant of the host.
   std::array<VerletStage<Float>, schedule.size()> stages_ = schedule;
 };

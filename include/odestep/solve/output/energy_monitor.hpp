@@ -36,7 +36,7 @@ class EnergyMonitor {
     return {};
   }
 
-  detail::Failure vet(const auto& step) {
+  detail::Failure check_step(const auto& step) {
     if (!(margin_ > 0)) return detail::refuse("the energy margin must be positive");
     if (!started_ || step.after_pause()) {
       const long double before = energy_at(step, step.t0, step.y0);

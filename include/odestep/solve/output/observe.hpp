@@ -3,8 +3,8 @@
 // An observer is callable with (t, y), for each new point of the solution, or with (step), or both.
 // It returns nothing or an Action. The library's own can also have:
 //
-//   Failure prepare(t0, t1)   `solve` is about to run this span
-//   Failure vet(step)         before any observer sees the step; a failure takes the step back
+//   Failure prepare(t0, t1)    `solve` is about to run this span
+//   Failure check_step(step)   before any observer sees the step; a failure takes the step back
 #pragma once
 
 #include <type_traits>
@@ -18,13 +18,13 @@ inline constexpr Failure stopped_by_observer{Status::stopped, "an observer stopp
 /// Reaches the members that the library's observers keep private.
 struct Hooks {
   template <class Observer, class Run>
-  static constexpr bool can_vet() {
-    return requires(Observer & observer, const Step<Run>& step) { observer.vet(step); };
+  static constexpr bool can_check() {
+    return requires(Observer & observer, const Step<Run>& step) { observer.check_step(step); };
   }
 
   /// For a wrapper of an observer, with its own type of step.
-  static auto pass_on(auto& observer, const auto& step) -> decltype(observer.vet(step)) {
-    return observer.vet(step);
+  static auto pass_on(auto& observer, const auto& step) -> decltype(observer.check_step(step)) {
+    return observer.check_step(step);
   }
 
   template <class Observer, class Time>
@@ -40,10 +40,10 @@ struct Hooks {
   }
 
   template <class Observer, class Run>
-  static ODESTEP_HOST_INLINE Failure vet([[maybe_unused]] Observer& observer,
-                                         const Step<Run>& step) {
-    if constexpr (can_vet<Observer, Run>()) {
-      if (const Failure failure = observer.vet(step)) return failure;
+  static ODESTEP_HOST_INLINE Failure check_step([[maybe_unused]] Observer& observer,
+                                                const Step<Run>& step) {
+    if constexpr (can_check<Observer, Run>()) {
+      if (const Failure failure = observer.check_step(step)) return failure;
     }
     return step.failure();
   }
@@ -55,7 +55,7 @@ inline constexpr bool looks_inside = std::is_invocable_v<Observer&, const Step<R
 template <class Observer, class Run>
 concept ObserverOf = looks_inside<Observer, Run> ||
     std::is_invocable_v<Observer&, typename Run::Time, const typename Run::State&> ||
-    (Hooks::can_vet<Observer, Run>());
+    (Hooks::can_check<Observer, Run>());
 
 /// Calls the observer if it takes these arguments. Returns whether it asks to stop.
 template <class Observer, class... Arguments>
@@ -89,7 +89,7 @@ ODESTEP_HOST_INLINE Failure observe_step(const Run& run, const Step<Run>& step,
   // An event can cut a step to less than the clock resolves.
   if (step.t0 != step.t1) {
     Failure failure;
-    ((failure = failure ? failure : Hooks::vet(observers, step)), ...);
+    ((failure = failure ? failure : Hooks::check_step(observers, step)), ...);
     if (failure) return failure;
     ((stop |= notify(observers, step)), ...);
     if (step.failure()) return step.failure();

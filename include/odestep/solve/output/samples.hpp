@@ -82,7 +82,7 @@ class Samples {
     return {};
   }
 
-  detail::Failure vet(const auto& step) const {
+  detail::Failure check_step(const auto& step) const {
     Time previous = step.t0;
     for (std::size_t i = points_.size(); is_due(i, step); ++i) {
       if (!((due_[i] - previous) / (step.t1 - step.t0) >= 0)) return out_of_order;

@@ -85,7 +85,7 @@ class Solution {
     return {};
   }
 
-  detail::Failure vet(const auto& step) const {
+  detail::Failure check_step(const auto& step) const {
     if (!pieces_.empty()) {
       const Time last = pieces_.back().t1;
       const bool follows =

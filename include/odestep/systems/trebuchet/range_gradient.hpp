@@ -71,13 +71,13 @@ class DualPhases : public Phases<Method> {
       Flow::store(y0.data(), Size, 0, z0);
       const auto phase = [&](Span span, const Method& method, const Options& options) {
         const Vec<T> ones = Vec<T>::Ones(Flow::lanes);
-        return carry<true, T>(flow, span, z0, method, options, {ones, ones}, {});
+        return solve_tangents<true, T>(flow, span, z0, method, options, {ones, ones}, {});
       };
-      const auto carried = this->template next<Carried<T>>(z0, phase);
+      const auto joint = this->template next<TangentResult<T>>(z0, phase);
 
-      Result<Duals> result{{carried}, y0, carried.stats};
-      flow.load(carried.y, 0, result.y);
-      for (const auto& record : carried.events) {
+      Result<Duals> result{{joint}, y0, joint.stats};
+      flow.load(joint.y, 0, result.y);
+      for (const auto& record : joint.events) {
         result.events.push_back({record.t, y0, record.index, record.crossing, record.action});
         flow.load(record.y, 0, result.events.back().y);
       }

@@ -1,4 +1,4 @@
-// A frame of tangents that is kept orthonormal, and the record of how it has grown.
+// A basis of tangents that is kept orthonormal, and the record of how it has grown.
 //
 // Exponents do not depend on how lengths are measured, but rounding does: beside a velocity that is
 // 1e9 times its displacement, tangents soon look parallel. So each component has a weight.
@@ -19,11 +19,11 @@ inline constexpr Failure tangent_lost{
     "steps or an adaptive method, or ask for a smaller count"};
 
 template <class T>
-class Frame {
+class TangentBasis {
   using Vector = Vec<T>;
 
  public:
-  Frame(Flow<T>& flow, bool adaptive)
+  TangentBasis(Flow<T>& flow, bool adaptive)
       : flow_(flow), adaptive_(adaptive), weights_(Vector::Ones(flow.size)) {}
 
   Failure fault;  ///< Set once a direction has vanished, though no action wiped it out.
@@ -47,16 +47,16 @@ class Frame {
     return {};
   }
 
-  /// Whether it is time to straighten it. The error of a tangent is in proportion to its length, so
-  /// the part of it that is not along the earlier ones must stay a fair share.
-  bool is_crooked(const Vector& z) {
+  /// Whether it is time to make it orthonormal again. The error of a tangent is in proportion to
+  /// its length, so the part of it that is not along the earlier ones must stay a fair share.
+  bool needs_qr(const Vector& z) {
     constexpr T limit = 32;
     copy_ = z;
     const Vector lengths = factor(copy_, 0);
     return lengths.minCoeff() * limit < max(T(1), longest_) || longest_ > limit;
   }
 
-  void straighten(Vector& z, bool after_action) { sums_ = grown(z, after_action); }
+  void reorthonormalise(Vector& z, bool after_action) { sums_ = grown(z, after_action); }
 
   /// The logarithm of each direction's growth since the start. A direction that has been wiped out
   /// since the last call has minus infinity.
@@ -134,9 +134,9 @@ class Frame {
   T longest_ = 0;  ///< Of the tangents that were last factored.
 };
 
-/// A frame's sums at the ends of equal parts of a run.
+/// A basis's sums at the ends of equal parts of a run.
 template <class T>
-class FrameHistory {
+class GrowthHistory {
  public:
   static constexpr int parts = 16;
 
