@@ -19,7 +19,6 @@ namespace odestep::detail {
 template <class T, int N>
 class Jet : public Differentiable<Jet<T, N>, T> {
   using Differentiable<Jet, T>::lift;
-  using Float = FloatOf<T>;
 
   static constexpr int width = std::min({native_lanes<T>, 4, whole_registers<T>(N + 1)});
   using Part = PackOf<T, width>;

@@ -97,6 +97,8 @@ struct DeviceRun {
   ScalarOf<State> next_size = 0;
   Stats work{};
   bool finished = false;
+
+  Result<State> result() const { return {{Status::ok, Failure{}.reason, t}, y, work}; }
 };
 
 /// Returns whether the run has reached the interval's end.
@@ -199,11 +201,6 @@ auto functions_of(const Job& job, const typename Job::Parameters& p) {
   return std::apply(with, job.events);
 }
 
-template <class State>
-Result<State> result_of_finished(const DeviceRun<State>& part) {
-  return {{Status::ok, Failure{}.reason, part.t}, part.y, part.work};
-}
-
 /// A job that turns parts into results, by letting each unfinished member go on by itself.
 template <class Job>
 struct DeviceRunsToResults {
@@ -220,7 +217,7 @@ struct DeviceRunsToResults {
 
  private:
   Value finish(std::size_t i, const DeviceRun<State>& part, Worker<Value>& worker) const {
-    if (part.finished) return result_of_finished(part);
+    if (part.finished) return part.result();
     const auto member = job.member(i);
     std::optional<typename Job::Own> own;
     job.open(own, member);
@@ -267,7 +264,7 @@ EnsembleOutcome fold_device_runs(const Job& job,
   for (const auto& part : parts) {
     if (!part.finished || part.work.evaluations == 0) break;
     if (options.cancel != nullptr && *options.cancel) return early_end(ensemble_cancelled, total);
-    auto result = result_of_finished(part);
+    auto result = part.result();
     if (fold_member(fold, total.done, result, total) == Action::stop) {
       report(total.done);
       return early_end(stopped_by_fold, total);

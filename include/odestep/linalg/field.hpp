@@ -22,6 +22,9 @@ struct ComplexOf {
   ODESTEP_INLINE const Part& imag() const { return im; }
 
   ODESTEP_HOST_INLINE ComplexOf operator-() const { return {-re, -im}; }
+  ODESTEP_HOST_INLINE ComplexOf operator+(const ComplexOf& b) const {
+    return {re + b.re, im + b.im};
+  }
   ODESTEP_HOST_INLINE void operator+=(const ComplexOf& b) { *this = *this + b; }
   ODESTEP_HOST_INLINE void operator-=(const ComplexOf& b) { *this = *this - b; }
   ODESTEP_HOST_INLINE bool operator==(const ComplexOf& b) const { return re == b.re && im == b.im; }
@@ -29,11 +32,6 @@ struct ComplexOf {
 
 template <class Part>
 inline constexpr bool is_complex<ComplexOf<Part>> = true;
-
-template <class Part>
-ODESTEP_HOST_INLINE ComplexOf<Part> operator+(const ComplexOf<Part>& a, const ComplexOf<Part>& b) {
-  return {a.re + b.re, a.im + b.im};
-}
 
 template <class Part, class B>
 ODESTEP_HOST_INLINE ComplexOf<Part> operator-(const ComplexOf<Part>& a, const B& b) {

@@ -67,8 +67,7 @@ class MassSolver {
   MaskOf<T> symmetric_ = true;
 };
 
-/// The same for a constant matrix that is sparse or diagonal. It holds plain numbers, whatever T
-/// is.
+/// The same for a constant matrix of plain numbers that is sparse or diagonal.
 template <class T>
 class SparseMassSolver {
  public:

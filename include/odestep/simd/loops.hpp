@@ -55,8 +55,8 @@ struct Component {
   ODESTEP_INLINE const auto& operator()(const auto& x) const { return x.data()[i]; }
   ODESTEP_INLINE void set(auto& x, const auto& value) const { x.data()[i] = value; }
   /// As at(x), with `value` in place of x[k].
-  template <class Vector, class Value>
-  ODESTEP_INLINE Value replaced(const Vector& x, Index k, const Value& value) const {
+  template <class Value>
+  ODESTEP_INLINE Value replaced(const auto& x, Index k, const Value& value) const {
     return i == k ? value : x.data()[i];
   }
   ODESTEP_INLINE Component operator+(Index offset) const { return {i + offset}; }

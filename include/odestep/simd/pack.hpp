@@ -130,7 +130,8 @@ class Pack {
 
  public:
   using value_type = T;
-  using OwnNumberTag = void;  ///< @private
+  /// @private
+  using OwnNumberTag = void;
   static constexpr int lanes = Lanes;
 
   Pack() = default;

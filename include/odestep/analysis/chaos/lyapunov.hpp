@@ -93,10 +93,9 @@ Lyapunov<Vec<T>> follow_basis(Flow<T>& flow, T t0, T t1, T transient, const Vec<
   const T begin = t0 + copysign(transient, t1 - t0);
   GrowthHistory<T> growth;
   Outcome<T> outcome;
-  for (int part = 0; part <= GrowthHistory<T>::parts && outcome.status == Status::ok; ++part) {
-    const T end = part == GrowthHistory<T>::parts
-                      ? t1
-                      : begin + (t1 - begin) * T(part) / GrowthHistory<T>::parts;
+  constexpr int parts = 16;
+  for (int part = 0; part <= parts && outcome.status == Status::ok; ++part) {
+    const T end = part == parts ? t1 : begin + (t1 - begin) * T(part) / parts;
     do {
       outcome = run.advance_to(end, watch);
       if (outcome.status == Status::stopped && !cancelled && !run.is_stopped_by_event()) {

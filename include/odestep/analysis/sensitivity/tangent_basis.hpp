@@ -138,8 +138,6 @@ class TangentBasis {
 template <class T>
 class GrowthHistory {
  public:
-  static constexpr int parts = 16;
-
   void add(T t, const Vec<T>& sums) {
     if (marks_.empty() || t != marks_.back().t) marks_.push_back({t, sums});
   }

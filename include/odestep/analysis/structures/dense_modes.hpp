@@ -28,14 +28,10 @@ struct ModalBasis {
 };
 
 /// What rounding may add to x^T K x, where `magnitude` is the same sum over K's diagonal alone.
-template <class T>
-T energy_noise(T magnitude) {
-  return 4 * rounding * magnitude;
-}
+inline double energy_noise(double magnitude) { return 4 * rounding * magnitude; }
 
 /// What is left of a rigid-body mode's x^T K x is rounding.
-template <class T>
-T without_rounding(T energy, T magnitude) {
+inline double without_rounding(double energy, double magnitude) {
   return energy > energy_noise(magnitude) ? energy : 0;
 }
 
