@@ -202,7 +202,7 @@ TEST_CASE("the frame bcsstk01, whose rotations have no mass", "[.][data]") {
   const auto error_of = [](const Matrix& history, const Matrix& expected) {
     double worst = 0;
     for (Index i = 0; i < 48; ++i) {
-      worst = std::max(worst, distance(history.row(i), expected.row(i)) / largest(expected.row(i)));
+      worst = worse(worst, distance(history.row(i), expected.row(i)) / largest(expected.row(i)));
     }
     return worst;
   };

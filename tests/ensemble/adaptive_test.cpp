@@ -41,6 +41,7 @@ TEST_CASE("with no method named, members run in lanes, and only the stiff ones l
       return ode::Member{ode::vec(3), ode::vec(rate(i))};
     });
     const auto runs = ode::solve_ensemble(relaxation(single_calls), {0, 10}, members);
+    REQUIRE(runs.size() == members.size());
     for (std::size_t i = 0; i < runs.size(); ++i) {
       CHECK(std::abs(runs[i].y[0] - relaxed(3, rate(i), 10)) < 1e-7);
       CHECK((runs[i].stats.jacobians > 0) == (rate(i) > 100));
@@ -62,6 +63,7 @@ TEST_CASE("members in lanes obey the options, in either direction and at any siz
   };
 
   const auto backward = run({0, -2}, {.rtol = 1e-10, .max_step = 0.01});
+  REQUIRE(backward.size() == members.size());
   for (std::size_t i = 0; i < backward.size(); ++i) {
     CHECK(backward[i].t == -2);
     CHECK(backward[i].stats.steps >= 200);
@@ -86,6 +88,7 @@ TEST_CASE("lanes land on declared jumps, and see only their own side of each") {
   const auto starts = ode::members(7, [](std::size_t i) { return ode::vec(double(i)); });
   const auto runs =
       ode::solve_ensemble(pulsed, {0, 10}, starts, ode::Tsit5{}, {.discontinuities = {5, 5.01}});
+  REQUIRE(runs.size() == starts.size());
   for (std::size_t i = 0; i < runs.size(); ++i) {
     CHECK(std::abs(runs[i].y[0] - (0.0067717493145077702 + double(i) * std::exp(-10))) < 1e-9);
     CHECK(runs[i].stats.rejected < 5);
@@ -102,6 +105,7 @@ TEST_CASE("float members of a Nystrom pair find their own events") {
     return ode::Member{ode::vec(1.0F, 0.0F), ode::vec(0.9F - 0.1F * float(i))};
   });
   const auto runs = ode::solve_ensemble(spring, {0, 9}, members, ode::Rkn6{}, {}, {}, level);
+  REQUIRE(runs.size() == members.size());
   for (std::size_t i = 0; i < runs.size(); ++i) {
     CHECK(runs[i].stopped_by(0));
     CHECK(std::abs(runs[i].t - std::acos(members[i].parameters[0])) < 1e-4);
@@ -151,6 +155,7 @@ TEST_CASE("lanes see what an action has done to the memory of its own event") {
     return ode::Member{ode::vec(0, 0), ode::vec(1 / double(i + 1))};
   });
   const auto runs = ode::solve_ensemble(Fall{}, {0, 3.1}, members, ode::Tsit5{}, {}, {}, strobe);
+  REQUIRE(runs.size() == members.size());
   for (std::size_t i = 0; i < runs.size(); ++i) CHECK(runs[i].events.size() == 3 * (i + 1));
 }
 
@@ -192,6 +197,7 @@ TEST_CASE("a model may hold its parameters by reference") {
   });
   const auto runs =
       ode::solve_ensemble(decay, {0, 1}, members, ode::Tsit5{}, {.discontinuities = {0.5}});
+  REQUIRE(runs.size() == members.size());
   for (std::size_t i = 0; i < runs.size(); ++i)
     CHECK(std::abs(runs[i].y[0] - std::exp(-double(i))) < 1e-9);
 }

@@ -57,6 +57,7 @@ void check_device_runs(const Method& method, const ode::Options& options) {
   const auto unmarked =
       ode::solve_ensemble(ode::generic(ode::parametric(DrivenSwing{})), {0, 2}, members, method,
                           options, PretendGpu{&finished, false}, wall);
+  CHECK(unmarked.size() == members.size());
   for (const auto& run : unmarked)
     CHECK((run.status == ode::Status::device_error && mentions(run.reason, "ODESTEP_HOST_DEVICE")));
 }

@@ -28,7 +28,7 @@ TEST_CASE("constraints hold to rounding, and give the motion in free coordinates
     double worst = 0;
     const auto measure = [&](double, const ode::Vec<double, 8>& y) {
       const double stretching = (y.segment<2>(2) - y.head<2>()).dot(y.tail<2>() - y.segment<2>(4));
-      worst = std::max({worst, rods(y).cwiseAbs().maxCoeff(), std::abs(stretching) / 10});
+      worst = worse(worst, worse(distance(rods(y), ode::vec(0, 0)), std::abs(stretching) / 10));
     };
     const auto run = ode::solve(model, {0, 2}, as_points(start), method, options, measure);
     CHECK(distance(run.y, as_points(exact)) < accuracy);

@@ -51,18 +51,57 @@ void check_order(double measured, int expected) {
   CHECK(measured < expected + (expected < 5 ? 0.35 : 1.35));
 }
 
-/// The first x at which one step of size 1 amplifies some state of q'' = -k(x) q - c(x) v.
-double stability_limit(const Stepper& stepper, const std::function<WideState(Wide x)>& k_and_c) {
+/// Gives k and c of q'' = -k q - c v, from the x whose limit is sought.
+using LinearFamily = std::function<WideState(Wide x)>;
+
+WideProblem linear_motion(const WideState& kc) {
+  return {unit_mass, [kc](Wide, Wide q, Wide v) { return -kc[0] * q - kc[1] * v; }};
+}
+
+/// The spectral radius of one step of size 1, or NaN if the step is refused.
+Wide step_radius(const Stepper& stepper, const WideState& kc) {
+  const WideState first = march(stepper, linear_motion(kc), {0, 1}, ode::vec(1.0L, 0), 1);
+  const WideState second = march(stepper, linear_motion(kc), {0, 1}, ode::vec(0.0L, 1), 1);
+  const Wide mean = (first[0] + second[1]) / 2;
+  const auto spread =
+      std::sqrt(std::complex(mean * mean - first[0] * second[1] + first[1] * second[0]));
+  return std::max(std::abs(mean + spread), std::abs(mean - spread));
+}
+
+/// One step says little of a method with a memory. Its velocities must obey the three-step
+/// recurrence of its theory, and no root of that may lie outside the unit circle.
+bool follows_stable_recurrence(const Stepper& stepper, const WideState& kc) {
+  const auto [am, af] = stepper.theory.memory.value();
+  const Wide gamma = 0.5L - am + af;
+  const Wide beta = (1 - am + af) * (1 - am + af) / 4;
+  // Coefficients of 1, z and z^2. A mode z^n has a, v and q in the ratios of the first three.
+  using Quadratic = ode::Vec<Wide, 3>;
+  const Quadratic a(1, -2, 1);
+  const Quadratic v(gamma - 1, 1 - 2 * gamma, gamma);
+  const Quadratic q(0.5L - gamma + beta, 0.5L + gamma - 2 * beta, beta);
+  const Quadratic force = kc[0] * q + kc[1] * v;
+  ode::Vec<Wide, 4> p = ode::Vec<Wide, 4>::Zero();
+  p.head<3>() += am * a + af * force;
+  p.tail<3>() += (1 - am) * a + (1 - af) * force;
+  p /= p[3];
+
+  const WideState start = ode::vec(1.0L, 1);
+  ode::Vec<Wide, 4> speeds = ode::Vec<Wide, 4>::Constant(start[1]);
+  for (int n = 1; n < 4; ++n) speeds[n] = march(stepper, linear_motion(kc), {0, n}, start, n)[1];
+  const bool follows = std::abs(p.dot(speeds)) < 1e-11L * speeds.norm();
+
+  // Jury's conditions for a cubic.
+  const Wide slack = 1e-15L;
+  return follows && p.sum() > -slack && 1 - p[2] + p[1] - p[0] > -slack && std::abs(p[0]) < 1 &&
+         std::abs(p[0] * p[2] - p[1]) < 1 - p[0] * p[0] + slack;
+}
+
+/// The first x at which steps of size 1 amplify some state.
+double stability_limit(const Stepper& stepper, const LinearFamily& k_and_c) {
   const auto is_stable = [&](Wide x) {
-    const WideState kc = k_and_c(x);
-    const WideProblem linear{unit_mass,
-                             [&](Wide, Wide q, Wide v) { return -kc[0] * q - kc[1] * v; }};
-    const WideState first = march(stepper, linear, {0, 1}, ode::vec(1.0L, 0), 1);
-    const WideState second = march(stepper, linear, {0, 1}, ode::vec(0.0L, 1), 1);
-    const Wide mean = (first[0] + second[1]) / 2;
-    const auto spread =
-        std::sqrt(std::complex(mean * mean - first[0] * second[1] + first[1] * second[0]));
-    return std::max(std::abs(mean + spread), std::abs(mean - spread)) <= 1 + 1e-12L;
+    if (stepper.theory.memory) return follows_stable_recurrence(stepper, k_and_c(x));
+    const Wide radius = step_radius(stepper, k_and_c(x));
+    return std::isnan(radius) ? x > stepper.theory.converges_to : radius <= 1 + 1e-12L;
   };
   Wide x = 0.01L;
   while (x < 1e3L && is_stable(x)) x *= 1.1L;
@@ -113,9 +152,16 @@ TEST_CASE("each interpolant has its order") {
 
 TEST_CASE("each stepper is stable up to its theoretical limit and no further") {
   for_each_stepper([](const Stepper& stepper) {
-    const auto check_limit = [&](double expected, const std::function<WideState(Wide)>& k_and_c) {
-      if (expected == 0) return;
+    const auto check_limit = [&](double expected, const LinearFamily& k_and_c) {
+      INFO("expected limit " << expected);
+      if (expected == 0) {
+        // Below these, the growth of a high order is lost in rounding.
+        for (const Wide x : {0.125L, 0.25L, 0.5L})
+          CHECK(step_radius(stepper, k_and_c(x)) > 1 + 1e-15L);
+        return;
+      }
       const double limit = stability_limit(stepper, k_and_c);
+      INFO("found " << limit);
       CHECK((limit == expected || std::abs(limit - expected) < 2e-4));
     };
     check_limit(stepper.theory.decay_limit, [](Wide x) { return ode::vec(0, x); });

@@ -69,6 +69,7 @@ TEST_CASE("a machine that cannot throw has no gradient") {
     const auto found =
         ode::range_gradient(machine, {&Siege::l1, &Siege::l2, &Siege::l4, &Siege::l5});
     CHECK(std::isnan(found.range));
+    CHECK(found.gradient.size() == 4);
     CHECK(found.gradient.array().isNaN().all());
     return found.status;
   };

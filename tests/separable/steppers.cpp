@@ -8,7 +8,7 @@ namespace test::velocity_free {
 namespace {
 
 // A limit is the first root of |trace| = 1 + det, with the step's matrix multiplied out from the
-// published coefficients. Rkn6 gains a little energy at any step, so it has none.
+// published coefficients. Rkn6 gains a little energy at any step. None of them takes a decay.
 const std::vector<Stepper>& separable_steppers() {
   using ode::StepDoubling;
   static const std::vector<Stepper> all{

@@ -74,7 +74,10 @@ TEST_CASE("each separable stepper is stable up to its limit and not just past it
       return determinant <= 1 + 1e-15L && std::abs(first[0] + second[1]) <= 1 + determinant;
     };
     const double limit = stepper.theory.undamped_limit;
-    if (limit == 0) return;
+    if (limit == 0) {
+      for (const Long omega : {0.25L, 0.5L, 1.0L}) CHECK_FALSE(is_stable(omega));
+      return;
+    }
     for (int i = 1; i <= 40; ++i) CHECK(is_stable((limit - 2e-4) * i / 40));
     CHECK_FALSE(is_stable(limit + 2e-4));
   });
@@ -126,7 +129,7 @@ double symplectic_defect(const auto& method) {
       for (int j = i + 1; j < 4; ++j) {
         double form = j == i + 2 ? -1 : 0;
         for (int k = 0; k < 2; ++k) form += J(k, i) * J(k + 2, j) - J(k + 2, i) * J(k, j);
-        worst = std::max(worst, std::abs(form));
+        worst = worse(worst, std::abs(form));
       }
     }
   }
@@ -246,11 +249,11 @@ TEST_CASE("dense output and events on an orbit are about as accurate as the step
       REQUIRE(run->advance_to(7, {&steps, &solution}).ok());
       double at_ends = 0;
       for (const auto& step : steps)
-        at_ends = std::max(at_ends, distance(step.y, on_orbit(e, step.t)));
+        at_ends = worse(at_ends, distance(step.y, on_orbit(e, step.t)));
       double inside = 0;
       for (int i = 0; i < 100; ++i) {
         const double t = 1.007 + 0.06 * i;
-        inside = std::max(inside, distance(solution.at(t).value(), on_orbit(e, t)));
+        inside = worse(inside, distance(solution.at(t).value(), on_orbit(e, t)));
       }
       CHECK(inside < 5 * at_ends);
       // At an apsis q . v changes at the rate e / r, and |q| + |v| is under 3.

@@ -194,7 +194,14 @@ TEST_CASE("a function that jumps fires at its jumps and between them") {
 
 TEST_CASE("an elastic ball bounces on, however long the span") {
   for_each_stepper([](const Stepper& stepper) {
-    if (stepper.theory.order == 1) return;
+    if (stepper.theory.order == 1) {
+      // It is not exact on a parabola, and changes the speed by about g h in each flight.
+      const auto run =
+          stepper.solve_with(floor_with(1), free_fall, {0, 3}, ode::vec(1, 0), brisk(stepper));
+      CHECK(run.status == ode::Status::ok);
+      CHECK(run.events.size() == 3);
+      return;
+    }
     const auto sim = stepper.integrator(free_fall, 0, ode::vec(1, 0), {.step = 0.3}, floor_with(1));
     for (int bounces = 0; bounces < 50; bounces += static_cast<int>(sim->events().size())) {
       REQUIRE(sim->step({}).ok());

@@ -56,9 +56,13 @@ TEST_CASE("P8: NaN in a trial step is rejected, and NaN on the solution fails") 
 TEST_CASE("P9: a blow-up fails at the pole with a finite state") {
   const Problem pole = scalar_problem([](double, double y) { return y * y; });
   for_each_stepper([&](const Stepper& stepper) {
-    // With neither an error estimate nor an iteration, this one has no means to notice.
-    if (stepper.name == "linearised_implicit_euler") return;
     const auto run = stepper.solve(pole, {0, 2}, ode::vec(1), stepper.accurate());
+    // With neither an error estimate nor an iteration, this one has no means to notice.
+    if (stepper.name == "linearised_implicit_euler") {
+      CHECK(run.t > 0.98);
+      CHECK(run.y.allFinite());
+      return;
+    }
     if (stepper.implicit && !stepper.adaptive) {
       // The step's equation has no root once h y passes about 1/4.
       CHECK(run.status == Status::not_converged);
@@ -193,6 +197,7 @@ TEST_CASE("dense output that is not finite fails the run") {
     const bool spared = stepper.name == "implicit_midpoint" || stepper.name == "hht" ||
                         stepper.name == "gauss3" || stepper.name == "generalised_alpha";
     CHECK(run.status == (spared ? Status::ok : Status::non_finite));
+    if (spared) CHECK(samples.size() == 1);
     for (const auto& sample : samples) CHECK(std::abs(last(sample.y) - 0.99) < 1e-14);
   });
 }

@@ -44,9 +44,10 @@ TEST_CASE("P24: instability is shown to whoever asks") {
   CHECK(std::abs(energy / std::pow(0.125 * 0.125 + 1.5 * 1.5, 330) - 1) < 1e-9);
 }
 
-TEST_CASE("P24: no run ends ok with twenty times its energy") {
+TEST_CASE("P24: no run ends ok with twenty times its energy", "[long]") {
   Random random(24);
   for_each_fixed_stepper([&](const Stepper& stepper) {
+    int passed = 0;
     for (int trial = 0; trial < 100; ++trial) {
       const double omega = std::pow(10, random.between(-3, 3));
       const double step = std::pow(10, random.between(-1.5, 0.7)) / omega;
@@ -73,7 +74,9 @@ TEST_CASE("P24: no run ends ok with twenty times its energy") {
                                        {.step = step, .allow_instability = true}, watch);
       if (run.ok()) CHECK(run.y == shown.y);
       if (shown.ok() && largest < 8) CHECK(run.ok());
+      passed += run.ok() ? 1 : 0;
     }
+    CHECK(passed > 20);
   });
 }
 
@@ -84,7 +87,7 @@ TEST_CASE("P24: a decay that an unstable step turns into smooth growth fails ear
   CHECK(run.y.squaredNorm() < 20);
 }
 
-TEST_CASE("P24: true growth stays ok") {
+TEST_CASE("P24: true growth stays ok", "[long]") {
   const Problem growth = scalar_problem([](double, double y) { return y; });
   const auto run = stepper_named("rk4").solve(growth, {0, 100}, ode::vec(1), {.step = 0.01});
   CHECK(run.ok());

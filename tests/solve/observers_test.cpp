@@ -81,7 +81,7 @@ TEST_CASE("a step observer interpolates, and may not extrapolate") {
   double reach = 0.5;
   const auto probe = [&](const auto& step) {
     const double t = step.t0 + reach * (step.t1 - step.t0);
-    worst = std::max(worst, std::abs(step.at(t)[0] - std::cos(t)));
+    worst = worse(worst, std::abs(step.at(t)[0] - std::cos(t)));
   };
   const auto run = [&] {
     return ode::solve(unit_oscillator, {0, 5}, ode::vec(1, 0), ode::Tsit5{}, {}, probe);

@@ -46,6 +46,7 @@ TEST_CASE("max_step holds exactly where it alone sets the step") {
     ode::Samples<> steps;
     const Problem rest = scalar_problem([](double, double) { return 0; });
     REQUIRE(stepper.solve(rest, {2, -5}, ode::vec(1), {.max_step = 0.1}, {&steps}).ok());
+    CHECK(steps.size() > 70);
     for (std::size_t i = 1; i < steps.size(); ++i) CHECK(steps[i - 1].t - steps[i].t <= 0.1);
   });
 }

@@ -81,7 +81,7 @@ TEST_CASE("dense output and events follow a stiff component between long steps")
     CHECK(std::abs(run.events.back().t - (8 + 5.0 / 6) * pi) < 2e-5);
     double worst = 0;
     for (int i = 0; i < 300; ++i) {
-      worst = std::max(worst, std::abs(solution.at(i / 10.0).value()[0] - std::sin(i / 10.0)));
+      worst = worse(worst, std::abs(solution.at(i / 10.0).value()[0] - std::sin(i / 10.0)));
     }
     CHECK(worst < 1e-5);
   });
@@ -117,6 +117,7 @@ TEST_CASE("a fixed implicit step's dense output does not overshoot a stiff decay
     INFO(name);
     ode::Samples<> samples({0.1, 0.5, 0.9});
     REQUIRE(stepper_named(name).solve(decay, {0, 1}, ode::vec(1), {.step = 1}, {&samples}).ok());
+    CHECK(samples.size() == 3);
     for (const auto& sample : samples) CHECK(std::abs(last(sample.y)) < 1);
   }
 }

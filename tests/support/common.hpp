@@ -27,6 +27,9 @@ double distance(const A& a, const B& b) {
   return static_cast<double>((a - b).cwiseAbs().template maxCoeff<Eigen::PropagateNaN>());
 }
 
+/// The larger of two errors. Unlike std::max, it never drops a NaN.
+inline double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
+
 inline bool mentions(const std::string& message, const std::string& words) {
   return message.find(words) != std::string::npos;
 }

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -102,15 +103,22 @@ struct WideProblem {
 };
 using WideState = ode::Vec<long double, 2>;
 
-/// What theory says of a method. A limit of 0 means that no step is stable, or that none is
-/// published.
+/// A member of Chung and Hulbert's family, which balances M a at the weight `mass` of the old step
+/// against the force at the weight `force`.
+struct AlphaWeights {
+  long double mass, force;
+};
+
+/// What theory says of a method. A limit of 0 means that even short steps amplify.
 struct Theory {
   int order;
   int dense_order;
-  double decay_limit;         ///< The largest stable k h on v' = -k v.
-  double undamped_limit = 0;  ///< The largest stable omega h at zeta = 0,
-  double damped_limit = 0;    ///< and at zeta = 0.02.
-  double rounding = 2e-17;    ///< Orders are measured in `long double`, down to this error.
+  double decay_limit;              ///< The largest stable k h on v' = -k v.
+  double undamped_limit = 0;       ///< The largest stable omega h at zeta = 0,
+  double damped_limit = 0;         ///< and at zeta = 0.02.
+  double rounding = 2e-17;         ///< Orders are measured in `long double`, down to this error.
+  double converges_to = infinity;  ///< Beyond this k h or omega h, its iteration may refuse a step.
+  std::optional<AlphaWeights> memory{};  ///< If it carries an acceleration from step to step.
 };
 
 struct Stepper {
@@ -164,7 +172,7 @@ inline double interpolation_error(const Stepper& stepper, const WideProblem& pro
   double worst = 0;
   for (const long double s : {0.1L, 0.3L, 0.5L, 0.8L, 0.97L}) {
     const long double t = 0.25 + s * h;
-    worst = std::max(worst, distance(solution.at(t).value(), exact(t)));
+    worst = worse(worst, distance(solution.at(t).value(), exact(t)));
   }
   return worst;
 }
