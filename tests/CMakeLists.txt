@@ -1,9 +1,16 @@
-find_package(Catch2 REQUIRED)
-find_package(nlohmann_json REQUIRED)
+include(support/sanitizers.cmake)
 
 add_library(odestep_test_main INTERFACE)
-target_link_libraries(odestep_test_main
-  INTERFACE odestep_program Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
+target_link_libraries(odestep_test_main INTERFACE odestep_program)
+if(CMAKE_CROSSCOMPILING)
+  include(support/borrowed_headers.cmake)
+  target_link_libraries(odestep_test_main INTERFACE odestep_catch_main)
+else()
+  find_package(Catch2 REQUIRED)
+  find_package(nlohmann_json REQUIRED)
+  target_link_libraries(odestep_test_main
+    INTERFACE Catch2::Catch2WithMain nlohmann_json::nlohmann_json)
+endif()
 target_include_directories(odestep_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(odestep_test_main
   INTERFACE ODESTEP_REFERENCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/reference")
@@ -16,11 +23,20 @@ function(add_test_program name)
   add_test(NAME ${name} COMMAND ${name}_test)
 endfunction()
 
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native ODESTEP_HAS_MARCH_NATIVE)
+if(ODESTEP_HAS_MARCH_NATIVE)
+  set(march_native -march=native)
+endif()
+
 # What every stepper must do. Unity builds read Eigen and Catch2 once for many small files.
-add_library(odestep_test_steppers STATIC
+add_library(odestep_test_steppers STATIC EXCLUDE_FROM_ALL
   support/steppers.cpp support/fixed_steppers.cpp support/adaptive_steppers.cpp
   support/implicit_steppers.cpp)
-target_link_libraries(odestep_test_steppers PUBLIC odestep_test_main)
+target_link_libraries(odestep_test_steppers PUBLIC odestep_test_main odestep_shared)
+if(is_sanitized)
+  target_compile_definitions(odestep_test_steppers PRIVATE ODESTEP_TEST_SANITIZED)
+endif()
 add_executable(contract_test
   methods/theory_test.cpp
   solve/event_pitfalls_test.cpp
@@ -37,7 +53,7 @@ target_link_libraries(contract_test PRIVATE odestep_test_steppers)
 add_test(NAME accuracy COMMAND contract_test "-#"
   "[#theory_test],[#reference_test],[#published_problems_test]")
 add_test(NAME contract COMMAND contract_test "-#"
-  "~[#theory_test]~[#reference_test]~[#published_problems_test]")
+  "~[#theory_test]~[#reference_test]~[#published_problems_test]${not_long}")
 # Those programs that do not take these options test the library with its inlining.
 foreach(program IN ITEMS odestep_test_steppers contract_test)
   target_compile_options(${program} PRIVATE ${unforced_inlining})
@@ -66,6 +82,7 @@ add_subdirectory(docs)
 add_subdirectory(ensemble)
 add_subdirectory(headers)
 add_subdirectory(mechanics)
+add_subdirectory(native)
 add_subdirectory(sensitivity)
 add_subdirectory(separable)
 add_subdirectory(stability)
@@ -73,9 +90,11 @@ add_subdirectory(stability)
 add_test_program(trebuchet systems/trebuchet_test.cpp)
 target_compile_options(trebuchet_test PRIVATE $<$<CONFIG:Release>:-O1>)  # for a shorter build
 add_test_program(allocation solve/allocation_test.cpp)
+add_test_program(bounds solve/bounds_test.cpp)
+target_compile_definitions(bounds_test PRIVATE NDEBUG)
 
 # These run for less time than the optimiser would take.
-foreach(program IN ITEMS allocation_test implicit_test library_test)
+foreach(program IN ITEMS allocation_test bounds_test implicit_test library_test)
   target_compile_options(${program} PRIVATE ${unoptimised})
 endforeach()
 
@@ -93,38 +112,44 @@ if(ODESTEP_HAS_BOOST)
   endif()
 endif()
 
+sanitize(address contract_test contract ALSO_PLAIN)
+sanitize(address implicit_test implicit)
+sanitize(address jacobian_test jacobian)
+sanitize(address library_test library)
+
 add_test_program(simd core/simd_test.cpp)
 add_test_program(simd_plain_arrays core/simd_test.cpp)
 target_compile_definitions(simd_plain_arrays_test PRIVATE ODESTEP_VECTOR_EXTENSION=0)
-include(CheckCXXCompilerFlag)
-check_cxx_compiler_flag(-march=native ODESTEP_HAS_MARCH_NATIVE)
 if(ODESTEP_HAS_MARCH_NATIVE)
   add_test_program(simd_native core/simd_test.cpp)
   target_compile_options(simd_native_test PRIVATE -march=native -ffp-contract=fast ${quiet_avx512})
 endif()
 
 include(docs/snippets.cmake)
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+if(NOT CMAKE_CROSSCOMPILING)
+  file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+endif()
 foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/snippets/${name}.cpp)
   write_snippets(${page} ${source})
   if(EXISTS ${source})
     add_sample(snippets_${name} ${source})
-    target_compile_options(snippets_${name} PRIVATE ${unoptimised})
-    target_precompile_headers(snippets_${name} REUSE_FROM odestep_eigen_unoptimised)
   endif()
 endforeach()
 
-add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
-  -DCOMPILER=${CMAKE_CXX_COMPILER}
-  "-DINCLUDES=$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>"
-  -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/usage/mistakes.cpp
-  -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/mistakes
-  -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
-add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
-  ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER}
-  "${Eigen3_DIR}")
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME compile_errors COMMAND ${CMAKE_COMMAND}
+    -DCOMPILER=${CMAKE_CXX_COMPILER}
+    "-DINCLUDES=$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>"
+    -DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/usage/mistakes.cpp
+    -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/mistakes
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
+  add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
+    ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER}
+    "${Eigen3_DIR}")
+  set_tests_properties(compile_errors packaging PROPERTIES COST 10)
+endif()
 if(ODESTEP_INSTALL AND ODESTEP_BUILD_EXAMPLES AND ODESTEP_DPKG_SHLIBDEPS)
   add_test(NAME packaged_program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check_program
     ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
@@ -132,12 +157,18 @@ endif()
 
 set_tests_properties(accuracy contract PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
 # The slowest start first, so that none is left to run alone at the end.
-set_tests_properties(contract trebuchet compile_errors packaging PROPERTIES COST 10)
+set_tests_properties(contract trebuchet PROPERTIES COST 10)
 
 add_subdirectory(analysis)
 if(ODESTEP_BUILD_EXAMPLES)
   add_subdirectory(cli)
 endif()
+
+# The optimised programs keep their own copies, which are part of what they test.
+foreach(name IN ITEMS chaos combinations ensemble_adaptive jacobian lanes library mechanics
+    sensitivity stability)
+  target_link_libraries(${name}_test PRIVATE odestep_shared)
+endforeach()
 
 include(support/precompile.cmake)
 precompile_for_tests(${CMAKE_CURRENT_SOURCE_DIR})

@@ -13,18 +13,6 @@ target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 
-# Apart, so that the tests can share it.
-add_library(odestep_solvers OBJECT structure_solvers.cpp)
-target_include_directories(odestep_solvers PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(odestep_solvers PRIVATE odestep_program)
-if(ODESTEP_QUICK_BUILD)
-  target_compile_options(odestep_solvers PRIVATE -O1)
-  # At this level alone, g++ warns falsely of Eigen 5's dot product.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND Eigen3_VERSION VERSION_GREATER_EQUAL 5)
-    target_compile_options(odestep_solvers PRIVATE -Wno-maybe-uninitialized)
-  endif()
-endif()
-
 add_library(odestep_exponents OBJECT exponents.cpp)
 target_link_libraries(odestep_exponents PRIVATE odestep_program odestep_scenario)
 if(ODESTEP_QUICK_BUILD)
@@ -36,8 +24,12 @@ add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp pro
   structure_results.cpp sweep.cpp sweep_command.cpp sweep_grid.cpp)
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_exponents odestep_solvers
-  ${libraries})
+target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_exponents ${libraries})
+# A quick build finds these in odestep_shared.
+if(NOT ODESTEP_QUICK_BUILD)
+  target_sources(odestep_cli PRIVATE structure_solvers.cpp)
+  set_source_files_properties(structure_solvers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
 
 # Small files spend their time on the same headers.
 set_target_properties(odestep_cli odestep_cli_once

@@ -1,5 +1,4 @@
-// The library's solvers for structures take long to compile, so the project's programs share one
-// copy. A program that includes this links odestep_solvers.
+// The library's solvers for structures take long to compile, so they have a unit of their own.
 #pragma once
 
 #include <odestep/analysis/structures/ground_response.hpp>

@@ -16,6 +16,7 @@ target_include_directories(odestep_scenario PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/.
 target_link_libraries(odestep_scenario PRIVATE odestep_program odestep_scenario_setup fmt::fmt)
 
 if(ODESTEP_QUICK_BUILD)
+  target_link_libraries(odestep_scenario PUBLIC odestep_shared)
   set_source_files_properties(methods.cpp models.cpp shot_methods.cpp
     PROPERTIES COMPILE_OPTIONS "${unforced_inlining}")
   # This one is nearly all the library's analysis and Eigen's eigenvalue solver.

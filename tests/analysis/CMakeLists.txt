@@ -1,9 +1,10 @@
-# One translation unit, so that Eigen's solvers are compiled once.
+# One translation unit, since the files use the same templates.
 add_executable(structures_test
   damping_test.cpp equilibrium_test.cpp ground_response_test.cpp load_test.cpp modes_test.cpp
   spectrum_test.cpp)
 set_target_properties(structures_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(structures_test PRIVATE odestep_test_main)
+target_link_libraries(structures_test PRIVATE odestep_test_main odestep_shared)
+target_compile_options(structures_test PRIVATE ${unoptimised})
 add_test(NAME structures COMMAND structures_test)
 
 # Runs PROGRAM's tests with this tag on the files in $ODESTEP_DATA, and is skipped without it.
@@ -17,13 +18,4 @@ if(ODESTEP_BUILD_EXAMPLES)
   target_sources(structures_test PRIVATE el_centro_test.cpp)
   target_link_libraries(structures_test PRIVATE odestep_formats)
   add_data_test(structures_data structures_test "[data]")
-
-  # These borrow the command line's copy of the solvers. The linker takes the first copy of each of
-  # Eigen's kernels, and objects named as sources come first, so the optimised one wins.
-  foreach(program IN ITEMS structures_test snippets_structures example_building)
-    target_sources(${program} PRIVATE $<TARGET_OBJECTS:odestep_solvers>)
-    target_compile_options(${program} PRIVATE
-      "SHELL:-include \"${PROJECT_SOURCE_DIR}/examples/cli/structure_solvers.hpp\"")
-  endforeach()
-  target_compile_options(structures_test PRIVATE ${unoptimised})
 endif()

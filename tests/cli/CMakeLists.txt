@@ -15,13 +15,16 @@ target_compile_options(cli_tests PRIVATE -O0)  # the time goes to the program un
 
 foreach(topic IN ITEMS run converge docs output bad_input plot stability trebuchet structure sweep
     lyapunov help estimate format_1 platform defaults)
-  add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]" --warn NoAssertions)
+  add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]${not_long}" --warn NoAssertions)
   set_tests_properties(cli_${topic} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
+  sanitize(address cli_tests cli_${topic} ALSO_PLAIN)
 endforeach()
 set_tests_properties(cli_output cli_trebuchet cli_converge PROPERTIES COST 10)  # slow, so first
 
 add_data_test(cli_data cli_tests "[data]")
+sanitize(address cli_tests cli_data ALSO_PLAIN)
 
 add_test_program(formats formats_test.cpp)
 target_link_libraries(formats_test PRIVATE odestep_formats)
 target_compile_options(formats_test PRIVATE ${unoptimised})
+sanitize(address formats_test formats)

@@ -92,7 +92,7 @@ TEST_CASE("pictures have their panels", "[output]") {
   CHECK(shell.read("order.csv").starts_with("step,error,slope\n"));
 }
 
-TEST_CASE("a long run takes no more memory, and its picture stays small", "[output]") {
+TEST_CASE("a long run takes no more memory, and its picture stays small", "[output][long]") {
   const Shell shell;
   // The address sanitizer would otherwise keep freed memory.
   const std::string run =

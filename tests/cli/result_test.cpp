@@ -216,7 +216,7 @@ TEST_CASE("a failed run gives its cause and the last good state", "[run]") {
   }
 }
 
-TEST_CASE("converge measures every method's order", "[converge]") {
+TEST_CASE("converge measures every method's order", "[converge][long]") {
   const Shell shell;
   for (const auto& named : orders) {
     const double order =
@@ -226,7 +226,7 @@ TEST_CASE("converge measures every method's order", "[converge]") {
   }
 }
 
-TEST_CASE("converge is not misled by whole periods, chaos or a short span", "[converge]") {
+TEST_CASE("converge is not misled by whole periods, chaos or a short span", "[converge][long]") {
   const Shell shell;
   // After whole periods symplectic Euler looks like a method of order 2.
   Json periodic =

@@ -77,7 +77,7 @@ std::map<std::string, std::vector<ShotRow>> rows_by_phase(const std::string& csv
 
 }  // namespace
 
-TEST_CASE("run reproduces every reference shot", "[trebuchet]") {
+TEST_CASE("run reproduces every reference shot", "[trebuchet][long]") {
   const Shell shell;
   const auto shots = reference_shots();
   REQUIRE(shots.size() == 12);

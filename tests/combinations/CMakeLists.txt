@@ -75,6 +75,7 @@ foreach(part doubles others)
 endforeach()
 add_test_program(combinations ${sources})
 target_compile_options(combinations_test PRIVATE ${unoptimised})
+sanitize(address combinations_test combinations)
 
 if(NOT ODESTEP_SWEEP)
   return()

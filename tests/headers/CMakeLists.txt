@@ -11,5 +11,7 @@ endif()
 add_test(NAME windows_macros COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_windows_macros
   ${CMAKE_CXX_COMPILER} "$<TARGET_PROPERTY:odestep,INTERFACE_INCLUDE_DIRECTORIES>" COMMAND_EXPAND_LISTS)
 
-add_sample(plain_core plain_core_test.cpp)
+add_executable(plain_core plain_core_test.cpp)
+target_link_libraries(plain_core PRIVATE odestep_program)
+add_test(NAME plain_core COMMAND plain_core)
 target_compile_options(plain_core PRIVATE -fno-exceptions -fno-rtti ${unoptimised})

@@ -4,7 +4,7 @@
 namespace test {
 namespace {
 
-#ifdef NDEBUG
+#if defined(NDEBUG) && !defined(ODESTEP_TEST_EMULATED)
 constexpr double share_of_long_runs = 1;
 #else
 constexpr double share_of_long_runs = 1e-3;
@@ -19,7 +19,7 @@ ode::Vec<double, 2> early_and_late_errors(const Model& model, const State& start
   const auto measure = [&](double t, const State& y) {
     if (t > end / 10 && t < end * 0.9) return;
     double& slot = worst[t < end / 2 ? 0 : 1];
-    slot = std::max(slot, std::abs(ode::energy(model, y) / first - 1));
+    slot = worse(slot, std::abs(ode::energy(model, y) / first - 1));
   };
   REQUIRE(ode::solve(model, {0, end}, start, method, {.step = step}, measure).ok());
   return worst;

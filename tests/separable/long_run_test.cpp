@@ -7,7 +7,7 @@
 namespace test::velocity_free {
 namespace {
 
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) && !defined(ODESTEP_TEST_EMULATED)
 constexpr double period_count = 1e6;
 #else
 constexpr double period_count = 500;

@@ -21,7 +21,7 @@ Problem pulse(double from, double width) {
   return scalar_problem([=](double t, double) { return t >= from && t < from + width ? 1 : 0; });
 }
 
-TEST_CASE("P23: wide features of the model are seen") {
+TEST_CASE("P23: wide features of the model are seen", "[long]") {
   const Problem tent =
       scalar_problem([](double t, double) { return std::max(0.0, 1 - std::abs(t - 300) / 40); });
   const Problem train =

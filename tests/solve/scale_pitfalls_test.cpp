@@ -21,7 +21,7 @@ void check_relative(const Result& run, ode::Index i, double right, double tolera
 const Problem predator_prey{
     [](double, const Vector& y, Vector& out) { out << y[0] * (1 - y[1]), y[1] * (y[0] - 1); }};
 
-TEST_CASE("P21: a component that is small for a while keeps its digits") {
+TEST_CASE("P21: a component that is small for a while keeps its digits", "[long]") {
   const Problem dip = scalar_problem([](double t, double y) { return 4 * (t - 5) * y; });
   const Problem logistic = scalar_problem([](double, double y) { return y * (1 - y); });
   for_each_usual_method([&](const Stepper& stepper) {
@@ -58,7 +58,7 @@ TEST_CASE("P22: small units, from a displacement and from rest") {
   });
 }
 
-TEST_CASE("P22: what a purely relative tolerance cannot do stays cheap") {
+TEST_CASE("P22: what a purely relative tolerance cannot do stays cheap", "[long]") {
   const auto check = [](const Problem& problem, double end, const Vector& y0, ode::Index i,
                         double right, double tolerance) {
     const auto run = stepper_named("automatic").solve(problem, {0, end}, y0, {});
@@ -89,7 +89,7 @@ TEST_CASE("P22: what a purely relative tolerance cannot do stays cheap") {
   check(fast_decay, 10, ode::vec(0, 1), 0, std::sin(10), 1e-8);
 }
 
-TEST_CASE("one active component among very many keeps its tolerance") {
+TEST_CASE("one active component among very many keeps its tolerance", "[long]") {
   const Problem one{[](double, const Vector& y, Vector& out) {
     out.setZero();
     out[0] = y[1];
@@ -154,7 +154,8 @@ double error_in_units(const Solved& problem, const Vector& unit, double second) 
   return distance(ratio, Vector::Ones(ratio.size()));
 }
 
-TEST_CASE("rescaling each component and time by up to 1e30 leaves the relative error alone") {
+TEST_CASE("rescaling each component and time by up to 1e30 leaves the relative error alone",
+          "[long]") {
   Random random(14);
   for (const Solved& problem : solved_problems()) {
     INFO(problem.name);

@@ -1,9 +1,19 @@
 #include "steppers.hpp"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 namespace test {
+namespace {
+
+#ifdef ODESTEP_TEST_SANITIZED
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
+}  // namespace
 
 Problem scalar_problem(const std::function<double(double, double)>& f) {
   return {.derivative = [f](double t, const Vector& y, Vector& dydt) { dydt[0] = f(t, y[0]); }};
@@ -46,7 +56,14 @@ const Stepper& stepper_named(const std::string& name) {
 }
 
 void for_each_stepper(const std::function<void(const Stepper&)>& check) {
+  // The others differ from these only in their coefficients, and the low orders take so many steps
+  // that they would keep the sanitizers for minutes.
+  static const std::set<std::string> one_of_each_kind{
+      "rk4",       "nystrom4", "rk4_doubling", "rk4m",      "tsit5",  "rkn5",
+      "trapezoid", "rodas4",   "radau5",       "automatic", "gauss3", "hht"};
+  for (const std::string& name : one_of_each_kind) static_cast<void>(stepper_named(name));
   for (const Stepper& stepper : steppers()) {
+    if (is_sanitized && !one_of_each_kind.contains(stepper.name)) continue;
     INFO("stepper: " << stepper.name);
     check(stepper);
   }

@@ -243,8 +243,8 @@ TEST_CASE(
                                   moment(frame[2]) - 30 * moment(*frame)) /
                                  12e-6;
     const double mass = machine.m1 + machine.mb + (frame->y.size() == 6 ? machine.m2 : 0);
-    worst = std::max(worst, distance(frame->loads.axle,
-                                     gain + ode::vec(0, mass * machine.g - frame->loads.ground)));
+    worst = worse(worst, distance(frame->loads.axle,
+                                  gain + ode::vec(0, mass * machine.g - frame->loads.ground)));
   }
   CHECK(worst < 1e-5 * axle);
 
@@ -361,7 +361,7 @@ bool stays_physical(const Machine& machine, const Film& film) {
 }
 
 TEST_CASE("random machines each end with a valid shot or a named reason") {
-#ifdef __OPTIMIZE__
+#if defined(__OPTIMIZE__) && !defined(ODESTEP_TEST_EMULATED)
   const int machines = 10000;
 #else
   const int machines = 12;
