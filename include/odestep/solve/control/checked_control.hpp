@@ -19,6 +19,7 @@ class CheckedControl {
   using Watch = Growth<State, mechanical, Run::order>;
 
  public:
+  ODESTEP_SHARED_CONSTRUCTOR
   ODESTEP_HOST_DEVICE CheckedControl(Index size, const StepLimits<State>&)
       : control_(size), growth_(size), check_(size) {}
 
