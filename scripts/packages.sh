@@ -3,7 +3,7 @@
 build_packages=(g++ cmake ninja-build libeigen3-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
 example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libstb-dev)
-test_packages=(catch2 git "${mpi_packages[@]}")
+test_packages=(catch2 git libboost-dev "${mpi_packages[@]}")
 benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
 peer_packages=(libboost-dev libgsl-dev)
 lint_packages=(clang clang-format clang-tidy-22)

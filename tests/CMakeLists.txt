@@ -93,8 +93,16 @@ add_test_program(allocation solve/allocation_test.cpp)
 add_test_program(bounds solve/bounds_test.cpp)
 target_compile_definitions(bounds_test PRIVATE NDEBUG)
 
+file(CONFIGURE OUTPUT shared_steppers.cpp CONTENT "#define ODESTEP_INSTANTIATE_TEMPLATES
+#include <odestep/odestep.hpp>
+ODESTEP_SHARE_FIRST_ORDER(odestep::Vec<double, 1>);
+ODESTEP_SHARE_MECHANICAL(odestep::Vec<double, 2>);\n")
+add_test_program(shared_code solve/shared_code_test.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/shared_steppers.cpp)
+target_compile_definitions(shared_code_test PRIVATE ODESTEP_EXTERN_TEMPLATES)
+
 # These run for less time than the optimiser would take.
-foreach(program IN ITEMS allocation_test bounds_test implicit_test library_test)
+foreach(program IN ITEMS allocation_test bounds_test implicit_test library_test shared_code_test)
   target_compile_options(${program} PRIVATE ${unoptimised})
 endforeach()
 

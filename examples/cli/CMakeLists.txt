@@ -25,11 +25,6 @@ add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp pro
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_exponents ${libraries})
-# A quick build finds these in odestep_shared.
-if(NOT ODESTEP_QUICK_BUILD)
-  target_sources(odestep_cli PRIVATE structure_solvers.cpp)
-  set_source_files_properties(structure_solvers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-endif()
 
 # Small files spend their time on the same headers.
 set_target_properties(odestep_cli odestep_cli_once

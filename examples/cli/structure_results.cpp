@@ -1,10 +1,9 @@
 #include "cli/structure_results.hpp"
 
-#include <odestep/analysis/structures/spectrum.hpp>
+#include <odestep/structures.hpp>
 #include <utility>
 
 #include "cli/errors.hpp"
-#include "cli/structure_solvers.hpp"
 
 namespace cli {
 namespace {

@@ -138,8 +138,8 @@ void refuse_container() {
 template <detail::Container Q, detail::Container V>
 auto state(const Q& q, const V& v) {
   using Half = detail::PlainOf<Q>;
-  const Half positions = q;
-  const Half velocities = v;
+  const Half& positions = q;
+  const Half& velocities = v;
   const bool fits = detail::have_one_shape(q, v);
   auto y = detail::unset_like<typename Half::value_type, 4>(fits ? positions : Half());
   for (Index i = 0; fits && i < std::ssize(q); ++i) {

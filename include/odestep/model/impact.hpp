@@ -81,7 +81,7 @@ Impact<T> impact(const Model& model, std::type_identity_t<T> t, Vec<T, Size>& y,
     return failed(refuse("the restitution must be from 0 to 1"));
   if (normals.rows() != positions_of(y).size())
     return failed(refuse("an impact's normal must have the size of q"));
-  const Directions directions = normals.template cast<T>();
+  const Directions& directions = normals.template cast<T>();
   if (!directions.allFinite() || !y.allFinite() || directions.isZero(0)) {
     return failed(refuse("an impact needs a finite state, and a finite normal that is not zero"));
   }

@@ -62,7 +62,7 @@ struct Floors {
     for_each_place<State>(peak.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       using Value = decltype(abs(at(y)));
       // Thirty digits below its peak, a component may lose three of the digits asked for.
-      const Value rtol = at(scale.rtol);
+      const Value& rtol = at(scale.rtol);
       const Value deep = min(at(peak) * (rtol * (epsilon<Float> * epsilon<Float>)),
                              abs(at(y)) * min(rtol * Float(1000), Value(Float(1e-6))));
       const Value& share = at(rounding_share);

@@ -86,8 +86,8 @@ struct EventLocator {
   SignChange<Time> next_change(const Tracker& event, Sample<Time> from) {
     const auto value = [&](Time s) { return g.value(event, step, s); };
     const auto noise = [&](Time s) { return g.noise(event, step.time_at(s), g.state_at(step, s)); };
-    const auto change = next_sign_change(value, noise, from, event.samples, event.side, event.band,
-                                         widest_fit, fits_left);
+    auto change = next_sign_change(value, noise, from, event.samples, event.side, event.band,
+                                   widest_fit, fits_left);
     const Time side = sign_of(change.at.value);
     if (change.kind != Change::departure || !event.fires_on_leaving_to(side)) return change;
     if (event.sinks) return {Change::crossing, change.at, from.s};
