@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 #include "../../methods/stiffness.hpp"
 #include "noise_estimate.hpp"
@@ -155,7 +156,9 @@ template <class T>
 ODESTEP_COLD Failure Supervisor<T>::recover(const Trial<T>& last) {
   const Failure failure = impasse.failure;
   const bool is_limit = failure.status == Status::step_limit;
-  const bool has_collapsed = failure.reason == step_collapsed.reason;
+  // By its text, since each translation unit may have its own copy of that.
+  const bool has_collapsed = failure.status == step_collapsed.status &&
+                             std::string_view(failure.reason) == step_collapsed.reason;
   if (!is_limit && !has_collapsed && failure.status != Status::non_finite &&
       failure.status != Status::singular) {
     return failure;
