@@ -85,7 +85,8 @@ class AdaptiveControl {
                                             limits.floored > 0 ? nullptr : limits.scale.atol.data(),
                                             ErrorOrder,
                                             takes_implicit_steps(run),
-                                            longest};
+                                            longest,
+                                            isfinite(limits.max_step)};
     const Time h = run.interval.direction * probe;
     for (Index i = 0; i < rule.size; ++i) run.other.data()[i] = rule.y[i] + h * rule.slope[i];
     run.slope(run.t + h, run.other, run.dense[0]);

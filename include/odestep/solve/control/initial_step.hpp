@@ -20,12 +20,14 @@ struct InitialStep {
   int error_order;
   bool is_implicit;
   Time longest;
+  bool has_max_step;
 
   /// `probed` is the slope after the Euler step h.
   ODESTEP_COLD ODESTEP_HOST_DEVICE Time choose(Time h, const T* probed) const {
     Time rate = 0;  // in units of 1 / h
     Time rate_from_zero = 0;
     Time least_rtol = 1;
+    bool moves = false;
     for (Index i = 0; i < size; ++i) {
       const Time bend = h * abs(probed[i] - slope[i]);
       if (!isfinite(bend)) return h;
@@ -33,8 +35,11 @@ struct InitialStep {
       const Time motion = h * abs(slope[i]) + sqrt(scale) * sqrt(bend);
       Time& fastest = scale > 0 ? rate : rate_from_zero;
       if (motion > 0) fastest = max(fastest, bend / motion);
+      moves |= motion > 0;
       least_rtol = min(least_rtol, rtol[i]);
     }
+    // At rest there is no time scale to find, and max_step keeps a later start from being missed.
+    if (!moves && has_max_step && atol != nullptr) return longest;
     // A slope that only passes through zero has no time scale, and a long explicit step is
     // harmless.
     if (rate > 0 && !is_implicit) rate_from_zero = min(rate_from_zero, 4096 * rate);
