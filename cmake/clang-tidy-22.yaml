@@ -50,7 +50,8 @@ CheckOptions:
   # !(a < b && ...) is how a NaN is refused.
   readability-simplify-boolean-expr.SimplifyDeMorgan: false
   # These are numbers, and live in registers.
-  performance-unnecessary-copy-initialization.AllowedTypes: odestep::Pack;odestep::Dual
+  performance-unnecessary-copy-initialization.AllowedTypes: odestep::Pack;odestep::Dual;multiprecision::number
+  performance-no-automatic-move.AllowedTypes: multiprecision::number
 CustomChecks:
   - Name: redundant-member-init
     Query: >

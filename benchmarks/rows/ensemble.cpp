@@ -18,7 +18,7 @@ Figures measure_ensemble(const Settings& settings) {
   const Numbers times = race(sides, agreement, rounds_for(angles.size(), 3), process_cpu_clock);
   fmt::print("  ours {:.3f} s, odeint {:.3f} s, or {:.3f} s with our sines; ends within {:.1e}\n",
              times[0], times[1], times[2], distance(sides[0].answers(), sides[1].answers()));
-  constexpr bool is_wide = odestep::detail::native_lanes<double> >= 8;
+  constexpr bool is_wide = odestep::native_lanes<double> >= 8;
   return {{fmt::format("RK4 ensemble of {} double pendulums against an odeint loop", angles.size()),
            times[1] / times[0], is_wide ? 11 : 7, is_wide ? 24 : 12},
           {"  when odeint gets our sine and cosine", times[2] / times[0]}};

@@ -71,15 +71,18 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     return make(-value, [&](Index k) ODESTEP_INLINE_LAMBDA { return -parts_[k]; });
   }
 
+  // With `auto` in place of C, nvcc would not see the members below these.
 #define ODESTEP_JET_SUM(op)                                                                      \
   friend ODESTEP_INLINE Jet operator op(const Jet& a, const Jet& b) {                            \
     return make(a.value op b.value,                                                              \
                 [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k] op b.parts_[k]; });      \
   }                                                                                              \
-  friend ODESTEP_INLINE Jet operator op(const Jet& a, const ConstantFor<T> auto& b) {            \
+  template <ConstantFor<T> C>                                                                    \
+  friend ODESTEP_INLINE Jet operator op(const Jet& a, const C& b) {                              \
     return make(a.value op lift(b), [&](Index k) ODESTEP_INLINE_LAMBDA { return a.parts_[k]; }); \
   }                                                                                              \
-  friend ODESTEP_INLINE Jet operator op(const ConstantFor<T> auto& a, const Jet& b) {            \
+  template <ConstantFor<T> C>                                                                    \
+  friend ODESTEP_INLINE Jet operator op(const C& a, const Jet& b) {                              \
     return make(lift(a) op b.value,                                                              \
                 [&](Index k) ODESTEP_INLINE_LAMBDA { return op b.parts_[k]; });                  \
   }
@@ -97,15 +100,21 @@ class Jet : public Differentiable<Jet<T, N>, T> {
     product.add_outer(b, a);
     return product;
   }
-  friend ODESTEP_INLINE Jet operator*(const Jet& a, const ConstantFor<T> auto& b) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator*(const Jet& a, const C& b) {
     return a.scaled(a.value * lift(b), lift(b));
   }
-  friend ODESTEP_INLINE Jet operator*(const ConstantFor<T> auto& a, const Jet& b) { return b * a; }
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator*(const C& a, const Jet& b) {
+    return b * a;
+  }
   friend ODESTEP_INLINE Jet operator/(const Jet& a, const Jet& b) { return a * (1 / b); }
-  friend ODESTEP_INLINE Jet operator/(const Jet& a, const ConstantFor<T> auto& b) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator/(const Jet& a, const C& b) {
     return a.scaled(a.value / lift(b), 1 / lift(b));
   }
-  friend ODESTEP_INLINE Jet operator/(const ConstantFor<T> auto& a, const Jet& b) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet operator/(const C& a, const Jet& b) {
     const T inverse = 1 / b.value;
     const T ratio = lift(a) * inverse;
     return b.chain(ratio, -ratio * inverse, 2 * ratio * inverse * inverse);
@@ -135,7 +144,8 @@ class Jet : public Differentiable<Jet<T, N>, T> {
 
   friend ODESTEP_INLINE Jet sqrt(const Jet& x) { return x.chain_singular(sqrt(x.twice_dual())); }
   friend ODESTEP_INLINE Jet cbrt(const Jet& x) { return x.chain_singular(cbrt(x.twice_dual())); }
-  friend ODESTEP_INLINE Jet pow(const Jet& x, const ConstantFor<T> auto& exponent) {
+  template <ConstantFor<T> C>
+  friend ODESTEP_INLINE Jet pow(const Jet& x, const C& exponent) {
     return x.chain_singular(pow(x.twice_dual(), lift(exponent)));
   }
   friend Jet pow(const Jet& x, const Jet& exponent) { return exp(exponent * log(x)); }

@@ -133,7 +133,7 @@ class Settings : public StepLimits<State> {
     Interval<Time> interval{forward ? Time{1} : Time{-1}, end, t, end};
     const auto count = static_cast<std::ptrdiff_t>(jumps_.size());
     const auto jump = [&](std::ptrdiff_t k) {
-      return static_cast<Time>(jumps_.data()[forward ? k : count - 1 - k]);
+      return static_cast<Time>(jumps_[forward ? k : count - 1 - k]);
     };
     const auto split = std::partition_point(jumps_.begin(), jumps_.end(), [&](long double time) {
       return (interval.direction * static_cast<Time>(time) > interval.direction * t) != forward;

@@ -224,7 +224,7 @@ template <detail::MatrixOrView Mass, detail::modal::RatioOrMatrix Damping,
 GroundResponse ground_response(const Mass& M, const Damping& damping, const Stiffness& K,
                                const Record& record, const Direction& direction) {
   using namespace detail::modal;
-  const Vec<double> along = direction.template cast<double>();
+  const Vec<double>& along = direction.template cast<double>();
   if constexpr (std::is_arithmetic_v<Damping>) {
     return find_response<double>(to_input(M), {}, to_input(K), damping, record, along);
   } else {

@@ -197,7 +197,7 @@ class RosenbrockStepper {
   ODESTEP_HOST_INLINE void run_stage(auto& model, Attempt& work) {
     const Index n = g_.size();
     const auto u = view(is_small ? work.unsolved : u_[I]);
-    const auto timed = [&](auto value, auto at) ODESTEP_INLINE_LAMBDA {
+    const auto timed = [&](auto value, [[maybe_unused]] auto at) ODESTEP_INLINE_LAMBDA {
       if constexpr (tableau.d[I] != 0)
         value += (work.step.h * T(tableau.d[I])) * at(work.time_slope);
       return value;
