@@ -1,6 +1,8 @@
 # Sourced by the other scripts: installs Debian packages, or names them where it cannot.
 
 build_packages=(g++ cmake ninja-build libeigen3-dev)
+# Without it, compiled models are interpreted.
+if [[ $(uname -m) == x86_64 ]]; then build_packages+=(libxbyak-dev); fi
 mpi_packages=(libopenmpi-dev openmpi-bin)
 example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libstb-dev)
 test_packages=(catch2 git libboost-dev "${mpi_packages[@]}")
@@ -14,6 +16,7 @@ evidence_of() {
     g++) echo "${CXX:-c++}" ;;
     ninja-build) echo ninja ;;
     libeigen3-dev) echo eigen3/Eigen/Core ;;
+    libxbyak-dev) echo xbyak/xbyak.h ;;
     libcli11-dev) echo CLI/CLI.hpp ;;
     nlohmann-json3-dev) echo nlohmann/json.hpp ;;
     libfmt-dev) echo fmt/format.h ;;

@@ -36,6 +36,8 @@ add_library(odestep_test_steppers STATIC EXCLUDE_FROM_ALL
 target_link_libraries(odestep_test_steppers PUBLIC odestep_test_main odestep_shared)
 if(is_sanitized)
   target_compile_definitions(odestep_test_steppers PRIVATE ODESTEP_TEST_SANITIZED)
+else()
+  target_sources(odestep_test_steppers PRIVATE support/compiling_steppers.cpp)
 endif()
 add_executable(contract_test
   methods/theory_test.cpp
@@ -78,6 +80,7 @@ set_target_properties(odestep_test_steppers contract_test implicit_test jacobian
 
 add_subdirectory(chaos)
 add_subdirectory(combinations)
+add_subdirectory(compile)
 add_subdirectory(docs)
 add_subdirectory(ensemble)
 add_subdirectory(headers)

@@ -9,8 +9,8 @@ namespace {
 using ode::Action;
 using ode::Crossing;
 
-const Problem steady_rise = scalar_problem([](double, double) { return 1; });
-const Problem free_fall = scalar_motion([](double, double, double) { return -9.81; });
+const Problem steady_rise = scalar_problem([](auto, auto) { return 1; });
+const Problem free_fall = scalar_motion([](auto, auto, auto) { return -9.81; });
 
 double height(double, const Vector& y) { return y[0]; }
 double velocity(double, const Vector& y) { return y[1]; }
@@ -119,7 +119,7 @@ TEST_CASE("P15: bounces that accumulate end the run, which can go on at rest") {
 }
 
 TEST_CASE("a ball that crosses a box within a step misses neither wall") {
-  const Problem coasting = scalar_motion([](double, double, double) { return 0; });
+  const Problem coasting = scalar_motion([](auto, auto, auto) { return 0; });
   const Events walls{
       .acting = {floor_with(1).acting[0], floor_with(1, Crossing::rising, 1).acting[0]}};
   for_each_stepper([&](const Stepper& stepper) {
@@ -359,6 +359,18 @@ std::vector<Planted> plant(Random& random) {
   return roots;
 }
 
+TEST_CASE("roots that are a ten-thousandth of a step apart do not look like chatter") {
+  const std::vector roots{1.0, 1.0001, 1.0003, 1.0009};
+  const Events events =
+      acting(with_roots(roots), Crossing::either, [](double, Vector&) { return Action::resume; });
+  for (const char* name : {"rk4", "dop853"}) {
+    const auto run =
+        stepper_named(name).solve_with(events, steady_rise, {0, 1000}, ode::vec(0), {.step = 0.9});
+    CHECK(run.ok());
+    CHECK(run.events.size() == roots.size());
+  }
+}
+
 TEST_CASE("planted roots are neither lost nor doubled, at any time scale and in both directions") {
   Random random(8);
   for_each_stepper([&](const Stepper& stepper) {
@@ -380,7 +392,7 @@ TEST_CASE("planted roots are neither lost nor doubled, at any time scale and in 
                           }).acting;
         }
       }
-      const Problem clock = scalar_problem([=](double, double) { return 1 / unit; });
+      const Problem clock = scalar_problem([=](auto, auto) { return 1 / unit; });
       const ode::Options quarters{.step = std::abs(unit) / 4, .max_step = std::abs(unit) / 4};
       const auto check_found = [&](const std::vector<ode::EventRecord<Vector>>& found) {
         REQUIRE(found.size() == roots.size());
@@ -404,7 +416,7 @@ TEST_CASE("planted roots are neither lost nor doubled, at any time scale and in 
 
 TEST_CASE("close pairs on a curved solution are found") {
   // q = cos t passes cos(gap) at 2 pi k -+ gap, and steps are far longer than that.
-  const Problem spring = scalar_motion([](double, double q, double) { return -q; });
+  const Problem spring = scalar_motion([](auto, auto q, auto) { return -q; });
   const double gap = 2e-4;
   for (const char* name : {"tsit5", "dopri5", "dop853", "vern9"}) {
     INFO(name);
@@ -448,8 +460,7 @@ TEST_CASE("P25: a body that starts on its floor bounces at once, or is said to r
 }
 
 TEST_CASE("a body that lifts off in mid-step has not landed") {
-  const Problem rocket =
-      scalar_motion([](double t, double, double) { return std::max(0.0, 10 * t - 9.81); });
+  const Problem rocket = scalar_motion([](auto t, auto, auto) { return max(0.0, 10 * t - 9.81); });
   for (const char* name : {"automatic", "tsit5", "vern9"}) {
     for (const Events& ground : {acting(height, Crossing::falling, halt_there), floor_with(0.5)}) {
       const auto run = stepper_named(name).solve_with(ground, rocket, {0, 2}, ode::vec(0, 0), {});

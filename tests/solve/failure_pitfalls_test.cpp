@@ -37,7 +37,7 @@ TEST_CASE("P7: NaN or infinity at the start fails promptly") {
 
 TEST_CASE("P8: NaN in a trial step is rejected, and NaN on the solution fails") {
   for_each_stepper([](const Stepper& stepper) {
-    const Problem ending = scalar_problem([](double t, double) { return std::sqrt(1 - t); });
+    const Problem ending = scalar_problem([](auto t, auto) { return sqrt(1 - t); });
     const auto failed = stepper.solve(ending, {0, 2}, ode::vec(0), stepper.accurate());
     CHECK(failed.status == Status::non_finite);
     CHECK(std::abs(failed.t - 1) < (stepper.adaptive ? 1e-6 : 2.1e-3));
@@ -46,7 +46,7 @@ TEST_CASE("P8: NaN in a trial step is rejected, and NaN on the solution fails") 
     if (!stepper.adaptive) return;
     ode::Options options = stepper.accurate();
     options.step = 1.9;
-    const Problem draining = scalar_problem([](double, double y) { return -std::sqrt(y); });
+    const Problem draining = scalar_problem([](auto, auto y) { return -sqrt(y); });
     const auto run = stepper.solve(draining, {0, 1.9}, ode::vec(1), options);
     CHECK(run.ok());
     CHECK(std::abs(last(run.y) - 0.0025) < stepper.accuracy());
@@ -54,7 +54,7 @@ TEST_CASE("P8: NaN in a trial step is rejected, and NaN on the solution fails") 
 }
 
 TEST_CASE("P9: a blow-up fails at the pole with a finite state") {
-  const Problem pole = scalar_problem([](double, double y) { return y * y; });
+  const Problem pole = scalar_problem([](auto, auto y) { return y * y; });
   for_each_stepper([&](const Stepper& stepper) {
     const auto run = stepper.solve(pole, {0, 2}, ode::vec(1), stepper.accurate());
     // With neither an error estimate nor an iteration, this one has no means to notice.
@@ -78,7 +78,7 @@ TEST_CASE("P9: a blow-up fails at the pole with a finite state") {
 }
 
 TEST_CASE("a state that overflows is not accepted") {
-  const Problem steep = scalar_problem([](double, double) { return 1e300; });
+  const Problem steep = scalar_problem([](auto, auto) { return 1e300; });
   for_each_stepper([&](const Stepper& stepper) {
     const auto run =
         stepper.solve(steep, {0, 1e9}, ode::vec(1e300), {.step = 1e6, .max_steps = 1e5});
@@ -107,7 +107,7 @@ TEST_CASE("P11: an error estimate of exactly zero") {
     CHECK(run.y.tail(2) == ode::vec(1, 2));
     if (stepper.adaptive) CHECK(run.stats.evaluations < 2000);
 
-    const Problem late = scalar_problem([](double t, double y) { return t < 0.5 ? 0 : -y; });
+    const Problem late = scalar_problem([](auto t, auto y) { return select(t < 0.5, 0, -y); });
     const auto woken = stepper.solve(late, {0, 2}, ode::vec(1), stepper.accurate());
     CHECK(woken.ok());
     CHECK(std::abs(last(woken.y) - std::exp(-1.5)) <
@@ -118,9 +118,9 @@ TEST_CASE("P11: an error estimate of exactly zero") {
 TEST_CASE("P12: a short pulse is met, whichever side owns its edges") {
   const double exact = 0.0067717493145077702;
   const Problem closed_left =
-      scalar_problem([](double t, double y) { return (t >= 5 && t < 5.01 ? 100 : 0) - y; });
+      scalar_problem([](auto t, auto y) { return select(t >= 5 && t < 5.01, 100, 0) - y; });
   const Problem closed_right =
-      scalar_problem([](double t, double y) { return (t > 5 && t <= 5.01 ? 100 : 0) - y; });
+      scalar_problem([](auto t, auto y) { return select(t > 5 && t <= 5.01, 100, 0) - y; });
   for_each_stepper([&](const Stepper& stepper) {
     ode::Options options = stepper.accurate();
     options.discontinuities = {5.01, 5, 5, 77};
@@ -148,7 +148,7 @@ TEST_CASE("P12: a short pulse is met, whichever side owns its edges") {
 }
 
 TEST_CASE("bad options are refused by name before any work") {
-  const Problem decay = scalar_problem([](double, double y) { return -y; });
+  const Problem decay = scalar_problem([](auto, auto y) { return -y; });
   for_each_stepper([&](const Stepper& stepper) {
     const auto check_refused = [&](const ode::Options& options, const char* name) {
       const auto run = stepper.solve(decay, {0, 1}, ode::vec(1), options);
@@ -175,7 +175,7 @@ TEST_CASE("bad options are refused by name before any work") {
 }
 
 TEST_CASE("max_steps ends a run at its last good state") {
-  const Problem oscillator = scalar_motion([](double, double q, double) { return -q; });
+  const Problem oscillator = scalar_motion([](auto, auto q, auto) { return -q; });
   for_each_stepper([&](const Stepper& stepper) {
     ode::Options options = stepper.accurate();
     options.max_steps = 100;

@@ -18,16 +18,15 @@ double solved(const Stepper& stepper, const Problem& problem, double end, const 
 }
 
 Problem pulse(double from, double width) {
-  return scalar_problem([=](double t, double) { return t >= from && t < from + width ? 1 : 0; });
+  return scalar_problem([=](auto t, auto) { return select(t >= from && t < from + width, 1, 0); });
 }
 
 TEST_CASE("P23: wide features of the model are seen", "[long]") {
-  const Problem tent =
-      scalar_problem([](double t, double) { return std::max(0.0, 1 - std::abs(t - 300) / 40); });
+  const Problem tent = scalar_problem([](auto t, auto) { return max(0.0, 1 - abs(t - 300) / 40); });
   const Problem train =
-      scalar_problem([](double t, double y) { return (std::fmod(t, 1) < 0.2 ? 1 : 0) - y / 10; });
+      scalar_problem([](auto t, auto y) { return select(t - floor(t) < 0.2, 1, 0) - y / 10; });
   const Problem wall = scalar_motion(
-      [](double, double x, double) { return x > 50 && x < 51 ? -1000 * (x - 50) : 0; });
+      [](auto, auto x, auto) { return select(x > 50 && x < 51, -1000 * (x - 50), 0); });
   for_each_adaptive_stepper([&](const Stepper& stepper) {
     CHECK(std::abs(solved(stepper, tent, 1000, ode::vec(0)) - 40) < 1e-4);
     CHECK(std::abs(solved(stepper, train, 50, ode::vec(0)) - 1.907868148) < 1e-4);
@@ -51,7 +50,7 @@ TEST_CASE("a pulse of 1/300 of the span is seen wherever it lies") {
 }
 
 TEST_CASE("P23: a wide feature of an event's function is seen, whatever the step") {
-  const Problem rise = scalar_problem([](double, double) { return 1; });
+  const Problem rise = scalar_problem([](auto, auto) { return 1; });
   const auto dip = [](double, const Vector& y) {
     return 1 - 2 * std::exp(-std::pow(last(y) - 50, 2));
   };
@@ -77,7 +76,7 @@ TEST_CASE("a smooth model and an Integrator keep their long steps") {
 
 TEST_CASE("P27: a stiff jump, and a quantity that runs out") {
   const Problem jump =
-      scalar_problem([](double t, double y) { return 1e6 * ((t >= 1 ? 1 : 0) - y); });
+      scalar_problem([](auto t, auto y) { return 1e6 * (select(t >= 1, 1, 0) - y); });
   const Problem reaction{[](double, const Vector& y, Vector& out) {
     out << -std::sqrt(y[0]), std::sqrt(y[0]) - y[1];
   }};

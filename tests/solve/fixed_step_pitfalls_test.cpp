@@ -5,7 +5,7 @@ namespace test {
 namespace {
 
 Problem spring(double omega) {
-  return scalar_motion([=](double, double q, double) { return -omega * omega * q; });
+  return scalar_motion([=](auto, auto q, auto) { return -omega * omega * q; });
 }
 
 void for_each_fixed_stepper(const std::function<void(const Stepper&)>& check) {
@@ -20,8 +20,7 @@ TEST_CASE("P24: an unstable step fails, names the step, and keeps a good state")
   CHECK(mentions(run.message(), "step"));
   CHECK(std::pow(run.y[0], 2) + std::pow(run.y[1] / 100, 2) < 20);
 
-  const Problem ball =
-      scalar_motion([](double, double q, double) { return -10 + 1e6 * std::max(0.0, -q); });
+  const Problem ball = scalar_motion([](auto, auto q, auto) { return -10 + 1e6 * max(0.0, -q); });
   const auto hop = stepper_named("newmark").solve(ball, {0, 20}, ode::vec(1, 0), {.step = 0.01});
   CHECK(hop.status == ode::Status::unstable);
   CHECK(10 * hop.y[0] + hop.y[1] * hop.y[1] / 2 < 200);
@@ -81,23 +80,22 @@ TEST_CASE("P24: no run ends ok with twenty times its energy", "[long]") {
 }
 
 TEST_CASE("P24: a decay that an unstable step turns into smooth growth fails early") {
-  const Problem decay = scalar_problem([](double, double y) { return -280 * y; });
+  const Problem decay = scalar_problem([](auto, auto y) { return -280 * y; });
   const auto run = stepper_named("rk4").solve(decay, {0, 100}, ode::vec(1), {.step = 0.01});
   CHECK(run.status == ode::Status::unstable);
   CHECK(run.y.squaredNorm() < 20);
 }
 
 TEST_CASE("P24: true growth stays ok", "[long]") {
-  const Problem growth = scalar_problem([](double, double y) { return y; });
+  const Problem growth = scalar_problem([](auto, auto y) { return y; });
   const auto run = stepper_named("rk4").solve(growth, {0, 100}, ode::vec(1), {.step = 0.01});
   CHECK(run.ok());
   CHECK(std::abs(run.y[0] / std::exp(100) - 1) < 1e-7);
 
-  const Problem resonance =
-      scalar_motion([](double t, double q, double) { return std::cos(t) - q; });
+  const Problem resonance = scalar_motion([](auto t, auto q, auto) { return cos(t) - q; });
   const Problem kicked =
-      scalar_motion([](double t, double q, double) { return (t > 10.007 ? 1e6 : 0) - q; });
-  const Problem falling = scalar_motion([](double, double, double) { return -9.81; });
+      scalar_motion([](auto t, auto q, auto) { return select(t > 10.007, 1e6, 0) - q; });
+  const Problem falling = scalar_motion([](auto, auto, auto) { return -9.81; });
   for_each_fixed_stepper([&](const Stepper& stepper) {
     for (const Problem* problem : {&resonance, &kicked, &falling}) {
       for (const double start : {0.0, 1e-9, 1.0})

@@ -46,7 +46,7 @@ TEST_CASE("P16: the step after a change equals a fresh stepper's first") {
 }
 
 TEST_CASE("single steps and many short calls follow the solution") {
-  const Problem oscillator = scalar_motion([](double, double q, double) { return -q; });
+  const Problem oscillator = scalar_motion([](auto, auto q, auto) { return -q; });
   for_each_stepper([&](const Stepper& stepper) {
     ode::Options options = stepper.accurate();
     if (!options.step) options.step = 0.5;

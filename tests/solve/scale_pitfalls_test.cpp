@@ -22,8 +22,8 @@ const Problem predator_prey{
     [](double, const Vector& y, Vector& out) { out << y[0] * (1 - y[1]), y[1] * (y[0] - 1); }};
 
 TEST_CASE("P21: a component that is small for a while keeps its digits", "[long]") {
-  const Problem dip = scalar_problem([](double t, double y) { return 4 * (t - 5) * y; });
-  const Problem logistic = scalar_problem([](double, double y) { return y * (1 - y); });
+  const Problem dip = scalar_problem([](auto t, auto y) { return 4 * (t - 5) * y; });
+  const Problem logistic = scalar_problem([](auto, auto y) { return y * (1 - y); });
   for_each_usual_method([&](const Stepper& stepper) {
     for (const ode::Options& options : {ode::Options{}, ode::Options{.rtol = 1e-8}}) {
       const auto check = [&](const Problem& problem, double end, const Vector& y0, double right) {
@@ -47,9 +47,8 @@ TEST_CASE("P21: so it does in an Integrator, frame by frame") {
 }
 
 TEST_CASE("P22: small units, from a displacement and from rest") {
-  const Problem spring = scalar_motion([](double, double q, double) { return -q; });
-  const Problem driven =
-      scalar_motion([](double t, double q, double) { return 1e-15 * std::sin(2 * t) - q; });
+  const Problem spring = scalar_motion([](auto, auto q, auto) { return -q; });
+  const Problem driven = scalar_motion([](auto t, auto q, auto) { return 1e-15 * sin(2 * t) - q; });
   const double driven_end = 1e-15 * (2 * std::sin(100) - std::sin(200)) / 3;
   for_each_usual_method([&](const Stepper& stepper) {
     check_relative(stepper.solve(spring, {0, 100}, ode::vec(1e-15, 0), {}), 0, 8.623188723e-16,
@@ -72,8 +71,7 @@ TEST_CASE("P22: what a purely relative tolerance cannot do stays cheap", "[long]
   }};
   check(noise, 10, ode::vec(1, 0), 1, 0, 1e-12);
 
-  const Problem onset =
-      scalar_problem([](double t, double) { return std::pow(std::max(0.0, t - 1), 12); });
+  const Problem onset = scalar_problem([](auto t, auto) { return pow(max(0.0, t - 1), 12); });
   check(onset, 2, ode::vec(0), 0, 1.0 / 13, 1e-9);
 
   constexpr ode::Index n = 1001;
@@ -174,8 +172,7 @@ TEST_CASE("rescaling each component and time by up to 1e30 leaves the relative e
 
 TEST_CASE("a driven model is followed as far as a large clock allows") {
   const double start = 1.7e9;
-  const Problem driven =
-      scalar_motion([](double t, double q, double v) { return std::sin(t) - q - v; });
+  const Problem driven = scalar_motion([](auto t, auto q, auto v) { return sin(t) - q - v; });
   const auto run =
       stepper_named("automatic").solve(driven, {start, start + 60}, ode::vec(0, 0), {});
   CHECK(run.ok());
@@ -214,7 +211,7 @@ TEST_CASE("a table's steps are not taken for rounding, in any unit") {
 
 TEST_CASE("a decay is followed however long the span is") {
   const Stepper& automatic = stepper_named("automatic");
-  const Problem decay = scalar_problem([](double, double y) { return -y; });
+  const Problem decay = scalar_problem([](auto, auto y) { return -y; });
   const auto stop_at = [](double level) {
     return acting([=](double, const Vector& y) { return y[0] - level; }, ode::Crossing::falling,
                   [](double, Vector&) { return ode::Action::stop; });
@@ -235,7 +232,7 @@ TEST_CASE("a population comes back from any depth, or the run says that it has u
     const auto run = automatic.solve(hunt, {0, 700}, ode::vec(50, 1), options);
     CHECK(std::abs(invariant(run.y) - invariant(ode::vec(50, 1))) < 1e-6);
   }
-  const Problem dip = scalar_problem([](double t, double y) { return 56 * (t - 5) * y; });
+  const Problem dip = scalar_problem([](auto t, auto y) { return 56 * (t - 5) * y; });
   const auto lost = automatic.solve(dip, {0, 10}, ode::vec(1), {});
   CHECK(mentions(lost.message(), "below the range"));
 }
@@ -243,7 +240,7 @@ TEST_CASE("a population comes back from any depth, or the run says that it has u
 TEST_CASE("what has decayed can be driven again through a kink") {
   for (const double rate : {1e2, 1e3, 1e4}) {
     const Problem filter =
-        scalar_problem([=](double t, double y) { return rate * (std::max(0.0, t - 1) - y); });
+        scalar_problem([=](auto t, auto y) { return rate * (max(0.0, t - 1) - y); });
     const auto run = stepper_named("automatic").solve(filter, {0, 2}, ode::vec(1), {});
     CHECK(run.ok());
     CHECK(std::abs(run.y[0] - (1 - 1 / rate)) < 1e-8);
@@ -254,9 +251,8 @@ TEST_CASE("what has decayed can be driven again through a kink") {
 TEST_CASE("a short-lived species comes back at each sunrise, however coarse the clock") {
   for (const double rate : {1e3, 1e5}) {
     for (const double power : {0.5, 1.0}) {
-      const Problem daylight = scalar_problem([=](double t, double y) {
-        return std::pow(std::max(0.0, std::sin(2 * pi * t / 86400)), power) - rate * y;
-      });
+      const Problem daylight = scalar_problem(
+          [=](auto t, auto y) { return pow(max(0.0, sin(2 * pi * t / 86400)), power) - rate * y; });
       const auto run =
           stepper_named("automatic").solve(daylight, {0, 3.25 * 86400}, ode::vec(0), {});
       CHECK(run.ok());
@@ -266,7 +262,7 @@ TEST_CASE("a short-lived species comes back at each sunrise, however coarse the 
 }
 
 TEST_CASE("the rounding beside a pole lets no step across it") {
-  const Problem pole = scalar_problem([](double t, double) { return 1 / (t - 1); });
+  const Problem pole = scalar_problem([](auto t, auto) { return 1 / (t - 1); });
   const auto run = stepper_named("automatic").solve(pole, {0, 2}, ode::vec(0), {});
   CHECK(run.status == ode::Status::step_too_small);
   CHECK(run.t < 1);

@@ -6,10 +6,10 @@
 namespace test {
 namespace {
 
-const Problem unit_decay = scalar_problem([](double, double y) { return -y; });
+const Problem unit_decay = scalar_problem([](auto, auto y) { return -y; });
 
 TEST_CASE("P1: backward time, with a step limit, outputs and rejections") {
-  const Problem bell = scalar_problem([](double t, double y) { return -2 * t * y; });
+  const Problem bell = scalar_problem([](auto t, auto y) { return -2 * t * y; });
   const auto relative_error = [](double t, const Vector& y) {
     return std::abs(last(y) / std::exp(4 - t * t) - 1);
   };
@@ -44,7 +44,7 @@ TEST_CASE("max_step holds exactly where it alone sets the step") {
   for_each_stepper([](const Stepper& stepper) {
     if (!stepper.adaptive) return;
     ode::Samples<> steps;
-    const Problem rest = scalar_problem([](double, double) { return 0; });
+    const Problem rest = scalar_problem([](auto, auto) { return 0; });
     REQUIRE(stepper.solve(rest, {2, -5}, ode::vec(1), {.max_step = 0.1}, {&steps}).ok());
     CHECK(steps.size() > 70);
     for (std::size_t i = 1; i < steps.size(); ++i) CHECK(steps[i - 1].t - steps[i].t <= 0.1);
@@ -130,7 +130,7 @@ TEST_CASE("P5: repeated, unsorted and out-of-span output times") {
 }
 
 TEST_CASE("P6: a large start time") {
-  const Problem oscillator = scalar_motion([](double, double q, double) { return -q; });
+  const Problem oscillator = scalar_motion([](auto, auto q, auto) { return -q; });
   for_each_stepper([&](const Stepper& stepper) {
     const auto run =
         stepper.solve(oscillator, {1.7e9, 1.7e9 + 10}, ode::vec(1, 0), stepper.accurate());
@@ -150,7 +150,7 @@ TEST_CASE("a run does not depend on the unit of time") {
     for (const double unit : {1e-15, 1e9}) {
       ode::Options options = stepper.accurate();
       if (options.step) *options.step *= unit;
-      const Problem decay = scalar_problem([=](double, double y) { return -y / unit; });
+      const Problem decay = scalar_problem([=](auto, auto y) { return -y / unit; });
       const auto run = stepper.solve(decay, {0, unit}, ode::vec(1), options);
       CHECK(run.ok());
       CHECK(std::abs(last(run.y) - std::exp(-1.0)) < stepper.accuracy());

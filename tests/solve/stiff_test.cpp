@@ -35,7 +35,7 @@ TEST_CASE("Robertson's tiny components are right with the default options") {
 }
 
 TEST_CASE("an explicit method that crawls says that the problem looks stiff, and only then") {
-  const Problem oscillator = scalar_motion([](double, double q, double) { return -q; });
+  const Problem oscillator = scalar_motion([](auto, auto q, auto) { return -q; });
   for_each_stepper([&](const Stepper& stepper) {
     if (!stepper.adaptive) return;
     const auto slow = stepper.solve(oscillator, {0, 1e9}, ode::vec(1, 0), {.max_steps = 500});
@@ -52,14 +52,13 @@ TEST_CASE("an explicit method that crawls says that the problem looks stiff, and
 
 TEST_CASE("the default method is implicit only while the problem is stiff") {
   const Stepper& automatic = stepper_named("automatic");
-  const Problem pendulum = scalar_motion([](double, double q, double) { return -std::sin(q); });
+  const Problem pendulum = scalar_motion([](auto, auto q, auto) { return -sin(q); });
   const auto plain = automatic.solve(pendulum, {0, 200}, ode::vec(2, 0), {});
   CHECK(plain.stats.jacobians == 0);
   CHECK(plain.y == stepper_named("dop853").solve(pendulum, {0, 200}, ode::vec(2, 0), {}).y);
 
-  const Problem fading = scalar_problem([](double t, double y) {
-    return -(1 + 1e8 * std::exp(-t * t)) * (y - std::cos(t)) - std::sin(t);
-  });
+  const Problem fading = scalar_problem(
+      [](auto t, auto y) { return -(1 + 1e8 * exp(-t * t)) * (y - cos(t)) - sin(t); });
   const auto early = automatic.solve(as_smooth(fading), {0, 100}, ode::vec(1), {.step = 1e-9});
   const auto late = automatic.solve(as_smooth(fading), {0, 200}, ode::vec(1), {.step = 1e-9});
   CHECK(std::abs(late.y[0] - std::cos(200.0)) < 1e-8);
@@ -69,8 +68,7 @@ TEST_CASE("the default method is implicit only while the problem is stiff") {
 }
 
 TEST_CASE("dense output and events follow a stiff component between long steps") {
-  const Problem slave =
-      scalar_problem([](double t, double y) { return -1e9 * (y - std::sin(t)) + std::cos(t); });
+  const Problem slave = scalar_problem([](auto t, auto y) { return -1e9 * (y - sin(t)) + cos(t); });
   for_each_stiff_solver([&](const Stepper& stepper) {
     ode::Solution<> solution;
     const auto run = stepper.solve_with(
@@ -89,9 +87,9 @@ TEST_CASE("dense output and events follow a stiff component between long steps")
 
 TEST_CASE("stiffness that ends within a step does not hide the step's error") {
   const Problem freezing =
-      scalar_problem([](double t, double y) { return 1 - 1e12 * std::exp(-t) * (y - 1); });
+      scalar_problem([](auto t, auto y) { return 1 - 1e12 * exp(-t) * (y - 1); });
   const Problem released =
-      scalar_problem([](double t, double y) { return 1 - (t < 1 ? 1e12 : 0) * (y - 1); });
+      scalar_problem([](auto t, auto y) { return 1 - select(t < 1, 1e12, 0) * (y - 1); });
   // A relief valve that is open until t = 1, beside a motion that hides it in any norm.
   const Problem valve{[](double t, const Vector& y, Vector& out) {
     out << std::cos(t) * y[0], 1e3 * (1 - t) - 1e6 * std::max(0.0, y[1] - 1e5);
@@ -112,7 +110,7 @@ TEST_CASE("stiffness that ends within a step does not hide the step's error") {
 }
 
 TEST_CASE("a fixed implicit step's dense output does not overshoot a stiff decay") {
-  const Problem decay = scalar_problem([](double, double y) { return -1e6 * y; });
+  const Problem decay = scalar_problem([](auto, auto y) { return -1e6 * y; });
   for (const char* name : {"implicit_euler", "implicit_midpoint", "trapezoid", "newmark"}) {
     INFO(name);
     ode::Samples<> samples({0.1, 0.5, 0.9});
@@ -124,7 +122,7 @@ TEST_CASE("a fixed implicit step's dense output does not overshoot a stiff decay
 
 TEST_CASE("a step whose equation has no solution is never accepted") {
   // z = 1 + h z^2 has no real root for h > 1/4, and the other methods' equations none for h = 2.
-  const Problem pole = scalar_problem([](double, double y) { return y * y; });
+  const Problem pole = scalar_problem([](auto, auto y) { return y * y; });
   for (const char* name : {"implicit_euler", "implicit_midpoint", "trapezoid", "newmark", "hht"}) {
     INFO(name);
     const auto run = stepper_named(name).solve(pole, {0, 2}, ode::vec(1), {.step = 2});
@@ -132,7 +130,7 @@ TEST_CASE("a step whose equation has no solution is never accepted") {
     CHECK(run.t == 0);
     CHECK(last(run.y) == 1);
   }
-  const Problem growth = scalar_problem([](double, double y) { return y; });
+  const Problem growth = scalar_problem([](auto, auto y) { return y; });
   CHECK(stepper_named("implicit_euler").solve(growth, {0, 1}, ode::vec(0), {.step = 1}).status ==
         Status::singular);
 }

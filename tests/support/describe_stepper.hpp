@@ -35,13 +35,12 @@ auto model_for(const Problem& problem, const Vector& like) {
   }
 }
 
-template <class Method>
+template <class Model, class Method>
 class IntegratorOf : public AnyIntegrator {
  public:
-  IntegratorOf(const Problem& problem, double t0, const Vector& y0, const ode::Options& options,
+  IntegratorOf(const Model& model, double t0, const Vector& y0, const ode::Options& options,
                const Events& given)
-      : integrator_(model_for<Method>(problem, y0), t0, y0, Method{}, options, given.recorded,
-                    given.acting) {}
+      : integrator_(model, t0, y0, Method{}, options, given.recorded, given.acting) {}
 
   ode::Outcome<double> advance_to(double t, const Watch& watch) override {
     return integrator_.advance_to(t, watch);
@@ -52,10 +51,27 @@ class IntegratorOf : public AnyIntegrator {
   std::span<const ode::EventRecord<Vector>> events() const override { return integrator_.events(); }
 
  private:
-  ode::Integrator<decltype(model_for<Method>({}, {})), Vector, Method, decltype(Events::recorded),
-                  decltype(Events::acting)>
+  ode::Integrator<Model, Vector, Method, decltype(Events::recorded), decltype(Events::acting)>
       integrator_;
 };
+
+template <class Method, class Model>
+std::unique_ptr<AnyIntegrator> integrator_of(const Model& model, double t0, const Vector& y0,
+                                             const ode::Options& options, const Events& events) {
+  return std::make_unique<IntegratorOf<Model, Method>>(model, t0, y0, options, events);
+}
+
+template <class Method>
+Result solve_by(const auto& model, bool smooth, ode::Span span, const Vector& y0,
+                const ode::Options& options, const Watch& watch, const Events* events) {
+  if (smooth) {
+    ode::Integrator integrator(model, span.t0, y0, Method{}, options);
+    static_cast<void>(watch.prepare(double(span.t0), double(span.t1)));
+    return ode::detail::result_of<Vector>(integrator, integrator.advance_to(span.t1, watch));
+  }
+  if (events == nullptr) return ode::solve(model, span, y0, Method{}, options, watch);
+  return ode::solve(model, span, y0, Method{}, options, events->recorded, watch, events->acting);
+}
 
 template <bool Separable>
 struct WideModel {
@@ -80,19 +96,12 @@ Stepper describe(std::string name, const Theory& theory) {
       ode::is_implicit<Method>,
       [](const Problem& problem, ode::Span span, const Vector& y0, const ode::Options& options,
          const Watch& watch, const Events* events) {
-        const auto model = model_for<Method>(problem, y0);
-        if (problem.smooth) {
-          ode::Integrator integrator(model, span.t0, y0, Method{}, options);
-          static_cast<void>(watch.prepare(double(span.t0), double(span.t1)));
-          return ode::detail::result_of<Vector>(integrator, integrator.advance_to(span.t1, watch));
-        }
-        if (events == nullptr) return ode::solve(model, span, y0, Method{}, options, watch);
-        return ode::solve(model, span, y0, Method{}, options, events->recorded, watch,
-                          events->acting);
+        return solve_by<Method>(model_for<Method>(problem, y0), problem.smooth, span, y0, options,
+                                watch, events);
       },
       [](const Problem& problem, double t0, const Vector& y0, const ode::Options& options,
          const Events& events) {
-        return std::make_unique<IntegratorOf<Method>>(problem, t0, y0, options, events);
+        return integrator_of<Method>(model_for<Method>(problem, y0), t0, y0, options, events);
       },
       [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
          ode::Solution<long double>& solution) {

@@ -25,6 +25,23 @@ Problem scalar_motion(const std::function<double(double, double, double)>& a) {
   }};
 }
 
+Problem scalar_problem(const std::function<double(double, double)>& f,
+                       const std::function<Recorded(Recorded, Recorded)>& generic) {
+  return generic_problem([=]<class T>(const T& t, const ode::Vec<T>& y, ode::Vec<T>& dydt) {
+    if constexpr (std::is_same_v<T, double>) dydt[0] = f(t, y[0]);
+    if constexpr (std::is_same_v<T, Recorded>) dydt[0] = generic(t, y[0]);
+  });
+}
+
+Problem scalar_motion(const std::function<double(double, double, double)>& a,
+                      const std::function<Recorded(Recorded, Recorded, Recorded)>& generic) {
+  return generic_motion(
+      [=]<class T>(const T& t, const ode::Vec<T>& q, const ode::Vec<T>& v, ode::Vec<T>& out) {
+        if constexpr (std::is_same_v<T, double>) out[0] = a(t, q[0], v[0]);
+        if constexpr (std::is_same_v<T, Recorded>) out[0] = generic(t, q[0], v[0]);
+      });
+}
+
 Vector Stepper::state_for(const Problem& problem, const Vector& y) const {
   return second_order_only && problem.derivative ? ode::state(Vector::Zero(y.size()), y) : y;
 }
@@ -43,6 +60,9 @@ const std::vector<Stepper>& steppers() {
     auto list = fixed_steppers();
     for (auto& stepper : adaptive_steppers()) list.push_back(std::move(stepper));
     for (auto& stepper : implicit_steppers()) list.push_back(std::move(stepper));
+#ifndef ODESTEP_TEST_SANITIZED  // tests/compile has the sanitizers for these
+    for (auto& stepper : compiling_steppers(list)) list.push_back(std::move(stepper));
+#endif
     return list;
   }();
   return all;
@@ -64,7 +84,7 @@ void for_each_stepper(const std::function<void(const Stepper&)>& check) {
   for (const std::string& name : one_of_each_kind) static_cast<void>(stepper_named(name));
   for (const Stepper& stepper : steppers()) {
     if (is_sanitized && !one_of_each_kind.contains(stepper.name)) continue;
-    INFO("stepper: " << stepper.name);
+    INFO("stepper: " << (stepper.compiling_name.empty() ? stepper.name : stepper.compiling_name));
     check(stepper);
   }
 }

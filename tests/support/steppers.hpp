@@ -2,8 +2,10 @@
 // A new stepper joins them all with one line in the fixed, adaptive or implicit list beside this.
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <memory>
+#include <odestep/compile.hpp>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,13 +19,47 @@ using Derivative = std::function<void(double t, const Vector& y, Vector& dydt)>;
 using Acceleration = std::function<void(double t, const Vector& q, const Vector& v, Vector& a)>;
 using Result = ode::Result<Vector>;
 
+// The suite's generic models call these on any scalar.
+using ode::math::abs, ode::math::cos, ode::math::exp, ode::math::floor, ode::math::max;
+using ode::math::pow, ode::math::select, ode::math::sin, ode::math::sqrt;
+
+using CompiledDerivative = ode::detail::Compiled<ode::detail::Shape{}>;
+using CompiledAcceleration =
+    ode::detail::Compiled<ode::detail::Shape{.form = ode::detail::Form::second_order}>;
+
 /// A first-order problem reaches a Nystrom method as v' = f(t, v), with a q that nothing uses.
 /// Either way, the problem's own state is the tail of the stepper's.
 struct Problem {
   Derivative derivative{};
   Acceleration acceleration{};
   bool smooth = false;  ///< As if the model said so: its span does not limit its steps.
+  // If the problem is generic, these compile it for a state like the one given.
+  std::function<CompiledDerivative(const Vector&)> compile_derivative{};
+  std::function<CompiledAcceleration(const Vector&)> compile_acceleration{};
 };
+
+/// y' = f(t, y, dydt) on any scalar.
+Problem generic_problem(const auto& f) {
+  const auto of_velocity = [f](auto t, const auto&, const auto& v, auto& a) { f(t, v, a); };
+  return {.derivative = f,
+          .compile_derivative = [f](const Vector& y) { return ode::compile(f, y); },
+          .compile_acceleration =
+              [of_velocity](const Vector& y) {
+                return ode::compile(ode::second_order(of_velocity), y);
+              }};
+}
+
+/// q'' = a(t, q, v, out) on any scalar.
+Problem generic_motion(const auto& a) {
+  const auto model = ode::second_order(a);
+  const auto first_order = [model]<class T>(const T& t, const ode::Vec<T>& y, ode::Vec<T>& dydt) {
+    ode::System(model, y)(t, y, dydt);
+  };
+  return {
+      .acceleration = a,
+      .compile_derivative = [first_order](const Vector& y) { return ode::compile(first_order, y); },
+      .compile_acceleration = [model](const Vector& y) { return ode::compile(model, y); }};
+}
 
 inline Problem as_smooth(Problem problem) {
   problem.smooth = true;
@@ -35,6 +71,21 @@ Problem scalar_problem(const std::function<double(double t, double y)>& f);
 
 /// q'' = a(t, q, v) for a single coordinate.
 Problem scalar_motion(const std::function<double(double t, double q, double v)>& a);
+
+using Recorded = ode::detail::Expression;
+
+// The same for functions that take any scalar. They all become one type, which is compiled once.
+Problem scalar_problem(const std::function<double(double t, double y)>& f,
+                       const std::function<Recorded(Recorded, Recorded)>& generic);
+Problem scalar_motion(const std::function<double(double t, double q, double v)>& a,
+                      const std::function<Recorded(Recorded, Recorded, Recorded)>& generic);
+
+Problem scalar_problem(const std::invocable<Recorded, Recorded> auto& f) {
+  return scalar_problem(f, f);
+}
+Problem scalar_motion(const std::invocable<Recorded, Recorded, Recorded> auto& a) {
+  return scalar_motion(a, a);
+}
 
 inline double last(const Vector& y) { return y[y.size() - 1]; }
 
@@ -139,6 +190,9 @@ struct Stepper {
   std::function<WideState(const WideProblem&, ode::Span, const WideState&, int steps,
                           ode::Solution<long double>&)>
       march;
+  /// If it has one, it compiles the problems that are generic. The others, `march` and all that it
+  /// says of itself are a plain stepper's.
+  std::string compiling_name{};
 
   Result solve(const Problem& problem, ode::Span span, const Vector& y0,
                const ode::Options& options, const Watch& watch = {}) const {
@@ -186,5 +240,6 @@ void for_each_stepper(const std::function<void(const Stepper&)>& check);
 std::vector<Stepper> fixed_steppers();
 std::vector<Stepper> adaptive_steppers();
 std::vector<Stepper> implicit_steppers();
+std::vector<Stepper> compiling_steppers(const std::vector<Stepper>& plain);
 
 }  // namespace test

@@ -31,7 +31,11 @@ struct Tuple {
     return generate([&](int i) ODESTEP_INLINE_LAMBDA { return items[i] - b[i]; });
   }
   ODESTEP_INLINE Tuple operator*(const T& factor) const {
-    return generate([&](int i) ODESTEP_INLINE_LAMBDA { return items[i] * factor; });
+    if constexpr (Records<T>) {
+      return generate([&](int i) { return slope_times(items[i], factor); });
+    } else {
+      return generate([&](int i) ODESTEP_INLINE_LAMBDA { return items[i] * factor; });
+    }
   }
 };
 
@@ -201,6 +205,8 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
   /// stays still, so that |v| v and max(0, x)^(1/2) have their derivatives there.
   ODESTEP_INLINE Slopes chain_singular(const T& factor) const {
     using namespace math;
+    if constexpr (detail::Records<T>)
+      return Slopes::generate([&](int i) { return slope_times_singular(slopes[i], factor); });
     if (detail::all_lanes(isfinite(factor))) [[likely]]
       return slopes * factor;
     return Slopes::generate(

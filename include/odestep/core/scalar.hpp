@@ -168,6 +168,12 @@ concept OwnNumber = requires {
   typename T::OwnNumberTag;
 };
 
+/// A number, or a truth, that adds to a graph. Its value is not known yet.
+template <class T>
+concept Records = requires {
+  typename T::RecordsTag;
+};
+
 /// To such a number a plain one is a constant, and so is a parameter with derivatives of its own.
 template <class Number, class Constant>
 concept TakesConstant = OwnNumber<Number> &&(std::is_same_v<Constant, FloatOf<Number>> ||

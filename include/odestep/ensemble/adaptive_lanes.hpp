@@ -23,7 +23,7 @@ class AdaptiveLanes {
   using Own = typename Ensemble::Own;
   using Source = Worker<Result<State>>;
   using Float = ScalarOf<State>;
-  using Lanes = EnsemblePack<Float>;
+  using Lanes = EnsemblePack<Float, typename Ensemble::OwnModel>;
   using Parameters = InLanes<Lanes, decltype(Item::parameters)>;
 
   static constexpr bool has_events = sizeof...(Events) > 0;

@@ -55,7 +55,7 @@ struct EnsembleJob {
     // Narrowing the parameters to the state's precision would change the model.
     if constexpr (Generic<OwnModel> && takes_any_parameters<Model> && Packable<ScalarOf<State>> &&
                   std::is_same_v<ScalarOf<Parameters>, ScalarOf<State>> && steps_plainly) {
-      using Lanes = EnsemblePack<ScalarOf<State>>;
+      using Lanes = EnsemblePack<ScalarOf<State>, OwnModel>;
       constexpr bool valid =
           form_of<Made<Model, InLanes<Lanes, Parameters>>, InLanes<Lanes, State>> != Form::none;
       static_assert(valid,
@@ -71,7 +71,7 @@ struct EnsembleJob {
 
   void work(Worker<Value>& worker) const {
     constexpr bool packs = runs_on_packs();
-    constexpr bool adaptive_lanes = packs && is_adaptive<Pair> && HasTableau<Pair> &&
+    constexpr bool adaptive_lanes = packs && is_adaptive<Pair> && StepsInLanes<Pair> &&
                                     !HasKnots<OwnModel> &&
                                     !needs_separability_check<OwnModel, Pair>;
     constexpr bool fixed_lanes = packs && !is_adaptive<Pair> && sizeof...(Events) == 0;
@@ -96,7 +96,7 @@ struct EnsembleJob {
   /// Members at a fixed step share one clock, so the queue's front member, and as many like it as
   /// fill the lanes, are one ordinary run on packs.
   void run_fixed_batch(Queue<EnsembleJob, Worker<Value>>& queue, Worker<Value>& worker) const {
-    using Lanes = EnsemblePack<ScalarOf<State>>;
+    using Lanes = EnsemblePack<ScalarOf<State>, OwnModel>;
     const auto first = *queue.front();
     // Parameters that are refused would take the whole batch with them.
     const auto is_refused = [&](const Item& item) {
@@ -141,10 +141,10 @@ struct EnsembleJob {
 
   /// Whether this member can start, and shows that no lane could steer another.
   ODESTEP_COLD bool keeps_lanes_apart(const Item& item) const {
-    using Lanes = EnsemblePack<ScalarOf<State>>;
+    using Lanes = EnsemblePack<ScalarOf<State>, OwnModel>;
     std::optional<Own> own;
     open(own, item);
-    if (!own->begin_interval()) return false;
+    if (own->has_switches() || !own->begin_interval()) return false;
     const Lanes t = own->interval().first;
     const auto parameters = in_all_lanes<Lanes>(item.parameters);
     const auto y = in_all_lanes<Lanes>(item.start);

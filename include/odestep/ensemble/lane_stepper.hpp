@@ -55,7 +55,7 @@ class LaneControl {
   /// Moves the clocks of the lanes whose step passed, and returns which those are.
   ODESTEP_HOST_INLINE Truth judge(const StepTimes<Lanes>& step, const Lanes& squared_error,
                                   const Truth& finite) {
-    const Truth is_usable = finite && shortest_step(t_) <= max_step_;
+    const Truth is_usable = finite && controller_.shortest() <= max_step_;
     const Lanes error = select(is_usable, squared_error, not_a_number<Lanes>());
     const Truth passed = controller_.judge(abs(step.h), error, to_ == end_, std::identity{});
     stuck_ = !passed && controller_.is_at_shortest(abs(step.h));
@@ -74,12 +74,15 @@ class LaneControl {
   Truth stuck_ = false;
 };
 
+template <class Method>
+concept StepsInLanes = HasTableau<Method> || Method::steps_in_lanes;
+
 /// The model and the events are those made for packs. Without `Screened`, no step is clear.
 template <class Model, class Packed, class Pair, bool Screened, class... Events>
 class LaneStepper {
   using Lanes = ScalarOf<Packed>;
   using Float = FloatOf<Lanes>;
-  using Stepper = ExplicitStepper<Pair, Packed, Lanes>;
+  using Stepper = typename MethodTraits<Pair>::template StepperInLanes<Packed>;
   static constexpr bool has_events = sizeof...(Events) > 0;
   static constexpr int dense_terms = has_events ? Stepper::dense_terms : 0;
 
@@ -151,12 +154,7 @@ class LaneStepper {
       stepper_.fit(f, step, y, other, dense);
       unclear = passed && !is_clear();
     }
-    for_each_index<size_of<Packed>>(0, y.size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
-      const Lanes before = y[i];
-      y[i] = select(passed, other[i], before);
-      if constexpr (has_events) other[i] = before;
-      slope()[i] = select(passed, end_slope[i], slope()[i]);
-    });
+    accept_passed(end_slope);
     if (has_floors_)
       floors.follow(y, select(passed, onset_pace(step.h, step.t - start_), Lanes(-1)), scale_);
     evaluations += f.system.evaluations() - evaluated;
@@ -184,11 +182,28 @@ class LaneStepper {
     System<Model, Packed> system;
 
     Equations(Model model, const Packed& like) : system(std::move(model), like) {}
+    auto& evaluator() { return system.evaluator(); }
     const Model& model() const { return system.model(); }
     ODESTEP_OUTLINE void operator()(const Lanes& t, const Packed& at, Packed& dydt) {
       system(t, at, dydt);
     }
   };
+
+  ODESTEP_HOST_INLINE void accept_passed(const Packed& end_slope) {
+    // In a kernel's lanes, a program built for narrow registers would select slowly.
+    if constexpr (Lanes::lanes > 4 * native_lanes<Float> && !has_events) {
+      if (all_lanes(passed)) {
+        copy(other, y);
+        return copy(end_slope, slope());
+      }
+    }
+    for_each_index<size_of<Packed>>(0, y.size(), [&](Index i) ODESTEP_INLINE_LAMBDA {
+      const Lanes before = y[i];
+      y[i] = select(passed, other[i], before);
+      if constexpr (has_events) other[i] = before;
+      slope()[i] = select(passed, end_slope[i], slope()[i]);
+    });
+  }
 
   ODESTEP_HOST_INLINE MaskOf<Lanes> is_clear() {
     MaskOf<Lanes> clear = Screened;

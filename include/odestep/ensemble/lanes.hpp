@@ -4,13 +4,14 @@
 #include <cstddef>
 #include <optional>
 
-#include "../simd/loops.hpp"
+#include "../model/forms.hpp"
 
 namespace odestep::detail {
 
 /// Two registers per pack: while one waits for a result, the other has work to do.
-template <class T>
-using EnsemblePack = Pack<T, 2 * native_lanes<T>>;
+/// A compiled model's registers are the widest, whatever the program was built for.
+template <class T, class Model>
+using EnsemblePack = Pack<T, HasKernels<Model, T> ? 16 : 2 * native_lanes<T>>;
 
 template <class Lanes, class Vector>
 using InLanes = Vec<Lanes, size_of<Vector>>;

@@ -68,6 +68,9 @@ class MemberRun {
     return !failure_;
   }
 
+  /// Only a member's own steps land on those of a compiled model.
+  bool has_switches() { return own_.has_switches(); }
+
   Time t() const { return own_.run_.t; }
   const State& y() const { return own_.run_.y; }
   const State& slope() const { return own_.run_.stepper.slope(); }

@@ -66,8 +66,9 @@ class AnyDifferentiableModel {
   virtual void force(T t, const Rows& q, const Rows& v, Rows& out) = 0;
   /// Replaces g by M^-1 g, unless M is singular.
   virtual void divide_by_mass(State& g) = 0;
-  /// For a model that gives its own Jacobian.
-  virtual Failure read_jacobian(T t, const State& y, typename Jacobian::Entries& entries) = 0;
+  /// For a model that gives its own Jacobian. A compiled one gives dg/dt too.
+  virtual Failure read_jacobian(T t, const State& y, typename Jacobian::Entries& entries,
+                                State& time_slope) = 0;
   /// For a generic model: evaluates it once on dual numbers.
   virtual void differentiate(typename Jacobian::DualPass& pass) = 0;
   /// Why the last evaluation or step has failed, if it has.

@@ -2,7 +2,9 @@
 // For a mechanical model g is (v, a), or (v, F) if its mass matrix is constant.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "../linalg/field.hpp"
@@ -98,6 +100,9 @@ class SplitState {
   Scratch<Rows> out_;
 };
 
+template <class T>
+class CompiledCall;
+
 /// A model, with the count of its evaluations and the cause of the first that failed.
 template <class Model, class State>
 class Evaluator {
@@ -106,11 +111,17 @@ class Evaluator {
   static constexpr Form form = form_of<Model, State>;
 
  public:
+  static constexpr bool has_kernels = HasKernels<Model, T>;
+
   ODESTEP_HOST_DEVICE Evaluator(Model equations, Index size)
-      : model(std::move(equations)), layout(size), call_(model, size), parts_(size) {}
+      : model(std::move(equations)),
+        layout(size),
+        compiled(model, size),
+        call_(model, size),
+        parts_(size) {}
 
   ODESTEP_INLINE void right_side(const RealOf<T>& t, const State& y, State& g) {
-    if constexpr (is_short(size_of<State>) && form != Form::mass_matrix) {
+    if constexpr (is_short(size_of<State>) && form != Form::mass_matrix && !has_kernels) {
       evaluate(t, y, g);
     } else {
       evaluate_out_of_line(t, y, g);
@@ -120,6 +131,10 @@ class Evaluator {
   /// The model's own rows of g, from y or from (q, v).
   ODESTEP_INLINE void rows(auto& out, const RealOf<T>& t, const auto&... arguments) {
     ++count;
+    if constexpr (has_kernels) {
+      const std::array parts{arguments.data()...};
+      if (run_kernel(t, parts.front(), parts.back(), out.data())) return;
+    }
     call_(model, fault, out, t, arguments...);
   }
 
@@ -127,12 +142,36 @@ class Evaluator {
   Layout layout;
   std::int64_t count = 0;
   Failure fault;
+  MemberIf<has_kernels, CompiledCall<T>> compiled;
 
  private:
   /// Where a call is much work, a copy in every stage would cost compile time and gain nothing.
   ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void evaluate_out_of_line(const RealOf<T>& t, const State& y,
                                                                 State& g) {
+    if constexpr (has_kernels) {
+      const Index n = layout.positions();
+      if (run_kernel(t, y.data(), y.data() + n, g.data() + n)) [[likely]] {
+        ++count;
+        for_each_index<size_of<State>>(0, n,
+                                       [&](Index i) ODESTEP_INLINE_LAMBDA { g[i] = y[n + i]; });
+        return;
+      }
+    }
     evaluate(t, y, g);
+  }
+
+  /// Returns false if the model must be called after all. That finds the cause of a fault, and has
+  /// a value past a switch where the frozen side has none.
+  ODESTEP_HOST_INLINE bool run_kernel(const T& t, const T* positions, const T* rest, T* out) {
+    if (!compiled.follow(model)) return false;
+    compiled.rows(t, positions, rest, out);
+    if constexpr (std::is_same_v<T, double>) {
+      double zero = 0;
+      for_each_index<Layout::row_size>(0, layout.rows(),
+                                       [&](Index i) ODESTEP_INLINE_LAMBDA { zero += 0 * out[i]; });
+      return zero == 0;
+    }
+    return true;
   }
 
   ODESTEP_INLINE void evaluate(const RealOf<T>& t, const State& y, State& g) {

@@ -31,7 +31,9 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
   using Jacobian = typename JacobianProvider<State, mechanical>::Jacobian;
   using DualPass = typename Jacobian::DualPass;
   using Rows = typename Equations::Layout::Rows;
-  static constexpr Source source = source_of<Model, State>;
+  static constexpr Source source = HasKernels<Model, T> && source_of<Model, State> != Source::own
+                                       ? Source::graph
+                                       : source_of<Model, State>;
 
  public:
   ImplicitSystem(Model given, const State& like)
@@ -74,6 +76,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     return failure;
   }
 
+  ODESTEP_HOST_INLINE Evaluator<Model, State>& evaluator() { return system_.evaluator(); }
   Model& model() { return system_.model(); }
   const Model& model() const { return system_.model(); }
   std::int64_t evaluations() const { return system_.evaluations(); }
@@ -97,7 +100,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
   // As AnyDifferentiableModel.
 
   ODESTEP_HOST_INLINE void right_side(T t, const State& y, State& g) override {
-    system_.evaluator.right_side(t, y, g);
+    evaluator().right_side(t, y, g);
   }
 
   void right_sides(const T* t, const State& y, const State* z, State* g) override {
@@ -113,7 +116,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
   }
 
   void force(T t, const Rows& q, const Rows& v, Rows& out) override {
-    if constexpr (mechanical) system_.evaluator.rows(out, t, q, v);
+    if constexpr (mechanical) evaluator().rows(out, t, q, v);
   }
 
   void divide_by_mass(State& g) override {
@@ -124,7 +127,14 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     }
   }
 
-  Failure read_jacobian(T t, const State& y, typename Jacobian::Entries& entries) override {
+  Failure read_jacobian(T t, const State& y, typename Jacobian::Entries& entries,
+                        State& time_slope) override {
+    if constexpr (source == Source::graph) {
+      auto& call = evaluator().compiled;
+      ++evaluator().count;
+      if (!call.follow(model()) || !call.read_jacobian(t, y.data(), entries, time_slope.data()))
+        return jacobian_not_finite;
+    }
     if constexpr (source == Source::own) {
       return read_own_jacobian(model(), t, y, [&](const auto& list) {
         entries.read(list);
@@ -136,7 +146,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
 
   void differentiate(DualPass& pass) override {
     if constexpr (source == Source::duals) {
-      ++system_.evaluator.count;
+      ++evaluator().count;
       duals_(
           model(), equations_.layout.size(), pass.time(),
           [&](Index k) ODESTEP_INLINE_LAMBDA { return pass.seed(k); },
@@ -144,7 +154,7 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
     }
   }
 
-  Failure& first_fault() override { return system_.evaluator.fault; }
+  Failure& first_fault() override { return evaluator().fault; }
 
  private:
   System<Model, State> system_;

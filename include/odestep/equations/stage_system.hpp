@@ -88,9 +88,12 @@ class StageSystem {
  private:
   using T = ScalarOf<State>;
   using Layout = LayoutOf<Model, State>;
-  static constexpr int lanes = whole_registers<T>(Stages);  // spare ones repeat the last stage
+  static constexpr bool has_kernels = HasKernels<Model, T>;
 
  public:
+  /// Spare ones repeat the last stage. Kernels have the widest registers, whatever the program has.
+  static constexpr int lanes =
+      has_kernels ? (Stages <= 4 ? 4 : (Stages + 7) / 8 * 8) : whole_registers<T>(Stages);
   static constexpr bool mechanical = System<Model, State>::mechanical;
   static constexpr bool canonical =
       form_of<Model, State> == Form::mass_matrix && Generic<Model> && !ConstantMass<Model> &&
@@ -109,13 +112,14 @@ class StageSystem {
   // As in System.
   ODESTEP_HOST_INLINE void operator()(T t, const State& y, State& dydt) { system_(t, y, dydt); }
   Failure prepare() { return system_.prepare(); }
+  ODESTEP_HOST_INLINE Evaluator<Model, State>& evaluator() { return system_.evaluator(); }
   Model& model() { return system_.model(); }
   const Model& model() const { return system_.model(); }
   std::int64_t evaluations() const { return system_.evaluations(); }
   Failure fault() const { return system_.fault(); }
   void clear_fault() { system_.clear_fault(); }
 
-  void fail(Failure failure) { keep_first(system_.evaluator.fault, failure); }
+  void fail(Failure failure) { keep_first(evaluator().fault, failure); }
 
   /// The rates at all stages. For a canonical model, the rates of q come in as a guess.
   ODESTEP_HOST_INLINE void stages(const Vec<T, lanes>& times, const Table& z, Table& rates) {
@@ -130,9 +134,11 @@ class StageSystem {
                 ODESTEP_INLINE_LAMBDA { value.store(rates.data() + k * lanes); },
             z, rates);
       };
-      system_.evaluator.count += Stages;
+      evaluator().count += Stages;
       if (merges_lanes(evaluate_all)) [[unlikely]]
         repeat_one_by_one(times, z, rates);
+    } else if constexpr (has_kernels) {
+      repeat_one_by_one(times, z, rates);
     } else {
       stages_one_by_one(times, z, rates);
     }
@@ -141,6 +147,7 @@ class StageSystem {
   /// Replaces v in z by p.
   void to_momenta(T t, State& z) {
     if constexpr (canonical) {
+      if (!has_momenta()) return;
       VelocitiesOf<State> p = velocities_of(z);
       fail(scalar_.equations.momentum(model(), t, positions_of(z), velocities_of(z), p));
       velocities_of(z) = p;
@@ -150,6 +157,7 @@ class StageSystem {
   /// The state y for these variables. Its v comes in as a guess.
   void to_velocities(T t, const State& z, State& y) {
     if constexpr (canonical) {
+      if (!has_momenta()) return copy(z, y);
       VelocitiesOf<State> v = velocities_of(y);
       bool there = false;
       for (int round = 0; round < 30 && !there; ++round) {
@@ -167,21 +175,29 @@ class StageSystem {
 
  private:
   static constexpr bool in_lanes =
-      Generic<Model> && lanes > 1 && 1 < native_lanes<T> && !ConstantMass<Model>;
+      Generic<Model> && lanes > 1 && 1 < native_lanes<T> && !ConstantMass<Model> && !has_kernels;
+
+  /// The modes of switches are held by the System, so such a model takes p = v.
+  bool has_momenta() const {
+    if constexpr (has_kernels) return model().compiled()->switches.empty();
+    return true;
+  }
 
   ODESTEP_HOST_INLINE void stages_one_by_one(const Vec<T, lanes>& times, const Table& z,
                                              Table& rates) {
     for (Index i = 0; i < Stages; ++i) {
       if constexpr (canonical) {
-        ++system_.evaluator.count;
-        evaluate(
-            scalar_, times[i], z.cols(), [&](const Table& from, Index k) { return from(i, k); },
-            [&](Index k, T value) { rates(i, k) = value; }, z, rates);
-      } else {
-        for (Index k = 0; k < z.cols(); ++k) y_[k] = z(i, k);
-        (*this)(times[i], y_, slope_);
-        for (Index k = 0; k < z.cols(); ++k) rates(i, k) = slope_[k];
+        if (has_momenta()) {
+          ++evaluator().count;
+          evaluate(
+              scalar_, times[i], z.cols(), [&](const Table& from, Index k) { return from(i, k); },
+              [&](Index k, T value) { rates(i, k) = value; }, z, rates);
+          continue;
+        }
       }
+      for (Index k = 0; k < z.cols(); ++k) y_[k] = z(i, k);
+      (*this)(times[i], y_, slope_);
+      for (Index k = 0; k < z.cols(); ++k) rates(i, k) = slope_[k];
     }
   }
 
@@ -229,11 +245,11 @@ class StageSystem {
         fail(parts.equations.improve(model(), t, first, p, v));
         fail(parts.equations.rate(model(), t, first, v, out));
       } else {
-        parts.equations(model(), system_.evaluator.fault, out, t, first, v);
+        parts.equations(model(), evaluator().fault, out, t, first, v);
       }
       each([&](Index k) ODESTEP_INLINE_LAMBDA { write(k, v[k]); });
     } else {
-      parts.equations(model(), system_.evaluator.fault, out, t, first);
+      parts.equations(model(), evaluator().fault, out, t, first);
     }
     each([&](Index k) ODESTEP_INLINE_LAMBDA { write(size - n + k, out[k]); });
   }

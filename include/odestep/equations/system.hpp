@@ -26,42 +26,42 @@ class System {
 
   /// Only the size of `like` matters.
   ODESTEP_HOST_DEVICE System(Model equations, const StateType& like)
-      : evaluator(std::move(equations), like.size()),
-        mass_(evaluator.layout.rows()),
-        force_(evaluator.layout.rows()) {
+      : evaluator_(std::move(equations), like.size()),
+        mass_(evaluator_.layout.rows()),
+        force_(evaluator_.layout.rows()) {
     if constexpr (constant_mass) static_cast<void>(prepare());
   }
 
   /// Where the model cannot be evaluated, dydt holds NaN and `fault` says why.
   ODESTEP_INLINE void operator()(const detail::RealOf<T>& t, const State& y, State& dydt) {
     static_assert(form != detail::Form::dae, "odestep: a dae(M, f) model needs an implicit method");
-    evaluator.right_side(t, y, dydt);
+    evaluator_.right_side(t, y, dydt);
     if constexpr (constant_mass) divide_by_mass(dydt);
   }
 
   /// Checks the model's parameters and size, and takes note of any change to them.
   ODESTEP_HOST_DEVICE detail::Failure prepare() {
     clear_fault();
-    const auto failure = detail::check_model(model(), evaluator.layout);
+    const auto failure = detail::check_model(model(), evaluator_.layout);
     if constexpr (constant_mass) return failure ? failure : mass_.factor(model().mass);
     return failure;
   }
 
   /// Its own copy of the model.
-  ODESTEP_INLINE Model& model() { return evaluator.model; }
+  ODESTEP_INLINE Model& model() { return evaluator_.model; }
   /// Its own copy of the model.
-  ODESTEP_INLINE const Model& model() const { return evaluator.model; }
+  ODESTEP_INLINE const Model& model() const { return evaluator_.model; }
   /// Calls of the model so far.
-  ODESTEP_INLINE std::int64_t evaluations() const { return evaluator.count; }
+  ODESTEP_INLINE std::int64_t evaluations() const { return evaluator_.count; }
 
   /// Why the model could not be evaluated, if it could not.
-  ODESTEP_INLINE detail::Failure fault() const { return evaluator.fault; }
+  ODESTEP_INLINE detail::Failure fault() const { return evaluator_.fault; }
   /// Forgets the last `fault()`.
-  ODESTEP_INLINE void clear_fault() { evaluator.fault = {}; }
+  ODESTEP_INLINE void clear_fault() { evaluator_.fault = {}; }
 
   /// @private
   void right_side(const detail::RealOf<T>& t, const State& y, State& g) {
-    evaluator.right_side(t, y, g);
+    evaluator_.right_side(t, y, g);
   }
 
   /// Replaces (v, F) by (v, M^-1 F), if the mass matrix is constant.
@@ -69,7 +69,7 @@ class System {
   ODESTEP_OUTLINE ODESTEP_HOST_DEVICE void divide_by_mass(State& g) {
     if constexpr (constant_mass) {
       auto&& force = force_.get();
-      T* const rows = g.data() + evaluator.layout.positions();
+      T* const rows = g.data() + evaluator_.layout.positions();
       for (Index i = 0; i < force.size(); ++i) force[i] = rows[i];
       mass_.solve_in_place(force);
       for (Index i = 0; i < force.size(); ++i) rows[i] = force[i];
@@ -77,13 +77,14 @@ class System {
   }
 
   /// @private
-  detail::Evaluator<Model, State> evaluator;
+  ODESTEP_INLINE detail::Evaluator<Model, State>& evaluator() { return evaluator_; }
 
  private:
   using MassSolver =
       std::conditional_t<detail::SparseMass<Model>, detail::SparseMassSolver<T>,
                          detail::MassSolver<T, detail::LayoutOf<Model, State>::row_size>>;
 
+  detail::Evaluator<Model, State> evaluator_;
   detail::MemberIf<constant_mass, MassSolver> mass_;
   detail::MemberIf<constant_mass, detail::Scratch<Rows>> force_;
 };

@@ -23,7 +23,7 @@ class CompensatedSum {
 
  public:
   ODESTEP_HOST_DEVICE explicit CompensatedSum(Index size)
-      : lost_(unset_vector<State>(size)), end_lost_(unset_vector<State>(size)) {
+      : lost(unset_vector<State>(size)), end_lost(unset_vector<State>(size)) {
     forget();
   }
 
@@ -33,33 +33,34 @@ class CompensatedSum {
     t_ = t;
     for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       using Value = std::decay_t<decltype(at(y0))>;
-      at.set(lost_, still_lost<Value>(select(has_moved, at(end_lost_), at(lost_)), at(y0)));
+      at.set(lost, still_lost<Value>(select(has_moved, at(end_lost), at(lost)), at(y0)));
     });
   }
 
   ODESTEP_INLINE void forget() {
-    for (Index i = 0; i < lost_.size(); ++i) lost_[i] = end_lost_[i] = T(0);
+    for (Index i = 0; i < lost.size(); ++i) lost[i] = end_lost[i] = T(0);
   }
 
   /// A lane takes another member.
   void forget(int lane) {
-    for (Index i = 0; i < lost_.size(); ++i) {
-      lost_[i].set(lane, 0);
-      end_lost_[i].set(lane, 0);
+    for (Index i = 0; i < lost.size(); ++i) {
+      lost[i].set(lane, 0);
+      end_lost[i].set(lane, 0);
     }
   }
 
   template <class Place, class Value>
   ODESTEP_INLINE Value operator()(Place at, const State& y0, const Value& change) {
-    const Value whole = change + at(lost_);
+    const Value whole = change + at(lost);
     const Value sum = at(y0) + whole;
-    at.set(end_lost_, (at(y0) - sum) + whole);
+    at.set(end_lost, (at(y0) - sum) + whole);
     return sum;
   }
 
+  State lost;
+  State end_lost;
+
  private:
-  State lost_;
-  State end_lost_;
   Time t_ = 0;
 };
 

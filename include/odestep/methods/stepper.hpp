@@ -81,6 +81,12 @@ ODESTEP_HOST_INLINE double widest_gap(const Stepper& stepper) {
   return gap_of<Stepper>;
 }
 
+/// A system of a compiled model, for which a whole step can be one kernel.
+template <class F>
+concept RunsKernels = requires(F& f) {
+  f.evaluator().compiled.equations();
+};
+
 template <class Time>
 struct StepTimes {
   Time t;

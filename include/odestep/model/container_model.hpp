@@ -75,6 +75,7 @@ ODESTEP_CONTAINER_FUNCTION(ContainerForce, Force, model.force);
 template <class Model>
 concept WrapsSeparable = requires {
   requires Model::hides_velocity;
+  &Model::function;
 };
 
 /// As `find_form`, for a container.

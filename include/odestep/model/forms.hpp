@@ -107,6 +107,11 @@ concept GivesDynamics = Model::gives_dynamics;
 template <class Model>
 concept HasMomenta = Model::has_momenta;
 
+/// Made by `compile`, and with kernels that run on the scalar T. Their classes are only declared
+/// where they are used, and are defined in compile/.
+template <class Model, class T>
+concept HasKernels = Model::template has_kernels_for<T>;
+
 template <class Model>
 concept HasKnots = requires(const Model& model) {
   model.knots();

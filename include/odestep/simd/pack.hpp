@@ -42,6 +42,16 @@ ODESTEP_INLINE bool all_lanes(const Mask<T, Lanes>& condition) {
   return !any_lane(!condition);
 }
 
+/// A recording takes the way that serves every value.
+template <Records Truth>
+bool any_lane(const Truth& condition) {
+  return !condition.truth.is(0);
+}
+template <Records Truth>
+bool all_lanes(const Truth& condition) {
+  return condition.truth.is(1);
+}
+
 inline thread_local bool lanes_were_merged = false;
 
 /// Whether the call uses `any` or `all` on a pack, by which its lanes could steer each other.

@@ -64,6 +64,8 @@ struct Internals {
 
 template <class Model, class State, class Method, class... Events>
 class MemberRun;
+template <class Run>
+class SwitchHandler;
 
 }  // namespace detail
 
@@ -83,6 +85,8 @@ class Integrator {
   using Run = detail::Run<Model, State, Method>;
   using Failure = detail::Failure;
   using Hooks = detail::ModelHooks<Model, State, Method>;
+  static constexpr bool is_compiled = detail::HasKernels<Model, typename Run::Time> &&
+                                      std::is_same_v<detail::ScalarOf<State>, double>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
 
  public:
@@ -102,6 +106,7 @@ class Integrator {
         settings_(options, run_.y.size(), method),
         control_(run_.y.size(), settings_),
         events_(run_.y.size(), run_.t, std::move(triggers)...),
+        switches_(run_.y.size()),
         hooks_(run_.y.size()) {
     if constexpr (Run::implicit) {
       run_.f.equations().set_tolerances(settings_.scale);
@@ -148,6 +153,7 @@ class Integrator {
     detail::exchange(run_.y, run_.other);
     control_.forget();
     if constexpr (has_events) events_.forget();
+    if constexpr (is_compiled) switches_.forget(run_);
     point_is_new_ = true;
     is_warm_ = false;
   }
@@ -228,7 +234,8 @@ class Integrator {
     if constexpr (has_events) events_.clear_records();
     if (const Failure failure = check_input(end)) return failure;
     if constexpr (Run::implicit)
-      run_.f.equations().needs_dense_output = has_events || (looks_inside<Observers, Run> || ...);
+      run_.f.equations().needs_dense_output =
+          has_events || has_switches() || (looks_inside<Observers, Run> || ...);
     if (point_is_new_) {
       if (run_.t != end) {
         if (const Failure failure = make_consistent(end)) return failure;
@@ -245,17 +252,19 @@ class Integrator {
   template <bool MayResume, class... Observers>
   Failure proceed(Time end, bool one_step, bool smooth, Observers&... observers) {
     using namespace detail;
-    run_.is_watched = one_step || sizeof...(Observers) > 0 || has_events || Hooks::sees_steps;
+    run_.is_watched =
+        one_step || sizeof...(Observers) > 0 || has_events || Hooks::sees_steps || has_switches();
     while (run_.t != end) {
       Failure failure = begin<MayResume>(end, smooth);
       if (failure) return failure;
       bool is_first = true;
+      const std::int64_t steps = run_.steps;
       failure = take_steps(run_, control_, settings_, [&]() ODESTEP_INLINE_LAMBDA {
         const Failure verdict = on_accept(is_first, false, observers...);
         is_first = false;
         return Next{verdict, one_step || interrupted()};
       });
-      if (failure || one_step) return failure;
+      if (failure || (one_step && run_.steps > steps)) return failure;
       smooth = run_.interval.kink && !interrupted();
     }
     return {};
@@ -285,15 +294,20 @@ class Integrator {
         return {};
       }
     }
+    // Equations without mass need the modes, and the modes a state that has had its hooks.
+    constexpr bool settles_last = detail::HooksRestart<Model, State>;
+    if (const Failure failure = settles_last ? Failure{} : settle_switches()) return failure;
     if (const Failure failure = make_consistent(end)) return failure;
     if (const Failure failure = hooks_.on_restart(run_)) return failure;
+    if (const Failure failure = settles_last ? settle_switches() : Failure{}) return failure;
     if (const Failure failure = detail::restart(run_, control_, settings_)) return failure;
     if (const Failure failure = hooks_.check_start(run_)) return failure;
     if constexpr (has_events) return events_.synchronise(run_);
     return {};
   }
 
-  /// Puts the step just accepted before the model's hooks, the events and the observers.
+  /// Puts the step just accepted before the model's hooks, its switches, the events and the
+  /// observers.
   template <class... Observers>
   ODESTEP_HOST_INLINE Failure on_accept(bool first, bool fitted, Observers&... observers) {
     using namespace detail;
@@ -301,6 +315,17 @@ class Integrator {
     if (failure) [[unlikely]] {
       run_.undo_step();
       return failure;
+    }
+    if constexpr (is_compiled) {
+      if (has_switches()) {
+        failure = switches_.locate(run_, Step<Run>(run_, first, fitted), settings_.window);
+        fitted = true;
+        if (switches_.interrupted()) control_.forget();
+        if (failure || switches_.takes_back()) {
+          run_.undo_step();
+          return failure;
+        }
+      }
     }
     if constexpr (has_events && is_adaptive<Method>) {
       const auto* onsets = settings_.floored == run_.y.size() ? &control_.floors.onset : nullptr;
@@ -310,7 +335,8 @@ class Integrator {
     }
     if (!failure && !interrupted()) failure = hooks_.on_accept(run_, settings_.window);
     if constexpr (sizeof...(Observers) > 0) {
-      if (!failure) failure = observe_step(run_, Step<Run>(run_, first, has_events), observers...);
+      if (!failure)
+        failure = observe_step(run_, Step<Run>(run_, first, has_events || fitted), observers...);
     }
     if (failure.is_error()) [[unlikely]] {
       run_.undo_step();
@@ -326,7 +352,20 @@ class Integrator {
     return failure;
   }
 
+  ODESTEP_HOST_INLINE bool has_switches() {
+    if constexpr (is_compiled) return switches_.has_switches(run_);
+    return false;
+  }
+
+  ODESTEP_HOST_INLINE Failure settle_switches() {
+    if constexpr (is_compiled) return switches_.settle(run_, settings_);
+    return {};
+  }
+
   ODESTEP_HOST_INLINE bool interrupted() const {
+    if constexpr (is_compiled) {
+      if (switches_.interrupted()) return true;
+    }
     if constexpr (has_events) return events_.interrupted();
     return false;
   }
@@ -345,6 +384,7 @@ class Integrator {
   detail::Settings<State> settings_;
   typename decltype(detail::choose_control<Method, Run>())::type control_;
   detail::MemberIf<has_events, detail::EventHandler<Run, Events...>> events_;
+  detail::MemberIf<is_compiled, detail::SwitchHandler<Run>> switches_;
   Hooks hooks_;
   bool point_is_new_ = true;
   bool state_fits_ = true;

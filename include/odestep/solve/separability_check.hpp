@@ -22,7 +22,7 @@ inline constexpr Failure heeds_velocity{
 /// A function in `separable(a)` never gets v, and a smooth model does not branch.
 template <class Model>
 inline constexpr bool may_read_velocity = !Smooth<Model> && !requires {
-  Model::hides_velocity;
+  requires Model::hides_velocity;
 };
 
 template <class Model, class Method>

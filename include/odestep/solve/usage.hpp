@@ -137,7 +137,11 @@ constexpr bool check_usage() {
         "hamiltonian, constraints, an invariant, or a sparse or diagonal mass");
     static_assert(misuse != Misuse::complex_implicit,
                   "odestep: an implicit method needs a state of real numbers");
-    return misuse == Misuse::none && check_precision<FloatOf<State>, Method>();
+    constexpr bool lacks_graph = !HasKernels<Model, ScalarOf<State>> && requires {
+      MethodTraits<Method>::compiled_only;
+    };
+    static_assert(!lacks_graph, "odestep: Taylor needs a model from compile(model, y0)");
+    return misuse == Misuse::none && !lacks_graph && check_precision<FloatOf<State>, Method>();
   }
   return false;
 }

@@ -28,9 +28,12 @@ class JacobianProvider {
     if (is_constant && is_current) return {};
     make_room(time_slope, layout_.size());
     ++count;
-    const Failure failure = source == Source::own
-                                ? model.read_jacobian(at.t, at.y, jacobian_.entries)
-                                : jacobian_.find(model, source, at, time_slope, is_exact_);
+    Failure failure;
+    if (source == Source::own || source == Source::graph)
+      failure = model.read_jacobian(at.t, at.y, jacobian_.entries, time_slope);
+    is_exact_ = source == Source::graph && !failure;
+    if (source != Source::own && !is_exact_)
+      failure = jacobian_.find(model, source, at, time_slope, is_exact_);
     is_current = !failure;
     return failure;
   }
@@ -80,7 +83,7 @@ class JacobianProvider {
 
   Layout layout_;
   Jacobian jacobian_;
-  bool is_exact_ = false;  // whether dual numbers gave J, and dg/dt with it
+  bool is_exact_ = false;  // whether a graph or dual numbers gave J, and dg/dt with it
   Differences<State> differences_;
 };
 

@@ -1,4 +1,4 @@
-// The three sources of a Jacobian: the model's own, dual numbers, and finite differences.
+// The sources of a Jacobian: the model's own, its graph, dual numbers, and finite differences.
 #pragma once
 
 #include <optional>
@@ -23,7 +23,7 @@ concept GivesJacobian = requires(Model& model, const Arguments&... arguments) {
   requires AnyMatrix<std::remove_cvref_t<decltype(model.jacobian(arguments...))>>;
 };
 
-enum class Source { own, duals, differences };
+enum class Source { own, graph, duals, differences };
 
 /// Where a Jacobian is wanted.
 template <class State>

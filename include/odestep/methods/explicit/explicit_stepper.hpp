@@ -57,6 +57,9 @@ struct Rows {
   static constexpr auto e_low = nonzero_terms(tableau.e_low);
 };
 
+template <class Method>
+class RecordedStep;
+
 /// Time is a Pack where each lane has a clock of its own.
 template <class Method, class State, class Time = FloatOf<ScalarOf<State>>>
 class ExplicitStepper {
@@ -115,12 +118,21 @@ class ExplicitStepper {
   }
 
   ODESTEP_INLINE void attempt(auto& f, const StepTimes<Time>& step, const State& y0, State& y1) {
+    if constexpr (RunsKernels<decltype(f)>) {
+      Real error;
+      if (RecordedStep<Method>::run(*this, f, {}, step, y0, y1, error)) return;
+    }
     knows_end_slope_ = false;
     run_parts<1, false>(f, step, y0, y1, std::make_integer_sequence<int, stages>{});
   }
 
   ODESTEP_INLINE Real estimate(auto& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
                                const State& y0, State& y1) {
+    if constexpr (RunsKernels<decltype(f)>) {
+      Real error;
+      if (RecordedStep<Method>::run(*this, f, &scale, step, y0, y1, error))
+        return heed_walls(f, scale, step, y0, y1, error);
+    }
     return run_and_estimate(f, scale, step.t, step.h, step.last, y0, y1,
                             std::make_integer_sequence<int, stages>{});
   }
@@ -155,10 +167,12 @@ class ExplicitStepper {
   }
 
  private:
+  friend class RecordedStep<Method>;
+
   static constexpr int slopes = std::max(all_stages, end_stage + 1);
   using Walls = WallCheck<Method, State, Time, std::array<State, slopes>>;
 
-  ODESTEP_INLINE Real embedded_error(const ErrorScale<State>& scale, const StepTimes<Time>& step,
+  ODESTEP_INLINE Real embedded_error(const auto& scale, const StepTimes<Time>& step,
                                      const State& y0, const State& y1) const {
     ErrorNorm<State> high;
     ErrorNorm<State> low;
@@ -214,12 +228,18 @@ class ExplicitStepper {
     const StepTimes<Time> step{t, h, last};
     knows_end_slope_ = false;
     (run_part<I + 1>(f, step, y0, y1), ...);
-    const Real error = embedded_error(scale, step, y0, y1);
+    return heed_walls(f, scale, step, y0, y1, embedded_error(scale, step, y0, y1));
+  }
+
+  template <class F>
+  ODESTEP_INLINE Real heed_walls(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
+                                 const State& y0, const State& y1, const Real& error) {
     if constexpr (!Smooth<F> && has_unweighted_stages) {
       const auto is_suspect =
           error <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
       if (any_lane(is_suspect)) [[unlikely]]
-        return select(is_suspect && hides_wall(f, scale, {t, h, last}, y0, y1), Real(1e6), error);
+        return select(is_suspect && hides_wall(f, scale, {step.t, step.h, step.last}, y0, y1),
+                      Real(1e6), error);
     }
     return error;
   }
@@ -383,6 +403,8 @@ struct MethodTraits<Method> {
   using SystemFor = System<Model, State>;
   template <class F>
   using Stepper = ExplicitStepper<Method, typename F::State>;
+  template <class Packed>
+  using StepperInLanes = ExplicitStepper<Method, Packed, ScalarOf<Packed>>;
 };
 
 }  // namespace odestep::detail

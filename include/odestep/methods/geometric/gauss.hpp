@@ -30,10 +30,13 @@ inline constexpr Failure iteration_diverged{Status::not_converged,
                                             "the stages' iteration does not converge; shorten the "
                                             "step, or if the problem is stiff use Radau5"};
 
-template <class State, int Stages>
+template <class State, int Stages, int Lanes>
+class RecordedSweeps;
+
+template <class State, int Stages, int Lanes, bool IsRecorded>
 class GaussStepper {
   using T = ScalarOf<State>;
-  static constexpr int lanes = whole_registers<T>(Stages);
+  static constexpr int lanes = Lanes;
   using Column = Vec<T, lanes>;
   using Table = Eigen::Matrix<T, lanes, size_of<State>>;
   using Weights = std::array<Column, Stages>;
@@ -52,7 +55,8 @@ class GaussStepper {
         z1_(slope_),
         e1_(slope_),
         end_(slope_),
-        unit_(slope_) {
+        unit_(slope_),
+        sweeps_(size) {
     for (Table* table : {&stages_, &rates_, &terms_, &last_rates_}) table->setZero(lanes, size);
     const Coefficients& exact = Coefficients::get();
     for (int lane = 0; lane < lanes; ++lane) {
@@ -89,10 +93,17 @@ class GaussStepper {
     h_ = step.h;
     end_[0] = not_a_number<T>();
     bool extrapolates = abs(h_ - last_h_) < abs(h_) / 64;
-    while (true) {
+    bool has_converged = false;
+    if constexpr (IsRecorded) {
+      const auto converges = [&](bool from_last) ODESTEP_INLINE_LAMBDA {
+        return sweeps_.iterate(*this, f, step, from_last, y0) <= enough_convergence();
+      };
+      has_converged = (extrapolates && converges(true)) || converges(false);
+    }
+    while (!has_converged) {
       guess<F>(extrapolates, y0);
       const T least_change = iterate(f, step);
-      if (least_change <= sqrt(epsilon<T>) / 128) break;
+      if (least_change <= enough_convergence()) break;
       if (!extrapolates) {
         if (!isnan(least_change)) f.fail(iteration_diverged);
         return set_nan(y1);
@@ -129,6 +140,10 @@ class GaussStepper {
   }
 
  private:
+  friend class RecordedSweeps<State, Stages, Lanes>;
+
+  static ODESTEP_HOST_INLINE T enough_convergence() { return sqrt(epsilon<T>) / 128; }
+
   /// One component at all stages.
   static ODESTEP_HOST_INLINE View<T> column(Table& table, Index k) {
     return {table.data() + k * lanes};
@@ -228,16 +243,20 @@ class GaussStepper {
         update<true>(k, column(rates_, k), shares, largest);
       });
     }
-    T change = 0;
-    ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) change = max(change, largest[i]);
-    return change;
+    return largest_of(largest);
+  }
+
+  static ODESTEP_HOST_INLINE T largest_of(const Column& changes) {
+    T largest = 0;
+    ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) largest = max(largest, changes[i]);
+    return largest;
   }
 
   /// A component that is nothing but rounding must not hide how the others converge.
-  ODESTEP_HOST_INLINE void find_units() {
+  ODESTEP_HOST_INLINE void find_units(const Table& rates) {
     T largest = std::numeric_limits<T>::min() / epsilon<T>;
     each(0, size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
-      unit_[k] = abs(z0_[k]) + abs(h_) * (abs(rates_(0, k)) + abs(rates_(Stages - 1, k)));
+      unit_[k] = abs(z0_[k]) + abs(h_) * (abs(rates(0, k)) + abs(rates(Stages - 1, k)));
       largest = max(largest, unit_[k]);
     });
     each(0, size(),
@@ -253,22 +272,27 @@ class GaussStepper {
       at.set(shares, step.h * at(b_));
       at.set(times, step.t + step.h * at(c_));
     });
-    T least = std::numeric_limits<T>::infinity();
-    for (int round = 0, stale = 0; round < 200; ++round) {
-      if (round == 1) {
-        if (!all_finite(rates_)) return not_a_number<T>();
-        find_units();
-      }
-      const T change = update<F>(shares);
-      if (round > 0) {
-        stale = change < least ? 0 : stale + 1;
-        least = min(least, change);
-        // Far from rounding, the change may rise for a round or two on its way down.
-        if (change == 0 || stale >= (change < 8 * epsilon<T> ? 1 : 4)) {
-          return all_finite(terms_) ? change : std::numeric_limits<T>::infinity();
-        }
-      }
+    update<F>(shares);
+    const T change = converge([&](bool is_first) ODESTEP_INLINE_LAMBDA {
       f.stages(times, stages_, rates_);
+      if (is_first) {
+        if (!all_finite(rates_)) return not_a_number<T>();
+        find_units(rates_);
+      }
+      return update<F>(shares);
+    });
+    return isnan(change) || all_finite(terms_) ? change : std::numeric_limits<T>::infinity();
+  }
+
+  /// sweep(is_first) returns the largest change of a stage.
+  static ODESTEP_HOST_INLINE T converge(const auto& sweep) {
+    T least = std::numeric_limits<T>::infinity();
+    for (int round = 1, stale = 0; round < 200; ++round) {
+      const T change = sweep(round == 1);
+      stale = change < least ? 0 : stale + 1;
+      least = min(least, change);
+      // Far from rounding, the change may rise for a round or two on its way down.
+      if (!(change > 0) || stale >= (change < 8 * epsilon<T> ? 1 : 4)) return change;
     }
     return least;
   }
@@ -282,6 +306,7 @@ class GaussStepper {
   State end_;   // what the last attempt gave, unless that has been carried on from
   State unit_;  // the inverse of each component's size
   Table stages_, rates_, terms_, last_rates_;
+  MemberIf<IsRecorded, RecordedSweeps<State, Stages, Lanes>> sweeps_;
   T h_ = 0;
   T last_h_ = 0;
 };
@@ -293,7 +318,7 @@ struct MethodTraits<Gauss<Stages>> : ImplicitTraits<2 * Stages, false> {
   template <class Model, class State>
   using SystemFor = StageSystem<Model, State, Stages>;
   template <class F>
-  using Stepper = GaussStepper<typename F::State, Stages>;
+  using Stepper = GaussStepper<typename F::State, Stages, F::lanes, RunsKernels<F>>;
 };
 
 }  // namespace detail

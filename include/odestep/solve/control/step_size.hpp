@@ -68,8 +68,7 @@ class StepSizeController {
   ODESTEP_INLINE Truth judge(const Time& size, const Time& squared_error, const Truth& lands,
                              const auto& limit) {
     const Truth passes = squared_error <= 1;
-    const Log suited =
-        Log(safety) - rough_log2(static_cast<Real>(squared_error)) / (2 * ErrorOrder);
+    const Log suited = Log(safety) - root(rough_log2(static_cast<Real>(squared_error)));
     const auto factor = [](const Log& log) ODESTEP_INLINE_LAMBDA {
       return static_cast<Time>(rough_exp2(max(log, Log(-largest_cut))));
     };
@@ -92,6 +91,9 @@ class StepSizeController {
     return passes;
   }
 
+  /// That the clock could take, at the last proposal.
+  ODESTEP_INLINE const Time& shortest() const { return shortest_; }
+
   /// Whether no step is left to try that is shorter than the last, of this size.
   ODESTEP_INLINE Truth is_at_shortest(const Time& size) const {
     return min(size, wanted_) <= shortest_;
@@ -107,6 +109,15 @@ class StepSizeController {
   Time next_size = 0;
 
  private:
+  /// Of the error's order, which tells how far the size is off.
+  static ODESTEP_INLINE Log root(const Log& log_of_square) {
+    if constexpr (is_scalar) {
+      return log_of_square / (2 * ErrorOrder);
+    } else {
+      return log_of_square * (0.5 / ErrorOrder);
+    }
+  }
+
   static constexpr double unit = is_scalar ? log_unit : 1;
   // Aiming low costs no accuracy per unit of work, whereas a rejection wastes a whole step.
   static constexpr double safety = -0.4 * unit;

@@ -125,7 +125,7 @@ class EventFunctions {
 
   /// h dg/dt along the model's motion from (t, y), by a central difference that is widened until it
   /// stands out from rounding. Zero if it never does.
-  Time rate(const Tracker& event, Run& run, Time t, const State& y) {
+  Time rate(const Tracker& event, Run& run, Time t, const State& y, Time first_share = ds) {
     const Time rounding = noise(event, t, y);
     auto&& slope = slope_.get();
     auto&& moved = moved_.get();
@@ -134,7 +134,7 @@ class EventFunctions {
       for (Index i = 0; i < y.size(); ++i) moved[i] = y[i] + dt * slope[i];
       return value(event, t + dt, moved);
     };
-    for (Time share = ds; share * ds <= 1; share *= 32) {
+    for (Time share = first_share; share * ds <= 1; share *= 32) {
       const Time change = value_after(share * h) - value_after(-share * h);
       if (abs(change) > 4 * rounding) return change / (2 * share);
     }
@@ -152,7 +152,9 @@ class EventFunctions {
 
   /// Whether the model drives g to zero from past the root, and from before it. Both is chattering.
   bool drives_back(const Tracker& event, Run& run, Time t) {
-    return event.came_from * rate(event, run, t, past_root) > negligible * event.speed;
+    // A wide difference may reach past the next root, and a narrow one gives only the sign.
+    return event.came_from * rate(event, run, t, past_root) > negligible * event.speed &&
+           event.came_from * rate(event, run, t, past_root, ds * ds * ds) > 0;
   }
   bool drives_on(const Tracker& event, Run& run, Time t) {
     return -event.came_from * rate(event, run, t, before_root) > Time(1e-3L) * event.speed;

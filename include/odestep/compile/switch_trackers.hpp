@@ -1,0 +1,210 @@
+// What a run remembers about a compiled model's switches, and how it picks their modes.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "../solve/run.hpp"
+#include "compiled_call.hpp"
+
+namespace odestep::detail {
+
+inline constexpr Failure sliding_not_unique{
+    Status::events_accumulate,
+    "the model chatters on two switches at once, and their effects do not add up, so its motion "
+    "along them is not unique"};
+
+class SwitchTrackers {
+ public:
+  struct Tracker {
+    double guard = 0;  ///< Where the last step ended.
+    double slack = 0;  ///< By more than this, the guard has been changed from outside.
+    double band = 0;   ///< While it is at zero, a margin counts as zero up to this.
+    bool is_known = false;
+    bool is_at_zero = false;
+    bool has_crossed = false;
+  };
+
+  std::vector<Tracker> trackers;
+  std::vector<double> guards;   ///< At the last point asked for,
+  std::vector<double> margins;  ///< and by how much each mode is true there.
+
+  void bind(CompiledCall<double>& call) {
+    call_ = &call;
+    if (modes().are_held()) return;
+    modes().hold(call.equations());
+    trackers.assign(modes().values.size(), {});
+    guards = margins = noises_ = exact_ = other_way_ = modes().values;
+    rows_.resize(call.equations().sizes.rows);
+    moved_.resize(call.equations().sizes.state());
+  }
+
+  SwitchModes& modes() { return call_->modes; }
+  const Switch& kind(int i) const { return call_->equations().switches[i]; }
+
+  /// Sets `guards` and `margins`.
+  void evaluate(double t, const double* y) {
+    const ModelPoint at = point(t, y);
+    modes().guards(at, guards.data());
+    for (int i = 0; i < count(trackers); ++i) margins[i] = margin(i, guards[i]);
+    if (modes().sliding().empty()) return;
+    modes().rows(at, rows_.data());
+    for (int k = 0; k < count(modes().sliding()); ++k) {
+      const double share = modes().shares()[k];
+      margins[modes().sliding()[k]] = isfinite(share) ? max(share * (1 - share), -1.0) : -1;
+    }
+  }
+
+  /// After `evaluate` at that point.
+  Failure check_sliding(double t, const double* y) {
+    return modes().effects_add_up(point(t, y), rows_.data()) ? Failure{} : sliding_not_unique;
+  }
+
+  /// How far rounding in t and y moves each margin. It leaves `margins` as they are at the point.
+  const std::vector<double>& noises(double t, const double* y) {
+    constexpr double ulps = 4 * epsilon<double>;
+    evaluate(t, y);
+    exact_ = margins;
+    std::ranges::fill(noises_, 0);
+    for (const int pattern : {0, 1, 2}) {
+      // A jump is no rounding, and lies on only one side.
+      for (const double by : {ulps, -ulps}) {
+        std::swap(margins, other_way_);
+        for (int i = 0; i < count(moved_); ++i) moved_[i] = y[i] * ((i & pattern) != 0 ? 1 - by : 1 + by);
+        evaluate(t * (pattern == 1 ? 1 - by : 1 + by), moved_.data());
+      }
+      for (int i = 0; i < count(trackers); ++i) {
+        const double change = min(abs(margins[i] - exact_[i]), abs(other_way_[i] - exact_[i]));
+        noises_[i] = max(noises_[i], 2 * change);
+      }
+    }
+    evaluate(t, y);
+    return noises_;
+  }
+
+  /// Makes all modes true at the point, which may move by rounding. Returns whether any had
+  /// crossed.
+  bool settle(double t, double* y, double direction) {
+    bool any_crossed = false;
+    while (true) {
+      classify(t, y);
+      const auto due = std::ranges::find_if(trackers, &Tracker::has_crossed);
+      if (due == trackers.end()) break;
+      any_crossed = true;
+      cross(static_cast<int>(due - trackers.begin()), t, y, direction);
+    }
+    if (std::ranges::any_of(margins, [](double margin) { return margin <= 0; }) || any_crossed) {
+      noises(t, y);
+      for (int i = 0; i < count(trackers); ++i) {
+        Tracker& each = trackers[i];
+        each.is_at_zero |= margins[i] <= noises_[i];
+        if (each.is_at_zero) each.band = max(each.band, 2 * abs(margins[i]) + noises_[i]);
+        each.slack = max(each.slack, noises_[i]);
+      }
+    }
+    return any_crossed;
+  }
+
+ private:
+  ModelPoint point(double t, const double* y) const {
+    return {t, y, y + call_->equations().sizes.positions, call_->parameters()};
+  }
+
+  /// Positive while the mode is true. A sign of zero has the guard itself.
+  double margin(int i, double g) {
+    const double mode = modes().values[i];
+    if (modes().follows(i)) return 1;
+    if (!isfinite(mode) || !isfinite(g))
+      return kind(i).mode_at(g) == mode || (isnan(g) && isnan(mode)) ? 1 : -1;
+    if (kind(i).is_floor) return (g - mode) * (mode + 1 - g);
+    return mode == 0 ? g : mode * g;
+  }
+
+  /// Gives a mode to each switch whose guard is not where the last step left it. That can change
+  /// the guards after it.
+  void classify(double t, const double* y) {
+    for (bool has_changed = true; has_changed;) {
+      evaluate(t, y);
+      has_changed = false;
+      for (int i = 0; i < count(trackers); ++i) {
+        Tracker& each = trackers[i];
+        const double g = guards[i];
+        const bool is_same =
+            g == each.guard || abs(g - each.guard) <= each.slack || (isnan(g) && isnan(each.guard));
+        if (modes().follows(i)) {
+          each = {};
+        } else if (!each.is_known || !is_same) {
+          each = {.guard = g, .is_known = true};
+          modes().set_sliding(i, false);
+          modes().values[i] = kind(i).mode_at(g);
+          has_changed = true;
+        } else if (margins[i] <= 0 && modes().slides(i)) {
+          each.has_crossed = true;
+        }
+      }
+    }
+  }
+
+  void cross(int i, double t, double* y, double direction) {
+    Tracker& each = trackers[i];
+    double& mode = modes().values[i];
+    const double g = guards[i];
+    const double band = std::exchange(each.band, 0);
+    each.has_crossed = false;
+    each.is_at_zero = true;
+    if (modes().slides(i)) {
+      const auto k = std::ranges::find(modes().sliding(), i) - modes().sliding().begin();
+      if (modes().shares()[k] > 0.5) mode = modes().upper_mode(i);
+      return modes().set_sliding(i, false);
+    }
+
+    const double old = mode;
+    const double level = kind(i).is_floor ? std::round(g) : 0;
+    if (!isfinite(old) || !isfinite(g) || (kind(i).is_floor && level != old && level != old + 1)) {
+      each.is_known = false;
+      return;
+    }
+    if (kind(i).component >= 0) y[kind(i).component] -= g - level;
+    each.guard = kind(i).component >= 0 ? level : g;
+
+    const double lower = level - 1;
+    const double upper = kind(i).is_floor ? level : 1;
+    modes().probe(i);
+    const double from_below = direction * rate_in_mode(i, lower, t, y);
+    const double from_above = direction * rate_in_mode(i, upper, t, y);
+    for (int k = 0; k < count(trackers); ++k) {
+      if (modes().follows(k)) trackers[k] = {};
+    }
+    modes().probe(-1);
+    // A guard can jump across zero, whatever its rate.
+    const double tick = 64 * shortest_step(t) * max(abs(from_below), abs(from_above));
+    if (abs(each.guard - level) > 1e7 * each.slack + 4 * band + tick) {
+      each.is_known = false;
+      return;
+    }
+    const bool rises = from_below > 0 || from_above > 0;
+    const bool falls = from_below < 0 || from_above < 0;
+    if (from_below > 0 && from_above < 0) {
+      mode = lower;
+      each.is_at_zero = false;
+      return modes().set_sliding(i, true);
+    }
+    mode = (rises != falls ? rises : old == lower) ? upper : lower;
+    // It was the step's error that crossed, and not the solution.
+    if (mode == old) each.band = 16 * max(band, abs(g - level));
+  }
+
+  /// Zero if the model does not give y'.
+  double rate_in_mode(int i, double mode, double t, const double* y) {
+    if (!call_->equations().has_slope) return 0;
+    modes().values[i] = mode;
+    modes().rows(point(t, y), rows_.data());
+    return modes().rates(point(t, y), rows_.data())[i];
+  }
+
+  CompiledCall<double>* call_ = nullptr;
+  std::vector<double> noises_, exact_, other_way_, rows_, moved_;
+};
+
+}  // namespace odestep::detail
