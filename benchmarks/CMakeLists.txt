@@ -9,7 +9,7 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
-option(ODESTEP_BENCH_PLAIN "Build the benchmarks with -O2 alone, and judge no target" OFF)
+option(ODESTEP_BENCH_PLAIN "Build the benchmarks with -O2 alone, and judge only S15" OFF)
 if(ODESTEP_BENCH_PLAIN)
   set(timing_flags -O2)
   set(CMAKE_CXX_FLAGS "")
@@ -83,6 +83,7 @@ endif()
 foreach(problem IN LISTS non_stiff_problems)
   add_part(S7 best-${problem}
     SOURCES ${non_stiff_sources} ours/${problem}.cpp ours/${problem}_mechanical.cpp
+      ours/${problem}_compiled.cpp
     RIVALS ${non_stiff_rivals} peers/heyoka_non_stiff.cpp)
 endforeach()
 foreach(part energy-short energy-long energy-hour)
@@ -92,7 +93,7 @@ foreach(part energy-short energy-long energy-hour)
 endforeach()
 add_part(S9 lagrangian SOURCES rows/lagrangian.cpp)
 set(batch_sources problems/adaptive_ensemble.cpp problems/extrapolation.cpp)
-foreach(method dop853 rkn5 vern9)
+foreach(method dop853 rkn5 vern9 compiled)
   add_part(S10 batch-${method}
     SOURCES rows/adaptive_ensemble.cpp ${batch_sources} ours/ensemble_${method}.cpp
     RIVALS peers/heyoka_ensemble.cpp)
@@ -104,6 +105,18 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_part(S11 memory SOURCES rows/ensemble_memory.cpp harness/memory.cpp)
 endif()
 add_part(S13 compile NEEDS odeint SOURCES rows/compile_time.cpp)
+add_part(S14 compiled-lagrangian SOURCES rows/lagrangian.cpp)
+if(ODESTEP_BENCH_PLAIN)
+  list(TRANSFORM non_stiff_problems REPLACE ".+" "ours/\\0_compiled.cpp" OUTPUT_VARIABLE compiled)
+  add_part(S15 plain-compiled
+    SOURCES rows/plain_build.cpp ${non_stiff_sources} ${compiled} rows/long_run.cpp
+      harness/long_run.cpp ours/long_run.cpp rows/adaptive_ensemble.cpp ${batch_sources}
+      ours/ensemble_compiled.cpp
+    RIVALS ${non_stiff_rivals} peers/heyoka_non_stiff.cpp peers/heyoka_long_run.cpp
+      peers/heyoka_ensemble.cpp)
+endif()
+add_part(S16 first-step NEEDS heyoka
+  SOURCES rows/first_step.cpp problems/non_stiff.cpp problems/extrapolation.cpp)
 set(untuned_sources
   rows/untuned.cpp problems/non_stiff.cpp problems/extrapolation.cpp ${stiff_sources})
 add_part(untuned rigidbody SOURCES ${untuned_sources} ours/rigidbody.cpp RIVALS ${non_stiff_rivals})

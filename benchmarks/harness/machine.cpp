@@ -14,10 +14,8 @@ void print_machine() {
   fmt::print("Compiler  {}, {}\n", build::compiler, build::flags);
   if (build::plain) {
     fmt::print(
-        "Plain     a plain -O2 build, with assertions on. The targets are for the native build, "
-        "so\n"
-        "          none is judged. GSL, SUNDIALS and heyoka's generated code are as in that "
-        "build.\n");
+        "Plain     a plain -O2 build, with assertions on, in which only S15 is judged.\n"
+        "          GSL, SUNDIALS and heyoka's generated code are as in the native build.\n");
   }
   fmt::print("Peers     {}\n", build::peers);
 }

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "harness/solver.hpp"
+
 namespace bench {
 
 struct Settings {
@@ -15,11 +17,16 @@ struct Settings {
   std::string plot_folder;             // empty for no plots
   std::size_t trajectories = 65536;
   bool verbose = false;
+  bool compiled_only = false;  // on our side
 
   bool wants(const std::string& row, const std::string& part) const {
     return selection.empty() || holds(selection, row) || holds(selection, part);
   }
   bool leaves_out(const std::string& name) const { return holds(without, name); }
+  bool leaves_out(const std::string& library, const std::string& method) const {
+    return leaves_out(library) || leaves_out(method) ||
+           (compiled_only && library == our_library && !method.starts_with(compiled_prefix));
+  }
 
  private:
   static bool holds(const std::vector<std::string>& names, const std::string& name) {
@@ -36,6 +43,7 @@ struct Figure {
   std::optional<double> must{};
   std::optional<double> goal{};
   Better better = Better::higher;
+  bool is_for_plain_build = false;  // the others are judged only with the flags for speed
 };
 
 using Figures = std::vector<Figure>;

@@ -15,12 +15,12 @@ bool meets(const Figure& figure, const std::optional<double>& bound) {
 }
 
 std::string bound_text(const Figure& figure, const std::optional<double>& bound) {
-  if (!bound || build::plain) return "";
+  if (!bound || build::plain != figure.is_for_plain_build) return "";
   return fmt::format("{}{:g}", figure.better == Better::lower ? "<= " : "", *bound);
 }
 
 const char* verdict(const Figure& figure) {
-  if (!figure.must || build::plain) return "";
+  if (!figure.must || build::plain != figure.is_for_plain_build) return "";
   if (meets(figure, figure.goal)) return "goal met";
   return meets(figure, figure.must) ? "met" : "NOT MET";
 }
@@ -29,7 +29,7 @@ const char* verdict(const Figure& figure) {
 
 void print_report(const Report& report) {
   fmt::print("{:<7} {:<66} {:>7} {:>6} {:>6}\n", "row", "the peer's time over ours, unless said",
-             "ratio", build::plain ? "" : "must", build::plain ? "" : "goal");
+             "ratio", "must", "goal");
   for (const auto& [row, figures] : report) {
     for (const Figure& figure : figures) {
       fmt::print("{:<7} {:<66} {:>7.2f} {:>6} {:>6}  {}\n", row, figure.what, figure.ratio,

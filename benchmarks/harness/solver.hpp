@@ -31,6 +31,8 @@ enum class Sines { standard, ours };
 enum class Role { competes, unmarked, no_method };
 
 inline const std::string our_library = "odestep";
+// Of our methods' names, where the model has been through `compile`.
+inline const std::string compiled_prefix = "compiled ";
 
 // One method of one library, bound to one problem.
 struct Solver {

@@ -106,8 +106,7 @@ std::vector<Ladder> ladders_for(const std::string& row, const Problem& problem,
   std::vector<Ladder> ladders;
   for (const Solver& solver : registry<Solver>()) {
     if (!solver.only_row.empty() && solver.only_row != row) continue;
-    if (solver.problem == problem.name && !settings.leaves_out(solver.library) &&
-        !settings.leaves_out(solver.method))
+    if (solver.problem == problem.name && !settings.leaves_out(solver.library, solver.method))
       ladders.emplace_back(solver, trials);
   }
   return ladders;

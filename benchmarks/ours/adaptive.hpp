@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <odestep/odestep.hpp>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "harness/solver.hpp"
@@ -15,7 +16,7 @@ namespace ode = odestep;
 
 // `Formula` names the problem and its span; `model` is the same problem as our users write it.
 template <class Formula, class Model, class Method>
-Solver our_solver(const char* name, const Model& model, Method method) {
+Solver our_solver(const std::string& name, const Model& model, Method method) {
   using State = ode::Vec<double, FirstOrder<Formula>::size>;
   return {Formula::name, our_library, name, [model, method](double tolerance) -> Solve {
             return [model, method, tolerance](std::span<double> y) {

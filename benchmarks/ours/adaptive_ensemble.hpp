@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <odestep/ensemble.hpp>
 #include <span>
+#include <string>
 
 #include "harness/solver.hpp"
 #include "ours/unit_pendulum.hpp"
@@ -24,8 +25,9 @@ struct MemberRow {
   }
 };
 
-template <class Method, class Where>
-Work solve_members(std::span<double> y, double tolerance, const Where& where) {
+template <class Method, class Where, class Model = ode::Pendulum<2>>
+Work solve_members(std::span<double> y, double tolerance, const Where& where,
+                   const Model& model = unit_pendulum<2>()) {
   Work work{.rejected = 0};
   const auto keep = [&](std::size_t i, const ode::Result<PendulumState>& run) {
     PendulumState::Map(&y[i * state_size]) = run.y;
@@ -33,18 +35,17 @@ Work solve_members(std::span<double> y, double tolerance, const Where& where) {
     work.steps += static_cast<std::int64_t>(run.stats.steps);
     *work.rejected += static_cast<std::int64_t>(run.stats.rejected);
   };
-  const auto outcome =
-      ode::reduce_ensemble(unit_pendulum<2>(), {0, duration}, MemberRow{y}, Method{},
-                           {.rtol = tolerance, .atol = tolerance}, where, keep);
+  const auto outcome = ode::reduce_ensemble(model, {0, duration}, MemberRow{y}, Method{},
+                                            {.rtol = tolerance, .atol = tolerance}, where, keep);
   work.ok = outcome.ok() && outcome.failed == 0;
   return work;
 }
 
-template <class Method>
-Solver our_ensemble_solver(const char* name) {
-  return {adaptive_problem, our_library, name, [](double tolerance) -> Solve {
-            return [tolerance](std::span<double> y) {
-              return solve_members<Method>(y, tolerance, ode::EnsembleOptions{.threads = 1});
+template <class Method, class Model = ode::Pendulum<2>>
+Solver our_ensemble_solver(const std::string& name, const Model& model = unit_pendulum<2>()) {
+  return {adaptive_problem, our_library, name, [model](double tolerance) -> Solve {
+            return [model, tolerance](std::span<double> y) {
+              return solve_members<Method>(y, tolerance, ode::EnsembleOptions{.threads = 1}, model);
             };
           }};
 }

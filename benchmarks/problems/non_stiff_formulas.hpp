@@ -47,12 +47,13 @@ struct Arenstorf {
 
   template <class T>
   void operator()(T /*t*/, const T* q, const T* v, T* a) const {
+    using std::sqrt;
     const T x = q[0];
     const T y = q[1];
     const T to_earth = (x + moon) * (x + moon) + y * y;
     const T to_moon = (x - earth) * (x - earth) + y * y;
-    const T earth_pull = earth / (to_earth * std::sqrt(to_earth));
-    const T moon_pull = moon / (to_moon * std::sqrt(to_moon));
+    const T earth_pull = earth / (to_earth * sqrt(to_earth));
+    const T moon_pull = moon / (to_moon * sqrt(to_moon));
     const T ax = x + 2 * v[1] - earth_pull * (x + moon) - moon_pull * (x - earth);
     const T ay = y - 2 * v[0] - (earth_pull + moon_pull) * y;
     a[0] = ax;
@@ -71,13 +72,14 @@ struct Pleiades {
 
   template <class T>
   void operator()(T /*t*/, const T* q, const T* /*v*/, T* a) const {
+    using std::sqrt;
     std::array<T, coordinates> sum{};
     for (int i = 0; i < bodies; ++i) {
       for (int j = i + 1; j < bodies; ++j) {
         const T dx = q[j] - q[i];
         const T dy = q[bodies + j] - q[bodies + i];
         const T squared = dx * dx + dy * dy;
-        const T inverse_cube = 1 / (squared * std::sqrt(squared));
+        const T inverse_cube = 1 / (squared * sqrt(squared));
         const T fx = dx * inverse_cube;
         const T fy = dy * inverse_cube;
         sum[i] += (j + 1) * fx;

@@ -81,8 +81,7 @@ Figures measure_batches(const Settings& settings) {
   const Trials sample = make_sample(settings.trajectories);
   std::vector<Ladder> ladders;
   for (const Solver& solver : registry<Solver>()) {
-    if (solver.problem == adaptive_problem && !settings.leaves_out(solver.library) &&
-        !settings.leaves_out(solver.method))
+    if (solver.problem == adaptive_problem && !settings.leaves_out(solver.library, solver.method))
       ladders.emplace_back(solver, sample);
   }
   Figures figures;
@@ -101,7 +100,7 @@ Figures measure_batches(const Settings& settings) {
 }
 
 const Register<Measurement> batch_row{
-    {"S10", {"batch-dop853", "batch-rkn5", "batch-vern9"}, measure_batches}};
+    {"S10", {"batch-dop853", "batch-rkn5", "batch-vern9", "batch-compiled"}, measure_batches}};
 
 }  // namespace
 }  // namespace bench::ensemble

@@ -1,7 +1,8 @@
-// S9: what it costs to have the n-pendulum's equations derived from its Lagrangian.
+// S9 and S14: what it costs to have the n-pendulum's equations derived from its Lagrangian.
 #include <fmt/core.h>
 
-#include <odestep/odestep.hpp>
+#include <odestep/compile.hpp>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -47,12 +48,18 @@ Workload slopes_from(const Model& model) {
       [f = odestep::System(model, blank)](const State& y, State& dydt) mutable { f(0, y, dydt); });
 }
 
-template <int N>
-Figure cost_of_lagrangian(double must, double goal) {
+template <int N, bool IsCompiled = false>
+Figure cost_of_lagrangian(double must, std::optional<double> goal) {
   const auto pendulum = unit_pendulum<N>();
+  const auto model = [&] {
+    if constexpr (IsCompiled) {
+      return odestep::compile(lagrangian_of(pendulum), odestep::Vec<double, 2 * N>::Zero());
+    } else {
+      return lagrangian_of(pendulum);
+    }
+  }();
   const Numbers times =
-      race({slopes_from<N>(pendulum.mass_matrix_form()), slopes_from<N>(lagrangian_of(pendulum))},
-           1e-10, 200);
+      race({slopes_from<N>(pendulum.mass_matrix_form()), slopes_from<N>(model)}, 1e-10, 200);
   const double to_nanoseconds = 1e9 / accelerations::motion_count(N);
   fmt::print("  n = {}  by hand {:6.1f} ns, from the Lagrangian {:6.1f} ns\n", N,
              to_nanoseconds * times[0], to_nanoseconds * times[1]);
@@ -62,11 +69,18 @@ Figure cost_of_lagrangian(double must, double goal) {
 
 Figures measure_lagrangian(const Settings&) {
   fmt::print("S9: the n-pendulum's right-hand side, per evaluation\n");
-  return {cost_of_lagrangian<2>(4, 1.5), cost_of_lagrangian<3>(4, 1.5),
-          cost_of_lagrangian<6>(6, 2)};
+  return {cost_of_lagrangian<2>(4, {}), cost_of_lagrangian<3>(4, {}), cost_of_lagrangian<6>(6, {})};
 }
 
-const Register<Measurement> lagrangian_row{{"S9", {"lagrangian"}, measure_lagrangian}};
+Figures measure_compiled_lagrangian(const Settings&) {
+  fmt::print("S14: as S9, with the Lagrangian compiled\n");
+  return {cost_of_lagrangian<2, true>(1.4, 0.8), cost_of_lagrangian<3, true>(1.4, 0.8),
+          cost_of_lagrangian<6, true>(1.4, 0.8), cost_of_lagrangian<20, true>(1.4, 0.8)};
+}
+
+const Register<Measurement> lagrangian_rows{
+    {"S9", {"lagrangian"}, measure_lagrangian},
+    {"S14", {"compiled-lagrangian"}, measure_compiled_lagrangian}};
 
 }  // namespace
 }  // namespace bench

@@ -66,8 +66,7 @@ Table raised_starts(std::size_t count) {
 std::vector<Contender> contenders_on(bool our_side, const Settings& settings) {
   std::vector<Contender> side = registry<Contender>();
   std::erase_if(side, [&](const Contender& c) {
-    return (c.library == our_library) != our_side || settings.leaves_out(c.library) ||
-           settings.leaves_out(c.method);
+    return (c.library == our_library) != our_side || settings.leaves_out(c.library, c.method);
   });
   return side;
 }

@@ -86,7 +86,8 @@ Figures measure_best_methods(const Settings& settings) {
                                                   {.selection = {"S7"},
                                                    .without = settings.without,
                                                    .plot_folder = {},
-                                                   .verbose = settings.verbose});
+                                                   .verbose = settings.verbose,
+                                                   .compiled_only = settings.compiled_only});
   if (!heyoka_takes_part(settings)) return summarise("our best, without heyoka", cells, {});
   return summarise("our best against all peers", cells,
                    {.mean_must = 1.8, .mean_goal = 3, .worst_must = 1.2, .worst_goal = 2});

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <heyoka/expression.hpp>
 #include <heyoka/kw.hpp>
+#include <heyoka/llvm_state.hpp>
 #include <heyoka/math/cos.hpp>
 #include <heyoka/math/pow.hpp>
 #include <heyoka/math/sin.hpp>
@@ -182,6 +183,15 @@ Propagate compile(const std::string& problem, Tuning tuning, int order) {
   return [integrator](std::span<double> y, double end, const Watch& watch) {
     return propagate(*integrator, y, end, watch);
   };
+}
+
+void compile_and_step(const std::string& problem, std::span<const double> y, double tolerance,
+                      bool compact_mode) {
+  heyoka::llvm_state::clear_memcache();
+  Integrator integrator(equations_of(problem), std::vector(y.begin(), y.end()), kw::tol = tolerance,
+                        kw::compact_mode = compact_mode);
+  if (std::get<0>(integrator.step()) != heyoka::taylor_outcome::success)
+    throw std::runtime_error("heyoka fails its first step");
 }
 
 Solve compile_batch(int batch_size, Tuning tuning, int order) {

@@ -26,7 +26,12 @@ using Propagate = std::function<Work(std::span<double> y, double end, const Watc
 // Compiles the non-stiff problem of this name, which takes seconds the first time for each order.
 Propagate compile(const std::string& problem, Tuning tuning, int order);
 
-// The same for any number of double pendulums, whose states lie in a row, in batches of this size.
+// Compiles it afresh, with heyoka's cache off, and takes one step from y.
+void compile_and_step(const std::string& problem, std::span<const double> y, double tolerance,
+                      bool compact_mode);
+
+// As `compile`, for any number of double pendulums, whose states lie in a row, in batches of this
+// size.
 Solve compile_batch(int batch_size, Tuning tuning, int order);
 
 }  // namespace bench::taylor
