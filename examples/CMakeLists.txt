@@ -4,6 +4,7 @@ add_subdirectory(scenario)
 add_subdirectory(cli)
 
 # These take their size as an argument, and a test passes a small one.
+set(test_size_compiled_lagrangian 1)
 set(test_size_duffing_bifurcation 4)
 set(test_size_flip_map 6)
 set(test_size_trebuchet_scatter 20)
