@@ -13,7 +13,11 @@ int main(int argc, char** argv) {
 
   // Six links of 1 m, with 1 kg at the end of each.
   const auto links = ode::lagrangian([](const auto& q, const auto& v) {
-    std::decay_t<decltype(q[0])> vx = 0, vy = 0, depth = 0, total = 0;
+    using T = std::decay_t<decltype(q[0])>;
+    T vx = 0;
+    T vy = 0;
+    T depth = 0;
+    T total = 0;
     for (int k = 0; k < 6; ++k) {
       vx += v[k] * cos(q[k]);
       vy += v[k] * sin(q[k]);

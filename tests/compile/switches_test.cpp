@@ -146,6 +146,59 @@ TEST_CASE("a guard may jump across zero against its own rate") {
   check_end(f, {1, 8}, ode::vec(0), ode::vec(7 - pi), 1e-9);
 }
 
+TEST_CASE("a guard may change its sign through a pole") {
+  const auto steep = [](auto t, const auto&, auto& out) { out << select(tan(t) > 1, 1, 0); };
+  check_end(steep, {0, 3}, ode::vec(0), ode::vec(pi / 4), 1e-9);
+  const auto limited = [](auto t, const auto&, auto& out) { out << max(-10, min(10, tan(t))); };
+  check_end(limited, {0, 3}, ode::vec(0), ode::vec(-log(-cos(3))), 1e-7);
+  Random random(4);
+  for (int trial = 0; trial < 8; ++trial) {
+    const double pole = random.between(1, 8);
+    const auto f = [=](auto, const auto& y, auto& out) {
+      out << 1, select(1 / (y[0] - pole) > 1, 1, 0);
+    };
+    check_end(f, {0, 10}, ode::vec(0, 0), ode::vec(10, 1), 1e-9);
+  }
+}
+
+TEST_CASE("what a switch starts from rest is followed, wherever rounding puts it") {
+  Random random(6);
+  for (int trial = 0; trial < 10; ++trial) {
+    const double centre = random.between(1, 9);
+    const auto tent = [=](auto t, const auto&, auto& out) { out << max(0, 0.1 - abs(t - centre)); };
+    check_end(tent, {0, 10}, ode::vec(0), ode::vec(0.01), 1e-11);
+  }
+  // It slips from t = 1, with v = (t - 1)^2 / 2.
+  const auto slip = [](auto t, const auto& y, auto& out) {
+    out << 1e6 * abs(y[1]), t - copysign(1, y[1]);
+  };
+  check_end(slip, {0, 2}, ode::vec(0, 0), ode::vec(1e6 / 6, 0.5), 1e-3);
+}
+
+TEST_CASE("Gauss takes a body that is stuck from the start") {
+  const auto f = [](auto t, const auto& v, auto& out) {
+    out << t - copysign(1, v[0]) - copysign(2, 2 * v[0]);
+  };
+  const Vector start = ode::vec(0);
+  CHECK(
+      abs(ode::solve(ode::compile(f, start), {0, 5}, start, ode::Gauss<4>{}, {.step = 0.05}).y[0] -
+          2) < 1e-9);
+}
+
+TEST_CASE("a relay that has come to rest ends the run soon, and says why") {
+  const auto check = [](const auto& f, const Vector& start, double rest) {
+    const auto run = ode::solve(ode::compile(f, start), {0, 10}, start);
+    INFO(run.message());
+    CHECK((run.ok() || run.status == ode::Status::events_accumulate));
+    CHECK((run.y.norm() < 1e-6 && run.t >= rest - 1e-6 && run.stats.steps < 10'000));
+  };
+  check([](auto, const auto& y, auto& out) { out << y[1], -copysign(1, y[0]); }, ode::vec(0, 0), 0);
+  const auto bang_bang = [](auto, const auto& y, auto& out) {
+    out << y[1], -copysign(1, y[0] + y[1] * abs(y[1]) / 2);
+  };
+  check(bang_bang, ode::vec(1, 0), 2);
+}
+
 TEST_CASE("chatter that has no unique motion ends the run, and says so") {
   const auto crossed = [](auto, const auto& y, auto& out) {
     out << -sign_by_select(y[0]), -sign_by_select(y[1]),

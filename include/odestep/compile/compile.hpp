@@ -188,9 +188,10 @@ constexpr bool check_compile() {
   } else {
     constexpr bool is_generic =
         !HasKnots<Model> && form_of<Model, Vec<Expression, size_of<State>>> != Form::none;
-    static_assert(is_generic,
-                  "odestep: to be compiled, a model must take any scalar, for its time too: write "
-                  "(auto t, const auto& y)");
+    static_assert(
+        is_generic,
+        "odestep: to be compiled, a model takes (auto t, const auto& y), and calls only the "
+        "functions of odestep::math, without std::");
     return is_double && is_generic;
   }
 }

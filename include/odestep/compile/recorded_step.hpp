@@ -168,7 +168,8 @@ class RecordedStep {
     if constexpr (Recorder::template compensates<decltype(f)>)
       output_vector(lost_output, stepper.sum_.end_lost);
     for (int i = 1; i < Recorder::slopes; ++i) {
-      if (i >= stages && i != end_stage) continue;
+      const bool is_extra = i >= stages;
+      if (is_extra && i != end_stage) continue;
       // A Nystrom method never reads its stages' velocities.
       const bool skips = Recorder::nystrom && i != end_stage;
       for (auto k = static_cast<int>(skips ? equations.sizes.positions : 0); k < y0.size(); ++k)

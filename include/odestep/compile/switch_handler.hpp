@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
+#include <utility>
 #include <vector>
 
 #include "../linalg/roots.hpp"
@@ -31,6 +33,8 @@ class SwitchHandler {
   using State = typename Run::State;
   using Fit = ChebyshevFit<double>;
   using Tracker = SwitchTrackers::Tracker;
+  /// The share of a step over which guards are differenced.
+  static constexpr double ds = 0x1p-10;
 
  public:
   explicit SwitchHandler(Index size) : point_(unset_vector<State>(size)) {}
@@ -46,7 +50,6 @@ class SwitchHandler {
 
   /// At the start of an interval.
   ODESTEP_HOST_INLINE Failure settle(Run& run, const Settings<State>& settings) {
-    interrupted_ = false;
     return has_switches(run) ? settle_modes(run, settings) : Failure{};
   }
 
@@ -79,7 +82,10 @@ class SwitchHandler {
         at_cut_ = all_.margins;
       }
     }
-    if (first >= 0) cut_step(run, step, first, cut);
+    if (first >= 0) {
+      find_slacks(step, first, cut);
+      cut_step(run, step, first, cut);
+    }
     return end_step(run, first);
   }
 
@@ -93,10 +99,12 @@ class SwitchHandler {
   ODESTEP_OUTLINE Failure settle_modes(Run& run, const Settings<State>& settings) {
     constexpr int period = 1024;
     bind(run);
-    const bool has_crossed = all_.settle(run.t, run.y.data(), run.interval.direction);
-    if (has_crossed && ++crossings_ % period == 0) {
+    all_.settle(run.t, run.y.data(), run.interval.direction);
+    if (std::exchange(interrupted_, false) && ++crossings_ % period == 0) {
       const double pace = abs(run.t - std::exchange(reviewed_at_, run.t)) / period;
-      const double remaining = abs(settings.span_end - run.t);
+      // Single steps have no end.
+      const bool has_end = abs(run.interval.end) < std::numeric_limits<double>::max();
+      const double remaining = has_end ? abs(run.interval.end - run.t) : 0;
       if (pace < 64 * shortest_step(run.t) ||
           remaining / 16 > pace * static_cast<double>(settings.max_steps)) {
         return switches_accumulate;
@@ -107,7 +115,31 @@ class SwitchHandler {
 
   void evaluate(const Step<Run>& step, double s) {
     step.state_at(s, point_);
-    all_.evaluate(step.time_at(s), point_.data());
+    all_.evaluate(time_at(step, s), point_.data());
+  }
+
+  double noise_at(int i, const Step<Run>& step, double s) {
+    step.state_at(s, point_);
+    return all_.noise(i, time_at(step, s), point_.data(), step.y0.data(), step.y1.data());
+  }
+
+  /// Also a little past the step.
+  static double time_at(const Step<Run>& step, double s) {
+    return s > 1 ? step.t0 + s * (step.t1 - step.t0) : step.time_at(s);
+  }
+
+  /// How far from zero a guard may be at the cut, if it has a root there.
+  void find_slacks(const Step<Run>& step, int first, double cut) {
+    const double share = 1e-9 + 64 * shortest_step(step.t1) / abs(step.t1 - step.t0);
+    const double noise = noise_at(first, step, cut + ds);
+    evaluate(step, cut);
+    at_cut_ = all_.guards;
+    evaluate(step, cut + ds);
+    for (int i = 0; i < count(samples_); ++i) {
+      const double slope = abs(all_.guards[i] - at_cut_[i]) / ds;
+      const double slack = slope * min(share, ds / 4) + (i == first ? noise : 0);
+      if (!all_.modes().slides(i)) all_.trackers[i].slack = isfinite(slack) ? slack : 0;
+    }
   }
 
   void sample(const Step<Run>& step) {
@@ -147,9 +179,9 @@ class SwitchHandler {
       evaluate(step, s);
       return all_.margins[i];
     };
+    // Beside a pole, rounding is as large as the margin, but only there.
     const auto noise = [&](double s) {
-      step.state_at(s, point_);
-      return all_.noises(step.time_at(s), point_.data())[i];
+      return min(noise_at(i, step, s), noise_at(i, step, s + ds));
     };
     Sample<double> from{0, samples[0]};
     if (each.is_at_zero) {
@@ -192,9 +224,7 @@ class SwitchHandler {
     for (int i = 0; i < count(samples_); ++i) {
       Tracker& each = all_.trackers[i];
       const double margin = all_.margins[i];
-      const auto [low, high] = std::ranges::minmax(samples_[i]);
       each.guard = all_.guards[i];
-      if (!all_.modes().slides(i)) each.slack = 1024 * epsilon<double> * (high - low);
       each.is_at_zero = each.is_at_zero && margin <= each.band;
       each.has_crossed = i == first || (first >= 0 && margin < -each.band);
       if (!each.is_at_zero) each.band = 0;

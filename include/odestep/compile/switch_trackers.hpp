@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "../solve/run.hpp"
 #include "compiled_call.hpp"
 
 namespace odestep::detail {
@@ -19,7 +18,7 @@ class SwitchTrackers {
  public:
   struct Tracker {
     double guard = 0;  ///< Where the last step ended.
-    double slack = 0;  ///< By more than this, the guard has been changed from outside.
+    double slack = 0;  ///< What rounding could make of it at the last cut.
     double band = 0;   ///< While it is at zero, a margin counts as zero up to this.
     bool is_known = false;
     bool is_at_zero = false;
@@ -35,7 +34,7 @@ class SwitchTrackers {
     if (modes().are_held()) return;
     modes().hold(call.equations());
     trackers.assign(modes().values.size(), {});
-    guards = margins = noises_ = exact_ = other_way_ = modes().values;
+    guards = margins = modes().values;
     rows_.resize(call.equations().sizes.rows);
     moved_.resize(call.equations().sizes.state());
   }
@@ -61,49 +60,37 @@ class SwitchTrackers {
     return modes().effects_add_up(point(t, y), rows_.data()) ? Failure{} : sliding_not_unique;
   }
 
-  /// How far rounding in t and y moves each margin. It leaves `margins` as they are at the point.
-  const std::vector<double>& noises(double t, const double* y) {
+  /// How far rounding moves a margin, where y is interpolated between two states.
+  double noise(int i, double t, const double* y, const double* y0, const double* y1) {
     constexpr double ulps = 4 * epsilon<double>;
     evaluate(t, y);
-    exact_ = margins;
-    std::ranges::fill(noises_, 0);
-    for (const int pattern : {0, 1, 2}) {
-      // A jump is no rounding, and lies on only one side.
-      for (const double by : {ulps, -ulps}) {
-        std::swap(margins, other_way_);
-        for (int i = 0; i < count(moved_); ++i) moved_[i] = y[i] * ((i & pattern) != 0 ? 1 - by : 1 + by);
-        evaluate(t * (pattern == 1 ? 1 - by : 1 + by), moved_.data());
-      }
-      for (int i = 0; i < count(trackers); ++i) {
-        const double change = min(abs(margins[i] - exact_[i]), abs(other_way_[i] - exact_[i]));
-        noises_[i] = max(noises_[i], 2 * change);
-      }
-    }
-    evaluate(t, y);
-    return noises_;
+    const double exact = margins[i];
+    const auto change = [&](int pattern, double by) {
+      for (int k = 0; k < count(moved_); ++k)
+        moved_[k] = y[k] + ((k & pattern) != 0 ? -by : by) * max(abs(y0[k]), abs(y1[k]));
+      evaluate(t * (pattern == 1 ? 1 - by : 1 + by), moved_.data());
+      return abs(margins[i] - exact);
+    };
+    double worst = 0;
+    // A jump is no rounding, and lies on only one side.
+    for (const int pattern : {0, 1, 2})
+      worst = max(worst, min(change(pattern, ulps), change(pattern, -ulps)));
+    return 2 * worst;
   }
 
-  /// Makes all modes true at the point, which may move by rounding. Returns whether any had
-  /// crossed.
-  bool settle(double t, double* y, double direction) {
-    bool any_crossed = false;
+  /// Makes all modes true at the point, which may move by rounding.
+  void settle(double t, double* y, double direction) {
     while (true) {
       classify(t, y);
       const auto due = std::ranges::find_if(trackers, &Tracker::has_crossed);
       if (due == trackers.end()) break;
-      any_crossed = true;
       cross(static_cast<int>(due - trackers.begin()), t, y, direction);
     }
-    if (std::ranges::any_of(margins, [](double margin) { return margin <= 0; }) || any_crossed) {
-      noises(t, y);
-      for (int i = 0; i < count(trackers); ++i) {
-        Tracker& each = trackers[i];
-        each.is_at_zero |= margins[i] <= noises_[i];
-        if (each.is_at_zero) each.band = max(each.band, 2 * abs(margins[i]) + noises_[i]);
-        each.slack = max(each.slack, noises_[i]);
-      }
+    for (int i = 0; i < count(trackers); ++i) {
+      Tracker& each = trackers[i];
+      each.is_at_zero |= margins[i] <= 0;
+      if (each.is_at_zero) each.band = max(each.band, 2 * abs(margins[i]));
     }
-    return any_crossed;
   }
 
  private:
@@ -161,7 +148,9 @@ class SwitchTrackers {
 
     const double old = mode;
     const double level = kind(i).is_floor ? std::round(g) : 0;
-    if (!isfinite(old) || !isfinite(g) || (kind(i).is_floor && level != old && level != old + 1)) {
+    // A guard can also change its sign by a jump or a pole, whatever its rate.
+    const bool is_on_switch = kind(i).component >= 0 || abs(g - level) <= each.slack + 4 * band;
+    if (!is_on_switch || !isfinite(old) || (kind(i).is_floor && level != old && level != old + 1)) {
       each.is_known = false;
       return;
     }
@@ -177,12 +166,6 @@ class SwitchTrackers {
       if (modes().follows(k)) trackers[k] = {};
     }
     modes().probe(-1);
-    // A guard can jump across zero, whatever its rate.
-    const double tick = 64 * shortest_step(t) * max(abs(from_below), abs(from_above));
-    if (abs(each.guard - level) > 1e7 * each.slack + 4 * band + tick) {
-      each.is_known = false;
-      return;
-    }
     const bool rises = from_below > 0 || from_above > 0;
     const bool falls = from_below < 0 || from_above < 0;
     if (from_below > 0 && from_above < 0) {
@@ -204,7 +187,7 @@ class SwitchTrackers {
   }
 
   CompiledCall<double>* call_ = nullptr;
-  std::vector<double> noises_, exact_, other_way_, rows_, moved_;
+  std::vector<double> rows_, moved_;
 };
 
 }  // namespace odestep::detail

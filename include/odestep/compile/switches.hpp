@@ -16,10 +16,8 @@ struct Switch {
   bool is_of_time = false;  ///< Whether g depends on nothing else that moves.
   int component = -1;       ///< Of the state, if g is that less a constant.
 
-  /// A sign may be 0. NaN stays NaN, which makes every comparison false, as it should.
-  double mode_at(double g) const {
-    return is_floor ? std::floor(g) : g > 0 ? 1 : g < 0 ? -1 : g == 0 ? 0 : g;
-  }
+  /// A sign may be 0 or -0. NaN stays NaN, which makes every comparison false, as it should.
+  double mode_at(double g) const { return is_floor ? std::floor(g) : g > 0 ? 1 : g < 0 ? -1 : g; }
 };
 
 class SwitchFinder {
@@ -83,19 +81,23 @@ class SwitchFinder {
     return recording_.input(mode_array, known->second);
   }
 
+  // NOLINTBEGIN(misc-no-recursion): through a guard's signs and factors
+
   /// All ways to write one guard share its mode, so that a run can slide along it.
-  Expression sign_of(const Expression& g) {
+  Expression sign_of(const Expression& g, int depth = 6) {
     if (g.is_constant()) return Switch{false}.mode_at(g.sample());
     const Node node = recording_.node(g.node());
-    if (node.op == Op::negate) return -sign_of(recording_.operand(g, 0));
+    if (node.op == Op::negate) return -sign_of(recording_.operand(g, 0), depth);
     if (node.operands() == 2) {
       const Expression a = recording_.operand(g, 0);
       const Expression b = recording_.operand(g, 1);
-      if (node.op == Op::multiply && a.is_constant() && std::isnormal(a.sample()))
-        return sign_of(a) * sign_of(b);
+      if (node.op == Op::multiply && a.is_constant() && std::isnormal(a.sample()) && depth > 0)
+        return sign_of(a) * sign_of(b, depth - 1);
       if (node.op == Op::add && a.is_constant()) return mode_of(b - -a, false);
-      if (node.op == Op::subtract && !is_fixed(b) && (is_fixed(a) || a.node() > b.node()))
-        return -mode_of(b - a, false);
+      if (node.op == Op::subtract && !is_fixed(b) && (is_fixed(a) || a.node() > b.node())) {
+        const Expression other = mode_of(b - a, false);
+        return select(other == 0, 0, -other);  // a - a is +0
+      }
     }
     return mode_of(g, false);
   }
@@ -117,8 +119,7 @@ class SwitchFinder {
       case Op::max:
         return select(sign_of(a - b) < 0, b, a);
       default:
-        const Expression sign = sign_of(b);
-        return size_of_number(a) * select(sign < 0 || sign > 0, sign, copysign(1, b));
+        return size_of_number(a) * copysign(1, sign_of(b));
     }
   }
 
@@ -156,6 +157,8 @@ class SwitchFinder {
     }
     return std::nullopt;
   }
+
+  // NOLINTEND(misc-no-recursion)
 
   ArgumentSizes sizes_;
   Recording recording_;

@@ -88,7 +88,7 @@ class ChainRule {
 
   /// Whether the result is one of the operands, and which.
   bool picks() const { return node.op == Op::select || node.op == Op::min || node.op == Op::max; }
-  int picked_if_true() const { return 1; }
+  static constexpr int picked_if_true = 1;
   int picked_if_false() const { return node.op == Op::select ? 2 : 0; }
   Condition condition() const {
     return node.op == Op::select ? Condition(a_) : node.op == Op::min ? b_ < a_ : a_ < b_;
@@ -108,7 +108,7 @@ class ChainRule {
   /// The node's slope, from slope_of(operand's place).
   Expression forward(const auto& slope_of) const {
     if (picks()) {
-      return select(condition(), slope_of(node.operand(picked_if_true())),
+      return select(condition(), slope_of(node.operand(picked_if_true)),
                     slope_of(node.operand(picked_if_false())));
     }
     Expression sum = 0;
@@ -148,7 +148,7 @@ inline std::vector<Expression> gradient(const Expression& y,
       adjoints[operand - first].may_be_idle |= may_be_idle;
     };
     if (rule.picks()) {
-      pass(rule.picked_if_true(), true, [&] { return select(rule.condition(), own.slope, 0); });
+      pass(ChainRule::picked_if_true, true, [&] { return select(rule.condition(), own.slope, 0); });
       pass(rule.picked_if_false(), true, [&] { return select(rule.condition(), 0, own.slope); });
       continue;
     }

@@ -238,7 +238,7 @@ class ElementaryFunctions {
       const X rising = abs(pow(x, std::floor(std::abs(y.sample()))) * sqrt(x));
       return twice > 0 ? rising : 1 / rising;
     }
-    const X size = select(abs(x) == 1 && y == y, 1, power_of_size(abs(x), y));
+    const X size = select(abs(x) == 1 && abs(y) >= 0, 1, power_of_size(abs(x), y));
     const Condition is_whole = floor(y) == y;
     const Condition is_odd = is_whole && floor(0.5 * y) != 0.5 * y;
     const X real = select(x < 0 && x > -infinity && !is_whole, no_number, size);

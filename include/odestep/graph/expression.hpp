@@ -14,6 +14,7 @@ class Condition;
 inline Expression record(Op op, const Expression& a, const Expression& b, const Expression& c);
 inline void record_branch();
 
+// NOLINTBEGIN(misc-no-recursion): as in recording.hpp
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and names
 
 /// A constant, or a node. It also has the value at the state that is being recorded, so that a
@@ -155,6 +156,7 @@ class Condition {
 };
 
 // NOLINTEND(bugprone-macro-parentheses)
+// NOLINTEND(misc-no-recursion)
 
 /// x if a > b, and otherwise NaN.
 inline Expression require_above(const Expression& x, const Expression& a, const Expression& b) {

@@ -26,6 +26,8 @@ inline constexpr Failure keeps_numbers = refuse(
     "the model uses a number that it has kept from an earlier call, or reads past the end of a "
     "vector");
 
+// NOLINTBEGIN(misc-no-recursion): a simplified operation is recorded in turn, a few deep at most
+
 /// While it lives, this thread's Expressions add to its graph.
 class Recording {
  public:
@@ -241,6 +243,8 @@ inline Expression record(Op op, const Expression& a, const Expression& b, const 
     return sample;
   return recording->record(op, a, b, c, sample);
 }
+
+// NOLINTEND(misc-no-recursion)
 
 inline void record_branch() {
   if (Recording* const recording = Recording::current()) recording->fail(branches_on_value);

@@ -103,13 +103,15 @@ class X86Writer {
   bool has_rounds() const { return layout_.lanes > layout_.width * layout_.packs; }
   bool is_scalar() const { return layout_.width == 1; }
 
+  static std::size_t bytes(int numbers) { return sizeof(double) * numbers; }
+
   int new_room(int count) {
     const auto offset = static_cast<int>(code_.frame_size);
     code_.frame_size += (std::size_t(count) + layout_.width - 1) / layout_.width * layout_.width;
     return offset;
   }
 
-  Xbyak::Address in_frame(int offset) const { return code_.ptr[calling_.p[2] + 8 * offset]; }
+  Xbyak::Address in_frame(int offset) const { return code_.ptr[calling_.p[2] + bytes(offset)]; }
 
   /// The last few arrays have their addresses in registers.
   Xbyak::Reg64 base_of(int array, bool is_output) {
@@ -118,7 +120,7 @@ class X86Writer {
     auto base = std::ranges::find(bases_, key, &Base::key);
     if (base == bases_.end()) {
       base = std::ranges::min_element(bases_, {}, &Base::last_use);
-      code_.mov(base->reg, code_.ptr[calling_.p[is_output ? 1 : 0] + 8 * array]);
+      code_.mov(base->reg, code_.ptr[calling_.p[is_output ? 1 : 0] + bytes(array)]);
     }
     *base = {base->reg, key, now_};
     return base->reg;
@@ -127,9 +129,10 @@ class X86Writer {
   /// Valid until the next is asked for.
   Xbyak::RegExp place_of(const Value& value) {
     if (value.home == Home::constant)
-      return pool() + (has_avx512_ ? 8 : 32) * value.offset - pool_bias;
-    if (value.home == Home::frame) return calling_.p[2] + 8 * value.offset;
-    const Xbyak::RegExp place = base_of(value.array, value.home == Home::output) + 8 * value.offset;
+      return pool() + bytes(has_avx512_ ? value.offset : 4 * value.offset) - pool_bias;
+    if (value.home == Home::frame) return calling_.p[2] + bytes(value.offset);
+    const Xbyak::RegExp place =
+        base_of(value.array, value.home == Home::output) + bytes(value.offset);
     return has_rounds() && value.home != Home::uniform ? place + round_offset() : place;
   }
 
@@ -282,7 +285,7 @@ class X86Writer {
     Value& value = values_[now.operands[0]];
     give_home(value);
     const int reg = result().getIdx();
-    spread(reg, code_.ptr[place_of(value) + 8 * now.offset]);
+    spread(reg, code_.ptr[place_of(value) + bytes(now.offset)]);
   }
 
   void write_unary(const Instruction& now) {

@@ -320,7 +320,7 @@ class Integrator {
       if (has_switches()) {
         failure = switches_.locate(run_, Step<Run>(run_, first, fitted), settings_.window);
         fitted = true;
-        if (switches_.interrupted()) control_.forget();
+        if (switches_.interrupted()) restart_control();
         if (failure || switches_.takes_back()) {
           run_.undo_step();
           return failure;
@@ -355,6 +355,18 @@ class Integrator {
   ODESTEP_HOST_INLINE bool has_switches() {
     if constexpr (is_compiled) return switches_.has_switches(run_);
     return false;
+  }
+
+  /// The step's size stays. From a rate of next to nothing, a first step would be chosen far too
+  /// short.
+  void restart_control() {
+    if constexpr (is_adaptive<Method>) {
+      const Time size = control_.next_size();
+      control_.forget();
+      control_.next_size() = size;
+    } else {
+      control_.forget();
+    }
   }
 
   ODESTEP_HOST_INLINE Failure settle_switches() {

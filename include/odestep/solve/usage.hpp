@@ -9,6 +9,7 @@
 #include "../methods/step_doubling.hpp"
 #include "../model/forms.hpp"
 #include "../model/hooks.hpp"
+#include "../model/parametric.hpp"
 #include "../model/separable.hpp"
 #include "events/event.hpp"
 
@@ -117,7 +118,10 @@ constexpr bool check_usage() {
                 "odestep: a method such as odestep::Tsit5{} must follow the state, and come before "
                 "the options and observers");
   static_assert(!doubles_adaptive_steps<Method>, "odestep: StepDoubling wraps a fixed-step method");
-  if constexpr (floating && is_method && !doubles_adaptive_steps<Method>) {
+  static_assert(
+      !is_parametric<Model>,
+      "odestep: one run takes one model, such as make(p), or family(p) of a compiled one");
+  if constexpr (floating && is_method && !doubles_adaptive_steps<Method> && !is_parametric<Model>) {
     constexpr Misuse misuse = find_misuse(facts_of<Model, State>, needs_of<Method>);
     static_assert(misuse != Misuse::no_form,
                   "odestep: the model must be f(t, y), returning an Eigen vector of y's size, or "
