@@ -283,5 +283,15 @@ TEST_CASE("a body leaves a contact, where its force is all rounding") {
   }
 }
 
+TEST_CASE("a first step that is far too long leaves no loose floor behind") {
+  const Problem wall = scalar_motion([](double, double x, double) { return -1e13 * (x - 50); });
+  for (const char* name : {"dop853", "tsit5", "rodas5p"}) {
+    const auto run = stepper_named(name).integrator(wall, 50, ode::vec(50, 1), {.step = 1});
+    for (int k = 0; k < 20; ++k) REQUIRE(run->step({}).ok());
+    const Vector& y = run->y();
+    CHECK(std::abs(y[1] * y[1] + 1e13 * (y[0] - 50) * (y[0] - 50) - 1) < 1e-4);
+  }
+}
+
 }  // namespace
 }  // namespace test

@@ -53,6 +53,13 @@ class SwitchHandler {
     return has_switches(run) ? settle_modes(run, settings) : Failure{};
   }
 
+  /// At a switch, a rate may be nothing but rounding. A first step that is chosen from that would
+  /// be too short for the clock, so the last one's size is tried instead.
+  void review_first_step(const Run& run, double& size) {
+    if (size < 4096 * shortest_step(run.t)) size = max(size, size_before_cut_);
+    size_before_cut_ = 0;
+  }
+
   /// Cuts the step just accepted at the first switch.
   ODESTEP_OUTLINE Failure locate(Run& run, const Step<Run>& step, double window) {
     bind(run);
@@ -83,6 +90,7 @@ class SwitchHandler {
       }
     }
     if (first >= 0) {
+      size_before_cut_ = abs(run.step.h);
       find_slacks(step, first, cut);
       cut_step(run, step, first, cut);
     }
@@ -237,6 +245,7 @@ class SwitchHandler {
   std::vector<Fit::Values> samples_;  // of the margins
   std::vector<double> at_cut_;
   State point_;
+  double size_before_cut_ = 0;
   bool interrupted_ = false;
   bool takes_back_ = false;
   std::int64_t crossings_ = 0;

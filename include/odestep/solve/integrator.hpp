@@ -301,6 +301,8 @@ class Integrator {
     if (const Failure failure = hooks_.on_restart(run_)) return failure;
     if (const Failure failure = settles_last ? settle_switches() : Failure{}) return failure;
     if (const Failure failure = detail::restart(run_, control_, settings_)) return failure;
+    if constexpr (is_compiled && is_adaptive<Method>)
+      switches_.review_first_step(run_, control_.next_size());
     if (const Failure failure = hooks_.check_start(run_)) return failure;
     if constexpr (has_events) return events_.synchronise(run_);
     return {};
@@ -320,7 +322,7 @@ class Integrator {
       if (has_switches()) {
         failure = switches_.locate(run_, Step<Run>(run_, first, fitted), settings_.window);
         fitted = true;
-        if (switches_.interrupted()) restart_control();
+        if (switches_.interrupted()) control_.forget();
         if (failure || switches_.takes_back()) {
           run_.undo_step();
           return failure;
@@ -355,18 +357,6 @@ class Integrator {
   ODESTEP_HOST_INLINE bool has_switches() {
     if constexpr (is_compiled) return switches_.has_switches(run_);
     return false;
-  }
-
-  /// The step's size stays. From a rate of next to nothing, a first step would be chosen far too
-  /// short.
-  void restart_control() {
-    if constexpr (is_adaptive<Method>) {
-      const Time size = control_.next_size();
-      control_.forget();
-      control_.next_size() = size;
-    } else {
-      control_.forget();
-    }
   }
 
   ODESTEP_HOST_INLINE Failure settle_switches() {

@@ -31,6 +31,8 @@ class NoiseEstimate {
     // Newton's iteration has to get well below the tolerance.
     const Real margin = trial_.is_implicit ? 256 : 8;
     const Real shortening = min(abs(trial_.h) / last_step, Real(1));
+    // What was measured over a step that proved far too long is no guide.
+    const Real kept = 4 * shortening < 1 ? shortening * shortening : Real(0.5);
     bool matters = false;
     std::copy_n(y_, trial_.size, point_);
     for (Index i = 0; i < trial_.floored; ++i) {
@@ -42,7 +44,7 @@ class NoiseEstimate {
       if (!isfinite(abs(first_[i]) + abs(second_[i]))) continue;
       // A sample may be small by chance, or zero between two stairs.
       const bool is_gone = margin * (abs(first_[i]) + abs(second_[i])) < floor / 4096;
-      if (measured > 0) floor = max(measured, floor * (is_gone ? shortening / 16 : Real(0.5)));
+      if (measured > 0) floor = max(measured, floor * (is_gone ? shortening / 16 : kept));
       if (floor < trial_.rtol[i] * abs(y_[i]) / 16 || nears_pole(i, since_start)) floor = 0;
       if (floor == 0) continue;
       matters = true;

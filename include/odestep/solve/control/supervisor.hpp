@@ -115,7 +115,8 @@ ODESTEP_COLD Failure Supervisor<T>::review_rejection(const Trial<T>& trial) {
   }
   ++setbacks_;
   const bool looks_for_stairs = setbacks_ >= next_stair_search_;
-  if (!has_onset && !looks_for_stairs && trial.attempts < next_estimate_) return {};
+  const bool is_outdated = has_rounding_ && 4 * abs(trial.h) < estimated_step_;
+  if (!has_onset && !looks_for_stairs && !is_outdated && trial.attempts < next_estimate_) return {};
   // Most rejections have nothing to do with rounding, so each estimate in vain doubles the wait.
   estimate_noise(trial, looks_for_stairs);
   estimate_wait_ = has_rounding_ ? 2 : min(2 * estimate_wait_, 4 * review_period);
