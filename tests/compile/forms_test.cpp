@@ -24,7 +24,7 @@ const auto links_lagrangian = []<class T>(const T&, const ode::Vec<T>& q, const 
   return total;
 };
 
-Vector slope_of(const auto& model, const Vector& y) {
+Vector derivative_at(const auto& model, const Vector& y) {
   Vector dydt = y;
   ode::System(model, y)(0.3, y, dydt);
   return dydt;
@@ -104,8 +104,8 @@ TEST_CASE("a compiled Lagrangian gives the pendulum's accelerations at any size"
   for_each_back_end([&](InstructionSet) {
     for (const ode::Index n : {1, 2, 7, 24}) {
       const Vector y = random.vector(2 * n, -3, 3);
-      const Vector right = slope_of(ode::Pendulum<>(Vector::Ones(n), Vector::Ones(n), 1), y);
-      CHECK(distance(slope_of(ode::compile(ode::lagrangian(links_lagrangian), y), y), right) <
+      const Vector right = derivative_at(ode::Pendulum<>(Vector::Ones(n), Vector::Ones(n), 1), y);
+      CHECK(distance(derivative_at(ode::compile(ode::lagrangian(links_lagrangian), y), y), right) <
             1e-11 * right.norm());
     }
   });
@@ -140,10 +140,10 @@ TEST_CASE("energies with forces, dissipation and point masses compile") {
   };
   const auto masses = finish(ode::point_masses(
       ode::vec(1.0), [](const auto& q) { return ode::vec(cos(q[0]), sin(q[0])); }, spring));
-  CHECK(distance(slope_of(masses, y), right) < 1e-15);
+  CHECK(distance(derivative_at(masses, y), right) < 1e-15);
   const auto hamilton =
       finish(ode::hamiltonian([&](const auto& q, const auto& p) { return spring(p) + spring(q); }));
-  CHECK(distance(slope_of(hamilton, y), right) < 1e-15);
+  CHECK(distance(derivative_at(hamilton, y), right) < 1e-15);
   CHECK(abs(ode::energy(hamilton, y) - 0.265) < 1e-15);
 
   const auto check_impact = [&](const auto& model) {
@@ -159,8 +159,8 @@ TEST_CASE("a branch of a potential that is not taken may be NaN") {
     return v[0] * v[0] / 2 - select(q[0] > 0, 0.4 * pow(q[0], 2.5), 0);
   });
   const auto fast = ode::compile(hertz, ode::vec(1.0, 0.0));
-  CHECK(slope_of(fast, ode::vec(-1, 0))[1] == 0);
-  CHECK(abs(slope_of(fast, ode::vec(4, 0))[1] + 8) < 1e-14);
+  CHECK(derivative_at(fast, ode::vec(-1, 0))[1] == 0);
+  CHECK(abs(derivative_at(fast, ode::vec(4, 0))[1] + 8) < 1e-14);
 }
 
 TEST_CASE("constant masses compile, and friction sticks on them") {
@@ -190,7 +190,8 @@ TEST_CASE("a compiled chain's Jacobian has only its own entries") {
     for (ode::Index i = 0; i < n; ++i)
       out[i] = 1e6 * (u[(i + n - 1) % n] - 2 * u[i] + u[(i + 1) % n]);
   };
-  const Vector start = Vector::NullaryExpr(n, [](ode::Index i) { return 2 + cos(2 * pi * i / n); });
+  const Vector start = Vector::NullaryExpr(
+      n, [](ode::Index i) { return 2 + cos(2 * pi * static_cast<double>(i) / n); });
   const auto fast = ode::compile(heat, start);
   CHECK(fast.compiled()->jacobian(false).places.size() == 3 * n);
   const auto run =
@@ -227,7 +228,7 @@ TEST_CASE("compiled constraints and invariants hold") {
   CHECK(abs(run.y.head(2).norm() - 2) < 1e-14);
   CHECK(abs(ode::energy(fast, run.y) - 1) < 1e-12);
   CHECK(abs(fast.reactions(0, start).multipliers[0] + 1) < 1e-14);
-  CHECK(distance(slope_of(fast, start), ode::vec(0, 1, -0.5, 0)) < 1e-15);
+  CHECK(distance(derivative_at(fast, start), ode::vec(0, 1, -0.5, 0)) < 1e-15);
 
   const Vector east = ode::vec(1, 0);
   const auto circle = ode::compile(

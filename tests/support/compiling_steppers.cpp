@@ -9,7 +9,7 @@ namespace {
 template <class Method>
 auto compiled_for(const Problem& problem, const Vector& like, InstructionSet set) {
   const BackEnd chosen(set);
-  const auto model = [&] {
+  auto model = [&] {
     if constexpr (ode::needs_second_order<Method>) {
       return problem.compile_acceleration(like);
     } else {

@@ -222,8 +222,8 @@ class Compiled : public BoundEquations<P> {
 
   template <class Q, class V>
   auto energy(const ScalarOf<Q>& t, const Q& q, const V& v) const requires(S.has_energy) {
-    const VecOf<Q> positions = q;
-    const VecOf<V> velocities = v;
+    const VecOf<Q>& positions = q;
+    const VecOf<V>& velocities = v;
     auto value = not_a_number<ScalarOf<Q>>();
     if (q.size() == v.size())
       this->run(graphs().energy, t, positions.data(), velocities.data(), 2 * q.size(), &value);
