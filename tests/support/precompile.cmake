@@ -25,7 +25,7 @@ function(is_plain_test program result)
   endif()
   get_target_property(folder ${program} SOURCE_DIR)
   get_target_property(sources ${program} SOURCES)
-  list(FILTER sources EXCLUDE REGEX "TARGET_OBJECTS")
+  list(FILTER sources EXCLUDE REGEX "TARGET_OBJECTS|/emitted.cpp$")  # not there before the build
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${folder})
     file(STRINGS ${source} macros REGEX "^#(define|undef)")
