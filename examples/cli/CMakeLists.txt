@@ -13,21 +13,22 @@ target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 
-add_library(odestep_exponents OBJECT exponents.cpp)
-target_link_libraries(odestep_exponents PRIVATE odestep_program odestep_scenario)
+# These bring in the library's methods.
+add_library(odestep_cli_runs OBJECT exponents.cpp sweep_lanes.cpp)
+target_link_libraries(odestep_cli_runs PRIVATE odestep_program odestep_scenario)
 if(ODESTEP_QUICK_BUILD)
-  target_compile_options(odestep_exponents PRIVATE ${unforced_inlining})
+  target_compile_options(odestep_cli_runs PRIVATE ${unforced_inlining})
 endif()
 
-add_executable(odestep_cli commands.cpp csv.cpp output_file.cpp pictures.cpp progress_bar.cpp
+add_executable(odestep_cli commands.cpp csv.cpp named_picture.cpp output_file.cpp pictures.cpp progress_bar.cpp
   temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp
   structure_results.cpp sweep.cpp sweep_command.cpp sweep_grid.cpp)
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_exponents ${libraries})
+target_link_libraries(odestep_cli PRIVATE odestep_cli_once odestep_cli_runs ${libraries})
 
 # Small files spend their time on the same headers.
-set_target_properties(odestep_cli odestep_cli_once
+set_target_properties(odestep_cli odestep_cli_once odestep_cli_runs
   PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 if(ODESTEP_INSTALL)

@@ -24,6 +24,12 @@ struct OutputArguments {
   bool decimal_comma = false;
 };
 
+// Each is a list of names, with commas between them.
+struct PlotArguments {
+  std::vector<std::string> histories;
+  std::vector<std::string> phases;
+};
+
 // Of `structure` and `spectrum`.
 struct StructureArguments {
   std::optional<std::string> mass;
@@ -58,6 +64,7 @@ struct Arguments {
   SweepArguments sweep;
   LyapunovArguments lyapunov;
   OutputArguments output;
+  PlotArguments plots;
   std::optional<std::string> every;
   bool no_estimate = false;
 };

@@ -7,6 +7,7 @@
 
 #include "cli/last_words.hpp"
 #include "cli/load.hpp"
+#include "cli/named_picture.hpp"
 #include "cli/outputs.hpp"
 #include "cli/pictures.hpp"
 #include "cli/progress_bar.hpp"
@@ -14,6 +15,8 @@
 #include "cli/shot_picture.hpp"
 #include "cli/shot_table.hpp"
 #include "cli/trajectory_table.hpp"
+#include "scenario/reduced.hpp"
+#include "scenario/typed.hpp"
 
 namespace cli {
 namespace {
@@ -38,12 +41,14 @@ struct Audience final : scenario::Observer {
   std::optional<scenario::RunSurvey> survey;
   std::optional<TrajectoryTable> table;
   std::optional<RunPicture> picture;
+  std::optional<NamedPicture> named_picture;
   std::optional<ProgressBar> progress;
 
   bool see(scenario::Step& step) override {
     if (progress) progress->update(step.t1 / end);
     if (survey) survey->see(step);
     if (picture) picture->see(step);
+    if (named_picture) named_picture->see(step);
     return !table || table->see(step);
   }
 };
@@ -104,6 +109,9 @@ ExitStatus run_shot(const scenario::ShotProblem& problem, const Arguments& argum
 
 ExitStatus run_command(const Arguments& arguments) {
   const scenario::Scenario loaded = load_scenario(arguments.scenario);
+  const bool names_plots = !arguments.plots.histories.empty() || !arguments.plots.phases.empty();
+  if (names_plots && is_shot(loaded)) throw BadInput("a trebuchet takes no --plot or --phase");
+  if (names_plots && !arguments.output.svg) warn("--plot and --phase have no effect without --svg");
   if (is_shot(loaded)) return run_shot(value_or_throw(prepare_shot(loaded)), arguments);
   const scenario::Problem problem = value_or_throw(prepare(loaded));
   if (const auto fault = check_step_count(problem)) throw BadInput(fault->message);
@@ -115,7 +123,11 @@ ExitStatus run_command(const Arguments& arguments) {
   audience.end = *problem.settings.t;
   if (outputs.csv)
     audience.table.emplace(*outputs.csv, problem, every, arguments.output.decimal_comma);
-  if (outputs.svg) audience.picture.emplace(problem);
+  if (outputs.svg && (problem.typed || names_plots)) {
+    audience.named_picture.emplace(problem, arguments.plots);
+  } else if (outputs.svg) {
+    audience.picture.emplace(problem);
+  }
   if (!arguments.no_estimate) audience.survey.emplace(problem);
   if (ProgressBar::has_terminal() && !(outputs.csv && outputs.csv->is_terminal()))
     audience.progress.emplace();
@@ -127,9 +139,12 @@ ExitStatus run_command(const Arguments& arguments) {
   if (outcome.ending == scenario::Ending::failed) {
     tell(fmt::format("the run failed after t = {}: {}", outcome.t, outcome.cause));
     if (outcome.status == "unstable") tell("to see the instability, add --allow-instability");
+    if (outcome.status == "events_accumulate")
+      tell("to end the run sooner, give --until, or add an event that says stop");
   }
   if (audience.table) audience.table->finish(outcome);
   if (audience.picture) outputs.svg->write(to_svg(audience.picture->figure(outcome)));
+  if (audience.named_picture) outputs.svg->write(to_svg(audience.named_picture->figure(outcome)));
   outputs.finish(ok);
 
   const auto report = [&](const std::optional<scenario::RunEstimate>& estimate) {
@@ -155,9 +170,23 @@ ExitStatus list_command(const Arguments& arguments) {
   return success;
 }
 
+ExitStatus emit_command(const Arguments& arguments) {
+  const scenario::Scenario loaded = load_scenario(arguments.scenario);
+  if (!loaded.typed) throw BadInput("emit takes equations as text, such as a .eqs file");
+  const std::string source = typed_as_cpp(*value_or_throw(build_typed(loaded)).model);
+  Outputs(arguments).print_report(arguments.output.json ? json_report::source(source) : source);
+  return success;
+}
+
 ExitStatus converge_command(const Arguments& arguments) {
   const scenario::Scenario loaded = load_scenario(arguments.scenario);
-  const scenario::Problem problem = value_or_throw(prepare(loaded));
+  scenario::Problem whole = value_or_throw(prepare(loaded));
+  if (const auto time = first_interruption(whole)) {
+    whole.settings.t = 0.9 * *time;
+    if (*time == 0) throw BadInput("converge needs a smooth motion, and an event comes at once");
+    warn(fmt::format("an event or a switch comes at t = {:.6g}, so the runs end before it", *time));
+  }
+  const scenario::Problem problem = value_or_throw(without_algebraic_equations(std::move(whole)));
   const double end = *problem.settings.t;
   if (end == 0) throw BadInput("converge needs an end time other than 0");
   Outputs outputs(arguments);

@@ -7,6 +7,7 @@ namespace cli {
 
 ExitStatus run_command(const Arguments& arguments);
 ExitStatus list_command(const Arguments& arguments);
+ExitStatus emit_command(const Arguments& arguments);
 ExitStatus converge_command(const Arguments& arguments);
 ExitStatus stability_command(const Arguments& arguments);
 ExitStatus structure_command(const Arguments& arguments);

@@ -3,23 +3,16 @@
 #include <odestep/analysis/chaos/lyapunov.hpp>
 #include <odestep/methods/explicit/dop853.hpp>
 
-#include "scenario/equations.hpp"
 #include "scenario/options.hpp"
+#include "scenario/session_model.hpp"
 
 namespace cli {
 namespace {
 
 // The library calls a generic model of dynamic size with this one kind of dual number.
-struct TangentModel {
+struct TangentModel : scenario::SessionModel<false> {
   static constexpr bool generic = true;
-  static constexpr bool smooth = true;
-
-  scenario::Equations* equations;
-
-  template <class T>
-  void operator()(const T& t, const odestep::Vec<T>& y, odestep::Vec<T>& dydt) const {
-    (*equations)(t, y, dydt);
-  }
+  using SessionModel::SessionModel;
 };
 
 scenario::Numbers numbers_in(const odestep::Vec<double>& x) {
@@ -30,14 +23,15 @@ scenario::Numbers numbers_in(const odestep::Vec<double>& x) {
 
 Exponents find_exponents(const scenario::Problem& problem, std::size_t count, double transient,
                          const std::function<void(double)>& passed) {
-  const TangentModel model{&problem.model->equations()};
+  const TangentModel model(&problem.model->equations());
   const auto found =
       odestep::lyapunov(model, {0, *problem.settings.t}, scenario::to_vector<double>(problem.y0),
                         odestep::Dop853{}, options_of(problem.settings),
                         {.count = static_cast<odestep::Index>(count), .transient = transient},
                         [&](double t, const odestep::Vec<double>&) { passed(t); });
-  scenario::Outcome run{.ending = scenario::ending_of(found.status),
-                        .status = name(found.status),
+  const odestep::Status status = found.ok() ? odestep::Status::ok : found.status;  // or a stop
+  scenario::Outcome run{.ending = scenario::ending_of(status),
+                        .status = name(status),
                         .cause = found.reason,
                         .t = found.t,
                         .y = numbers_in(found.y),

@@ -2,6 +2,7 @@
 
 #include "cli/reports.hpp"
 #include "scenario/presets.hpp"
+#include "scenario/typed.hpp"
 
 namespace cli::json_report {
 namespace {
@@ -33,6 +34,21 @@ Json describe(const std::vector<scenario::Field>& fields, std::size_t coordinate
   return list;
 }
 
+void add_typed_values(const scenario::Problem& problem, const scenario::Outcome& outcome,
+                      Json& json) {
+  const scenario::Names unknowns = scenario::names_of(problem.entry->initial);
+  const scenario::Numbers quantities = problem.model->quantities(outcome.t, outcome.y);
+  // The names differ, and setting each by its key would search all those before it.
+  Json::object_t values;
+  for (std::size_t i = 0; i < unknowns.size(); ++i) values.emplace_back(unknowns[i], outcome.y[i]);
+  for (std::size_t i = 0; i < quantities.size(); ++i)
+    values.emplace_back(problem.typed->quantities[i], quantities[i]);
+  json["values"] = std::move(values);
+  json["unknowns"] = unknowns;
+  json["events"] = outcome.events;
+  json["stopped"] = outcome.stopped_by_event;
+}
+
 }  // namespace
 
 Json fields(const scenario::Problem& problem, const scenario::Outcome& outcome) {
@@ -43,12 +59,16 @@ Json fields(const scenario::Problem& problem, const scenario::Outcome& outcome) 
   json["method"] = problem.method->name;
   if (!problem.method->adaptive) json["step"] = *problem.settings.step;
   json["t"] = outcome.t;
-  for (std::size_t i = 0; i < outcome.y.size(); ++i) {
-    json[std::string(problem.entry->initial[i / problem.coordinates()].name)].push_back(
-        outcome.y[i]);
+  if (problem.typed) {
+    add_typed_values(problem, outcome, json);
+  } else {
+    for (std::size_t i = 0; i < outcome.y.size(); ++i) {
+      json[std::string(problem.entry->initial[i / problem.coordinates()].name)].push_back(
+          outcome.y[i]);
+    }
   }
-  json["energy"] = problem.model->energy(outcome.y);
-  json["initial_energy"] = problem.model->energy(problem.y0);
+  json["energy"] = problem.model->energy(outcome.t, outcome.y);
+  json["initial_energy"] = problem.model->energy(0, problem.y0);
   json["steps"] = outcome.steps;
   json["rejected"] = outcome.rejected;
   json["evaluations"] = outcome.evaluations;
@@ -115,5 +135,7 @@ std::string converge(const scenario::Problem& problem, const scenario::Convergen
   }
   return printed(json);
 }
+
+std::string source(const std::string& cpp) { return printed({{"source", cpp}}); }
 
 }  // namespace cli::json_report

@@ -7,9 +7,11 @@
 
 #include "cli/errors.hpp"
 #include "cli/input_file.hpp"
+#include "formats/text.hpp"
 #include "scenario/file.hpp"
 #include "scenario/override.hpp"
 #include "scenario/presets.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/words.hpp"
 
 namespace cli {
@@ -23,15 +25,29 @@ bool names_a_file(const std::string& source) {
          std::filesystem::is_regular_file(source, absent);
 }
 
+// Without either ending, as on standard input, equations have = and do not start as JSON does.
+bool holds_equations(const std::string& source, std::string_view text) {
+  const std::string name = formats::lower_case(source);
+  if (name.ends_with(".eqs") || name.ends_with(".json")) return name.ends_with(".eqs");
+  const std::size_t first = text.find_first_of("{=#");
+  return first != std::string_view::npos && text[first] != '{';
+}
+
+scenario::Expected<scenario::Scenario> read_file(const std::string& source) {
+  std::string text = read_input(source, scenario::most_file_bytes);
+  if (!holds_equations(source, text)) return scenario::read_scenario(text);
+  if (!formats::decode_utf16(text))
+    return scenario::Error{"its UTF-16 is broken; save it as UTF-8"};
+  return scenario::read_equations(text);
+}
+
 }  // namespace
 
 scenario::Scenario load_scenario(const ScenarioArguments& arguments) {
   const std::string& source = arguments.source;
-  scenario::Scenario loaded =
-      names_a_file(source)
-          ? value_or_throw(scenario::read_scenario(read_input(source, scenario::most_file_bytes)),
-                           input_name(source) + ": ")
-          : value_or_throw(scenario::named_scenario(source));
+  scenario::Scenario loaded = names_a_file(source)
+                                  ? value_or_throw(read_file(source), input_name(source) + ": ")
+                                  : value_or_throw(scenario::named_scenario(source));
   for (const std::string& assignment : arguments.overrides) {
     if (const auto fault = apply_override(loaded, assignment))
       throw BadInput("--set: " + fault->message);

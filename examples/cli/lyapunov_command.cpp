@@ -10,7 +10,9 @@
 #include "cli/load.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_bar.hpp"
+#include "scenario/reduced.hpp"
 #include "scenario/shot_problem.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/words.hpp"
 
 namespace cli {
@@ -49,9 +51,10 @@ std::string exponents_text(const scenario::Problem& problem, double transient,
                            const Exponents& found) {
   std::string text = fmt::format("{} by {}, ", problem.entry->name, exponents_method);
   if (found.values.empty()) return text + fmt::format("{}: no exponents\n", found.run.status);
-  text += fmt::format("averaged from {:g} to {:g} s\n\n{:>16}{:>14}\n",
-                      std::copysign(transient, found.run.t), found.run.t, "exponent (1/s)",
-                      "uncertainty");
+  text += fmt::format(
+      "averaged from {:g} to {:g}{}\n\n{:>16}{:>14}\n", std::copysign(transient, found.run.t),
+      found.run.t, problem.entry->if_in_seconds(),
+      "exponent" + std::string(problem.entry->if_in_seconds(" (1/s)")), "uncertainty");
   double sum = 0;
   for (std::size_t i = 0; i < found.values.size(); ++i) {
     text += fmt::format("{:>16.6g}{:>14.2g}\n", found.values[i], found.uncertainties[i]);
@@ -61,8 +64,8 @@ std::string exponents_text(const scenario::Problem& problem, double transient,
   // The uncertainty leaves out the run's steady error, which alone gives no real growth.
   const double growth = found.values[0] * (std::abs(found.run.t) - transient);
   if (found.values[0] > 3 * found.uncertainties[0] && growth > 1) {
-    return text + fmt::format("\nneighbouring runs part by a factor of e every {:.3g} s\n",
-                              1 / found.values[0]);
+    return text + fmt::format("\nneighbouring runs part by a factor of e every {:.3g}{}\n",
+                              1 / found.values[0], problem.entry->if_in_seconds());
   }
   return text + "\nno exponent is clearly positive; a longer --until tells more\n";
 }
@@ -90,7 +93,10 @@ ExitStatus lyapunov_command(const Arguments& arguments) {
   scenario::Scenario loaded = load_scenario(arguments.scenario);
   if (is_shot(loaded)) throw BadInput("a trebuchet's shot ends, so it has no Lyapunov exponents");
   fit_to_exponents(loaded);
-  const scenario::Problem problem = value_or_throw(prepare(loaded));
+  if (loaded.typed && loaded.typed->has_algebraic_equations && loaded.typed->has_events)
+    throw BadInput("lyapunov takes algebraic equations or events, but not both");
+  const scenario::Problem problem =
+      value_or_throw(without_algebraic_equations(value_or_throw(prepare(loaded))));
   const double end = *problem.settings.t;
   const LyapunovArguments& given = arguments.lyapunov;
   const std::size_t count = count_of_exponents(given.count, problem.y0.size());

@@ -27,16 +27,29 @@ CLI::Option* add_text(CLI::App& command, std::string_view flag, std::string_view
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
-void add_scenario(CLI::App& command, ScenarioArguments& arguments,
-                  std::string_view about_method = "One of the methods of `odestep list`") {
-  command
-      .add_option("SCENARIO", arguments.source, "A file (- is standard input), a model or a preset")
-      ->type_name("")
-      ->required();
+void add_source(CLI::App& command, const char* name, const char* about,
+                ScenarioArguments& arguments) {
+  command.add_option(name, arguments.source, about)->type_name("")->required();
   command.add_option("--set", arguments.overrides, "Change a value: g=1.62, m[1]=2, q=0.1,0.2")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+void add_scenario(CLI::App& command, ScenarioArguments& arguments,
+                  std::string_view about_method = "One of the methods of `odestep list`") {
+  add_source(command, "SCENARIO", "A .eqs or .json file (- is standard input), a model or a preset",
+             arguments);
   add_text(command, "--method", "M", arguments.method, about_method);
+}
+
+void add_plots(CLI::App& command, PlotArguments& arguments) {
+  command
+      .add_option("--plot", arguments.histories, "Draw these against time, in one panel of --svg")
+      ->type_name("A,B,...")
+      ->allow_extra_args(false);
+  command.add_option("--phase", arguments.phases, "Draw Y against X, in one panel of --svg")
+      ->type_name("X,Y")
+      ->allow_extra_args(false);
 }
 
 void add_setting(CLI::App& command, const scenario::Setting& setting,
@@ -129,7 +142,7 @@ void add_lyapunov(CLI::App& command, Arguments& arguments) {
 
 ExitStatus parse_and_execute(int argc, char** argv) {
   CLI::App app(
-      "Integrates the equations of pendulums, springs, oscillators, trebuchets and structures.",
+      "Integrates your own equations, or those of pendulums, springs, trebuchets and structures.",
       "odestep");
   app.set_version_flag("--version", "odestep " ODESTEP_VERSION);
   app.footer(
@@ -159,6 +172,7 @@ ExitStatus parse_and_execute(int argc, char** argv) {
   run.add_flag("--no-estimate", arguments.no_estimate,
                "Skip the second, more accurate run, which tells how many digits are right");
   add_files(run, arguments.output);
+  add_plots(run, arguments.plots);
 
   add_command("list", "List the models, presets and methods", "list", list_command);
 
@@ -204,6 +218,11 @@ ExitStatus parse_and_execute(int argc, char** argv) {
                                    "lyapunov double_well --until 2000", lyapunov_command);
   add_scenario(lyapunov, arguments.scenario, "Ignored, with a warning, unless it is dop853");
   add_lyapunov(lyapunov, arguments);
+
+  CLI::App& emit = add_command("emit", "Print your equations as C++",
+                               "emit examples/equations/lorenz.eqs", emit_command);
+  add_source(emit, "FILE", "A .eqs file, or a scenario with equations (- is standard input)",
+             arguments.scenario);
 
   try {
     app.parse(argc, argv);

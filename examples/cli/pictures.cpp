@@ -42,10 +42,27 @@ std::vector<plot::Point> points_of(const std::vector<scenario::Pose::Line>& line
 
 }  // namespace
 
+// A high order takes steps too long to join with straight lines. Below order 3 the corners are what
+// the picture should show.
+int pieces_to_draw(const scenario::Problem& problem, const scenario::Step& step) {
+  const int order = problem.method->order;
+  if (order <= 2) return 1;
+  const double share = (step.t1 - step.t0) / *problem.settings.t;
+  return std::max(order > 4 ? 8 : 1, static_cast<int>(1000 * share));
+}
+
+plot::Figure run_figure(const scenario::Problem& problem, const scenario::Outcome& outcome) {
+  return {.title = fmt::format("{} by {}", problem.entry->name, problem.method->name),
+          .subtitle = fmt::format(
+              "{} steps to t = {:g}{}{}", outcome.steps, outcome.t, problem.entry->if_in_seconds(),
+              outcome.ending == scenario::Ending::failed ? ", then failed: " + outcome.cause : ""),
+          .columns = 2};
+}
+
 RunPicture::RunPicture(const scenario::Problem& problem)
     : problem_(problem),
       has_pose_(!problem.model->pose(problem.y0).bodies.empty()),
-      initial_energy_(problem.model->energy(problem.y0)),
+      initial_energy_(problem.model->energy(0, problem.y0)),
       tracks_(std::min(problem.coordinates(), most_tracks)) {
   for (std::size_t i = 1; i < tracks_.size(); ++i) {
     tracks_[i].index = i * (problem.coordinates() - 1) / (tracks_.size() - 1);
@@ -55,18 +72,13 @@ RunPicture::RunPicture(const scenario::Problem& problem)
 }
 
 void RunPicture::see(scenario::Step& step) {
-  // A high order takes steps too long to join with straight lines. Below order 3 the corners are
-  // what the picture should show. An energy error is drawn at the steps, free of interpolation.
-  if (const int order = problem_.method->order; order > 2) {
-    const double h = step.t1 - step.t0;
-    const int pieces =
-        std::max(order > 4 ? 8 : 1, static_cast<int>(1000 * (h / *problem_.settings.t)));
-    for (int i = 1; i < pieces; ++i) {
-      const double t = step.t0 + h * i / pieces;
-      const scenario::State y = step.at(t);
-      record(t, y);
-      if (problem_.model->energy_kind() == Energy::varying) record_energy(t, y);
-    }
+  // An energy error is drawn at the steps, free of interpolation.
+  const int pieces = pieces_to_draw(problem_, step);
+  for (int i = 1; i < pieces; ++i) {
+    const double t = step.t0 + (step.t1 - step.t0) * i / pieces;
+    const scenario::State y = step.at(t);
+    record(t, y);
+    if (problem_.model->energy_kind() == Energy::varying) record_energy(t, y);
   }
   record(step.t1, step.y1);
   record_energy(step.t1, step.y1);
@@ -90,7 +102,8 @@ void RunPicture::record(double t, scenario::State y) {
 void RunPicture::record_energy(double t, scenario::State y) {
   const Energy kind = problem_.model->energy_kind();
   if (kind == Energy::undefined) return;
-  energy_.add({t, problem_.model->energy(y) - (kind == Energy::conserved ? initial_energy_ : 0)});
+  energy_.add(
+      {t, problem_.model->energy(t, y) - (kind == Energy::conserved ? initial_energy_ : 0)});
 }
 
 plot::Panel RunPicture::panel_of(plot::Recorder Track::*line, plot::Panel panel,
@@ -162,12 +175,7 @@ plot::Panel RunPicture::energy_panel() const {
 plot::Figure RunPicture::figure(const scenario::Outcome& outcome) const {
   const std::string q = label_of(problem_.entry->initial.front());
   const std::string v = label_of(problem_.entry->initial.back());
-  plot::Figure figure{
-      .title = fmt::format("{} by {}", problem_.entry->name, problem_.method->name),
-      .subtitle = fmt::format(
-          "{} steps to t = {:g} s{}", outcome.steps, outcome.t,
-          outcome.ending == scenario::Ending::failed ? ", then failed: " + outcome.cause : ""),
-      .columns = 2};
+  plot::Figure figure = run_figure(problem_, outcome);
   const plot::Panel history =
       panel_of(&Track::history, empty_panel("Coordinates", time_label, q), Style::line);
   if (!problem_.entry->is_mechanical()) {
@@ -195,7 +203,8 @@ plot::Figure convergence_figure(const scenario::Problem& problem,
     if (trial.error <= 1e20 * convergence.trials.back().error)
       measured.points.push_back({trial.step, trial.error});
   }
-  plot::Panel panel = empty_panel("", "step (s)", "largest error");
+  plot::Panel panel =
+      empty_panel("", "step" + std::string(problem.entry->if_in_seconds(" (s)")), "largest error");
   panel.x.log = panel.y.log = true;
   panel.series = {measured};
   if (convergence.order && !measured.points.empty()) {
@@ -207,7 +216,8 @@ plot::Figure convergence_figure(const scenario::Problem& problem,
                             Style::dashed});
   }
   return {.title = fmt::format("Convergence of {}", problem.method->name),
-          .subtitle = fmt::format("{}, from 0 to {:g} s", problem.entry->name, convergence.t),
+          .subtitle = fmt::format("{}, from 0 to {:g}{}", problem.entry->name, convergence.t,
+                                  problem.entry->if_in_seconds()),
           .panels = {panel},
           .panel_width = 680,
           .panel_height = 480};

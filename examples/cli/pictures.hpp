@@ -11,6 +11,12 @@
 
 namespace cli {
 
+// Into how many straight lines.
+int pieces_to_draw(const scenario::Problem& problem, const scenario::Step& step);
+
+// With its titles, and no panel yet.
+plot::Figure run_figure(const scenario::Problem& problem, const scenario::Outcome& outcome);
+
 // Follows a run in bounded memory, and draws it.
 class RunPicture {
  public:

@@ -40,6 +40,7 @@ std::string shot(const scenario::ShotProblem& problem, const scenario::Shot& res
                  const std::optional<scenario::ShotEstimate>& estimate);
 std::string list();
 std::string converge(const scenario::Problem& problem, const scenario::Convergence& convergence);
+std::string source(const std::string& cpp);
 }  // namespace json_report
 
 }  // namespace cli

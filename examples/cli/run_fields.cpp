@@ -46,12 +46,21 @@ scenario::Fault check_among(const Fields& fields, const std::string& field) {
   return scenario::unknown("number", field, {known.begin(), known.end()});
 }
 
+scenario::Outcome start_of(const scenario::Problem& problem) {
+  scenario::Outcome start;
+  start.y = problem.y0;
+  return start;
+}
+
 }  // namespace
 
 scenario::Fault check_field(const scenario::Problem& problem, const std::string& field) {
-  scenario::Outcome start;
-  start.y = problem.y0;
-  return check_among(json_report::fields(problem, start), field);
+  if (problem.typed) {
+    const auto column = problem.column_of(field);
+    if (column) return {};
+    if (!json_report::fields(problem, start_of(problem)).contains(field)) return column.error();
+  }
+  return check_among(json_report::fields(problem, start_of(problem)), field);
 }
 
 scenario::Fault check_field(const scenario::ShotProblem& problem, const std::string& field) {
@@ -65,6 +74,10 @@ scenario::Fault check_field(const scenario::ShotProblem& problem, const std::str
 
 double field_value(const scenario::Problem& problem, const scenario::Outcome& outcome,
                    const std::string& field) {
+  if (problem.typed) {
+    if (const auto column = problem.column_of(field))
+      return problem.row(outcome.t, outcome.y)[*column];
+  }
   return number_in(json_report::fields(problem, outcome), field);
 }
 

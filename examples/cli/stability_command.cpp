@@ -5,6 +5,7 @@
 #include "cli/load.hpp"
 #include "cli/outputs.hpp"
 #include "cli/stability_reports.hpp"
+#include "scenario/reduced.hpp"
 
 namespace cli {
 
@@ -16,7 +17,8 @@ ExitStatus stability_command(const Arguments& arguments) {
     if (setting.method.empty()) (loaded.settings.*setting.member).reset();
   }
   loaded.settings.step = 1;
-  const scenario::Problem problem = value_or_throw(prepare(loaded));
+  const scenario::Problem problem =
+      value_or_throw(without_algebraic_equations(value_or_throw(prepare(loaded))));
   Outputs outputs(arguments);
   for (const std::string& warning : problem.warnings) warn(warning);
 

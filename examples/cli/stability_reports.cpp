@@ -20,8 +20,10 @@ bool has_limit(const StabilityReport& report) {
   return report.critical_step > 0 && std::isfinite(report.critical_step);
 }
 
-std::string verdict(const StabilityReport& report) {
-  if (has_limit(report)) return fmt::format("critical step {:.6g} s", report.critical_step);
+std::string verdict(const scenario::Problem& problem, const StabilityReport& report) {
+  if (has_limit(report))
+    return fmt::format("critical step {:.6g}{}", report.critical_step,
+                       problem.entry->if_in_seconds());
   return report.critical_step == 0 ? "critical step 0: no step is stable"
                                    : "no critical step: there is no limit";
 }
@@ -57,10 +59,11 @@ plot::Panel radius_panel(const scenario::Problem& problem, const StabilityReport
     exact.points.push_back({sample.step, shown(sample.exact_radius)});
     highest = std::fmax(highest, shown(sample.radius));
   }
-  plot::Panel panel{.title = "Spectral radius",
-                    .x = {.label = "step (s)", .log = true},
-                    .y = {.label = "spectral radius"},
-                    .series = {method, exact}};
+  plot::Panel panel{
+      .title = "Spectral radius",
+      .x = {.label = "step" + std::string(problem.entry->if_in_seconds(" (s)")), .log = true},
+      .y = {.label = "spectral radius"},
+      .series = {method, exact}};
   if (has_limit(report)) {
     panel.series.push_back({"critical step",
                             {{report.critical_step, 0}, {report.critical_step, highest}},
@@ -109,8 +112,8 @@ std::string stability_text(const scenario::Problem& problem, const StabilityRepo
                         sample.exact_radius,
                         sample.step > report.critical_step ? "  past the limit" : "");
   }
-  text += fmt::format("\nlargest |eigenvalue| {:.6g} 1/s\n{}\n",
-                      std::abs(report.eigenvalues.front()), verdict(report));
+  text += fmt::format("\nlargest |eigenvalue| {:.6g}{}\n{}\n", std::abs(report.eigenvalues.front()),
+                      problem.entry->if_in_seconds(" 1/s"), verdict(problem, report));
   for (const std::string& remark : remarks(problem, report)) text += remark + '\n';
   return text;
 }
@@ -134,8 +137,8 @@ std::string stability_json(const scenario::Problem& problem, const StabilityRepo
 
 plot::Figure stability_figure(const scenario::Problem& problem, const StabilityReport& report) {
   return {.title = fmt::format("Stability of {}", problem.method->name),
-          .subtitle =
-              fmt::format("{}, linearised at the start; {}", problem.entry->name, verdict(report)),
+          .subtitle = fmt::format("{}, linearised at the start; {}", problem.entry->name,
+                                  verdict(problem, report)),
           .warnings = remarks(problem, report),
           .panels = {radius_panel(problem, report), region_panel(problem, report)},
           .columns = 2,

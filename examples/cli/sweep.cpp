@@ -1,5 +1,6 @@
 #include "cli/sweep.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <odestep/ensemble/map_reduce.hpp>
@@ -10,6 +11,8 @@
 #include "cli/load.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/run_fields.hpp"
+#include "cli/sweep_lanes.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/words.hpp"
 
 namespace cli {
@@ -33,14 +36,17 @@ scenario::Expected<scenario::Problem> prepare_run(const scenario::Scenario& memb
   return problem;
 }
 
+MemberResult result_with(double value, const std::string& field) {
+  if (!std::isfinite(value)) return {"no_value", "the run ended well, but has no finite " + field};
+  return {"ok", "", value};
+}
+
 // The last good state of a failed run is no answer, so it gives no value.
 template <class Problem, class Outcome>
 MemberResult result_of(const Problem& problem, const Outcome& outcome, const std::string& field) {
   if (outcome.ending != scenario::Ending::reached_end)
     return {std::string(outcome.status), std::string(outcome.cause)};
-  const double value = field_value(problem, outcome, field);
-  if (!std::isfinite(value)) return {"no_value", "the run ended well, but has no finite " + field};
-  return {"ok", "", value};
+  return result_with(field_value(problem, outcome, field), field);
 }
 
 MemberResult run_member(const scenario::Scenario& member, const std::string& field) {
@@ -92,7 +98,20 @@ Sweep::Sweep(SweepGrid members, std::string field_name)
   };
   for (const std::size_t member : grid.landmarks()) {
     const scenario::Scenario own = grid.scenario_of(member);
-    if (is_shot(own) ? suits(prepare_shot(own)) : suits(prepare_run(own))) return;
+    if (is_shot(own)) {
+      if (suits(prepare_shot(own))) return;
+      continue;
+    }
+    auto problem = prepare_run(own);
+    if (!suits(problem)) continue;
+    if (own.typed && own.typed->has_events) end_time.reset();
+    const auto is_constant = [&](const SweepAxis& axis) {
+      return bool(own.typed->field(axis.key));
+    };
+    if (runs_in_lanes(*problem) && problem->column_of(field) &&
+        std::ranges::all_of(grid.axes(), is_constant))
+      for_lanes_ = std::move(*problem);
+    return;
   }
   throw BadInput(unknown_field ? "--report: " + unknown_field->message : impossible->message);
 }
@@ -106,14 +125,22 @@ SweepResult Sweep::run(int threads, bool show_progress) const {
       bar.update(static_cast<double>(done) / static_cast<double>(count));
     };
   }
+  const auto keep = [&](std::size_t i, const MemberResult& member) {
+    result.values.push_back(member.value);
+    if (member.status != "ok") remark(result.failures, member.status, member.message, i);
+    for (const auto& warning : member.warnings)
+      remark(result.warnings, warning.name, warning.words, i);
+  };
+  if (for_lanes_) {
+    run_in_lanes(grid, *for_lanes_, *for_lanes_->column_of(field), where,
+                 [&](std::size_t i, std::string_view status, std::string_view cause, double value) {
+                   keep(i, status == "ok" ? result_with(value, field)
+                                          : MemberResult{std::string(status), std::string(cause)});
+                 });
+    return result;
+  }
   const auto end = odestep::map_reduce(
-      grid.size(), [&](std::size_t i) { return run_member(grid.scenario_of(i), field); },
-      [&](std::size_t i, const MemberResult& member) {
-        result.values.push_back(member.value);
-        if (member.status != "ok") remark(result.failures, member.status, member.message, i);
-        for (const auto& warning : member.warnings)
-          remark(result.warnings, warning.name, warning.words, i);
-      },
+      grid.size(), [&](std::size_t i) { return run_member(grid.scenario_of(i), field); }, keep,
       where);
   if (!end.ok()) throw std::runtime_error(end.message());
   return result;

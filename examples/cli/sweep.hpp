@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cli/sweep_grid.hpp"
+#include "scenario/problem.hpp"
 
 namespace cli {
 
@@ -33,11 +34,14 @@ class Sweep {
   const SweepGrid grid;
   const std::string field;
   std::string method;
-  std::optional<double> end_time;     // a shot has none
+  std::optional<double> end_time;     // none if an event may end a member
   std::vector<std::string> warnings;  // about the settings
 
   // 0 threads are one for each core.
   SweepResult run(int threads, bool show_progress) const;
+
+ private:
+  std::optional<scenario::Problem> for_lanes_;  // one member, if all can run in lanes
 };
 
 }  // namespace cli

@@ -11,6 +11,7 @@
 #include "cli/load.hpp"
 #include "scenario/models.hpp"
 #include "scenario/override.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/words.hpp"
 
 namespace cli {
@@ -49,7 +50,8 @@ SweepAxis read_axis(std::string_view text, scenario::Scenario trial) {
       .to = number("--vary: TO", first, second),
       .count = read_count("--vary: COUNT", text.substr(second + 1), SweepGrid::most_members)};
   assign(trial, axis.key, axis.from);
-  const auto* model = value_or_throw(find_named("model", trial.model, scenario::models()));
+  if (trial.typed) axis.key = trial.typed->as_written(axis.key);
+  const auto* model = value_or_throw(entry_of(trial));
   for (const scenario::Field& field : model->fields()) {
     if (field.name == without_index(axis.key)) axis.unit = field.unit;
   }

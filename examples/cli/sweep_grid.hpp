@@ -29,7 +29,7 @@ class SweepGrid {
   // Each of `ranges` is KEY=FROM:TO:COUNT. Throws BadInput.
   SweepGrid(scenario::Scenario base, const std::vector<std::string>& ranges);
 
-  const std::string& model() const { return base_.model; }
+  const scenario::Scenario& base() const { return base_; }
   const std::vector<SweepAxis>& axes() const { return axes_; }
   std::size_t size() const;
 

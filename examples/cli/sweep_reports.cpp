@@ -61,8 +61,10 @@ void add_tally(std::vector<std::string>& lines, const char* heading,
 }
 
 std::string subject_of(const Sweep& sweep) {
-  return fmt::format("{}: {}{}", sweep.grid.model(), sweep.field,
-                     sweep.end_time ? fmt::format(" at t = {:g} s", *sweep.end_time) : "");
+  return fmt::format("{}: {}{}", sweep.grid.base().model, sweep.field,
+                     sweep.end_time ? fmt::format(" at t = {:g}{}", *sweep.end_time,
+                                                  sweep.grid.base().typed ? "" : " s")
+                                    : "");
 }
 
 std::string work_of(const Sweep& sweep) {
@@ -142,7 +144,7 @@ std::string sweep_text(const Sweep& sweep, const SweepResult& result) {
 std::string sweep_json(const Sweep& sweep, const SweepResult& result) {
   nlohmann::ordered_json json;
   json["status"] = result.failures.empty() ? "ok" : "members_failed";
-  json["model"] = sweep.grid.model();
+  json["model"] = sweep.grid.base().model;
   json["method"] = sweep.method;
   json["field"] = sweep.field;
   for (const SweepAxis& axis : sweep.grid.axes()) {

@@ -8,6 +8,7 @@
 #include "cli/digits.hpp"
 #include "cli/reports.hpp"
 #include "scenario/presets.hpp"
+#include "scenario/typed.hpp"
 
 namespace cli::text_report {
 namespace {
@@ -15,7 +16,11 @@ namespace {
 using scenario::Shape;
 
 std::string line(std::string_view name, std::string_view value) {
-  return fmt::format("{:<8}{}\n", name, value);
+  return fmt::format("{:<7} {}\n", name, value);
+}
+
+std::string with_space(std::string_view unit) {
+  return unit.empty() ? "" : " " + std::string(unit);
 }
 
 // The errors that limit the digits shown. Without an estimate they are 0, and all digits show.
@@ -26,6 +31,7 @@ scenario::RunEstimate shown_errors(const scenario::Problem& problem,
   if (estimate->have_parted) {
     constexpr double unknown = std::numeric_limits<double>::infinity();
     estimate->error.assign(problem.y0.size(), unknown);
+    if (problem.typed) estimate->quantity_errors.assign(problem.typed->quantities.size(), unknown);
     if (problem.model->energy_kind() != scenario::Energy::conserved || !estimate->obstacle.empty())
       estimate->energy_error = unknown;
   }
@@ -42,16 +48,47 @@ std::string abridged(scenario::State numbers, scenario::State errors) {
   return fmt::format("{}, ... (--json prints all {})", text, numbers.size());
 }
 
-std::string energy_line(const scenario::Problem& problem, scenario::State y, double error) {
+std::string state_lines(const scenario::Problem& problem, const scenario::Outcome& outcome,
+                        const scenario::RunEstimate& shown) {
+  const std::size_t n = problem.coordinates();
+  std::string text;
+  std::size_t start = 0;
+  for (const scenario::Field& part : problem.entry->initial) {
+    const std::string numbers = abridged(scenario::State(outcome.y).subspan(start, n),
+                                         scenario::State(shown.error).subspan(start, n));
+    text += line(part.name, numbers + with_space(part.unit));
+    start += n;
+  }
+  return text;
+}
+
+std::string typed_lines(const scenario::Problem& problem, const scenario::Outcome& outcome,
+                        const scenario::RunEstimate& shown) {
+  constexpr std::size_t most_lines = 40;
+  const std::vector<std::string> names = problem.column_names();
+  const scenario::Numbers row = problem.row(outcome.t, outcome.y);
+  scenario::Numbers errors = shown.error;
+  errors.insert(errors.end(), shown.quantity_errors.begin(), shown.quantity_errors.end());
+  errors.resize(outcome.y.size() + problem.typed->quantities.size());
+  std::string text;
+  for (std::size_t i = 0; i < std::min(errors.size(), most_lines); ++i)
+    text += line(names[1 + i], confirmed_digits(row[1 + i], errors[i]));
+  if (errors.size() <= most_lines) return text;
+  return text + line("...", fmt::format("--json prints all {}", errors.size()));
+}
+
+std::string energy_line(const scenario::Problem& problem, const scenario::Outcome& outcome,
+                        double error) {
   const scenario::Model& model = *problem.model;
   if (model.energy_kind() == scenario::Energy::undefined) return "";
-  const double end = model.energy(y);
-  const double change = end - model.energy(problem.y0);
+  if (problem.typed && problem.typed->names_energy) return "";
+  const double end = model.energy(outcome.t, outcome.y);
+  const double change = end - model.energy(0, problem.y0);
   const std::string remark = model.energy_kind() == scenario::Energy::conserved
                                  ? fmt::format("error {:.2g}", change)
                                  : "change " + confirmed_digits(change, error, 2);
-  return line("energy", fmt::format("{} {} ({})", confirmed_digits(end, error),
-                                    problem.entry->energy_unit, remark));
+  return line("energy", fmt::format("{}{} ({})", confirmed_digits(end, error),
+                                    with_space(problem.entry->energy_unit), remark));
 }
 
 std::string error_line(scenario::State y, const scenario::RunEstimate& estimate) {
@@ -100,22 +137,18 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
                 const std::optional<scenario::RunEstimate>& estimate) {
   const bool ok = outcome.ending == scenario::Ending::reached_end;
   std::string text = line("model", problem.entry->name);
-  text += line("method",
-               problem.method->adaptive
-                   ? std::string(problem.method->name)
-                   : fmt::format("{}, step {} s", problem.method->name, *problem.settings.step));
+  text += line("method", problem.method->adaptive
+                             ? std::string(problem.method->name)
+                             : fmt::format("{}, step {}{}", problem.method->name,
+                                           *problem.settings.step, problem.entry->if_in_seconds()));
   text += line("status", ok ? outcome.status : outcome.status + "; the last good state follows");
-  text += line("t", fmt::format("{} s", outcome.t));
   const scenario::RunEstimate shown = shown_errors(problem, estimate);
-  const std::size_t n = problem.coordinates();
-  std::size_t start = 0;
-  for (const scenario::Field& part : problem.entry->initial) {
-    const std::string numbers = abridged(scenario::State(outcome.y).subspan(start, n),
-                                         scenario::State(shown.error).subspan(start, n));
-    text += line(part.name, numbers + (part.unit.empty() ? "" : " ") + std::string(part.unit));
-    start += n;
-  }
-  text += energy_line(problem, outcome.y, shown.energy_error);
+  text += line(
+      "t", outcome.stopped_by_event
+               ? confirmed_digits(outcome.t, shown.time_error) + ", where an event stopped the run"
+               : fmt::format("{}{}", outcome.t, problem.entry->if_in_seconds()));
+  text += (problem.typed ? typed_lines : state_lines)(problem, outcome, shown);
+  text += energy_line(problem, outcome, shown.energy_error);
   if (estimate) text += error_line(outcome.y, *estimate);
   std::string work = fmt::format("{} steps, {} rejected, {} evaluations", outcome.steps,
                                  outcome.rejected, outcome.evaluations);
@@ -123,6 +156,8 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
     work +=
         fmt::format(", {} Jacobians, {} factorisations", outcome.jacobians, outcome.factorisations);
   }
+  if (outcome.events > 0)
+    work += fmt::format(", {} event{}", outcome.events, outcome.events == 1 ? "" : "s");
   return text + line("work", work);
 }
 
@@ -148,9 +183,9 @@ std::string list() {
 }
 
 std::string converge(const scenario::Problem& problem, const scenario::Convergence& convergence) {
-  std::string text =
-      fmt::format("{} on {}, from 0 to {} s\n\n{:>9}{:>12}{:>12}{:>8}\n", problem.method->name,
-                  problem.entry->name, convergence.t, "steps", "step", "error", "slope");
+  std::string text = fmt::format("{} on {}, from 0 to {}{}\n\n{:>9}{:>12}{:>12}{:>8}\n",
+                                 problem.method->name, problem.entry->name, convergence.t,
+                                 problem.entry->if_in_seconds(), "steps", "step", "error", "slope");
   for (const scenario::Trial& trial : convergence.trials) {
     text += fmt::format("{:>9}{:>12.3e}{:>12}{}\n", trial.steps, trial.step,
                         std::isfinite(trial.error) ? fmt::format("{:.3e}", trial.error) : "failed",

@@ -12,6 +12,7 @@ namespace cli {
 double rounded_time(double t);
 
 // A run's CSV rows: the start, each step's end or each multiple of `every`, and the last state.
+// Among the steps' ends, an event's jump has a row on each side.
 class TrajectoryTable {
  public:
   TrajectoryTable(OutputFile& file, const scenario::Problem& problem, std::optional<double> every,

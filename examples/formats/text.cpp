@@ -11,21 +11,6 @@
 namespace formats {
 namespace {
 
-// False if the text is broken. What came before the break is kept.
-bool decode_utf16(std::string& text) {
-  std::string decoded(text.size() / 2 * 3, '\0');
-  char* in = text.data();
-  char* out = decoded.data();
-  std::size_t in_left = text.size();
-  std::size_t out_left = decoded.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  decoded.resize(decoded.size() - out_left);
-  text = std::move(decoded);
-  return in_left == 0;
-}
-
 // Numbers copied from a page bring no-break spaces and true minus signs with them.
 void make_plain(std::string& text) {
   constexpr std::pair<std::string_view, char> lookalikes[] = {
@@ -48,12 +33,26 @@ void make_plain(std::string& text) {
 
 }  // namespace
 
+bool decode_utf16(std::string& text) {
+  if (!text.starts_with("\xff\xfe") && !text.starts_with("\xfe\xff")) return true;
+  std::string decoded(text.size() / 2 * 3, '\0');
+  char* in = text.data();
+  char* out = decoded.data();
+  std::size_t in_left = text.size();
+  std::size_t out_left = decoded.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  decoded.resize(decoded.size() - out_left);
+  text = std::move(decoded);
+  return in_left == 0;
+}
+
 Lines::Lines(File file) : name_(std::move(file.name)), text_(std::move(file.bytes)) {
   if (text_.size() > most_file_bytes) {
     throw BadFile(fmt::format("{}: larger than the limit of {} MiB", name_, most_file_bytes >> 20));
   }
-  const bool is_utf16 = text_.starts_with("\xff\xfe") || text_.starts_with("\xfe\xff");
-  const bool is_whole = !is_utf16 || decode_utf16(text_);
+  const bool is_whole = decode_utf16(text_);
   if (text_.find('\0') != std::string::npos) {
     throw BadFile(name_ + ": not a text file; unpack it, or save it as text in UTF-8");
   }

@@ -22,6 +22,10 @@ struct File {
   std::string bytes;
 };
 
+// Converts a text in UTF-16 with a byte order mark, and leaves any other as it is. False if it is
+// broken. What came before the break is kept.
+bool decode_utf16(std::string& text);
+
 // Walks through a file in UTF-8, or in UTF-16 with a byte order mark. Other encodings based on
 // ASCII pass too, since only comments and titles have letters outside it.
 class Lines {

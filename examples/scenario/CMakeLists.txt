@@ -11,7 +11,7 @@ target_link_libraries(odestep_scenario_setup
   PRIVATE odestep_program fmt::fmt nlohmann_json::nlohmann_json)
 
 add_library(odestep_scenario STATIC convergence.cpp estimate.cpp methods.cpp models.cpp
-  shot_methods.cpp stability.cpp)
+  reduced.cpp shot_methods.cpp stability.cpp typed.cpp)
 target_include_directories(odestep_scenario PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_link_libraries(odestep_scenario PRIVATE odestep_program odestep_scenario_setup fmt::fmt)
 
@@ -19,6 +19,6 @@ if(ODESTEP_QUICK_BUILD)
   target_link_libraries(odestep_scenario PUBLIC odestep_shared)
   set_source_files_properties(methods.cpp models.cpp shot_methods.cpp
     PROPERTIES COMPILE_OPTIONS "${unforced_inlining}")
-  # This one is nearly all the library's analysis and Eigen's eigenvalue solver.
-  set_source_files_properties(stability.cpp PROPERTIES COMPILE_OPTIONS "${unoptimised}")
+  # These are nearly all the library's analysis, its parser and Eigen's eigenvalue solver.
+  set_source_files_properties(reduced.cpp stability.cpp typed.cpp PROPERTIES COMPILE_OPTIONS "${unoptimised}")
 endif()

@@ -3,6 +3,9 @@
 #include <odestep/autodiff/dual.hpp>
 #include <odestep/equations/any_model.hpp>
 #include <span>
+#include <vector>
+
+#include "scenario/model.hpp"
 
 namespace scenario {
 
@@ -23,10 +26,27 @@ class Equations : public EquationsOn<double>,
 
   // Why a derivative in double first came out as NaN, where the model knows.
   odestep::detail::Failure first_fault;
+  const Parsed* parsed = nullptr;  // if they were typed
 
  protected:
   ~Equations() = default;
 };
+
+// It has no unknown, no event and no kernel.
+const Parsed& no_equations();
+
+// Column by column. f(y, dydt) runs on duals.
+std::vector<double> jacobian_by_duals(State y, const auto& f) {
+  odestep::Vec<Dual> x(y.size());
+  odestep::Vec<Dual> dxdt(y.size());
+  std::vector<double> entries;
+  for (odestep::Index j = 0; j < x.size(); ++j) {
+    for (odestep::Index i = 0; i < x.size(); ++i) x[i] = Dual::variable(y[i], i == j ? 0 : -1);
+    f(x, dxdt);
+    for (const Dual& rate : dxdt) entries.push_back(rate.slopes[0]);
+  }
+  return entries;
+}
 
 template <class T>
 odestep::Vec<T> to_vector(std::span<const T> numbers) {

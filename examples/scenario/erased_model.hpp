@@ -32,7 +32,7 @@ class ErasedModel final : public Model, Equations {
   Equations& equations() override { return *this; }
   Energy energy_kind() const override { return energy_kind_; }
 
-  double energy(State y) const override {
+  double energy(double, State y) const override {
     if constexpr (requires(Vector<double> x) { body_.energy(x, x); }) {
       return body_.energy(to_vector(y.first(y.size() / 2)), to_vector(y.last(y.size() / 2)));
     } else {
@@ -42,13 +42,12 @@ class ErasedModel final : public Model, Equations {
 
   // Not by odestep::jacobian, whose sparse machinery would be compiled again for every model.
   std::vector<double> jacobian(State y) const override {
-    std::vector<double> entries;
     if constexpr (requires { body_.matrices(); }) {
-      add_columns_of_linear_model(std::ssize(y), entries);
+      return jacobian_of_linear_model(std::ssize(y));
     } else {
-      add_columns_by_duals(y, entries);
+      odestep::System<Body, Vector<Dual>> system(body_, Vector<Dual>(y.size()));
+      return jacobian_by_duals(y, [&](const auto& x, auto& dxdt) { system(0.0, x, dxdt); });
     }
-    return entries;
   }
 
   Pose pose(State y) const override {
@@ -62,18 +61,8 @@ class ErasedModel final : public Model, Equations {
   // A linear model is evaluated at a state this large, so that its load costs no digits.
   static constexpr double large = 0x1p200;
 
-  void add_columns_by_duals(State y, std::vector<double>& entries) const {
-    Vector<Dual> x(y.size());
-    Vector<Dual> dxdt(y.size());
-    odestep::System<Body, Vector<Dual>> system(body_, x);
-    for (odestep::Index j = 0; j < x.size(); ++j) {
-      for (odestep::Index i = 0; i < x.size(); ++i) x[i] = Dual::variable(y[i], i == j ? 0 : -1);
-      system(0.0, x, dxdt);
-      for (const Dual& rate : dxdt) entries.push_back(rate.slopes[0]);
-    }
-  }
-
-  void add_columns_of_linear_model(odestep::Index size, std::vector<double>& entries) const {
+  std::vector<double> jacobian_of_linear_model(odestep::Index size) const {
+    std::vector<double> entries;
     Vector<long double> x = Vector<long double>::Zero(size);
     Vector<long double> at_rest = x;
     Vector<long double> dxdt = x;
@@ -86,6 +75,7 @@ class ErasedModel final : public Model, Equations {
       for (odestep::Index i = 0; i < size; ++i)
         entries.push_back(static_cast<double>((dxdt[i] - at_rest[i]) / large));
     }
+    return entries;
   }
 
   void operator()(double t, const Vector<double>& y, Vector<double>& dydt) override {

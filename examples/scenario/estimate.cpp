@@ -18,8 +18,12 @@ Settings for_second_run(Settings settings, const Method& method, double longest_
 
 bool have_parted(const Problem& problem, const Numbers& error, Numbers sizes) {
   // At an equilibrium the velocities are all rounding, and their own size is no measure.
-  if (sizes.size() == 2)
+  if (problem.typed) {
+    const double largest = *std::ranges::max_element(sizes);
+    for (double& size : sizes) size = std::max(size, 1e-9 * largest);
+  } else if (sizes.size() == 2) {
     sizes[1] = std::max(sizes[1], 1e-9 * sizes[0] / std::abs(*problem.settings.t));
+  }
   for (std::size_t i = 0; i < error.size(); ++i) {
     if (error[i] > parted_share * sizes[i / problem.coordinates()]) return true;
   }
@@ -61,8 +65,13 @@ RunEstimate estimate_error(const Problem& problem, const Outcome& first, const R
   for (std::size_t i = 0; i < first.y.size(); ++i) {
     estimate.error.push_back(error_between(first.y[i], second.y[i], problem.order()));
   }
-  estimate.energy_error = error_between(problem.model->energy(first.y),
-                                        problem.model->energy(second.y), problem.order());
+  estimate.energy_error = error_between(problem.model->energy(first.t, first.y),
+                                        problem.model->energy(second.t, second.y), problem.order());
+  const Numbers values = problem.model->quantities(first.t, first.y);
+  const Numbers better = problem.model->quantities(second.t, second.y);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    estimate.quantity_errors.push_back(error_between(values[i], better[i], problem.order()));
+  if (first.t != second.t) estimate.time_error = error_between(first.t, second.t, problem.order());
   estimate.have_parted = have_parted(problem, estimate.error, survey.largest);
   return estimate;
 }

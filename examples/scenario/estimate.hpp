@@ -38,6 +38,8 @@ struct RunEstimate {
   std::string obstacle{};  // why there is no estimate
   Numbers error{};         // of each number of the end state
   double energy_error = 0;
+  Numbers quantity_errors{};
+  double time_error = 0;  // of an event that stops the run
   // The second run has failed, or ends so far away that a digit which they share is chance.
   bool have_parted = false;
 };

@@ -9,6 +9,9 @@ namespace scenario {
 
 struct Error {
   std::string message;
+  // Of a mistake in typed equations, from 1. The message has them too.
+  int line = 0;
+  int column = 0;
 };
 
 // The result of a check: empty if all is well.

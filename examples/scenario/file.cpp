@@ -7,6 +7,7 @@
 #include <set>
 
 #include "scenario/models.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/values.hpp"
 #include "scenario/words.hpp"
 
@@ -157,7 +158,8 @@ Fault read_section(const Json& root, const std::string& key, const ModelEntry& m
 }
 
 Fault check_top_keys(const Json& root, const ModelEntry& model) {
-  Names known{"format", "model", "parameters", "initial", "method", "allow_instability", "lab"};
+  Names known{"format",  "model",  "equations",         "parameters",
+              "initial", "method", "allow_instability", "lab"};
   for (const Setting& setting : setting_table) known.push_back(setting.key);
   for (auto item = root.begin(); item != root.end(); ++item) {
     if (std::count(known.begin(), known.end(), item.key()) > 0) continue;
@@ -166,25 +168,42 @@ Fault check_top_keys(const Json& root, const ModelEntry& model) {
   return {};
 }
 
-Expected<const ModelEntry*> read_model(const Json& root) {
+// JSON has no text of several lines that is easy to write, so it may be a list of them.
+Expected<Scenario> read_typed(const Json& root) {
+  if (root.contains("model") && root["model"] != typed_model)
+    return Error{R"(with "equations", the key "model" must be "equations", or be left out)"};
+  const Json& given = root["equations"];
+  std::string text;
+  for (const Json& line : given.is_array() ? given : Json::array({given})) {
+    if (!line.is_string()) return wrong_type("equations must be a text, or a list of lines", line);
+    text += line.get<std::string>() + (given.is_array() ? "\n" : "");
+  }
+  return read_equations(text);
+}
+
+Expected<Scenario> read_model(const Json& root) {
+  if (root.contains("equations")) return read_typed(root);
   const auto name = root.find("model");
   if (name == root.end()) {
     const Fault misspelt = check_top_keys(root, {});
     return Error{R"(the key "model" is missing)" + (misspelt ? "; " + misspelt->message : "")};
   }
   if (!name->is_string()) return wrong_type("model must be a name", *name);
-  return find_named("model", name->get<std::string>(), models());
+  if (*name == typed_model) return Error{R"(the key "equations" is missing)"};
+  return Scenario{.model = name->get<std::string>()};
 }
 
 Expected<Scenario> read_root(const Json& root) {
   if (!root.is_object()) return wrong_type("a scenario must be an object", root);
   // First, because a newer format may have keys and models that this one lacks.
   if (auto fault = check_format(root)) return *fault;
-  const auto model = read_model(root);
+  const auto chosen = read_model(root);
+  if (!chosen) return chosen.error();
+  Scenario scenario = *chosen;
+  const auto model = entry_of(scenario);
   if (!model) return model.error();
   if (auto fault = check_top_keys(root, **model)) return *fault;
 
-  Scenario scenario{.model = std::string((*model)->name)};
   for (const std::string section : {"parameters", "initial"}) {
     if (!root.contains(section)) continue;
     if (auto fault = read_section(root, section, **model, scenario.values)) return *fault;

@@ -6,6 +6,9 @@
 #include <cmath>
 #include <limits>
 #include <odestep/analysis/stability/amplifier.hpp>
+#include <odestep/compile/recorded_step.hpp>
+#include <odestep/compile/recorded_sweeps.hpp>
+#include <odestep/compile/switch_handler.hpp>
 #include <odestep/odestep.hpp>
 #include <type_traits>
 
@@ -16,27 +19,6 @@ namespace scenario {
 namespace {
 
 namespace ode = odestep;
-
-// No model of the catalogue has a pulse or a wall, so both forms are smooth.
-template <class T>
-using FirstOrder = ode::detail::ModelReference<ode::Vec<T>, true>;
-
-template <class T>
-struct SecondOrder {
-  static constexpr bool smooth = true;
-
-  Equations* equations;
-  ode::Vec<T> y{};
-  ode::Vec<T> dydt{};
-
-  void acceleration(T t, const ode::Vec<T>& q, const ode::Vec<T>& v, ode::Vec<T>& a) {
-    y.resize(2 * q.size());
-    dydt.resize(y.size());
-    std::copy_n(v.data(), v.size(), std::copy_n(q.data(), q.size(), y.data()));
-    (*equations)(t, y, dydt);
-    std::copy_n(dydt.data() + q.size(), q.size(), a.data());
-  }
-};
 
 // Newmark, Hht and GeneralisedAlpha as one type, since they differ only in their weights.
 struct NewmarkFamily {
@@ -73,13 +55,13 @@ template <auto Make>
 using MadeBy = decltype(Make(Settings{}));
 
 template <class Stepper, class T>
-using FormFor = std::conditional_t<ode::needs_second_order<Stepper>, SecondOrder<T>, FirstOrder<T>>;
+using FormFor = std::conditional_t<ode::needs_second_order<Stepper>, SecondOrder<T>,
+                                   ode::detail::ModelReference<ode::Vec<T>, true>>;
 
 template <auto Make>
 std::unique_ptr<Session> start_session(Model& model, const Numbers& y0, const Settings& settings) {
   using Stepper = MadeBy<Make>;
-  return std::make_unique<ErasedSession<FormFor<Stepper, double>, Stepper>>(
-      model, y0, Make(settings), settings);
+  return std::make_unique<ErasedSession<Stepper>>(model, y0, Make(settings), settings);
 }
 
 template <auto Make>

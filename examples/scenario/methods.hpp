@@ -21,7 +21,10 @@ class Step {
  public:
   double t0 = 0;
   double t1 = 0;
+  State y0;
   State y1;
+  bool has_jumped = false;      // y0 is not where the step before ended
+  bool is_interrupted = false;  // an event or a switch has ended it
 
   // Dense output. The result lasts until the next call.
   virtual State at(double t) = 0;
@@ -51,6 +54,8 @@ struct Outcome {
   std::int64_t evaluations = 0;
   std::int64_t jacobians = 0;
   std::int64_t factorisations = 0;
+  std::int64_t events = 0;
+  bool stopped_by_event = false;  // which counts as reaching the end
 };
 
 // A run from time 0 that can be paused. Pauses change none of its steps.

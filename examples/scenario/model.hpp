@@ -4,9 +4,15 @@
 #include <span>
 #include <vector>
 
+namespace odestep {
+template <class Scalar, bool IsSecondOrder>
+class ParsedModel;
+}  // namespace odestep
+
 namespace scenario {
 
 class Equations;  // in equations.hpp, which brings in Eigen
+using Parsed = odestep::ParsedModel<double, false>;
 
 // A mechanical model's state is q, then v.
 using State = std::span<const double>;
@@ -32,7 +38,9 @@ class Model {
 
   virtual Equations& equations() = 0;
   virtual Energy energy_kind() const = 0;
-  virtual double energy(State y) const = 0;  // NaN where it is undefined
+  virtual double energy(double t, State y) const = 0;  // NaN where it is undefined
+  // Those that typed equations name.
+  virtual std::vector<double> quantities(double /*t*/, State /*y*/) const { return {}; }
   // The exact derivative of y' in y at time 0, column by column.
   virtual std::vector<double> jacobian(State y) const = 0;
   virtual Pose pose(State y) const = 0;

@@ -40,6 +40,8 @@ struct Field {
   Numbers default_list(std::size_t length) const;
 };
 
+enum class Kind { ready, typed, typed_mechanical };
+
 struct ModelEntry {
   std::string_view name;
   std::string_view about;
@@ -50,9 +52,17 @@ struct ModelEntry {
   std::string_view energy_unit = "J";
   // Takes a valid value for every field. A shot has no Model, and so none of this.
   Expected<std::unique_ptr<Model>> (*build)(const Values&) = nullptr;
+  Kind kind = Kind::ready;
 
-  bool is_shot() const { return build == nullptr; }
-  bool is_mechanical() const { return initial.size() == 2; }
+  bool is_typed() const { return kind != Kind::ready; }
+  bool is_shot() const { return !is_typed() && build == nullptr; }
+  bool is_mechanical() const {
+    return is_typed() ? kind == Kind::typed_mechanical : initial.size() == 2;
+  }
+  // Typed equations have the user's own units.
+  std::string_view if_in_seconds(std::string_view unit = " s") const {
+    return is_typed() ? "" : unit;
+  }
   std::size_t default_coordinates() const;
   std::vector<Field> fields() const;  // the parameters, then the initial values
 };

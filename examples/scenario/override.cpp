@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "scenario/models.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/values.hpp"
 #include "scenario/words.hpp"
 
@@ -132,9 +133,13 @@ Fault apply_override(Scenario& scenario, std::string_view assignment) {
   const std::string_view key = trimmed(assignment.substr(0, equals));
   const std::string_view text = trimmed(assignment.substr(equals + 1));
   const std::string_view name = key.substr(0, key.find('['));
+  // Names such as beta and gamma are the user's first.
+  const auto own = scenario.typed ? scenario.typed->field(key) : Error{};
+  if (own) return set_whole(scenario, **own, text);
   for (const Setting& setting : setting_table) {
     if (key == setting.key) return set_setting(scenario, setting, text);
   }
+  if (scenario.typed) return own.error();
 
   const auto model = find_named("model", scenario.model, models());
   if (!model) return model.error();

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "scenario/reduced.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/values.hpp"
 #include "scenario/words.hpp"
 
@@ -50,7 +52,7 @@ void fit_settings_to_fixed_steps(const Method& method, Settings& settings,
   if (settings.step) return;
   settings.step = default_step(settings.t.value_or(1));
   warnings.push_back(
-      fmt::format("no step was given, so {} takes steps of {} s", method.name, *settings.step));
+      fmt::format("no step was given, so {} takes steps of {}", method.name, *settings.step));
 }
 
 Fault check_energy_margin(Problem& problem) {
@@ -66,10 +68,62 @@ Fault check_energy_margin(Problem& problem) {
   return {};
 }
 
+bool shows_energy(const Problem& problem) {
+  return problem.model->energy_kind() != Energy::undefined &&
+         !(problem.typed && problem.typed->names_energy);
+}
+
+Fault build_model(const Scenario& scenario, Problem& problem) {
+  if (scenario.typed) {
+    auto built = build_typed(scenario);
+    if (!built) return built.error();
+    problem.model = std::move(built->model);
+    problem.y0 = std::move(built->y0);
+    return {};
+  }
+  const auto values = complete_values(*problem.entry, scenario);
+  if (!values) return values.error();
+  auto model = problem.entry->build(*values);
+  if (!model) return model.error();
+  problem.model = std::move(*model);
+  for (const Field& part : problem.entry->initial) {
+    const auto& numbers = std::get<Numbers>(values->find(part.name)->second);
+    problem.y0.insert(problem.y0.end(), numbers.begin(), numbers.end());
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string Problem::component_name(std::size_t index) const {
+  if (typed) return std::string(entry->initial[index].name);
   return fmt::format("{}[{}]", entry->initial[index / coordinates()].name, index % coordinates());
+}
+
+std::vector<std::string> Problem::column_names() const {
+  std::vector<std::string> names{"t"};
+  for (std::size_t i = 0; i < y0.size(); ++i) names.push_back(component_name(i));
+  if (typed) names.insert(names.end(), typed->quantities.begin(), typed->quantities.end());
+  if (shows_energy(*this)) names.emplace_back("energy");
+  return names;
+}
+
+Expected<std::size_t> Problem::column_of(std::string_view name) const {
+  const std::vector<std::string> names = column_names();
+  const auto found = std::ranges::find(names, typed ? typed->as_written(name) : name);
+  if (found == names.end()) return unknown("name", name, {names.begin(), names.end()});
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+Numbers Problem::row(double t, State y) const {
+  const Numbers quantities = model->quantities(t, y);
+  Numbers values;
+  values.reserve(y.size() + quantities.size() + 2);
+  values.push_back(t);
+  values.insert(values.end(), y.begin(), y.end());
+  values.insert(values.end(), quantities.begin(), quantities.end());
+  if (shows_energy(*this)) values.push_back(model->energy(t, y));
+  return values;
 }
 
 int Problem::order() const {
@@ -97,32 +151,25 @@ Fault fit_settings(const Method& method, Settings& settings, std::vector<std::st
 }
 
 Expected<Problem> prepare(const Scenario& scenario) {
-  const auto entry = find_named("model", scenario.model, models());
+  const auto entry = entry_of(scenario);
   if (!entry) return entry.error();
   if ((*entry)->is_shot())
     return Error{"a trebuchet can only be run: its shot is no single smooth motion"};
   const auto method = find_named("method", scenario.method.value_or("automatic"), methods());
   if (!method) return method.error();
   if ((*method)->mechanical_only && !(*entry)->is_mechanical()) {
+    if (scenario.typed)
+      return Error{fmt::format("{} needs all unknowns to be of second order", (*method)->name)};
     return Error{fmt::format("{} needs a mechanical model, with q and v; {} is of first order",
                              (*method)->name, scenario.model)};
   }
-  const auto values = complete_values(**entry, scenario);
-  if (!values) return values.error();
-  auto model = (*entry)->build(*values);
-  if (!model) return model.error();
-
-  Problem problem{.entry = *entry,
-                  .model = std::move(*model),
-                  .method = *method,
-                  .settings = scenario.settings};
-  for (const Field& part : problem.entry->initial) {
-    const auto& numbers = std::get<Numbers>(values->find(part.name)->second);
-    problem.y0.insert(problem.y0.end(), numbers.begin(), numbers.end());
-  }
+  Problem problem{
+      .entry = *entry, .typed = scenario.typed, .method = *method, .settings = scenario.settings};
+  if (auto fault = build_model(scenario, problem)) return *fault;
   if (!problem.settings.t) problem.settings.t = problem.entry->t;
   if (auto fault = fit_settings(*problem.method, problem.settings, problem.warnings)) return *fault;
   if (auto fault = check_energy_margin(problem)) return *fault;
+  make_start_consistent(problem);
   return problem;
 }
 

@@ -14,6 +14,7 @@ namespace scenario {
 
 struct Problem {
   const ModelEntry* entry = nullptr;
+  std::shared_ptr<const TypedEquations> typed{};
   std::unique_ptr<Model> model{};
   Numbers y0{};
   const Method* method = nullptr;
@@ -27,6 +28,11 @@ struct Problem {
 
   // "q[0]", ..., "v[0]", ...: the key of each component of the state.
   std::string component_name(std::size_t index) const;
+
+  // Of a table: "t", the state's components, any named quantities, and any energy.
+  std::vector<std::string> column_names() const;
+  Expected<std::size_t> column_of(std::string_view name) const;
+  Numbers row(double t, State y) const;
 
   Outcome run(Observer& observer) const { return method->run(*model, y0, settings, observer); }
 };

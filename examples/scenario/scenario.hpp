@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -80,8 +81,11 @@ inline constexpr std::array<Setting, 11> setting_table{{
      "Of generalised_alpha: from 0 to 1; 0.8 by default", "generalised_alpha"},
 }};
 
+struct TypedEquations;
+
 struct Scenario {
   std::string model{};
+  std::shared_ptr<const TypedEquations> typed{};  // null for a model of the catalogue
   Values values{};
   // Single entries, by list and index. They are set once the lists have their length.
   std::map<std::pair<std::string, std::size_t>, double> entries{};

@@ -42,10 +42,10 @@ function(add_unit name options)
   target_compile_options(${name} PRIVATE ${options})
 endfunction()
 
-add_unit(models "${hot}" ${scenario}/models.cpp)
+add_unit(models "${hot}" ${scenario}/models.cpp ${scenario}/typed.cpp)
 add_unit(methods "${warm}" ${scenario}/methods.cpp)
 add_unit(analysis "${cold}" ${scenario}/shot_methods.cpp ${scenario}/stability.cpp
-  ${scenario}/trebuchet.cpp linear_parts.cpp)
+  ${scenario}/trebuchet.cpp ${scenario}/reduced.cpp linear_parts.cpp)
 add_unit(requests "${cold}" ${scenario}/file.cpp ${scenario}/presets.cpp ${scenario}/problem.cpp
   ${scenario}/shot_problem.cpp ${scenario}/values.cpp ${scenario}/words.cpp analysis_requests.cpp
   exports.cpp motion.cpp motion_requests.cpp oscillation.cpp run.cpp setup_requests.cpp

@@ -15,12 +15,12 @@ scenario::Expected<NormalModes> normal_modes(const scenario::Problem& problem) {
   const auto n = static_cast<odestep::Index>(problem.coordinates());
   scenario::Numbers y(problem.y0.size());
   const scenario::Numbers jacobian = problem.model->jacobian(y);
-  const double at_rest = problem.model->energy(y);
+  const double at_rest = problem.model->energy(0, y);
   odestep::Mat<double> M = odestep::Mat<double>::Zero(n, n);
   odestep::Mat<double> K(n, n);
   for (odestep::Index i = 0; i < n; ++i) {
     y[n + i] = 1;
-    M(i, i) = 2 * (problem.model->energy(y) - at_rest);
+    M(i, i) = 2 * (problem.model->energy(0, y) - at_rest);
     y[n + i] = 0;
     for (odestep::Index j = 0; j < n; ++j) K(i, j) = -M(i, i) * jacobian[2 * n * j + n + i];
   }

@@ -23,7 +23,7 @@ double distance_between(const Run& a, const Run& b) {
 Motion::Motion(std::vector<Track> tracks, Sampling sampling)
     : tracks_(std::move(tracks)), sampling_(std::move(sampling)) {
   for (Track& track : tracks_) {
-    track.first_energy = track.run.problem().model->energy(track.run.y());
+    track.first_energy = track.run.problem().model->energy(0, track.run.y());
     sample(track);
   }
 }
@@ -73,7 +73,7 @@ double Motion::next_step_end(Clock::time_point deadline) {
 void Motion::sample(Track& track) const {
   const Run& run = track.run;
   const scenario::Model& model = *run.problem().model;
-  const double energy = model.energy(run.y());
+  const double energy = model.energy(run.t(), run.y());
   // As the library's monitor measures it.
   const double error =
       (energy - track.first_energy) / (track.first_energy == 0 ? 1 : std::abs(track.first_energy));

@@ -31,7 +31,7 @@ Json report_track(Track& track, Lists& lists) {
   return {
       {"t", run.t()},
       {"y", lists.add(run.y())},
-      {"energy", run.problem().model->energy(run.y())},
+      {"energy", run.problem().model->energy(run.t(), run.y())},
       {"worstEnergyError", track.worst_energy_error},
       {"steps", outcome.steps},
       {"failure", failed ? Json(outcome.cause) : Json()},

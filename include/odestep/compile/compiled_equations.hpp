@@ -34,6 +34,9 @@ class CompiledEquations {
   Function mass_of_parameters;
   SparseMatrix<double> constant_mass;
   bool has_slope = true;  ///< Whether y' follows from the rows, with no equation to solve.
+  /// So many components, at the end, change only by events. Without columns in the Jacobian they
+  /// get no rounding from a linear solve, so that they can be compared exactly.
+  Index held = 0;
   std::function<const char*(const Vec<double>&)> check_parameters;
 
   std::vector<Switch> switches;
@@ -111,7 +114,7 @@ class CompiledEquations {
       x.call(is_frozen ? frozen : rows, values.data());
       ForwardSweeps sweeps(span_of(values));
       std::vector<std::pair<int, int>> places;
-      for (int j = 0; j < sizes.state(); ++j) {
+      for (int j = 0; j < sizes.state() - held; ++j) {
         sweeps.sweep(x.y[j], [&](int i, const Expression& entry) {
           if (count(places) >= most_derived_nodes) return recording.fail(too_many_nodes);
           recording.output(0, count(places), entry);

@@ -34,35 +34,41 @@ inline Program whole_right_side(const CompiledEquations& equations) {
   return recording.finish();
 }
 
-}  // namespace detail
-
-/// The source of `void name(double t, const double* y, double* dydt)`, which needs only <cmath>. A
-/// family's has `const double* p` after y. If there is none, the source is an #error that says why.
-inline std::string emit_cpp(const detail::CompileOutcome& compiled, std::string_view name = "rhs") {
-  using namespace detail;
-  if (!is_identifier(name)) return "#error \"odestep: the function's name is no C++ name\"\n";
-  const CompiledEquations& equations = *compiled.compiled();
-  const ArgumentSizes& sizes = equations.sizes;
-  const Program program = whole_right_side(equations);
-  if (program.failure) return "#error \"odestep: " + std::string(program.failure.reason) + "\"\n";
-
-  const auto entry = [](const char* array, Index i) {
-    return array + ("[" + std::to_string(i)) + "]";
+/// `void name(t, y, p, result)`, without p if there are no parameters.
+inline std::string function_source(std::string_view name, const std::string& result,
+                                   const Program& program, const ArgumentSizes& sizes) {
+  const auto entry = [](const std::string& array, Index i) {
+    return array + "[" + std::to_string(i) + "]";
   };
   const auto input = [&](int array, int i) -> std::string {
     if (array == time_array) return "t";
     if (array == parameter_array) return entry("p", i);
     return entry("y", array == rest_array ? sizes.positions + i : i);
   };
+  const bool has_parameters = sizes.parameters > 0;
+  std::string text = "#ifdef __CUDACC__\n__host__ __device__\n#endif\n";
+  text += "inline void " + std::string(name) + "(double t, const double* y, ";
+  text += (has_parameters ? "const double* p, double* " : "double* ") + result + ") {\n";
+  text += has_parameters ? "  (void)t;\n  (void)y;\n  (void)p;\n" : "  (void)t;\n  (void)y;\n";
+  return text + statements(program, input, [&](int, int i) { return entry(result, i); }) + "}\n";
+}
+
+}  // namespace detail
+
+/// The source of `void name(double t, const double* y, double* dydt)`, which needs only `<cmath>`.
+/// A family's has `const double* p` after y. If there is none, the source is an `#error` that says
+/// why.
+inline std::string emit_cpp(const detail::CompileOutcome& compiled, std::string_view name = "rhs") {
+  using namespace detail;
+  if (!is_identifier(name)) return "#error \"odestep: the function's name is no C++ name\"\n";
+  const CompiledEquations& equations = *compiled.compiled();
+  const Program program = whole_right_side(equations);
+  if (program.failure) return "#error \"odestep: " + std::string(program.failure.reason) + "\"\n";
+
   std::string text = "#include <cmath>\n\n// ";
   text += equations.has_slope ? "y' = f(t, y)" : "The right side of M y' = f(t, y)";
-  text += ", for " + std::to_string(sizes.state()) + " unknowns.\n";
-  text += "#ifdef __CUDACC__\n__host__ __device__\n#endif\n";
-  text += "inline void " + std::string(name) + "(double t, const double* y, ";
-  text +=
-      sizes.parameters > 0 ? "const double* p, double* dydt) {\n  (void)p;\n" : "double* dydt) {\n";
-  text += "  (void)t;\n  (void)y;\n";
-  return text + statements(program, input, [&](int, int i) { return entry("dydt", i); }) + "}\n";
+  text += ", for " + std::to_string(equations.sizes.state()) + " unknowns.\n";
+  return text + function_source(name, "dydt", program, equations.sizes);
 }
 
 }  // namespace odestep

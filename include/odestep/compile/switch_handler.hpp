@@ -39,24 +39,32 @@ class SwitchHandler {
  public:
   explicit SwitchHandler(Index size) : point_(unset_vector<State>(size)) {}
 
-  static bool has_switches(Run& run) { return !run.f.model().compiled()->switches.empty(); }
-
-  /// The user has set the state.
-  static void forget(Run& run) { run.f.evaluator().compiled.modes.release(); }
-
   /// Whether the run must restart after this step, and whether it must take that back first.
   bool interrupted() const { return interrupted_; }
   bool takes_back() const { return takes_back_; }
 
   /// At the start of an interval.
-  ODESTEP_HOST_INLINE Failure settle(Run& run, const Settings<State>& settings) {
-    return has_switches(run) ? settle_modes(run, settings) : Failure{};
+  ODESTEP_OUTLINE Failure settle(Run& run, const Settings<State>& settings) {
+    constexpr int period = 1024;
+    bind(run);
+    all_.settle(run.t, run.y.data(), run.interval.direction);
+    if (std::exchange(interrupted_, false) && ++crossings_ % period == 0) {
+      const double pace = abs(run.t - std::exchange(reviewed_at_, run.t)) / period;
+      // Single steps have no end.
+      const bool has_end = abs(run.interval.end) < std::numeric_limits<double>::max();
+      const double remaining = has_end ? abs(run.interval.end - run.t) : 0;
+      if (pace < 64 * shortest_step(run.t) ||
+          remaining / 16 > pace * static_cast<double>(settings.max_steps)) {
+        return switches_accumulate;
+      }
+    }
+    return all_.check_sliding(run.t, run.y.data());
   }
 
   /// At a switch, a rate may be nothing but rounding. A first step that is chosen from that would
   /// be too short for the clock, so the last one's size is tried instead.
-  void review_first_step(const Run& run, double& size) {
-    if (size < 4096 * shortest_step(run.t)) size = max(size, size_before_cut_);
+  void review_first_step(double t, double& size) {
+    if (size < 4096 * shortest_step(t)) size = max(size, size_before_cut_);
     size_before_cut_ = 0;
   }
 
@@ -102,23 +110,6 @@ class SwitchHandler {
     auto& evaluator = run.f.evaluator();
     static_cast<void>(evaluator.compiled.follow(evaluator.model));
     all_.bind(evaluator.compiled);
-  }
-
-  ODESTEP_OUTLINE Failure settle_modes(Run& run, const Settings<State>& settings) {
-    constexpr int period = 1024;
-    bind(run);
-    all_.settle(run.t, run.y.data(), run.interval.direction);
-    if (std::exchange(interrupted_, false) && ++crossings_ % period == 0) {
-      const double pace = abs(run.t - std::exchange(reviewed_at_, run.t)) / period;
-      // Single steps have no end.
-      const bool has_end = abs(run.interval.end) < std::numeric_limits<double>::max();
-      const double remaining = has_end ? abs(run.interval.end - run.t) : 0;
-      if (pace < 64 * shortest_step(run.t) ||
-          remaining / 16 > pace * static_cast<double>(settings.max_steps)) {
-        return switches_accumulate;
-      }
-    }
-    return all_.check_sliding(run.t, run.y.data());
   }
 
   void evaluate(const Step<Run>& step, double s) {

@@ -26,7 +26,8 @@ class AdaptiveLanes {
   using Lanes = EnsemblePack<Float, typename Ensemble::OwnModel>;
   using Parameters = InLanes<Lanes, decltype(Item::parameters)>;
 
-  static constexpr bool has_events = sizeof...(Events) > 0;
+  static constexpr bool has_events =
+      sizeof...(Events) > 0 || HasOwnEvents<typename Ensemble::OwnModel>;
   static constexpr bool screened = Ensemble::has_generic_events;
   /// The parameters with which the lanes' events are made, though without a screen none is called.
   using EventParameters = std::conditional_t<screened, Parameters, decltype(Item::parameters)>;
@@ -86,7 +87,7 @@ class AdaptiveLanes {
     if (!own.begin_interval() || own.allowance() <= 0) return leave(lane);
     const bool is_first = !lanes_;
     if (is_first) {
-      lanes_.emplace(own.y(), own.slope(), own.interval(), own.settings());
+      lanes_.emplace(own.y(), own.slope(), own.interval(), own.settings(), own.watches_events());
       parameters_ = in_all_lanes<Lanes>(member.parameters);
     }
     write_lane(parameters_, lane, member.parameters);

@@ -145,6 +145,7 @@ struct EnsembleJob {
     std::optional<Own> own;
     open(own, item);
     if (own->has_switches() || !own->begin_interval()) return false;
+    if (!is_adaptive<Pair> && own->watches_events()) return false;
     const Lanes t = own->interval().first;
     const auto parameters = in_all_lanes<Lanes>(item.parameters);
     const auto y = in_all_lanes<Lanes>(item.start);

@@ -11,7 +11,7 @@
 #include "../methods/explicit/explicit_stepper.hpp"
 #include "../solve/control/floors.hpp"
 #include "../solve/control/step_size.hpp"
-#include "../solve/events/event.hpp"
+#include "../solve/events/own_events.hpp"
 #include "../solve/settings.hpp"
 #include "event_screen.hpp"
 #include "lanes.hpp"
@@ -83,22 +83,23 @@ class LaneStepper {
   using Lanes = ScalarOf<Packed>;
   using Float = FloatOf<Lanes>;
   using Stepper = typename MethodTraits<Pair>::template StepperInLanes<Packed>;
-  static constexpr bool has_events = sizeof...(Events) > 0;
+  static constexpr bool has_events = sizeof...(Events) > 0 || HasOwnEvents<Model>;
   static constexpr int dense_terms = has_events ? Stepper::dense_terms : 0;
 
  public:
   /// Idle lanes rest at this start, so that the model sees nothing that a member would not show it.
   template <class State>
   LaneStepper(const State& start, const State& start_slope, const Interval<Float>& interval,
-              const Settings<State>& settings)
+              const Settings<State>& settings, bool any_events)
       : control(interval.first, interval.direction,
-                has_events ? longest_screened_step(settings) : settings.max_step),
+                any_events ? longest_screened_step(settings) : settings.max_step),
         y(in_all_lanes<Lanes>(start)),
         other(y),
         dense(unset_vectors<Packed, dense_terms>(y.size())),
         floors(y.size()),
         scale_{settings.scale.rtol, in_all_lanes<Lanes>(settings.scale.atol)},
         has_floors_(settings.floored > 0),
+        any_events_(any_events),
         start_(interval.first),
         stepper_(Pair{}, y.size()),
         screen_(y.size()) {
@@ -151,8 +152,10 @@ class LaneStepper {
       is_in_trouble = is_in_trouble || (!passed && shows_onset(y, other)) ||
                       (passed && floors.any_underflowed(other));
     if constexpr (has_events) {
-      stepper_.fit(f, step, y, other, dense);
-      unclear = passed && !is_clear();
+      if (any_events_) {
+        stepper_.fit(f, step, y, other, dense);
+        unclear = passed && !is_clear();
+      }
     }
     accept_passed(end_slope);
     if (has_floors_)
@@ -191,8 +194,8 @@ class LaneStepper {
 
   ODESTEP_HOST_INLINE void accept_passed(const Packed& end_slope) {
     // In a kernel's lanes, a program built for narrow registers would select slowly.
-    if constexpr (Lanes::lanes > 4 * native_lanes<Float> && !has_events) {
-      if (all_lanes(passed)) {
+    if constexpr (Lanes::lanes > 4 * native_lanes<Float>) {
+      if (!any_events_ && all_lanes(passed)) {
         copy(other, y);
         return copy(end_slope, slope());
       }
@@ -212,6 +215,13 @@ class LaneStepper {
       events_->for_each([&](auto& event, std::size_t) {
         clear = clear && screen_.clears(event.function, step.t, control.t(), y, other);
       });
+      if constexpr (HasOwnEvents<Model>) {
+        const Model& model = f_->model();
+        for (std::size_t k = 0; k < model.event_crossings().size(); ++k) {
+          const OwnEventFunction<Model> g{&model, k};
+          clear = clear && screen_.clears(g, step.t, control.t(), y, other);
+        }
+      }
     }
     return clear;
   }
@@ -219,6 +229,7 @@ class LaneStepper {
   ErrorScale<Packed> scale_;
   Lanes rejections_ = 0;  // in a row
   bool has_floors_;
+  bool any_events_;
   Float start_;
   Stepper stepper_;
   std::optional<Equations> f_;

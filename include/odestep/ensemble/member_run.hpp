@@ -45,7 +45,7 @@ template <class Model, class State, class Method, class... Events>
 class MemberRun {
   using Own = Integrator<Model, State, Method, Events...>;
   using Time = typename Own::Time;
-  static constexpr bool has_events = sizeof...(Events) > 0;
+  static constexpr bool has_events = Own::has_events;
 
  public:
   /// The lanes share one model, which would not see such a change.
@@ -71,6 +71,8 @@ class MemberRun {
   /// Only a member's own steps land on those of a compiled model.
   bool has_switches() { return own_.has_switches(); }
 
+  bool watches_events() const { return own_.watches_events(); }
+
   Time t() const { return own_.run_.t; }
   const State& y() const { return own_.run_.y; }
   const State& slope() const { return own_.run_.stepper.slope(); }
@@ -91,7 +93,7 @@ class MemberRun {
     if (work.steps == 0) return;
     run.t = time;
     read(run.y);
-    if constexpr (has_events) own_.events_.catch_up(run);
+    if constexpr (has_events) own_.events_.catch_up(view_of(run));
   }
 
   enum class Verdict { goes_on, starts_afresh, leaves };

@@ -74,7 +74,9 @@ class ImplicitEquations {
   }
 
   /// Whether explicit methods cannot take the model.
-  bool must_be_implicit() const { return (HasMass && !Mechanical) || mass.is_singular(); }
+  bool must_be_implicit() const {
+    return (!mass.is_identity() && !Mechanical) || mass.is_singular();
+  }
 
   /// The squared size of a change to a step from y0 to y1, in tolerances.
   ODESTEP_HOST_INLINE T squared_norm(const State& y0, const State& y1, const State& change) const {

@@ -15,7 +15,7 @@ namespace odestep::detail {
 template <class Model, class State>
 using ImplicitEquationsOf =
     ImplicitEquations<State, is_mechanical(form_of<Model, State>),
-                      form_of<Model, State> == Form::dae ||
+                      form_of<Model, State> == Form::dae || HasOptionalMass<Model> ||
                           (form_of<Model, State> == Form::mass_matrix && ConstantMass<Model>)>;
 
 template <class Model, class StateType>
@@ -52,11 +52,23 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
   // As in System.
 
   ODESTEP_HOST_INLINE void operator()(T t, const State& y, State& dydt) {
-    if constexpr (Equations::has_mass) {
+    if constexpr (HasOptionalMass<Model>) {
+      evaluator().right_side(t, y, dydt);
+      if (equations_.mass.is_singular()) equations().divide_by_mass(t, y, dydt);
+    } else if constexpr (Equations::has_mass) {
       equations()(t, y, dydt);
     } else {
       system_(t, y, dydt);
     }
+  }
+
+  Failure prepare() requires HasOptionalMass<Model> {
+    clear_fault();
+    if (const Failure failure = check_model(model(), equations_.layout)) return failure;
+    const SparseMatrix<T>& mass = model().optional_mass();
+    if (mass.rows() == 0) return equations_.mass.is_identity() ? Failure{} : mass_of_wrong_size;
+    if (refresh(equations_.mass.matrix, mass)) mass_verdict_ = equations_.adopt_mass(true);
+    return mass_verdict_;
   }
 
   Failure prepare() {
@@ -131,9 +143,9 @@ class ImplicitSystem final : public ImplicitEquationsOf<Model, StateType>::Model
                         State& time_slope) override {
     if constexpr (source == Source::graph) {
       auto& call = evaluator().compiled;
+      if (!call.follow(model())) return jacobian_not_finite;
       ++evaluator().count;
-      if (!call.follow(model()) || !call.read_jacobian(t, y.data(), entries, time_slope.data()))
-        return jacobian_not_finite;
+      if (!call.read_jacobian(t, y.data(), entries, time_slope.data())) return jacobian_not_finite;
     }
     if constexpr (source == Source::own) {
       return read_own_jacobian(model(), t, y, [&](const auto& list) {

@@ -32,8 +32,12 @@ class MassOperator {
   /// Whether some equations have no mass.
   bool is_singular() const { return algebraic.exist(); }
 
+  /// As it is until `matrix` is set.
+  bool is_identity() const { return matrix.rows() == 0; }
+
   /// M x, until the next call.
   const State& times(const State& x) {
+    if (is_identity()) return x;
     const Index n = layout_.positions();
     for (Index i = 0; i < n; ++i) product_[i] = x[i];
     for (Index i = 0; i < layout_.rows(); ++i) product_[n + i] = matrix.row_times(i, &x[n]);
@@ -49,7 +53,7 @@ class MassOperator {
   /// The size of the diagonal entry for component i of the state.
   T diagonal(Index i) const {
     const Index row = i - layout_.positions();
-    return row < 0 ? 1 : abs(matrix(row, row));
+    return row < 0 || is_identity() ? 1 : abs(matrix(row, row));
   }
 
   SparseMatrix<T> matrix;
@@ -67,6 +71,7 @@ struct IdentityMass {
 
   explicit IdentityMass(Index) {}
   static constexpr bool is_singular() { return false; }
+  static constexpr bool is_identity() { return true; }
   static const State& times(const State& x) { return x; }
   static const T* times_rows(const T* v) { return v; }
   static T diagonal(Index) { return 1; }

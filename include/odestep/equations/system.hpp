@@ -43,6 +43,12 @@ class System {
   ODESTEP_HOST_DEVICE detail::Failure prepare() {
     clear_fault();
     const auto failure = detail::check_model(model(), evaluator_.layout);
+    if constexpr (detail::HasOptionalMass<Model>) {
+      if (!failure && model().optional_mass().rows() > 0) {
+        return detail::refuse(
+            "algebraic equations need the default method, or an implicit one such as Radau5");
+      }
+    }
     if constexpr (constant_mass) return failure ? failure : mass_.factor(model().mass);
     return failure;
   }

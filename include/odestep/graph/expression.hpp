@@ -165,6 +165,17 @@ inline Expression require_above(const Expression& x, const Expression& a, const 
 
 }  // namespace odestep::detail
 
+namespace odestep::math {
+
+/// For a qualified call, which would not find the recorded condition's own.
+/// @private
+template <std::same_as<detail::Condition> Truth, class A, class B>
+requires(!detail::EigenDense<A>) auto select(const Truth& condition, const A& a, const B& b) {
+  return select(condition, a, b);
+}
+
+}  // namespace odestep::math
+
 template <>
 struct Eigen::NumTraits<odestep::detail::Expression> : Eigen::NumTraits<double> {
   using Real = odestep::detail::Expression;

@@ -20,6 +20,12 @@
 
 namespace odestep::detail {
 
+#ifdef ODESTEP_HAS_XBYAK
+inline constexpr bool can_write_machine_code = true;
+#else
+inline constexpr bool can_write_machine_code = false;
+#endif
+
 enum class InstructionSet { none, avx2, avx512 };
 
 /// What this thread compiles uses nothing wider.

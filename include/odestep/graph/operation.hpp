@@ -69,6 +69,10 @@ constexpr int operands_of(Op op) {
   return op < Op::negate ? 0 : op < Op::add ? 1 : op < Op::select ? 2 : 3;
 }
 
+constexpr bool is_truth(Op op) {
+  return op == Op::is_finite || op == Op::logical_not || (op >= Op::less && op <= Op::logical_or);
+}
+
 inline double apply_to_bits(Op op, double a, double b, double c) {
   const auto x = bit_cast<std::uint64_t>(a);
   const auto y = bit_cast<std::uint64_t>(b);

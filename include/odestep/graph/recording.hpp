@@ -181,6 +181,11 @@ class Recording {
         if (b.is_constant() && std::abs(b.value_) <= 16 && b.value_ == std::floor(b.value_))
           return whole_power(a, static_cast<int>(b.value_));
         break;
+      case Op::equal:
+        // A truth that was made a number, and is a truth again.
+        if (b.is(0) && is(a, Op::select) && operand(a, 1).is(1) && operand(a, 2).is(0))
+          return (!Condition(operand(a, 0))).truth;
+        break;
       case Op::logical_and:
       case Op::logical_or:
         if (a.is_constant()) return a.is(op == Op::logical_and ? 1 : 0) ? b : a;

@@ -117,9 +117,7 @@ std::string statements(const Program& program, const auto& input, const auto& ou
   for (int place = 0; place < program.size(); ++place) {
     const Node& node = program.nodes[place];
     if (node.op == Op::constant) continue;
-    const bool is_truth = node.op == Op::is_finite || node.op == Op::logical_not ||
-                          (node.op >= Op::less && node.op <= Op::logical_or);
-    text += (is_truth ? "  const bool " : "  const double ") + name(place) + " = ";
+    text += (is_truth(node.op) ? "  const bool " : "  const double ") + name(place) + " = ";
     if (node.is_input()) text += input(node.a, node.b);
     for (const char letter : node.is_input() ? "" : spelling(node.op)) {
       const std::size_t k = placeholders.find(letter);

@@ -36,24 +36,33 @@ ODESTEP_INLINE void hermite_dense(const Real& h, const State& y0, const State& f
   });
 }
 
+/// Of a stepper whose number of them is not known at compile time.
+inline constexpr int most_dense_terms = 64;
+
+template <class DenseTerms>
+inline constexpr std::size_t room_for = most_dense_terms;
+template <class State, std::size_t Count>
+inline constexpr std::size_t room_for<std::array<State, Count>> = Count;
+
 /// Changes the dense-output coefficients to those of the same curve over the first `share` of the
 /// step. The nested form is Newton's with the nodes 0, 1, 0, 1, ..., which are moved to 0, share,
 /// 0, ....
-template <class Real, class State, std::size_t Count>
-void shorten(Real share, const State& y0, const State& y1, std::array<State, Count>& dense) {
+template <class Real, class State, class DenseTerms>
+void shorten(Real share, const State& y0, const State& y1, DenseTerms& dense) {
+  const std::size_t count = dense.size();
   // Each factor 1 - s before a coefficient is minus Newton's s - 1.
   const auto sign = [](std::size_t m) { return m / 2 % 2 == 0 ? Real(-1) : Real(1); };
   for_each_chunk<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-    std::array<decltype(at(y1) - at(y0)), Count + 1> a{at(y1) - at(y0)};
-    ODESTEP_UNROLL for (std::size_t m = 0; m < Count; ++m) a[m + 1] = sign(m) * at(dense[m]);
-    ODESTEP_UNROLL for (std::size_t j = 0; j < Count; ++j) {
+    std::array<decltype(at(y1) - at(y0)), room_for<DenseTerms> + 1> a{at(y1) - at(y0)};
+    ODESTEP_UNROLL for (std::size_t m = 0; m < count; ++m) a[m + 1] = sign(m) * at(dense[m]);
+    ODESTEP_UNROLL for (std::size_t j = 0; j < count; ++j) {
       const Real node = j % 2 == 0 ? share : 0;
-      ODESTEP_UNROLL for (std::size_t k = Count; k > j; --k) {
+      ODESTEP_UNROLL for (std::size_t k = count; k > j; --k) {
         a[k - 1] += (node - Real((k - j) % 2)) * a[k];
       }
     }
     Real power = share;
-    ODESTEP_UNROLL for (std::size_t m = 0; m < Count; ++m) {
+    ODESTEP_UNROLL for (std::size_t m = 0; m < count; ++m) {
       at.set(dense[m], sign(m) * (power *= share) * a[m + 1]);
     }
   });

@@ -100,6 +100,13 @@ concept ConstantMass = requires {
 template <class Model>
 concept SparseMass = ConstantMass<Model> && !EigenDense<decltype(Model::mass)>;
 
+/// A first-order model that shows only at run time whether it has algebraic equations. If so, this
+/// is the singular M of M y' = f, and otherwise it is empty.
+template <class Model>
+concept HasOptionalMass = requires(const Model& model) {
+  model.optional_mass();
+};
+
 /// A model of the library's own that gives M and F together: Failure dynamics(t, q, v, M, F, work).
 template <class Model>
 concept GivesDynamics = Model::gives_dynamics;

@@ -4,6 +4,12 @@
 //   on_restart(t, y)            before the run starts afresh, as after an event; it may change y
 //   project(restart, t, y)      puts a start, or a step's result, back on a manifold
 //   on_accept(t, y, h, slope)   a step h has ended here, and no event acts; slope(dydt) gives y'
+//
+// A model may also bring events, which every run of it then has:
+//
+//   event_crossings()           a span with the Crossing of each
+//   event_value(k, t, y)        the function of the k-th
+//   apply_event(k, t, y)        its action
 #pragma once
 
 #include <concepts>
@@ -34,6 +40,11 @@ concept HooksRestart = requires(Model& model, const ScalarOf<State>& t, State& y
 template <class Model, class State>
 concept HooksAccept = requires(Model& model, ScalarOf<State> t, State y, void (*slope)(State&)) {
   { model.on_accept(t, y, FloatOf<decltype(t)>(), slope) } -> std::same_as<Failure>;
+};
+
+template <class Model>
+concept HasOwnEvents = requires(const Model& model) {
+  model.event_crossings();
 };
 
 inline constexpr int most_projection_rounds = 50;

@@ -14,8 +14,10 @@
 #include "control/supervised_control.hpp"
 #include "driver.hpp"
 #include "events/event_handler.hpp"
+#include "events/own_events.hpp"
 #include "model_hooks.hpp"
 #include "output/observe.hpp"
+#include "run_view.hpp"
 #include "usage.hpp"
 
 namespace odestep {
@@ -25,6 +27,10 @@ using DefaultMethod = Automatic;
 
 inline constexpr Failure state_not_finite =
     refuse("the state has a component that is NaN or infinite");
+
+inline constexpr Failure own_events_not_followed = refuse(
+    "a model with events of its own needs a state of real numbers, and within a run can only be "
+    "replaced by one with the same events");
 
 template <class Method, class Run, class State = typename Run::State>
 auto choose_control() {
@@ -45,6 +51,9 @@ struct Internals {
   static void set_span(Integrator& integrator, const auto& end, bool is_smooth = false) {
     integrator.set_span(static_cast<typename Integrator::Time>(end), is_smooth);
   }
+
+  /// For an observer: whether an event or a switch has ended the step that it is shown.
+  static bool is_interrupted(const auto& integrator) { return integrator.interrupted(); }
 
   /// Before its first call: the first `count` components get floors in place of the given atol.
   static void set_floored(auto& integrator, Index count) {
@@ -79,7 +88,6 @@ class Integrator {
   static_assert(
       (detail::IsEvent<Events> && ...),
       "odestep: an Integrator takes events in its constructor, and observers in each call");
-  static constexpr bool has_events = sizeof...(Events) > 0;
   static_assert(detail::check_usage<Model, State, Method>() &&
                 (detail::check_event<State, Events>() && ...));
   using Run = detail::Run<Model, State, Method>;
@@ -88,6 +96,13 @@ class Integrator {
   static constexpr bool is_compiled = detail::HasKernels<Model, typename Run::Time> &&
                                       std::is_same_v<detail::ScalarOf<State>, double>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
+  static constexpr bool takes_own_events =
+      detail::HasOwnEvents<Model> && std::is_same_v<detail::ScalarOf<State>, typename Run::Time>;
+  static constexpr bool has_events = sizeof...(Events) > 0 || takes_own_events;
+  using View = detail::ViewOfRun<Run>;
+  using EventHandler =
+      detail::MemberIf<has_events,
+                       detail::WithOwnEvents<Model, detail::EventHandler, View, Events...>>;
 
  public:
   using Time = typename Run::Time;
@@ -105,7 +120,8 @@ class Integrator {
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), method),
         control_(run_.y.size(), settings_),
-        events_(run_.y.size(), run_.t, std::move(triggers)...),
+        events_(detail::with_own_events<EventHandler>(model(), run_.y.size(), run_.t,
+                                                      std::move(triggers)...)),
         switches_(run_.y.size()),
         hooks_(run_.y.size()) {
     if constexpr (Run::implicit) {
@@ -153,7 +169,7 @@ class Integrator {
     detail::exchange(run_.y, run_.other);
     control_.forget();
     if constexpr (has_events) events_.forget();
-    if constexpr (is_compiled) switches_.forget(run_);
+    if constexpr (is_compiled) run_.f.evaluator().compiled.modes.release();
     point_is_new_ = true;
     is_warm_ = false;
   }
@@ -196,10 +212,16 @@ class Integrator {
     if constexpr (has_events) events_.set_window(settings_.window);
   }
 
+  bool follows_own_events() {
+    if constexpr (takes_own_events) return detail::point_at(model(), events_.last_group());
+    return !detail::has_own_events(model());
+  }
+
   Failure check_input(Time end) {
     using namespace detail;
     if (const Failure failure = run_.f.prepare()) return failure;
     if (settings_.refusal) return settings_.refusal;
+    if (!follows_own_events()) return own_events_not_followed;
     if (!state_fits_) return refuse("set_state was given a state of another size");
     if (!isfinite(run_.t) || !isfinite(end)) return refuse("the start or end time is not finite");
     if (!any_lane(all_finite(run_.y))) return state_not_finite;
@@ -235,7 +257,7 @@ class Integrator {
     if (const Failure failure = check_input(end)) return failure;
     if constexpr (Run::implicit)
       run_.f.equations().needs_dense_output =
-          has_events || has_switches() || (looks_inside<Observers, Run> || ...);
+          watches_events() || has_switches() || (looks_inside<Observers, Run> || ...);
     if (point_is_new_) {
       if (run_.t != end) {
         if (const Failure failure = make_consistent(end)) return failure;
@@ -252,8 +274,8 @@ class Integrator {
   template <bool MayResume, class... Observers>
   Failure proceed(Time end, bool one_step, bool smooth, Observers&... observers) {
     using namespace detail;
-    run_.is_watched =
-        one_step || sizeof...(Observers) > 0 || has_events || Hooks::sees_steps || has_switches();
+    run_.is_watched = one_step || sizeof...(Observers) > 0 || watches_events() ||
+                      Hooks::sees_steps || has_switches();
     while (run_.t != end) {
       Failure failure = begin<MayResume>(end, smooth);
       if (failure) return failure;
@@ -302,9 +324,9 @@ class Integrator {
     if (const Failure failure = settles_last ? settle_switches() : Failure{}) return failure;
     if (const Failure failure = detail::restart(run_, control_, settings_)) return failure;
     if constexpr (is_compiled && is_adaptive<Method>)
-      switches_.review_first_step(run_, control_.next_size());
+      switches_.review_first_step(run_.t, control_.next_size());
     if (const Failure failure = hooks_.check_start(run_)) return failure;
-    if constexpr (has_events) return events_.synchronise(run_);
+    if constexpr (has_events) return events_.synchronise(detail::view_of(run_));
     return {};
   }
 
@@ -318,9 +340,10 @@ class Integrator {
       run_.undo_step();
       return failure;
     }
+    [[maybe_unused]] auto&& view = view_of(run_);
     if constexpr (is_compiled) {
       if (has_switches()) {
-        failure = switches_.locate(run_, Step<Run>(run_, first, fitted), settings_.window);
+        failure = switches_.locate(view, step_of(run_, view, first, fitted), settings_.window);
         fitted = true;
         if (switches_.interrupted()) control_.forget();
         if (failure || switches_.takes_back()) {
@@ -329,16 +352,15 @@ class Integrator {
         }
       }
     }
-    if constexpr (has_events && is_adaptive<Method>) {
-      const auto* onsets = settings_.floored == run_.y.size() ? &control_.floors.onset : nullptr;
-      failure = events_.locate(run_, Step<Run>(run_, first, fitted), onsets);
-    } else if constexpr (has_events) {
-      failure = events_.locate(run_, Step<Run>(run_, first, fitted), nullptr);
+    if constexpr (has_events) {
+      if (watches_events()) {
+        failure = events_.locate(view, step_of(run_, view, first, fitted), onset_floors());
+        fitted = true;
+      }
     }
     if (!failure && !interrupted()) failure = hooks_.on_accept(run_, settings_.window);
     if constexpr (sizeof...(Observers) > 0) {
-      if (!failure)
-        failure = observe_step(run_, Step<Run>(run_, first, has_events || fitted), observers...);
+      if (!failure) failure = observe_step(run_, Step<Run>(run_, first, fitted), observers...);
     }
     if (failure.is_error()) [[unlikely]] {
       run_.undo_step();
@@ -347,20 +369,35 @@ class Integrator {
     }
     if constexpr (has_events) {
       bool jumped = false;
-      if (const Failure verdict = events_.conclude(run_, jumped)) failure = verdict;
+      if (const Failure verdict = events_.conclude(view, jumped)) failure = verdict;
       if (events_.interrupted()) control_.forget();
       if (jumped && observe_point(run_, observers...) && !failure) failure = stopped_by_observer;
     }
     return failure;
   }
 
-  ODESTEP_HOST_INLINE bool has_switches() {
-    if constexpr (is_compiled) return switches_.has_switches(run_);
+  ODESTEP_HOST_INLINE const Vec<Time, detail::size_of<State>>* onset_floors() const {
+    if constexpr (is_adaptive<Method>) {
+      if (settings_.floored == run_.y.size()) return &control_.floors.onset;
+    }
+    return nullptr;
+  }
+
+  ODESTEP_HOST_INLINE bool watches_events() const {
+    if constexpr (takes_own_events) return !events_.empty();
+    return has_events;
+  }
+
+  ODESTEP_HOST_INLINE bool has_switches() const {
+    if constexpr (is_compiled) return !model().compiled()->switches.empty();
     return false;
   }
 
   ODESTEP_HOST_INLINE Failure settle_switches() {
-    if constexpr (is_compiled) return switches_.settle(run_, settings_);
+    if constexpr (is_compiled) {
+      auto&& view = detail::view_of(run_);
+      if (has_switches()) return switches_.settle(view, settings_);
+    }
     return {};
   }
 
@@ -385,8 +422,8 @@ class Integrator {
   Run run_;
   detail::Settings<State> settings_;
   typename decltype(detail::choose_control<Method, Run>())::type control_;
-  detail::MemberIf<has_events, detail::EventHandler<Run, Events...>> events_;
-  detail::MemberIf<is_compiled, detail::SwitchHandler<Run>> switches_;
+  EventHandler events_;
+  detail::MemberIf<is_compiled, detail::SwitchHandler<View>> switches_;
   Hooks hooks_;
   bool point_is_new_ = true;
   bool state_fits_ = true;

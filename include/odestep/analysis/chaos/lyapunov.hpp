@@ -176,7 +176,7 @@ Lyapunov<detail::VecOf<Start>> lyapunov(const Model& model, Span span, const Sta
         DifferenceUnits<T> units(
             (1000 * settings.scale.atol.cwiseQuotient(settings.scale.rtol)).cwiseMin(T(1)));
         flow.add_passes([&](Index) { flow.add_pass(Plain(model), &units, events...); });
-        const auto found = follow_basis<T, Method, (sizeof...(Events) > 0)>(
+        const auto found = follow_basis<T, Method, decltype(flow)::has_events>(
             flow, t0, static_cast<T>(span.t1), static_cast<T>(transient), start, method, options,
             settings, exact ? nullptr : &units, observer);
         return {{found}, found.y, found.stats, found.exponents, found.uncertainties};

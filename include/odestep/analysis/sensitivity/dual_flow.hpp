@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "../../solve/events/own_events.hpp"
 #include "equations.hpp"
 #include "flow.hpp"
 
@@ -59,6 +60,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
 
  public:
   static constexpr int lanes = Number::directions;
+  static constexpr bool has_events = sizeof...(Events) > 0 || HasOwnEvents<Model>;
 
   DualFlow(Index components, Index columns)
       : Flow<T>(components, columns, Smooth<Model>),
@@ -201,10 +203,13 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
       "must change nothing but y, the model and what it holds by value");
 
   struct Pass {
+    using List = WithOwnEvents<Model, EventList, Events...>;
+
     Pass(Model model, const Duals& like, const DifferenceUnits<T>* units, Events... triggers)
-        : f(std::move(model), like, units), events(std::move(triggers)...) {}
+        : f(std::move(model), like, units),
+          events(with_own_events<List>(f.system.model(), std::move(triggers)...)) {}
     Equations f;
-    EventList<Events...> events;
+    List events;
   };
 
   /// Calls body(pass, first) for those that fill this many columns, of which one is the value's.

@@ -202,8 +202,8 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
         const auto sizes = direction_sizes<T>(start, starts, p, settings.scale);
         const auto dropped = drop_singular_starts<T>(flow, static_cast<T>(span.t0), starts, z0);
         auto result = unpack<State>(
-            solve_tangents<(sizeof...(Events) > 0)>(flow, span, z0, method, options, sizes, times),
-            n, starts);
+            solve_tangents<Flow::has_events>(flow, span, z0, method, options, sizes, times), n,
+            starts);
         for (const Index j : dropped) {
           result.dy_dy0.col(j).fill(not_a_number<T>());
           result.dt_dy0[j] = not_a_number<T>();

@@ -53,8 +53,7 @@ class ResidualCheck {
     const auto residual = [&](auto at) ODESTEP_INLINE_LAMBDA { return at(end_) - at(inertia); };
     const auto passes = [&](auto at) ODESTEP_INLINE_LAMBDA {
       auto harmless = abs(at(uncorrected) - at(inertia)) / 2;
-      if constexpr (!Equations::has_mass)
-        harmless = max(harmless, abs(shift) * f.scale(at, y0, y1));
+      if (f.mass.is_identity()) harmless = max(harmless, abs(shift) * f.scale(at, y0, y1));
       return abs(residual(at)) <= harmless;
     };
     bool all_pass = true;

@@ -107,6 +107,8 @@ struct Event {
         "`const auto&` to read them, but not as copies");
     if constexpr (std::is_same_v<Answer, Action>) {
       return reply_to(reaction(t, y, model...));
+    } else if constexpr (std::is_same_v<Answer, Reply>) {
+      return reaction(t, y, model...);
     } else if constexpr (requires { &Answer::energy_change; }) {
       const auto impact = reaction(t, y, model...);
       return {{impact.status, impact.reason}, true};
@@ -175,6 +177,8 @@ class EventList {
       visit<Group + 1>(index - group.size(), body);
     }
   }
+
+  auto& last_group() { return std::get<sizeof...(Events) - 1>(groups_); }
 
  private:
   static ODESTEP_HOST_INLINE auto as_span(auto& event) { return std::span(&event, 1); }

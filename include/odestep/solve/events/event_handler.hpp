@@ -29,7 +29,7 @@ class EventHandler {
 
  public:
   EventHandler(Index size, Time t0, Events... events)
-      : g_(size, std::move(events)...), log_(size), y_old_(unset_vector<State>(size)) {
+      : g_(size, std::move(events)...), y_old_(unset_vector<State>(size)) {
     events_.reserve(sizeof...(Events));
     g_.list.for_each([&](const auto& given, std::size_t i) {
       const auto direction = static_cast<Time>(static_cast<int>(given.crossing));
@@ -39,7 +39,11 @@ class EventHandler {
                          .is_contact = given.has_callable_action && direction != 0,
                          .last_time = t0});
     });
+    if (!empty()) log_.reserve(size);
   }
+
+  bool empty() const { return events_.empty(); }
+  auto& last_group() { return g_.list.last_group(); }
 
   std::span<const EventRecord<State>> records() const { return {log_.records.data(), log_.count}; }
   void clear_records() { log_.count = 0; }
@@ -186,7 +190,7 @@ class EventHandler {
         // The step crossed against the model's own motion, so reversing that drove it through.
         log_.verdict = zeno_behaviour;
       }
-    } else if (Run::order == 1 && reply.failure && event.direction != 0 && rate_back(y_old_) > 0) {
+    } else if (run.order == 1 && reply.failure && event.direction != 0 && rate_back(y_old_) > 0) {
       return zeno_behaviour;  // So would a bounce by hand, after this stop.
     }
     return reply.failure;

@@ -45,7 +45,7 @@ struct EventLocator {
       // A body that lifts off in mid-step may seem to sink first, by as much as the step's error.
       if (onsets != nullptr && event.side == 0 && event.rebound_side == 0)
         event.band = max(event.band, g.onset_error(event, step, *onsets));
-      if constexpr (Run::order == 1) event.sinks = sinks_from_rest(event);
+      if (run.order == 1) event.sinks = sinks_from_rest(event);
       event.crossed_at = -1;
       const bool is_searched = event.may_have_root && !event.has_underflowed();
       event.next = is_searched ? next_change(event, {0, event.value}) : SignChange<Time>{};
@@ -139,7 +139,7 @@ struct EventLocator {
     if (!log.interrupted) g.bracket(event, step, root);
     // A method of order 1 gets a bounce's energy wrong. Another event may have sent the body back.
     const bool bounces_alone = event.has_action && log.last_actor == event.index;
-    if (event.detect_zeno(t, run.steps, Run::order == 1 && bounces_alone))
+    if (event.detect_zeno(t, run.steps, run.order == 1 && bounces_alone))
       log.verdict = zeno_behaviour;
     if (event.has_action) {
       log.last_actor = event.index;

@@ -80,7 +80,9 @@ struct EventTracker {
     band = max(side == 0 ? band : 0, noise);
     side = abs(value) <= band ? 0 : sign_of(value);
     just_restarted = true;
-    if (side != 0) rebound_side = 0;
+    if (side == 0) return;
+    rebound_side = 0;
+    is_armed = true;
   }
 
   /// Lets g leave the band. Returns false if that is on the wrong side of a bounce.
@@ -116,9 +118,7 @@ struct EventTracker {
 /// The firings of one call, and what those of the last step mean for the run.
 template <class State>
 struct EventLog {
-  static constexpr std::size_t reserved = 16;
-
-  explicit EventLog(Index size) : records(reserved, {.y = unset_vector<State>(size)}) {}
+  void reserve(Index size) { records.assign(16, {.y = unset_vector<State>(size)}); }
 
   EventRecord<State>& add() {
     if (count == records.size()) records.push_back(records.back());

@@ -15,8 +15,8 @@ class Step {
   using State = typename Run::State;
   using Time = typename Run::Time;
 
-  ODESTEP_HOST_INLINE Step(Run& run, bool after_pause, bool fitted = false)
-      : run_(run), after_pause_(after_pause), fitted_(fitted) {}
+  ODESTEP_HOST_INLINE Step(Run& run, bool after_pause, bool fitted = false, Failure of_fit = {})
+      : run_(run), after_pause_(after_pause), fitted_(fitted), failure_(of_fit) {}
 
   const Time t0 = run_.step.t;
   const Time t1 = run_.t;
@@ -53,7 +53,8 @@ class Step {
     if (s == 1) return copy(y1, y);
     for_each_chunk<State>(y.size(), [&](auto place) ODESTEP_INLINE_LAMBDA {
       const auto coefficient = [&](int m) ODESTEP_INLINE_LAMBDA { return place(terms[m]); };
-      place.set(y, interpolate(s, place(y0), place(y1), Run::Stepper::dense_terms, coefficient));
+      place.set(y,
+                interpolate(s, place(y0), place(y1), static_cast<int>(terms.size()), coefficient));
     });
   }
 
@@ -76,7 +77,9 @@ class Step {
 
   /// The interpolant. Any extra stages are evaluated on the first call.
   ODESTEP_HOST_INLINE const auto& dense() const {
-    if (!fitted_) fit();
+    if constexpr (requires { run_.stepper; }) {
+      if (!fitted_) fit();
+    }
     return run_.dense;
   }
 

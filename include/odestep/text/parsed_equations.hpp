@@ -1,0 +1,135 @@
+// All that `parse` has made of a text. It does not change once it is shared.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "../compile/compiled_equations.hpp"
+#include "../solve/events/event.hpp"
+#include "characters.hpp"
+#include "mistake.hpp"
+
+namespace odestep::detail {
+
+/// Each function takes the time, the whole state as `rest_array`, and the constants.
+struct ParsedEquations {
+  /// A number that is fixed for a run: first the parameters, then the starts, and then any other
+  /// values at the start that the text names.
+  struct Constant {
+    std::string name;
+    TextPlace place;
+    bool steers_run = false;
+  };
+
+  struct Key {
+    enum Kind { parameter, unknown, quantity } kind;
+    int index;
+  };
+
+  struct When {
+    Function condition;
+    Function action;  ///< Its outputs are the components that it sets.
+    bool stops;
+    int line;
+  };
+
+  static std::shared_ptr<const ParsedEquations> failed(Mistake found) {
+    auto text = std::make_shared<ParsedEquations>();
+    text->mistake = std::move(found);
+    text->first_order->failure =
+        refuse("the equations have a mistake, which their message() names");
+    return text;
+  }
+
+  Mistake mistake;
+  std::vector<std::string> parameters;
+  std::vector<std::string> unknowns;
+  std::vector<std::string> quantities;
+  std::unordered_map<std::u32string, Key> keys;
+
+  std::vector<Constant> constants;
+  /// From the constants, and whether each has been set, it gives the constants.
+  Program setup;
+
+  std::shared_ptr<CompiledEquations> first_order = std::make_shared<CompiledEquations>();
+  Index positions = 0;  ///< The unknowns of second order.
+  Index first_algebraic = 0;
+  Function quantity_values;
+
+  bool has_energy = false;
+  bool conserves_energy = false;
+  Function energy;
+
+  std::vector<When> events;
+  std::vector<Crossing> crossings;
+  Function all_conditions;
+
+  Index first_start() const { return std::ssize(parameters); }
+  bool is_mechanical() const { return positions > 0 && 2 * positions == std::ssize(unknowns); }
+
+  /// Null if there is no such name.
+  const Key* find(std::string_view name) const {
+    const auto found = keys.find(key_of(name));
+    return found != keys.end() ? &found->second : nullptr;
+  }
+
+  /// Among the constants, that of a parameter or of an unknown's start.
+  std::optional<Index> place_of(std::string_view name) const {
+    const Key* key = find(name);
+    if (key == nullptr || key->kind == Key::quantity) return {};
+    return key->index + (key->kind == Key::unknown ? first_start() : 0);
+  }
+
+  /// The constants, of which those that are set are given.
+  template <class T>
+  Vec<T> complete(const Vec<T>& given, const Vec<double>& is_set) const {
+    const Vec<T> flags = is_set.unaryExpr([](double flag) { return T(flag); });
+    Vec<T> all(given.size());
+    const std::array from{given.data(), flags.data()};
+    T* const to = all.data();
+    interpret<T>(setup, from.data(), &to);
+    return all;
+  }
+
+  /// A start that is not finite, or a constant that is NaN and would steer the run.
+  Mistake check(const Vec<double>& values) const {
+    Mistake found;
+    for (Index i = 0; i < values.size(); ++i) {
+      if (isfinite(values[i])) continue;
+      const bool is_start = i >= first_start() && i < first_start() + std::ssize(unknowns);
+      if (is_start || (isnan(values[i]) && constants[i].steers_run)) {
+        found.note(constants[i].place,
+                   {constants[i].name,
+                    " is not a finite number; look for a division by zero, or a "
+                    "root or logarithm of a negative number"});
+      }
+    }
+    return found;
+  }
+
+  /// As q'' = a(t, q, v), if it is mechanical.
+  const std::shared_ptr<const CompiledEquations>& second_order() const {
+    return forms_.get<>([&]() -> std::shared_ptr<const CompiledEquations> {
+      auto equations = std::make_shared<CompiledEquations>();
+      equations->sizes = {positions, positions, first_order->sizes.parameters};
+      Recording recording;
+      const Arguments x = Arguments::inputs(equations->sizes);
+      Vec<Expression> dydt(2 * positions);
+      first_order->rows({&x.t, x.y.data(), x.y.data(), x.parameters.data()}, {dydt.data()});
+      output_vector(0, dydt.data() + positions, positions);
+      equations->rows = equations->adopt(recording);
+      equations->find_switches();
+      return equations;
+    });
+  }
+
+ private:
+  LazyCache<std::shared_ptr<const CompiledEquations>> forms_;
+};
+
+}  // namespace odestep::detail

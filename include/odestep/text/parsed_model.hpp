@@ -1,0 +1,187 @@
+// What `parse` returns: a compiled model with names, a start and events of its own.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "../compile/compiled_model.hpp"
+#include "parsed_equations.hpp"
+
+namespace odestep {
+namespace detail {
+
+template <bool IsSecondOrder>
+inline constexpr Shape parsed_shape{.form = IsSecondOrder ? Form::second_order : Form::first_order};
+
+}  // namespace detail
+
+/// Equations from a text, with values for their parameters and starts.
+/// It is a model of the form y' = f(t, y), or with `IsSecondOrder` of the form q'' = a(t, q, v).
+/// Every run of it has the text's events. It is cheap to copy.
+template <class Scalar = double, bool IsSecondOrder = false>
+class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>, Scalar> {
+  using Base = detail::Compiled<detail::parsed_shape<IsSecondOrder>, Scalar>;
+  using Text = detail::ParsedEquations;
+  using Key = Text::Key;
+
+ public:
+  /// What is wrong, with its line and column, or that nothing is.
+  std::string message() const { return this->ok() ? Base::message() : text_->mistake.message(); }
+  /// Of the mistake, from 1; 0 if there is none, or it has no place.
+  int line() const { return text_->mistake.place.line; }
+  /// The same, in characters.
+  int column() const { return text_->mistake.place.column; }
+
+  /// The names of the state's components, such as x and x'.
+  const std::vector<std::string>& unknown_names() const { return text_->unknowns; }
+  /// The names of what depends on the unknowns, or on t.
+  const std::vector<std::string>& quantity_names() const { return text_->quantities; }
+  /// The names of what depends on neither.
+  const std::vector<std::string>& parameter_names() const { return text_->parameters; }
+
+  /// The state at t = 0.
+  Vec<Scalar> start() const {
+    return this->parameters().segment(text_->first_start(), std::ssize(text_->unknowns));
+  }
+
+  /// The same equations with a parameter, or an unknown's start, set to a number of any scalar.
+  /// Those that have not been set follow it. After an unknown name the result is not `ok()`.
+  template <class Number>
+  auto with(std::string_view name, const Number& value) const {
+    using T = std::conditional_t<detail::Arithmetic<Number>, Scalar, Number>;
+    using Changed = ParsedModel<T, IsSecondOrder>;
+    if (!this->ok()) return Changed(text_);
+    const auto place = text_->place_of(name);
+    if (!place)
+      return Changed(Text::failed({{}, "there is no parameter or unknown " + std::string(name)}));
+    Vec<T> constants = this->parameters().unaryExpr([](const Scalar& x) { return T(x); });
+    Vec<double> is_set = is_set_;
+    constants[*place] = T(value);
+    is_set[*place] = 1;
+    return Changed::set_up(text_, constants, std::move(is_set));
+  }
+
+  /// Of an unknown, a quantity or a parameter at (t, y), or a Lagrangian's `energy`. NaN for any
+  /// other name.
+  template <class T, int N>
+  T value(std::string_view name, const detail::RealOf<T>& t, const Vec<T, N>& y) const {
+    const Key* key = text_->find(name);
+    if (key == nullptr) return name == "energy" ? evaluate(text_->energy, t, y) : nan<T>();
+    if (key->kind == Key::parameter) return T(this->parameters()[key->index]);
+    return values(t, y)[key->index + (key->kind == Key::quantity ? size_of_state() : 0)];
+  }
+
+  /// Those of the unknowns, and then of the quantities.
+  template <class T, int N>
+  Vec<T> values(const detail::RealOf<T>& t, const Vec<T, N>& y) const {
+    Vec<T> all = Vec<T>::Constant(size_of_state() + std::ssize(text_->quantities), nan<T>());
+    if (this->run(text_->quantity_values, t, y.data(), y.data(), y.size(),
+                  all.data() + size_of_state()))
+      std::copy_n(y.data(), y.size(), all.data());
+    return all;
+  }
+
+  /// For the methods that need a mechanical model. It is not `ok()` unless all unknowns are of
+  /// second order.
+  ParsedModel<Scalar, true> second_order() const {
+    using Mechanical = ParsedModel<Scalar, true>;
+    if (text_->is_mechanical()) return Mechanical(text_, this->parameters(), is_set_);
+    if (!this->ok()) return Mechanical(text_);
+    return Mechanical(Text::failed({{}, "not all unknowns are of second order"}));
+  }
+
+  /// @private
+  explicit ParsedModel(std::shared_ptr<const Text> text, Vec<Scalar> constants = {},
+                       Vec<double> is_set = {})
+      : Base(IsSecondOrder && !text->mistake ? text->second_order() : text->first_order,
+             std::move(constants)),
+        text_(std::move(text)),
+        is_set_(std::move(is_set)) {}
+
+  /// Finds the constants that are not set.
+  /// @private
+  static ParsedModel set_up(std::shared_ptr<const Text> text, const Vec<Scalar>& given,
+                            Vec<double> is_set) {
+    Vec<Scalar> constants = text->complete(given, is_set);
+    if constexpr (std::is_same_v<Scalar, double>) {
+      if (auto mistake = text->check(constants))
+        return ParsedModel(Text::failed(std::move(mistake)));
+    }
+    return ParsedModel(std::move(text), std::move(constants), std::move(is_set));
+  }
+
+  /// @private
+  const std::shared_ptr<const Text>& text() const { return text_; }
+  /// @private
+  const Vec<double>& is_set() const { return is_set_; }
+
+  /// @private
+  const detail::SparseMatrix<double>& optional_mass() const requires(!IsSecondOrder) {
+    return this->compiled()->constant_mass;
+  }
+
+  /// @private
+  std::span<const Crossing> event_crossings() const { return text_->crossings; }
+
+  /// @private
+  template <class T, int N>
+  T event_value(std::size_t k, const detail::RealOf<T>& t, const Vec<T, N>& y) const {
+    return k < text_->events.size() ? evaluate(text_->events[k].condition, t, y) : nan<T>();
+  }
+
+  /// An action can make another condition true by a jump. That event then acts too.
+  /// @private
+  template <class T, int N>
+  detail::Failure apply_event(std::size_t first, const detail::RealOf<T>& t, Vec<T, N>& y) const {
+    const std::size_t count = text_->events.size();
+    const auto conditions = [&] {
+      Vec<T> g = Vec<T>::Constant(count, T(0));
+      if (count > 1) this->run(text_->all_conditions, t, y.data(), y.data(), y.size(), g.data());
+      return g;
+    };
+    detail::Failure verdict;
+    std::vector<std::size_t> due{first};
+    Vec<T> before = conditions();
+    for (std::size_t next = 0; next < due.size() && first < count; ++next) {
+      if (next > 16 * count)
+        return {Status::events_accumulate, "the events set each other off without end"};
+      const Text::When& event = text_->events[due[next]];
+      const Vec<T, N> old = y;
+      this->run(event.action, t, old.data(), old.data(), old.size(), y.data());
+      if (event.stops) verdict = detail::stopped_by_event;
+      const Vec<T> after = conditions();
+      for (std::size_t k = 0; k < count; ++k) {
+        if (k != due[next] && text_->crossings[k] == Crossing::rising && before[k] < 0 &&
+            after[k] > 0)
+          due.push_back(k);
+      }
+      before = after;
+    }
+    return verdict;
+  }
+
+ private:
+  template <class T>
+  static T nan() {
+    return detail::not_a_number<T>();
+  }
+
+  Index size_of_state() const { return std::ssize(text_->unknowns); }
+
+  template <class T, int N>
+  T evaluate(const detail::Function& function, const T& t, const Vec<T, N>& y) const {
+    T result = nan<T>();
+    this->run(function, t, y.data(), y.data(), y.size(), &result);
+    return result;
+  }
+
+  std::shared_ptr<const Text> text_;
+  Vec<double> is_set_;
+};
+
+}  // namespace odestep
