@@ -117,6 +117,12 @@ if(ODESTEP_BENCH_PLAIN)
 endif()
 add_part(S16 first-step NEEDS heyoka
   SOURCES rows/first_step.cpp problems/non_stiff.cpp problems/extrapolation.cpp)
+list(TRANSFORM non_stiff_problems REPLACE ".+" "ours/\\0.cpp" OUTPUT_VARIABLE in_cpp)
+set(typed_sources rows/typed.cpp harness/program.cpp problems/non_stiff.cpp
+  problems/extrapolation.cpp ${stiff_sources})
+add_part(S17 typed-problems SOURCES ${in_cpp} ours/robertson.cpp ours/hires.cpp ours/vanderpol.cpp)
+add_part(S17 typed-problems NEEDS cli SOURCES ${typed_sources} ours/typed.cpp)
+add_part(S17 typed-sweep NEEDS cli SOURCES ${typed_sources})
 set(untuned_sources
   rows/untuned.cpp problems/non_stiff.cpp problems/extrapolation.cpp ${stiff_sources})
 add_part(untuned rigidbody SOURCES ${untuned_sources} ours/rigidbody.cpp RIVALS ${non_stiff_rivals})

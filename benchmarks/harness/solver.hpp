@@ -31,6 +31,7 @@ enum class Sines { standard, ours };
 enum class Role { competes, unmarked, no_method };
 
 inline const std::string our_library = "odestep";
+inline const std::string typed_library = "odestep, from text";
 // Of our methods' names, where the model has been through `compile`.
 inline const std::string compiled_prefix = "compiled ";
 

@@ -1,5 +1,5 @@
-# The programs that row S11 starts: one runs under mpirun, and the other needs nvcc. Each has a
-# target peer::NAME, which builds it for the part that needs it.
+# The programs that rows start: one runs under mpirun, one needs nvcc, and one is the command line.
+# Each has a target peer::NAME, which builds it for the part that needs it.
 function(add_program_peer name program)
   add_library(peer::${name} INTERFACE IMPORTED GLOBAL)
   add_dependencies(peer::${name} ${program})
@@ -40,6 +40,18 @@ if(ODESTEP_NVCC)
 else()
   list(APPEND missing_peers cuda)
 endif()
+
+if(NOT TARGET odestep_cli)
+  list(JOIN timing_flags " " flags)
+  set(usual_flags "${CMAKE_CXX_FLAGS}")
+  string(APPEND CMAKE_CXX_FLAGS " ${flags}")
+  foreach(part formats scenario cli)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${part} ${part} EXCLUDE_FROM_ALL)
+  endforeach()
+  set(CMAKE_CXX_FLAGS "${usual_flags}")
+endif()
+add_program_peer(cli odestep_cli)
+target_link_libraries(peer::cli INTERFACE odestep_scenario)
 
 set(missing_peers ${missing_peers} PARENT_SCOPE)
 configure_file(program_paths.hpp.in ../generated/program_paths.hpp @ONLY)

@@ -53,7 +53,8 @@ double distance(const Path& a, const Path& b) {
 // Keeps one run below a second. Higher orders have more stages, and implicit ones iterate.
 std::int64_t most_steps(const Problem& problem, const Method& method) {
   const auto work_per_step = static_cast<std::int64_t>(problem.y0.size()) * method.order *
-                             method.order * (method.implicit ? 8 : 1);
+                             method.order * (method.implicit ? 8 : 1) *
+                             problem.model->relative_cost();
   return std::max(5'000'000 / work_per_step, 8 * legs);
 }
 

@@ -6,10 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <odestep/analysis/stability/amplifier.hpp>
-#include <odestep/compile/recorded_step.hpp>
-#include <odestep/compile/recorded_sweeps.hpp>
-#include <odestep/compile/switch_handler.hpp>
-#include <odestep/odestep.hpp>
+#include <odestep/compile.hpp>
 #include <type_traits>
 
 #include "scenario/equations.hpp"

@@ -44,6 +44,8 @@ class Model {
   // The exact derivative of y' in y at time 0, column by column.
   virtual std::vector<double> jacobian(State y) const = 0;
   virtual Pose pose(State y) const = 0;
+  // Of an evaluation in long double, for each component, over that of a ready model.
+  virtual int relative_cost() const { return 1; }
 };
 
 }  // namespace scenario

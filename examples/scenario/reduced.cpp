@@ -34,6 +34,7 @@ class ReducedModel final : public Model, Equations {
   Energy energy_kind() const override { return Energy::undefined; }
   double energy(double, State) const override { return std::nan(""); }
   Pose pose(State) const override { return {}; }
+  int relative_cost() const override { return 12 * whole_->relative_cost(); }
 
   std::vector<double> jacobian(State y) const override {
     return jacobian_by_duals(y,

@@ -54,6 +54,10 @@ class ParsedAsModel final : public Model, Equations {
 
   Pose pose(State) const override { return {}; }
 
+  int relative_cost() const override {
+    return 1 + parsed_.compiled()->rows.program().size() / static_cast<int>(16 * parsed_.size());
+  }
+
  private:
   void evaluate(const odestep::detail::Function& function, double t, State y, double* out) const {
     function({&std::as_const(t), y.data(), y.data(), parsed_.parameters().data()}, {out});

@@ -262,13 +262,19 @@ TEST_CASE("the commands and the scenario file in the manual work, as do the samp
   std::filesystem::create_directory_symlink(ODESTEP_SOURCE_DIR "/examples", shell.path("examples"));
   std::vector<std::string> commands;
   std::string block;
-  for (const std::string& line :
-       split(read_file(ODESTEP_SOURCE_DIR "/docs/command-line.md"), '\n')) {
+  const std::string pages = read_file(ODESTEP_SOURCE_DIR "/docs/command-line.md") +
+                            read_file(ODESTEP_SOURCE_DIR "/docs/equations.md") +
+                            read_file(ODESTEP_SOURCE_DIR "/README.md");
+  for (const std::string& line : split(pages, '\n')) {
+    const bool is_file = block == "json" || block == "eqs";
     if (line.starts_with("```")) {
+      if (is_file) commands.back() += "END\n";
       block = line.substr(3);
-      if (block == "json") commands.emplace_back("odestep run - <<'END'\n");
-    } else if (block == "json") {
-      commands.back() += line + (line == "}" ? "\nEND\n" : "\n");
+      if (block == "json" || block == "eqs") commands.emplace_back("odestep run - <<'END'\n");
+    } else if (is_file) {
+      // A first comment names the file, for the commands that follow.
+      if (line.ends_with(".eqs")) commands.back() = "cat >" + line.substr(1) + " <<'END'\n";
+      commands.back() += line + '\n';
     } else if (block == "sh" && line.starts_with("odestep ")) {
       commands.push_back(line);
     }

@@ -5,7 +5,7 @@ target_compile_options(emit_expressions PRIVATE ${unoptimised})
 add_custom_command(OUTPUT emitted.cpp COMMAND emit_expressions emitted.cpp DEPENDS emit_expressions)
 
 add_test_program(compile expressions_test.cpp forms_test.cpp switches_test.cpp taylor_test.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/emitted.cpp)
+  ../text/language_test.cpp ../text/runs_test.cpp ${CMAKE_CURRENT_BINARY_DIR}/emitted.cpp)
 set_target_properties(compile_test PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/emitted.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -6,6 +6,7 @@
 #include "lab/engine/requests.hpp"
 #include "scenario/override.hpp"
 #include "scenario/shot_problem.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/values.hpp"
 
 namespace fuzz {
@@ -25,14 +26,14 @@ bool is_accepted(const scenario::Expected<T>& result) {
 }
 
 const scenario::ModelEntry& model_of(const Scenario& described) {
-  const auto model = scenario::find_named("model", described.model, scenario::models());
+  const auto model = scenario::entry_of(described);
   require(static_cast<bool>(model), "an accepted file names a model");
   return **model;
 }
 
 // The values with the defaults filled in, if there can be any and the model is small.
 std::optional<scenario::Values> completed(const Scenario& described) {
-  if (const auto n = described.values.find("n"); n != described.values.end()) {
+  if (const auto n = described.values.find("n"); !described.typed && n != described.values.end()) {
     const double count = std::get<double>(n->second);
     if (count > most_built_coordinates && count <= scenario::most_coordinates) return {};
   }

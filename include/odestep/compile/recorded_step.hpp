@@ -109,9 +109,15 @@ class RecordedStep {
     CompiledCall<T>& call = evaluator.compiled;
     if (!call.follow(evaluator.model) || !call.is_smooth()) return false;
     const CompiledEquations& equations = call.equations();
+    const auto record = [&] {
+      if constexpr (can_write_machine_code) {
+        return make<!compensates>(equations, call.lanes, shares_clock, scale != nullptr);
+      } else {
+        return Kernel(Program{}, call.lanes, InstructionSet::none);
+      }
+    };
     const Kernel& kernel = equations.kernels.get<Method, T, Time, std::bool_constant<compensates>>(
-        [&] { return make<!compensates>(equations, call.lanes, shares_clock, scale != nullptr); },
-        scale != nullptr ? 1 : 0);
+        record, scale != nullptr ? 1 : 0);
     if (!kernel.is_native()) return false;
 
     std::array<T, 2> verdict;

@@ -44,6 +44,9 @@ class ImplicitEquations {
   T first_time = 0;                ///< The model may be evaluated from this time
   T last_time = 0;                 ///< to this one.
 
+  /// Of the last attempt, if a kernel has made it and so left no factors here; otherwise zero.
+  T recorded_shift = 0;
+
   ODESTEP_OUTLINE void set_tolerances(const ErrorScale<State>& given) {
     scale = given;
     negligible = given.atol;

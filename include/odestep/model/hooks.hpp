@@ -9,7 +9,7 @@
 //
 //   event_crossings()           a span with the Crossing of each
 //   event_value(k, t, y)        the function of the k-th
-//   apply_event(k, t, y)        its action
+//   apply_event(k, t, y)        its action, which returns a Reply
 #pragma once
 
 #include <concepts>

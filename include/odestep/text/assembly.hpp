@@ -45,6 +45,7 @@ class Assembly {
   struct EventTerms {
     int condition;
     std::vector<std::pair<int, int>> assignments{};  // a component, and its new value
+    bool is_conjunction = false;
   };
 
   Assembly(const Statements& text, const Symbols& symbols, Mistake& mistake)
@@ -327,6 +328,7 @@ class Assembly {
                                      "cannot be found here; write < or >"});
       }
       result_->crossings.push_back(trigger->crossing);
+      events_[k].is_conjunction = trigger->is_conjunction;
       recording.output(condition_outputs, k, trigger->function);
       for (const auto& [component, value] : events_[k].assignments)
         recording.output(first_action + k, component, values_[value]);
@@ -361,7 +363,7 @@ class Assembly {
       const Output condition{0, 0, arrays[condition_outputs][k].node};
       result.events.push_back({function_of({&condition, 1}, true),
                                function_of(arrays[first_action + k], true), text_.events[k].stops,
-                               text_.events[k].condition.place.line});
+                               events_[k].is_conjunction, text_.events[k].condition.place.line});
     }
     result.positions = symbols_.positions;
     result.first_algebraic = symbols_.first_algebraic;

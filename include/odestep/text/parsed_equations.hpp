@@ -35,6 +35,7 @@ struct ParsedEquations {
     Function condition;
     Function action;  ///< Its outputs are the components that it sets.
     bool stops;
+    bool is_conjunction;
     int line;
   };
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../compile/compiled_model.hpp"
+#include "actions.hpp"
 #include "parsed_equations.hpp"
 
 namespace odestep {
@@ -134,35 +135,18 @@ class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>,
     return k < text_->events.size() ? evaluate(text_->events[k].condition, t, y) : nan<T>();
   }
 
-  /// An action can make another condition true by a jump. That event then acts too.
   /// @private
   template <class T, int N>
-  detail::Failure apply_event(std::size_t first, const detail::RealOf<T>& t, Vec<T, N>& y) const {
-    const std::size_t count = text_->events.size();
-    const auto conditions = [&] {
-      Vec<T> g = Vec<T>::Constant(count, T(0));
-      if (count > 1) this->run(text_->all_conditions, t, y.data(), y.data(), y.size(), g.data());
-      return g;
+  detail::Reply apply_event(std::size_t k, const detail::RealOf<T>& t, Vec<T, N>& y) const {
+    if (k >= text_->events.size()) return {};
+    Vec<T> state = y;
+    const auto evaluate_into = [&](const detail::Function& function, const Vec<T>& at,
+                                   Vec<T>& out) {
+      this->run(function, t, at.data(), at.data(), at.size(), out.data());
     };
-    detail::Failure verdict;
-    std::vector<std::size_t> due{first};
-    Vec<T> before = conditions();
-    for (std::size_t next = 0; next < due.size() && first < count; ++next) {
-      if (next > 16 * count)
-        return {Status::events_accumulate, "the events set each other off without end"};
-      const Text::When& event = text_->events[due[next]];
-      const Vec<T, N> old = y;
-      this->run(event.action, t, old.data(), old.data(), old.size(), y.data());
-      if (event.stops) verdict = detail::stopped_by_event;
-      const Vec<T> after = conditions();
-      for (std::size_t k = 0; k < count; ++k) {
-        if (k != due[next] && text_->crossings[k] == Crossing::rising && before[k] < 0 &&
-            after[k] > 0)
-          due.push_back(k);
-      }
-      before = after;
-    }
-    return verdict;
+    const detail::Reply reply = detail::act_on_event(*text_, k, state, evaluate_into);
+    y = state;
+    return reply;
   }
 
  private:

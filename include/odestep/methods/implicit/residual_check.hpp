@@ -15,6 +15,9 @@ T worse(T a, T b) {
   return a >= b || std::isnan(a) ? a : b;
 }
 
+/// The shares of a step at which its dense output is checked.
+inline constexpr std::array dense_output_checks{0.3, 0.8};
+
 template <class Equations>
 class ResidualCheck {
   using State = typename Equations::State;
@@ -28,6 +31,12 @@ class ResidualCheck {
         point_(uncorrected) {}
 
   void forget() { end_time_ = not_a_number<T>(); }
+
+  /// For the right side at the end of an attempt, which `resume` then takes.
+  ODESTEP_HOST_INLINE State& room_for_end(T t) {
+    end_time_ = t;
+    return end_;
+  }
 
   /// Moves the start on to the end of the last attempt, whose right side `at_end` may have found.
   ODESTEP_HOST_INLINE void resume(Equations& f, T t, const State& y, StepStart<Equations>& start) {
@@ -47,8 +56,7 @@ class ResidualCheck {
   ODESTEP_HOST_INLINE T at_end(auto& callee, Equations& f, const StepTimes<T>& step, T shift,
                                const State& y0, const State& y1, State& slope) {
     if (f.jacobian.is_constant) return 0;
-    callee.right_side(step.last, y1, end_);
-    end_time_ = step.last;
+    callee.right_side(step.last, y1, room_for_end(step.last));
     const State& inertia = f.mass.times(slope);
     const auto residual = [&](auto at) ODESTEP_INLINE_LAMBDA { return at(end_) - at(inertia); };
     const auto passes = [&](auto at) ODESTEP_INLINE_LAMBDA {
@@ -74,7 +82,8 @@ class ResidualCheck {
                            const std::array<State, Count>& dense, State& slope) {
     using Number = Dual<T, 1>;
     T worst = 0;
-    for (const T share : {T(0.3L), T(0.8L)}) {
+    for (const double place : dense_output_checks) {
+      const auto share = static_cast<T>(place);
       for (Index i = 0; i < y0.size(); ++i) {
         const Number y =
             interpolate(Number::variable(share, 0), Number(y0[i]), Number(y1[i]), Count,

@@ -31,6 +31,9 @@ struct RosenbrockTableau {
   double H[DenseTerms][Stages];
 };
 
+template <class Method>
+class RecordedRosenbrock;
+
 template <class Method, class Equations>
 class RosenbrockStepper {
   using State = typename Equations::State;
@@ -69,8 +72,13 @@ class RosenbrockStepper {
 
   ODESTEP_HOST_INLINE T estimate(auto& system, const ErrorScale<State>&, const StepTimes<T>& step,
                                  const State& y0, State& y1) {
-    attempt(system, step, y0, y1);
     Equations& f = system;
+    if constexpr (RunsKernels<decltype(system)>) {
+      if (T error = 0; RecordedRosenbrock<Method>::run(*this, system, step, y0, y1, error))
+        return error;
+      f.recorded_shift = 0;
+    }
+    attempt(system, step, y0, y1);
     T error = f.squared_norm(y0, y1, u_[stages - 1]);
     if (!(error <= 1)) return error;
     const T shift = T(1 / tableau.gamma) / step.h;
@@ -98,6 +106,8 @@ class RosenbrockStepper {
   }
 
  private:
+  friend class RecordedRosenbrock<Method>;
+
   static constexpr bool is_small = is_short(size_of<State>);
   /// A copy of a small vector, which can live in registers, or a large one itself.
   using Local = std::conditional_t<is_small, State, State&>;

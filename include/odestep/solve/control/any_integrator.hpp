@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "../run.hpp"
 
@@ -42,6 +43,7 @@ class ErasedIntegrator final : public AnyIntegrator<ScalarOf<typename Run::State
   /// The model needs whole vectors, so `in` and `out` stand in for the pointers.
   ErasedIntegrator(Run& run, const ErrorScale<State>& scale, State& in, State& out)
       : run_(run), scale_(scale), in_(in), out_(out) {
+    if constexpr (Run::implicit && RunsKernels<typename Run::F>) factor_after_kernel();
     if constexpr (Run::implicit)
       is_implicit = run.f.equations().matrix.is_factored() && takes_implicit_steps(run);
   }
@@ -97,6 +99,14 @@ class ErasedIntegrator final : public AnyIntegrator<ScalarOf<typename Run::State
   bool is_implicit = false;  ///< Whether the last step was.
 
  private:
+  void factor_after_kernel() {
+    auto& f = run_.f.equations();
+    const T shift = std::exchange(f.recorded_shift, 0);
+    if (shift == 0) return;
+    f.model->right_side(run_.t, run_.y, out_);
+    if (f.linearise(run_.t, run_.y, out_)) f.factor(shift);
+  }
+
   void load(const T* y) { std::copy_n(y, in_.size(), in_.data()); }
   static void store(const State& from, T* to) { std::copy_n(from.data(), from.size(), to); }
 

@@ -26,7 +26,7 @@ struct OwnEventAction {
   const Model* model;
   std::size_t index;
 
-  Reply operator()(const auto& t, auto& y) const { return {model->apply_event(index, t, y)}; }
+  Reply operator()(const auto& t, auto& y) const { return model->apply_event(index, t, y); }
 };
 
 template <class Model>

@@ -1,0 +1,184 @@
+// A parsed model in the library's runs. Its problems with published answers are in cli/.
+#include <odestep/ensemble.hpp>
+#include <odestep/sensitivities.hpp>
+#include <odestep/text.hpp>
+#include <string>
+#include <vector>
+
+#include "support/back_ends.hpp"
+
+namespace test {
+namespace {
+
+const std::string dropped_ball = "g = 9.81\ne = 0.8\ny'' = -g\ny(0) = 1\nwhen y < 0: y' = -e*y'\n";
+
+// Between its first two bounces.
+double height_of_ball(double t, double e) {
+  const double since = t - std::sqrt(2 / 9.81);
+  return e * std::sqrt(2 * 9.81) * since - 9.81 / 2 * since * since;
+}
+
+auto run_to(const ode::ParsedModel<>& model, double end) {
+  INFO(model.message());
+  REQUIRE(model.ok());
+  return ode::solve(model, {0, end}, model.start());
+}
+
+double end_value(const std::string& text, const char* name, double end) {
+  const auto model = ode::parse(text);
+  const auto run = run_to(model, end);
+  INFO(text << '\n' << run.message());
+  REQUIRE(run.ok());
+  return model.value(name, run.t, run.y);
+}
+
+TEST_CASE("a text's names are sorted into parameters, unknowns and quantities") {
+  const auto model = ode::parse(
+      "c = g/100\ng = 10\nw' = v\nv = 2*x' + t\nx'' = -c*x\nw(0) = v\nx(0) = g\nx'(0) = 1\n"
+      "gain = w - w(0)");
+  using Names = std::vector<std::string>;
+  CHECK(model.parameter_names() == Names{"c", "g"});
+  CHECK(model.unknown_names() == Names{"x", "x'", "w"});
+  CHECK(model.quantity_names() == Names{"v", "gain"});
+  CHECK(model.start() == ode::vec(10, 1, 2));
+  CHECK(model.values(1.0, Vector(ode::vec(3, 4, 5))) == ode::vec(3, 4, 5, 9, 3));
+
+  const auto c_of = [](const auto& changed) { return changed.value("c", 0.0, changed.start()); };
+  CHECK(c_of(model.with("g", 50)) == 0.5);
+  CHECK(c_of(model.with("c", 7).with("g", 50)) == 7);
+  CHECK(model.with("g", 50).with("x′(0)", 2).start() == ode::vec(50, 2, 4));
+  CHECK(mentions(model.with("v", 1).message(), "no parameter or unknown v"));
+  CHECK(mentions(model.with("g", infinity).message(), "x(0) is not a finite number"));
+  CHECK(std::isnan(model.value("nothing", 0.0, model.start())));
+  CHECK(!model.second_order().ok());
+  CHECK(ode::solve(model.with("v", 1), {0, 1}, model.start()).status == ode::Status::invalid_input);
+}
+
+TEST_CASE("every run of a parsed model has its events") {
+  for_each_back_end([](auto) {
+    CHECK(std::abs(end_value(dropped_ball, "y", 1) - height_of_ball(1, 0.8)) < 1e-12);
+  });
+  const auto ball = ode::parse(dropped_ball);
+
+  std::vector<ode::Integrator<ode::ParsedModel<>, Vector>> moved;
+  moved.emplace_back(ball, 0, ball.start());
+  CHECK(moved[0].advance_to(0.2).ok());
+  moved.push_back(moved[0]);
+  moved[1].model() = ball.with("e", 0.9);
+  CHECK(moved[1].advance_to(1).ok());
+  CHECK(std::abs(moved[1].y()[0] - height_of_ball(1, 0.9)) < 1e-12);
+  moved[0].model() = ode::parse("y'' = -1\ny(0) = 1");
+  CHECK(moved[0].advance_to(1).status == ode::Status::invalid_input);
+
+  const auto family =
+      ode::generic(ode::parametric([&](const auto& p) { return ball.with("e", p[0]); }));
+  std::vector<ode::Member<Vector, ode::Vec<double, 1>>> members;
+  members.reserve(20);
+  for (int i = 0; i < 20; ++i) members.push_back({ball.start(), ode::vec(0.7 + 0.01 * i)});
+  const auto runs = ode::solve_ensemble(family, {0, 1}, members);
+  for (int i = 0; i < 20; ++i)
+    CHECK(std::abs(runs[i].y[0] - height_of_ball(1, members[i].parameters[0])) < 1e-12);
+
+  const auto slopes = ode::sensitivities(family, {0, 1}, ball.start(), ode::vec(0.8), ode::Tsit5{});
+  CHECK(std::abs(slopes.dy_dp(0, 0) - (height_of_ball(1, 1) - height_of_ball(1, 0))) < 1e-8);
+}
+
+TEST_CASE("events act all at once, and set each other off") {
+  const std::string carts = "a'' = 0\nb'' = 0\na(0) = 0\nb(0) = 1\na'(0) = 1\n";
+  CHECK(std::abs(end_value(carts + "when a > b: a' = b'; b' = a'", "b", 3) - 3) < 1e-12);
+
+  const auto counted =
+      ode::parse(dropped_ball + "n(0) = 0\nwhen y < 0: n = n + 1\nwhen n >= 2: stop");
+  const auto run = run_to(counted, 10);
+  CHECK(run.status == ode::Status::stopped);
+  CHECK(std::abs(run.t - 2.6 * std::sqrt(2 / 9.81)) < 1e-12);
+
+  const std::string clock = "x' = 1\nx(0) = 0\n";
+  const auto stop_time = [&](const char* condition) {
+    return run_to(ode::parse(clock + "z = 0\nwhen t > 9: z = 1\nwhen " + condition + ": stop"), 8)
+        .t;
+  };
+  const std::pair<const char*, double> stops[] = {
+      {"x == 5", 5},          {"floor(t) > 2", 3},      {"floor(t) == 2", 2},
+      {"x > 6 or t > 4", 4},  {"x > 6 and t > 4", 6},   {"not x < 1", 1},
+      {"z > 0 and t > 1", 8}, {"z >= 0 and t > 1", 1},  {"x > -1", 8},
+      {"max(x, 3) > 3", 3},   {"2 < x < 2.0000001", 2}, {"mod(t + 0.5, 4) < 0.001", 3.5}};
+  for (const auto& [condition, time] : stops) {
+    INFO(condition);
+    CHECK(std::abs(stop_time(condition) - time) < 1e-12);
+  }
+  CHECK(run_to(ode::parse("x' = x\nx(0) = 0\nwhen x > 0 and t > 1: stop"), 2).t == 2);
+  const auto endless =
+      ode::parse(clock + "a = 0\nwhen t > 1: a = 1\nwhen a > 0: a = -1\nwhen a < 0: a = 1");
+  CHECK(run_to(endless, 2).status == ode::Status::events_accumulate);
+}
+
+TEST_CASE("no ball falls through its floor, however the bounce is written") {
+  Random random(5);
+  for (const char* condition :
+       {"y < floor", "y <= floor", "y < floor and y' < 0", "y <= floor and y' <= 0",
+        "not y > floor", "y < floor or t > 99", "min(y, 9) < floor"}) {
+    const auto ball = ode::parse("floor = 0\ne = 0.3\ny'' = -9.81\ny(0) = floor\nwhen " +
+                                 std::string(condition) + ": y' = -e*y'");
+    for (int trial = 0; trial < 4; ++trial) {
+      const double floor = trial % 2 == 0 ? 0 : random.between(-2, 2);
+      const double height = trial < 2 ? 0 : random.between(0, 2);
+      const auto run = run_to(ball.with("floor", floor).with("y", floor + height), 5);
+      INFO(condition << ", from " << height << " above " << floor << ": " << run.message());
+      CHECK(run.status == ode::Status::events_accumulate);
+      CHECK(std::abs(run.y[0] - floor) < 1e-9);
+      CHECK(std::abs(run.t - std::sqrt(2 * height / 9.81) * 1.3 / 0.7) < 1e-5);
+    }
+  }
+}
+
+TEST_CASE("a Lagrangian's text gives the equations derived by hand") {
+  const auto typed = ode::parse(
+      "g = 9.81\nx1 = sin(a)\ny1 = -cos(a)\nx2 = x1 + sin(b)\ny2 = y1 - cos(b)\na(0) = 0\nb(0) = "
+      "0\n"
+      "lagrangian: (x1'^2 + y1'^2 + x2'^2 + y2'^2)/2 - g*(y1 + y2)");
+  const ode::Pendulum<2> ready(ode::vec(1, 1), ode::vec(1, 1));
+  Random random(2);
+  for (int trial = 0; trial < 20; ++trial) {
+    const ode::Vec<double, 4> y = random.vector(4, -3, 3);
+    ode::Vec<double, 4> by_hand;
+    ode::Vec<double, 4> from_text;
+    ode::System(ready, y)(0, y, by_hand);
+    typed(0.0, y, from_text);
+    CHECK(distance(from_text, by_hand) < 1e-12);
+  }
+  // x'' + 2 x' + x = 0, once by a force and once by a factor that grows in time.
+  for (const char* motion : {"lagrangian: (x'^2 - x^2)/2\nforce x: -x'\nforce x: -x'",
+                             "lagrangian: exp(2*t)*(x'^2 - x^2)"}) {
+    CHECK(std::abs(end_value("x(0) = 1\n" + std::string(motion), "x", 2) - 3 * std::exp(-2)) <
+          1e-9);
+  }
+  const std::string spring = "lagrangian: x'^2 - x^2\nx(0) = 3\npull = x''";
+  CHECK(std::abs(end_value(spring, "energy", 1) - 9) < 1e-9);
+  CHECK(std::abs(end_value(spring, "pull", 1) + 3 * std::cos(1)) < 1e-9);
+}
+
+TEST_CASE("algebraic equations are solved, and explicit methods refuse them") {
+  const std::string text = "u' = -i\n0 = i^3 - 8*u^3\nu(0) = 1\ni(0) = 5";
+  CHECK(std::abs(end_value(text, "i", 1) - 2 * std::exp(-2)) < 1e-9);
+  const auto model = ode::parse(text);
+  CHECK(ode::solve(model, {0, 1}, model.start(), ode::Taylor{}).status ==
+        ode::Status::invalid_input);
+}
+
+TEST_CASE("a whole Rosenbrock step in one kernel is as accurate as one with pivoting") {
+  // For a step of h = 1/(gamma k), the first pivot is zero. Both modes decay as exp(-t).
+  const auto model =
+      ode::parse("k = 1\nx' = k*x - (k + 1)*y\ny' = (k + 2)*x - (k + 3)*y\nx(0) = 1\ny(0) = 1");
+  const double gamma = ode::Rodas4::rosenbrock.gamma;
+  for (const double nearness : {0.0, 1e-15, 1e-12, 1e-8, 1e-3}) {
+    const auto near_zero = model.with("k", (1 + nearness) / (gamma * 0.01));
+    ode::Integrator run(near_zero, 0, model.start(), ode::Rodas4{}, {.rtol = 1e-10, .step = 0.01});
+    REQUIRE(run.step().ok());
+    CHECK(run.t() == 0.01);
+    CHECK(distance(run.y(), Vector::Constant(2, std::exp(-0.01))) < 1e-10);
+  }
+}
+
+}  // namespace
+}  // namespace test
