@@ -39,7 +39,7 @@ double default_step(double t) {
 // A scenario's tolerances may be meant for the method that a flag has replaced, so they are dropped
 // with a warning rather than refused.
 void fit_settings_to_fixed_steps(const Method& method, Settings& settings,
-                                 std::vector<std::string>& warnings) {
+                                 std::vector<std::string>& warnings, std::string_view unit) {
   for (const Setting& setting : setting_table) {
     const bool adaptive_only = setting.member == &Settings::rtol ||
                                setting.member == &Settings::atol ||
@@ -51,8 +51,8 @@ void fit_settings_to_fixed_steps(const Method& method, Settings& settings,
   }
   if (settings.step) return;
   settings.step = default_step(settings.t.value_or(1));
-  warnings.push_back(
-      fmt::format("no step was given, so {} takes steps of {}", method.name, *settings.step));
+  warnings.push_back(fmt::format("no step was given, so {} takes steps of {}{}", method.name,
+                                 *settings.step, unit));
 }
 
 Fault check_energy_margin(Problem& problem) {
@@ -141,12 +141,13 @@ std::vector<std::string> unused_parameters(const Method& method, const Settings&
   return warnings;
 }
 
-Fault fit_settings(const Method& method, Settings& settings, std::vector<std::string>& warnings) {
+Fault fit_settings(const Method& method, Settings& settings, std::vector<std::string>& warnings,
+                   std::string_view time_unit) {
   if (auto fault = check_settings(settings)) return fault;
   for (const std::string& warning : unused_parameters(method, settings))
     warnings.push_back(warning);
   if (const char* cause = method.check(settings)) return Error{cause};
-  if (!method.adaptive) fit_settings_to_fixed_steps(method, settings, warnings);
+  if (!method.adaptive) fit_settings_to_fixed_steps(method, settings, warnings, time_unit);
   return {};
 }
 
@@ -167,7 +168,9 @@ Expected<Problem> prepare(const Scenario& scenario) {
       .entry = *entry, .typed = scenario.typed, .method = *method, .settings = scenario.settings};
   if (auto fault = build_model(scenario, problem)) return *fault;
   if (!problem.settings.t) problem.settings.t = problem.entry->t;
-  if (auto fault = fit_settings(*problem.method, problem.settings, problem.warnings)) return *fault;
+  if (auto fault = fit_settings(*problem.method, problem.settings, problem.warnings,
+                                problem.entry->if_in_seconds()))
+    return *fault;
   if (auto fault = check_energy_margin(problem)) return *fault;
   make_start_consistent(problem);
   return problem;

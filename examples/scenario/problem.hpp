@@ -42,7 +42,8 @@ std::vector<std::string> unused_parameters(const Method& method, const Settings&
 
 // Checks the settings. Drops those that the method has no use for and chooses a missing step, each
 // with a warning.
-Fault fit_settings(const Method& method, Settings& settings, std::vector<std::string>& warnings);
+Fault fit_settings(const Method& method, Settings& settings, std::vector<std::string>& warnings,
+                   std::string_view time_unit = " s");
 
 Expected<Problem> prepare(const Scenario& scenario);
 

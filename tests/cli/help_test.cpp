@@ -134,7 +134,8 @@ TEST_CASE("each example in --help is one of the manual's, which are run", "[help
 }
 
 TEST_CASE("the manual has every key of a scenario, and no other", "[help]") {
-  Words keys{"format", "model", "parameters", "initial", "method", "allow_instability", "lab"};
+  Words keys{"format",  "model",  "equations",         "parameters",
+             "initial", "method", "allow_instability", "lab"};
   Words flags{"--set", "--method", "--allow-instability"};
   for (const scenario::Setting& setting : scenario::setting_table) {
     keys.emplace(setting.key);
