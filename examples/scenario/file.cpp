@@ -137,10 +137,23 @@ Error stray_key(const ModelEntry& model, std::string_view key, Error otherwise) 
   return otherwise;
 }
 
+// Either section takes any name, since a parameter that an event sets is an initial value too.
+Fault read_typed_section(const Json& section, Scenario& scenario) {
+  for (auto item = section.begin(); item != section.end(); ++item) {
+    const auto field = scenario.typed->field(item.key());
+    if (!field) return field.error();
+    if (!item->is_number()) return wrong_type(requirement(**field), *item);
+    if (!scenario.values.emplace((*field)->name, item->get<double>()).second)
+      return Error{fmt::format("{} is given twice", (*field)->name)};
+  }
+  return {};
+}
+
 Fault read_section(const Json& root, const std::string& key, const ModelEntry& model,
-                   Values& values) {
+                   Scenario& scenario) {
   const Json& section = *root.find(key);
   if (!section.is_object()) return wrong_type(key + " must be an object", section);
+  if (scenario.typed) return read_typed_section(section, scenario);
   const bool is_initial = key == "initial";
   const auto parameters = root.find("parameters");
   const bool length_is_known =
@@ -152,7 +165,7 @@ Fault read_section(const Json& root, const std::string& key, const ModelEntry& m
     if (!field) return stray_key(model, item.key(), field.error());
     auto value = read_value(**field, *item, length_is_known);
     if (!value) return value.error();
-    values[item.key()] = std::move(*value);
+    scenario.values[item.key()] = std::move(*value);
   }
   return {};
 }
@@ -206,7 +219,7 @@ Expected<Scenario> read_root(const Json& root) {
 
   for (const std::string section : {"parameters", "initial"}) {
     if (!root.contains(section)) continue;
-    if (auto fault = read_section(root, section, **model, scenario.values)) return *fault;
+    if (auto fault = read_section(root, section, **model, scenario)) return *fault;
   }
   if (const auto method = root.find("method"); method != root.end()) {
     if (!method->is_string()) return wrong_type("method must be a name", *method);

@@ -1,7 +1,6 @@
 #include "scenario/words.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -16,6 +15,7 @@ namespace scenario {
 namespace {
 
 constexpr std::size_t longest_name = 60;
+constexpr std::size_t longest_list = 600;
 
 // Levenshtein's distance, blind to case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -71,8 +71,14 @@ Error unknown(std::string_view kind, std::string_view name, const Names& known) 
     nearest = distance;
     hint = fmt::format("; did you mean \"{}\"?", candidate);
   }
+  std::string listed;
+  for (const std::string_view each : known) {
+    listed += listed.empty() ? "" : ", ";
+    listed += listed.size() < longest_list ? each : "...";
+    if (listed.ends_with("...")) break;
+  }
   return {fmt::format("unknown {} {}{} Known: {}", kind, in_quotes(name), hint,
-                      known.empty() ? "none" : fmt::format("{}", fmt::join(known, ", ")))};
+                      known.empty() ? "none" : listed)};
 }
 
 }  // namespace scenario

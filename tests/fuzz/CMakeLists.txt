@@ -9,7 +9,7 @@ function(add_fuzzer name)
   target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
 endfunction()
 
-add_fuzzer(equations)
+add_fuzzer(equations odestep_formats)
 target_compile_options(equations_fuzzer PRIVATE -fsanitize=fuzzer-no-link)
 add_fuzzer(matrix_market odestep_formats)
 add_fuzzer(record odestep_formats)

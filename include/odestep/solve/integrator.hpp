@@ -13,6 +13,7 @@
 #include "control/halving_control.hpp"
 #include "control/supervised_control.hpp"
 #include "driver.hpp"
+#include "events/event.hpp"
 #include "events/event_handler.hpp"
 #include "events/own_events.hpp"
 #include "model_hooks.hpp"

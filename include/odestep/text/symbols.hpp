@@ -74,7 +74,7 @@ class Symbols {
     if (found != numbers_.end()) return found->second;
     if (!mistake_) {
       mistake_.note(mention.token.place,
-                    {mention.token.spelling, mention.of_time ? " is no function, and" : "",
+                    {mention.token.spelling, mention.of_time ? " is no known function, and" : "",
                      " is not defined; ", advice_on(mention.token)});
     }
     return 0;
