@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <odestep/simd/pack.hpp>
+
 #include "harness/measurement.hpp"
 #include "harness/registry.hpp"
 

@@ -41,9 +41,10 @@ class Members {
 
   Vector constants_of(std::size_t member) const {
     Vector given = base_.parameters();
-    for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
-      given[axis->place] = axis->values[member % axis->values.size()];
-      member /= axis->values.size();
+    std::size_t stride = size_;
+    for (const Axis& axis : axes_) {
+      stride /= axis.values.size();
+      given[axis.place] = axis.values[member / stride % axis.values.size()];
     }
     return base_.text()->complete(given, base_.is_set());
   }

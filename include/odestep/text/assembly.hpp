@@ -66,6 +66,7 @@ class Assembly {
         rows_.push_back(term_of(symbol, primes + 1));
     }
     std::vector<int> residuals;
+    residuals.reserve(text_.algebraic.size());
     for (const Formula& formula : text_.algebraic) residuals.push_back(terms_.unnamed(formula));
     rows_.insert(rows_.begin() + symbols_.first_algebraic, residuals.begin(), residuals.end());
 

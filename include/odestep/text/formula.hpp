@@ -154,7 +154,8 @@ class FormulaParser {
                        {"brackets and powers may be nested 100 deep; give the parts names"});
     }
     bool is_negative = false;
-    while (in_.peek().is(U"-") || in_.peek().is(U"+")) is_negative ^= in_.take().is(U"-");
+    while (in_.peek().is(U"-") || in_.peek().is(U"+"))
+      is_negative = is_negative != in_.take().is(U"-");
     ++depth_;
     Expression x = operand();
     if (in_.peek().kind == Token::superscript) x = power(x, in_.take().value);

@@ -5,6 +5,7 @@
 // has an equation, its formula is the derivative of that of x.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <string>
@@ -216,18 +217,16 @@ class TermGraph {
 
   void refuse_circle(const std::vector<Visit>& path, int first, TextPlace place, bool at_start) {
     std::vector<std::string> names;
-    for (auto visit = path.rbegin(); visit != path.rend(); ++visit) {
+    for (auto visit = std::ranges::find(path, first, &Visit::term); visit != path.end(); ++visit) {
       const Term& term = all_[visit->term];
+      const bool is_start = at_start && term.kind == Term::component;
       if (term.kind == Term::dynamics) names.emplace_back("the Lagrangian with its forces");
-      if (term.symbol >= 0)
-        names.push_back(shown(visit->term) +
-                        (at_start && term.kind == Term::component ? "(0)" : ""));
-      if (visit->term == first) break;
+      if (term.symbol >= 0) names.push_back(shown(visit->term) + (is_start ? "(0)" : ""));
     }
-    std::string circle = names.back() + " needs ";
-    for (int k = count(names) - 2; k >= 0 && circle.size() < 200; --k)
+    std::string circle = names[0] + " needs ";
+    for (int k = 1; k < count(names) && circle.size() < 200; ++k)
       circle += names[k] + ", which needs ";
-    mistake_.note(place, {"the definition is circular: ", circle, names.back(),
+    mistake_.note(place, {"the definition is circular: ", circle, names[0],
                           "; solve for one of them, or write an algebraic equation as 0 = ..."});
   }
 
