@@ -87,11 +87,11 @@ void add_typed_problems(Figures& figures, const std::string& what,
 // member is its start-up and compiling, and is taken off.
 template <class Method>
 double sweep_ratio(const std::string& flags, const ode::Options& options) {
-  constexpr int side = 256;
+  static constexpr int side = 256;
   constexpr double end = ensemble::steps * ensemble::step;
   double least_in_cpp = 0;
   const Job in_cpp = [&] {
-    const auto starts = ode::members(side * side, [](std::size_t i) {
+    const auto starts = ode::members(std::size_t{side} * side, [](std::size_t i) {
       const auto angle = [](std::size_t k) { return 1 + 2 * static_cast<double>(k) / (side - 1); };
       return ode::vec(angle(i / side), angle(i % side), 0.0, 0.0);
     });

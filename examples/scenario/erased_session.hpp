@@ -92,7 +92,9 @@ class SessionBase : public Session {
 
   // Returns whether the run goes on.
   bool show(Step& step, Observer& observer) {
-    step.has_jumped = !before_action_.empty() && !std::ranges::equal(before_action_, step.y0);
+    step.has_jumped =
+        !before_action_.empty() &&
+        !std::equal(before_action_.begin(), before_action_.end(), step.y0.begin(), step.y0.end());
     before_action_.clear();
     if (step.is_interrupted) before_action_.assign(step.y1.begin(), step.y1.end());
     return observer.see(step);
@@ -103,9 +105,10 @@ class SessionBase : public Session {
                      std::span<const odestep::EventRecord<odestep::Vec<double>>> events) {
     using odestep::Status;
     events_ += std::ssize(events);
-    const bool stops = result.ok() && std::ranges::any_of(events, [](const auto& event) {
-                         return event.action == odestep::Action::stop;
-                       });
+    const bool stops =
+        result.ok() && std::any_of(events.begin(), events.end(), [](const auto& event) {
+          return event.action == odestep::Action::stop;
+        });
     odestep::detail::Failure cause{stops ? Status::ok : result.status, result.reason};
     // The solver sees only NaN where the model behind the interface knows the cause.
     if (cause.status == Status::non_finite && equations_.first_fault)

@@ -110,7 +110,7 @@ std::vector<std::string> Problem::column_names() const {
 
 Expected<std::size_t> Problem::column_of(std::string_view name) const {
   const std::vector<std::string> names = column_names();
-  const auto found = std::ranges::find(names, typed ? typed->as_written(name) : name);
+  const auto found = std::find(names.begin(), names.end(), typed ? typed->as_written(name) : name);
   if (found == names.end()) return unknown("name", name, {names.begin(), names.end()});
   return static_cast<std::size_t>(found - names.begin());
 }

@@ -86,7 +86,8 @@ class ParsedAsModel final : public Model, Equations {
     fault_ = row < text.first_algebraic ? text.unknowns[row] + "'" : "an algebraic equation";
     fault_ += " has no finite value here, or just ahead";
     const Numbers values = quantities(t, {y.data(), text.unknowns.size()});
-    const auto first = std::ranges::find_if(values, [](double x) { return !std::isfinite(x); });
+    const auto first =
+        std::find_if(values.begin(), values.end(), [](double x) { return !std::isfinite(x); });
     if (first != values.end()) fault_ += ", and nor has " + text.quantities[first - values.begin()];
     fault_ +=
         "; look for a division by zero, an overflow, or a root or logarithm of a negative number";

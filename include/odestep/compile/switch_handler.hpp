@@ -158,7 +158,8 @@ class SwitchHandler {
   bool leaves_zero() {
     bool found = false;
     for (int i = 0; i < count(samples_); ++i) {
-      const auto moved = std::ranges::find_if(samples_[i], [](double g) { return g != 0; });
+      const auto moved =
+          std::find_if(samples_[i].begin(), samples_[i].end(), [](double g) { return g != 0; });
       if (!is_on_zero(i) || moved == samples_[i].end()) continue;
       all_.modes().values[i] = *moved > 0 ? 1 : -1;
       found = true;
@@ -171,7 +172,7 @@ class SwitchHandler {
     const Tracker& each = all_.trackers[i];
     const Fit::Values& samples = samples_[i];
     const auto is_tiny = [](double margin) { return abs(margin) < near_underflow<double>; };
-    if (std::ranges::all_of(samples, is_tiny)) return {};
+    if (std::all_of(samples.begin(), samples.end(), is_tiny)) return {};
     if (samples[0] > 0 && Fit::rules_out_roots(samples) && widest_fit >= 1) return {};
 
     const auto margin = [&](double s) {

@@ -43,7 +43,9 @@ class SwitchModes {
 
   bool are_held() const { return !values.empty(); }
   const std::vector<int>& sliding() const { return sliding_; }
-  bool slides(int i) const { return std::ranges::find(sliding_, i) != sliding_.end(); }
+  bool slides(int i) const {
+    return std::find(sliding_.begin(), sliding_.end(), i) != sliding_.end();
+  }
   /// Whether its guard depends on one that slides. It then has a mode of its own on each side.
   bool follows(int i) const { return follows_[i]; }
   double upper_mode(int i) const { return values[i] + (equations_->switches[i].is_floor ? 1 : 2); }
@@ -91,9 +93,9 @@ class SwitchModes {
     if (lu_.factor(pattern_, coupling_.data())) {
       lu_.solve(shares_.data());
     } else {
-      std::ranges::fill(shares_, not_a_number<double>());
+      std::fill(shares_.begin(), shares_.end(), not_a_number<double>());
     }
-    std::ranges::copy(base_, out);
+    std::copy(base_.begin(), base_.end(), out);
     for (std::size_t j = 0; j < k; ++j) {
       for (std::size_t i = 0; i < n; ++i) out[i] += shares_[j] * changes_[j * n + i];
     }

@@ -82,7 +82,8 @@ class SwitchTrackers {
   void settle(double t, double* y, double direction) {
     while (true) {
       classify(t, y);
-      const auto due = std::ranges::find_if(trackers, &Tracker::has_crossed);
+      const auto due = std::find_if(trackers.begin(), trackers.end(),
+                                    [](const Tracker& one) { return one.has_crossed; });
       if (due == trackers.end()) break;
       cross(static_cast<int>(due - trackers.begin()), t, y, direction);
     }
@@ -141,7 +142,8 @@ class SwitchTrackers {
     each.has_crossed = false;
     each.is_at_zero = true;
     if (modes().slides(i)) {
-      const auto k = std::ranges::find(modes().sliding(), i) - modes().sliding().begin();
+      const auto& sliding = modes().sliding();
+      const auto k = std::find(sliding.begin(), sliding.end(), i) - sliding.begin();
       if (modes().shares()[k] > 0.5) mode = modes().upper_mode(i);
       return modes().set_sliding(i, false);
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdio>
 #include <string>
 #include <string_view>
 
@@ -16,7 +17,12 @@ inline std::string literal(double x) {
   if (std::isnan(x)) return "double(NAN)";
   if (std::isinf(x)) return x > 0 ? "HUGE_VAL" : "(-HUGE_VAL)";
   std::array<char, 32> digits{};
+#if defined(_LIBCPP_VERSION) && _LIBCPP_VERSION < 14000
+  // It has no to_chars for doubles. This is as exact, but longer, and needs the "C" locale.
+  std::string text(digits.data(), std::snprintf(digits.data(), digits.size(), "%.17g", x));
+#else
   std::string text(digits.data(), std::to_chars(digits.data(), digits.data() + 32, x).ptr);
+#endif
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
   return std::signbit(x) ? "(" + text + ")" : text;
 }

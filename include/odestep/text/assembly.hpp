@@ -295,7 +295,8 @@ class Assembly {
     result_->has_energy = true;
     result_->conserves_energy =
         text_.forces.empty() && (reads_[uses[0].term] & time) == 0 &&
-        std::ranges::all_of(events_, [](const EventTerms& e) { return e.assignments.empty(); });
+        std::all_of(events_.begin(), events_.end(),
+                    [](const EventTerms& e) { return e.assignments.empty(); });
   }
 
   void check_masses(const RecordedDynamics& equations, const std::vector<int>& coordinate_symbols) {

@@ -5,7 +5,6 @@
 // has an equation, its formula is the derivative of that of x.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <deque>
 #include <string>
@@ -217,7 +216,9 @@ class TermGraph {
 
   void refuse_circle(const std::vector<Visit>& path, int first, TextPlace place, bool at_start) {
     std::vector<std::string> names;
-    for (auto visit = std::ranges::find(path, first, &Visit::term); visit != path.end(); ++visit) {
+    auto visit = path.begin();
+    while (visit->term != first) ++visit;
+    for (; visit != path.end(); ++visit) {
       const Term& term = all_[visit->term];
       const bool is_start = at_start && term.kind == Term::component;
       if (term.kind == Term::dynamics) names.emplace_back("the Lagrangian with its forces");

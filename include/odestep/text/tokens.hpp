@@ -115,7 +115,8 @@ class Tokeniser {
     }
     for (std::size_t i = first; i < at_; ++i) token.text += characters_[i].code;
     const std::string_view last = characters_[at_ - 1].spelling;
-    token.spelling = {characters_[first].spelling.data(), last.data() + last.size()};
+    const char* const begin = characters_[first].spelling.data();
+    token.spelling = {begin, static_cast<std::size_t>(last.data() - begin) + last.size()};
     for (; token.kind == Token::name && peek() == '\''; ++at_) ++token.primes;
     if (!std::isfinite(token.value))
       mistake_.note(place, {"this number is too large; the largest is about 1.8e308"});
