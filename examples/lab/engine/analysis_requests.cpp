@@ -21,7 +21,7 @@ Reply sample_field(const Json& request, Lists& lists) {
   const auto problem = problem_in(request);
   if (!problem) return problem.error();
   const auto states = request.at("states").get<scenario::Numbers>();
-  return Json{{"slopes", lists.add(slopes_at(*problem, states))}};
+  return Json{{"slopes", lists.add(slopes_at(*problem, request.at("t").get<double>(), states))}};
 }
 
 Reply judge_stability(const Json& request, Lists& lists) {

@@ -13,6 +13,12 @@ std::string request_text;
 std::string reply_text;
 Lists reply_lists;
 
+Json describe_error(const scenario::Error& error) {
+  Json json{{"error", error.message}};
+  if (error.line > 0) json["place"] = {{"line", error.line}, {"column", error.column}};
+  return json;
+}
+
 Reply dispatch(const Json& request) {
   static const std::map<std::string, Reply (*)(const Json&, Lists&)> handlers{
       {"catalogue", list_catalogue},  {"check", check_scenario},
@@ -41,7 +47,7 @@ const char* lab_answer() {
   lab::reply_lists.clear();
   lab::Reply reply =
       lab::dispatch(Json::parse(lab::request_text, nullptr, /*allow_exceptions=*/false));
-  const Json json = reply ? std::move(*reply) : Json{{"error", reply.error().message}};
+  const Json json = reply ? std::move(*reply) : lab::describe_error(reply.error());
   lab::reply_text = json.dump(-1, ' ', false, Json::error_handler_t::replace);
   return lab::reply_text.c_str();
 }

@@ -36,13 +36,14 @@ scenario::Expected<NormalModes> normal_modes(const scenario::Problem& problem) {
   return modes;
 }
 
-scenario::Numbers slopes_at(const scenario::Problem& problem, const scenario::Numbers& states) {
+scenario::Numbers slopes_at(const scenario::Problem& problem, double t,
+                            const scenario::Numbers& states) {
   const std::size_t size = problem.y0.size();
   odestep::Vec<double> slope(size);
   scenario::Numbers slopes;
   for (std::size_t first = 0; first + size <= states.size(); first += size) {
     const auto y = scenario::to_vector(scenario::State(states).subspan(first, size));
-    problem.model->equations()(0.0, y, slope);
+    problem.model->equations()(t, y, slope);
     slopes.insert(slopes.end(), slope.data(), slope.data() + size);
   }
   return slopes;

@@ -15,7 +15,8 @@ struct NormalModes {
 // About q = 0, for a model whose mass matrix is diagonal.
 scenario::Expected<NormalModes> normal_modes(const scenario::Problem& problem);
 
-// y' at time 0 for each of the states, which stand one after another.
-scenario::Numbers slopes_at(const scenario::Problem& problem, const scenario::Numbers& states);
+// y' at time t for each of the states, which stand one after another.
+scenario::Numbers slopes_at(const scenario::Problem& problem, double t,
+                            const scenario::Numbers& states);
 
 }  // namespace lab

@@ -84,7 +84,8 @@ void Motion::sample(Track& track) const {
   if (sampling_.traces) last = model.pose(run.y()).bodies.back();
   track.samples.insert(track.samples.end(), {run.t(), energy, error, 1 / run.last_step_size(), gap,
                                              exact, std::abs(exact - run.y()[0]), last.x, last.y});
-  for (const std::size_t component : sampling_.watched) track.samples.push_back(run.y()[component]);
+  const scenario::Numbers values = run.values();
+  for (const std::size_t index : sampling_.watched) track.samples.push_back(values[index]);
 }
 
 }  // namespace lab

@@ -18,13 +18,13 @@ struct Track {
   double first_energy = 0;
   double worst_energy_error = 0;
   // Rows of t, energy, energy error, steps per unit of time, distance from the rival, exact q, its
-  // distance from q, the last body's x and y, and then the watched components.
+  // distance from q, the last body's x and y, and then the watched values.
   scenario::Numbers samples{};
 };
 
 struct Sampling {
   double every = 0;
-  std::vector<std::size_t> watched{};  // components of the state
+  std::vector<std::size_t> watched{};  // indices into Run::values()
   bool traces = false;                 // whether the last body's position is wanted
 };
 

@@ -30,11 +30,12 @@ Json report_track(Track& track, Lists& lists) {
   const scenario::Pose pose = run.problem().model->pose(run.y());
   return {
       {"t", run.t()},
-      {"y", lists.add(run.y())},
+      {"y", lists.add(run.values())},
       {"energy", run.problem().model->energy(run.t(), run.y())},
       {"worstEnergyError", track.worst_energy_error},
       {"steps", outcome.steps},
       {"failure", failed ? Json(outcome.cause) : Json()},
+      {"isStoppedByEvent", run.is_over() && outcome.stopped_by_event},
       {"instability", unstable ? Json{{"t", unstable->t}, {"cause", unstable->cause}} : Json()},
       {"bodies", lists.add(flattened(pose.bodies))},
       {"hooks", lists.add(pose.springs.empty() ? scenario::Numbers{} : flattened(pose.springs[0]))},

@@ -17,11 +17,11 @@ using Reply = scenario::Expected<Json>;
 // hold NaN and infinity.
 class Lists {
  public:
-  // Returns what stands for the list in the JSON.
+  // Returns what stands for the list in the JSON. No name of a user's has a blank, as these do.
   Json add(std::span<const double> list) {
     const std::size_t first = numbers_.size();
     numbers_.insert(numbers_.end(), list.begin(), list.end());
-    return {{"list_from", first}, {"list_to", numbers_.size()}};
+    return {{"list from", first}, {"list to", numbers_.size()}};
   }
 
   void clear() { numbers_.clear(); }

@@ -52,6 +52,12 @@ bool Run::cover(double t, Clock::time_point deadline) {
   return !can_step() || covered() >= t;
 }
 
+scenario::Numbers Run::values() const {
+  if (!problem_.typed) return y_;
+  const scenario::Numbers row = problem_.row(t_, y_);
+  return {row.begin() + 1, row.end()};
+}
+
 void Run::move_to(double t) {
   scenario::Step* step = session_->last_step();
   const bool is_inside = step != nullptr && t < covered();

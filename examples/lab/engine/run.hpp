@@ -32,6 +32,8 @@ class Run {
   const scenario::Outcome& outcome() const { return outcome_; }
   double t() const { return t_; }
   const scenario::Numbers& y() const { return y_; }
+  // The state. Typed equations add the other columns of their table: the quantities and any energy.
+  scenario::Numbers values() const;
   double covered() const { return outcome_.t; }
   double last_step_size() const { return last_step_size_; }
   const std::optional<Instability>& instability() const { return instability_; }

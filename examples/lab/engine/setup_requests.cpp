@@ -7,6 +7,7 @@
 #include "lab/engine/requests.hpp"
 #include "scenario/presets.hpp"
 #include "scenario/shot_problem.hpp"
+#include "scenario/typed.hpp"
 #include "scenario/values.hpp"
 
 namespace lab {
@@ -26,6 +27,14 @@ Json describe_fields(const std::vector<scenario::Field>& fields) {
   return all;
 }
 
+Json describe_model(const scenario::ModelEntry& model) {
+  return {{"name", model.name},
+          {"about", model.about},
+          {"energyUnit", model.energy_unit},
+          {"parameters", describe_fields(model.parameters)},
+          {"initial", describe_fields(model.initial)}};
+}
+
 // A list of equal entries shrinks to one number wherever a file may give it so.
 Json write_section(const scenario::ModelEntry& model, const std::vector<scenario::Field>& fields,
                    const scenario::Values& values) {
@@ -43,7 +52,8 @@ Json write_section(const scenario::ModelEntry& model, const std::vector<scenario
   return section;
 }
 
-// Every value is spelt out, so that the file does not depend on any model's defaults.
+// Every value is spelt out, so that the file does not depend on any model's defaults. Typed
+// equations have only those that override their text.
 Json write_scenario(const scenario::ModelEntry& model, const scenario::Values& values,
                     const scenario::Method& method, const scenario::Settings& settings) {
   Json file{{"format", scenario::file_format},
@@ -71,8 +81,35 @@ scenario::Fault try_settings(const scenario::Problem& problem) {
   return {};
 }
 
+// The names of typed equations. Each parameter and start has its value in force, and the one that
+// the text alone gives it.
+Reply describe_typed(const scenario::Problem& problem) {
+  const auto text_alone = scenario::build_typed({.typed = problem.typed});
+  if (!text_alone) return text_alone.error();
+  const scenario::Values written = scenario::typed_values(*text_alone->model);
+  const scenario::Values in_force = scenario::typed_values(*problem.model);
+  const auto describe_constants = [&](const std::vector<scenario::Field>& fields) {
+    Json all = Json::array();
+    for (const scenario::Field& field : fields) {
+      const std::string name(field.name);
+      all.push_back({{"name", name},
+                     {"value", std::get<double>(in_force.at(name))},
+                     {"written", std::get<double>(written.at(name))}});
+    }
+    return all;
+  };
+  std::vector<std::string> columns = problem.column_names();
+  columns.erase(columns.begin());
+  return Json{{"parameters", describe_constants(problem.entry->parameters)},
+              {"initial", describe_constants(problem.entry->initial)},
+              {"columns", columns},
+              {"isMechanical", problem.entry->is_mechanical()},
+              {"hasEnergy", problem.model->energy_kind() != scenario::Energy::undefined},
+              {"isPlane", problem.y0.size() == 2 && !problem.typed->has_algebraic_equations}};
+}
+
 Reply complete_scenario(const scenario::Scenario& described) {
-  const auto model = scenario::find_named("model", described.model, scenario::models());
+  const auto model = scenario::entry_of(described);
   if (!model) return model.error();
   if ((*model)->is_shot()) {
     const auto shot = scenario::prepare_shot(described);
@@ -90,26 +127,34 @@ Reply complete_scenario(const scenario::Scenario& described) {
   if (!problem) return problem.error();
   if (auto fault = try_settings(*problem)) return *fault;
   const scenario::Values values = *scenario::complete_values(**model, described);
-  const auto period = stroboscope_period(described.model, values);
-  return Json{{"scenario", write_scenario(**model, values, *problem->method, problem->settings)},
-              {"warnings", problem->warnings},
-              {"coordinates", problem->coordinates()},
-              {"conservesEnergy", problem->model->energy_kind() == scenario::Energy::conserved},
-              {"hasExact", static_cast<bool>(exact_position(described.model, values))},
-              {"period", period ? Json(*period) : Json()}};
+  const auto period = described.typed ? std::nullopt : stroboscope_period(described.model, values);
+  Json checked{{"scenario", write_scenario(**model, values, *problem->method, problem->settings)},
+               {"warnings", problem->warnings},
+               {"coordinates", problem->coordinates()},
+               {"conservesEnergy", problem->model->energy_kind() == scenario::Energy::conserved},
+               {"hasExact", static_cast<bool>(exact_position(described.model, values))},
+               {"period", period ? Json(*period) : Json()}};
+  if (described.typed) {
+    const Reply typed = describe_typed(*problem);
+    if (!typed) return typed.error();
+    checked["typed"] = *typed;
+    checked["scenario"]["equations"] = described.typed->source;
+  }
+  return checked;
 }
 
 }  // namespace
 
 Reply list_catalogue(const Json&, Lists&) {
   Json catalogue;
-  for (const scenario::ModelEntry& model : scenario::models()) {
-    catalogue["models"].push_back({{"name", model.name},
-                                   {"about", model.about},
-                                   {"energyUnit", model.energy_unit},
-                                   {"parameters", describe_fields(model.parameters)},
-                                   {"initial", describe_fields(model.initial)}});
-  }
+  for (const scenario::ModelEntry& model : scenario::models())
+    catalogue["models"].push_back(describe_model(model));
+  // Its fields depend on the text.
+  catalogue["models"].push_back(describe_model({.name = scenario::typed_model,
+                                                .about = "",
+                                                .parameters = {},
+                                                .initial = {},
+                                                .energy_unit = ""}));
   for (const scenario::Method& method : scenario::methods()) {
     const auto for_shots = scenario::find_named("", method.name, scenario::shot_methods());
     catalogue["methods"].push_back({{"name", method.name},

@@ -2,6 +2,7 @@ import { Engine, compileEngine } from "./engine/engine";
 import { button, element } from "./ui/dom";
 import { themeButton } from "./ui/theme";
 import { chaos } from "./views/chaos";
+import { equations } from "./views/equations";
 import { methods } from "./views/methods";
 import { oscillators } from "./views/oscillators";
 import { pendulum } from "./views/pendulum";
@@ -20,7 +21,7 @@ async function start(): Promise<void> {
   const module = await compileEngine();
   const checker = new Engine(module);
   const catalogue = await checker.ask("catalogue", {});
-  const views = [pendulum, springs, trebuchet, oscillators, methods, chaos];
+  const views = [pendulum, equations, springs, trebuchet, oscillators, methods, chaos];
   const workbench = new Workbench(module, checker, catalogue, views, alert);
   await workbench.start();
   part("nav").replaceChildren(...workbench.tabs);

@@ -4,15 +4,16 @@ import type { Catalogue } from "./engine/protocol";
 import { accept, viewNamed } from "./setup/accept";
 import { formGroups } from "./setup/fields";
 import { PresetIndex } from "./setup/preset_index";
-import { modelOf, type Ready, type Setup } from "./setup/setup";
+import { modelOf, type Ready, type Refusal, type Setup } from "./setup/setup";
 import { SetupStore, isEdit, type Edit, type Origin } from "./setup/store";
 import { isViewLink, readLink, setupLink, viewLink } from "./setup/stored";
 import { holdClicks } from "./ui/clicks";
 import { box, button, element } from "./ui/dom";
+import { Editor } from "./ui/editor";
 import { FieldLinks } from "./ui/field_links";
 import { Form } from "./ui/form";
 import { Intro } from "./ui/intro";
-import { Player } from "./ui/player";
+import { Player, type Opening } from "./ui/player";
 import { SetupHistory } from "./ui/setup_history";
 import { leftOutWords, sharingPanel, type SharingPanel } from "./ui/sharing";
 import type { Host, View, ViewSpec } from "./views/view";
@@ -60,8 +61,9 @@ export class Workbench {
   );
   private readonly player = new Player();
   private readonly form = new Form(this.store, () => this.shown());
-  private readonly suspectLinks = new FieldLinks("Look at", (key) => this.form.reveal(key));
-  private readonly refusedLinks = new FieldLinks(leftOutWords, (key) => this.form.reveal(key));
+  private readonly editor = new Editor(this.store);
+  private readonly suspectLinks = new FieldLinks("Look at", (key) => this.reveal(key));
+  private readonly refusedLinks = new FieldLinks(leftOutWords, (key) => this.reveal(key));
   private readonly sharing: SharingPanel;
 
   private open?: Open;
@@ -93,6 +95,8 @@ export class Workbench {
         return (this.open as Open).view.csv();
       },
       open: (text) => this.store.open(() => this.load(text), "open"),
+      openEquations: (text) => this.store.open(() => this.loadEquations(text), "open"),
+      equations: () => this.editor.text,
       attempt: (what, work) => this.attempt(what, work),
     });
     const { controls, readings, status } = this.player;
@@ -103,7 +107,7 @@ export class Workbench {
       this.intro.node,
       box(
         "theatre card",
-        this.stage,
+        box("screen", this.editor.node, this.stage),
         bar,
         this.refusedLinks.node,
         readings,
@@ -179,6 +183,18 @@ export class Workbench {
     return ready;
   }
 
+  /** A text with a mistake opens too, since the editor is the place to mend it. */
+  private async loadEquations(text: string): Promise<Ready> {
+    const equations = text.replace(/\r\n?/g, "\n");
+    try {
+      return await this.load(JSON.stringify({ equations }));
+    } catch (error) {
+      if (!(error as Refusal).place) throw error;
+      const { setup } = await this.loadLink(viewLink("equations"));
+      return this.check(JSON.stringify({ ...setup, lab: { ...setup.lab, draft: equations } }));
+    }
+  }
+
   private check(text: string): Promise<Ready> {
     return accept(this.checker, this.catalogue, this.views, text);
   }
@@ -201,9 +217,15 @@ export class Workbench {
     return Promise.race([this.loading, new Promise((done) => setTimeout(done, 200))]);
   }
 
+  private reveal(key: string): void {
+    if (key === this.editor.key) this.editor.reveal();
+    else this.form.reveal(key);
+  }
+
   private render(): void {
     const { fields, refused, isBusy, hasTyped, endsInRefusal } = this.store;
     this.form.render(this.suspects);
+    this.editor.render();
     this.suspectLinks.show(this.suspects.flatMap((key) => fields.filter((f) => f.key === key)));
     this.refusedLinks.show(refused);
     this.sharing.render();
@@ -224,7 +246,8 @@ export class Workbench {
 
     const preset = this.presets.find(setup);
     const model = modelOf(this.catalogue, setup.model);
-    this.intro.show(spec, setup.lab.title ?? "", model, isEdited, preset);
+    const title = setup.lab.title || (spec.titleOf?.(setup) ?? "");
+    this.intro.show(spec, title, model, isEdited, preset);
     this.caution.hidden = !setup.allow_instability && !setup.lab.methods?.length;
     const hash = (preset !== spec.presets[0] && setupLink(setup)) || viewLink(spec.name);
     this.history.record(setup, hash, origin);
@@ -234,8 +257,8 @@ export class Workbench {
       return;
     }
     const load = (t: number) => view.load(this.store.ready as Ready, isEdited, t);
-    const keepsTime = isEdited && spec.comparesMethods === true;
-    const loading = this.player.start(view, load, keepsTime).then(() => {
+    const opening = isEdited ? openingAfterEdit(spec, ready) : "start";
+    const loading = this.player.start(view, load, opening).then(() => {
       if (this.loading === loading) this.loading = undefined;
       this.render();
     });
@@ -285,7 +308,13 @@ export class Workbench {
   }
 }
 
+function openingAfterEdit(spec: ViewSpec, ready: Ready): Opening {
+  if (spec.comparesMethods) return "present";
+  return spec.showsWholeRun?.(ready) ? "end" : "start";
+}
+
 /** All of a setup but the options that change only how it looks. */
 function runOf(setup: Setup): string {
-  return JSON.stringify({ ...setup, lab: { ...setup.lab, title: 0, trail: 0, trace: 0 } });
+  const looks = { title: 0, trail: 0, trace: 0, rods: 0, draft: 0 };
+  return JSON.stringify({ ...setup, lab: { ...setup.lab, ...looks } });
 }

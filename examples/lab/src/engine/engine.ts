@@ -91,7 +91,7 @@ export class Engine {
     const waiting = this.waiting.get(id);
     this.waiting.delete(id);
     if (reply.error === undefined) waiting?.resolve(reply as never);
-    else waiting?.reject(new Refusal(reply.error));
+    else waiting?.reject(new Refusal(reply.error, reply.place));
   }
 
   private rejectAll(error: Error): void {

@@ -1,5 +1,5 @@
 // The requests that engine/requests.hpp answers. A `scenario` is the text of a scenario file.
-import type { Scenario } from "../setup/setup";
+import type { Place, Scenario } from "../setup/setup";
 
 export interface FieldInfo {
   name: string;
@@ -35,9 +35,31 @@ export interface Catalogue {
   presets: Record<string, Scenario>;
 }
 
+/** A parameter or a start of typed equations. A value that is not finite is null. */
+export interface Constant {
+  name: string;
+  /** The one in force. */
+  value: number | null;
+  /** What the text gives when nothing overrides it. */
+  written: number | null;
+}
+
+export interface TypedInfo {
+  parameters: Constant[];
+  /** One for each component of the state. */
+  initial: Constant[];
+  /** Those of the command line's table after `t`: the state, the quantities and any energy. */
+  columns: string[];
+  isMechanical: boolean;
+  hasEnergy: boolean;
+  /** The state has two components, and neither is algebraic. */
+  isPlane: boolean;
+}
+
 export interface Checked {
-  /** With every parameter and initial value spelt out. */
+  /** With every parameter and initial value spelt out, but for those that a text gives. */
   scenario: Scenario;
+  typed?: TypedInfo;
   warnings: string[];
   coordinates: number;
   conservesEnergy: boolean;
@@ -46,7 +68,7 @@ export interface Checked {
   period: number | null;
 }
 
-/** The columns of a run's samples. The watched components follow the last. */
+/** The columns of a run's samples. The watched entries of `y` follow the last. */
 export const column = {
   t: 0,
   energy: 1,
@@ -62,11 +84,13 @@ export const column = {
 
 export interface RunReport {
   t: number;
+  /** The state, or all of `TypedInfo.columns`. */
   y: Float64Array;
   energy: number | null;
   worstEnergyError: number | null;
   steps: number;
   failure: string | null;
+  isStoppedByEvent: boolean;
   /** The library's verdict on a fixed step, and the last time at which the run was sound. */
   instability: { t: number; cause: string } | null;
   /** x and y in turn, as are the places where springs are hooked. */
@@ -133,7 +157,7 @@ export interface Requests {
     milliseconds: number;
   }) => MotionReport & { goal: number };
   modes: (request: { scenario: string }) => Modes;
-  field: (request: { scenario: string; states: number[] }) => { slopes: Float64Array };
+  field: (request: { scenario: string; t: number; states: number[] }) => { slopes: Float64Array };
   stability: (request: { scenario: string }) => Stability;
   region: (request: { scenario: string; points: number[] }) => { radii: Float64Array };
   /** A time is infinite if there is no flip, and NaN if the run fails. */
@@ -149,7 +173,7 @@ export interface Question {
 
 export interface Answer {
   id: number;
-  reply?: { error?: string };
+  reply?: { error?: string; place?: Place };
   /** The module has trapped, and is of no more use. */
   crash?: string;
 }

@@ -44,7 +44,7 @@ function answer(engine: Exports, request: object): object {
   const lists = new Float64Array(memory.buffer, engine.lab_lists());
   const text = new TextDecoder().decode(memory.subarray(start, memory.indexOf(0, start)));
   return JSON.parse(text, (_key, value) =>
-    value?.list_from === undefined ? value : lists.slice(value.list_from, value.list_to),
+    value?.["list from"] === undefined ? value : lists.slice(value["list from"], value["list to"]),
   );
 }
 

@@ -5,9 +5,10 @@ import type { Range } from "../ui/slider";
 import type { ViewSpec } from "../views/view";
 import { checkCount } from "./accept";
 import { setCount, setMethod } from "./edits";
+import { equationGroups } from "./equation_fields";
 import { parseList, parseMatrix, parseNumber } from "./parse";
 import { Refusal, methodOf, modelOf, settingsOf } from "./setup";
-import type { Ready, Setup, Value } from "./setup";
+import type { Check, Ready, Setup, Value } from "./setup";
 
 export interface Field {
   key: string;
@@ -16,12 +17,20 @@ export interface Field {
   unit?: string;
   /** What the field shows. A check box shows "true" or "false". */
   text: string;
-  kind?: "check" | "words";
+  /** The editor shows the equations, and the form all else. */
+  kind?: "check" | "words" | "equations";
   choices?: [value: string, label: string][];
   placeholder?: string;
   slider?: Range;
-  /** Throws a Refusal if the text makes no sense. `past` has the earlier setups, newest first. */
-  apply(draft: Setup, text: string, past: Setup[]): void;
+  /** Whether its value takes the place of the equations' own, which an empty entry brings back. */
+  isOverride?: boolean;
+  /** For text that is too much work to lose: the setup holds it even while it is refused. */
+  kept?: { text: string | null; set(draft: Setup, text: string): void };
+  /**
+   * Throws a Refusal if the text makes no sense, or returns a promise that may do so. `past` has the
+   * earlier setups, newest first.
+   */
+  apply(draft: Setup, text: string, past: Setup[], check: Check): unknown;
 }
 
 export interface Group {
@@ -94,12 +103,12 @@ const settingWords: Record<string, [label: string, unit: string, ifEmpty?: strin
   max_steps: ["Most steps", "", "default"],
 };
 
-function methodFields(view: ViewSpec, catalogue: Catalogue, setup: Setup): Field[] {
-  const { initial } = modelOf(catalogue, setup.model);
+function methodFields(view: ViewSpec, catalogue: Catalogue, { setup, typed }: Ready): Field[] {
+  const isMechanical = typed?.isMechanical ?? modelOf(catalogue, setup.model).initial.length === 2;
   const isShot = setup.model === "trebuchet";
   const { adaptive } = methodOf(catalogue, setup.method);
   const offered = catalogue.methods.filter((method) =>
-    isShot ? method.firesShots : initial.length === 2 || !method.mechanicalOnly,
+    isShot ? method.firesShots : isMechanical || !method.mechanicalOnly,
   );
   const method: Field = {
     key: "method",
@@ -120,7 +129,7 @@ function methodFields(view: ViewSpec, catalogue: Catalogue, setup: Setup): Field
     ...(adaptive ? ["rtol", "atol"] : []),
     ...(!adaptive || view.sliders?.step ? ["step"] : []),
     ...(isShot ? [] : ["t"]),
-    ...(initial.length === 2 ? ["energy_margin"] : []),
+    ...((typed?.hasEnergy ?? isMechanical) ? ["energy_margin"] : []),
   ]);
   const settings = catalogue.settings
     .filter(({ key, method }) => wanted.has(key) || method === setup.method || key in setup)
@@ -132,7 +141,8 @@ function methodFields(view: ViewSpec, catalogue: Catalogue, setup: Setup): Field
         key,
         label,
         symbol: key === "step" ? "h" : key === "energy_margin" ? undefined : key,
-        unit,
+        // Typed equations have the user's own units.
+        unit: typed ? "" : unit,
         placeholder,
         slider: view.sliders?.[key],
         text: showValue(settingsOf(setup)[key], 1),
@@ -145,7 +155,11 @@ function methodFields(view: ViewSpec, catalogue: Catalogue, setup: Setup): Field
   return [method, ...settings];
 }
 
-export function flagField(setup: Setup, key: "trail" | "trace" | "twin", label: string): Field {
+export function flagField(
+  setup: Setup,
+  key: "trail" | "trace" | "twin" | "rods",
+  label: string,
+): Field {
   return {
     key,
     label,
@@ -168,14 +182,16 @@ export function formGroups(view: ViewSpec, catalogue: Catalogue, ready: Ready): 
     title,
     fields: keys.flatMap((key) => parameters.filter((field) => field.key === key)),
   }));
-  const method = { title: "Method", fields: methodFields(view, catalogue, setup) };
-  const own = view.fields?.(setup, catalogue) ?? [];
+  const method = { title: "Method", fields: methodFields(view, catalogue, ready) };
+  const own = view.fields?.(ready, catalogue) ?? [];
   const rest = parameters.filter((field) => !gathered.some(({ fields }) => fields.includes(field)));
-  const physics = [
-    ...gathered,
-    { title: "Parameters", fields: rest },
-    { title: "Start", fields: fieldsOf("initial") },
-  ];
+  const physics = ready.typed
+    ? equationGroups(setup, ready.typed)
+    : [
+        ...gathered,
+        { title: "Parameters", fields: rest },
+        { title: "Start", fields: fieldsOf("initial") },
+      ];
   const title: Field = {
     key: "title",
     label: "Title",

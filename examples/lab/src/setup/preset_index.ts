@@ -1,7 +1,7 @@
 // Turns presets into setups, and tells which preset a setup is.
 import type { Catalogue } from "../engine/protocol";
 import type { Preset, ViewSpec } from "../views/view";
-import type { Ready, Setup } from "./setup";
+import type { Check, Ready, Setup } from "./setup";
 import { fileText } from "./stored";
 
 export class PresetIndex {
@@ -10,7 +10,7 @@ export class PresetIndex {
 
   constructor(
     private readonly catalogue: Catalogue,
-    private readonly check: (text: string) => Promise<Ready>,
+    private readonly check: Check,
   ) {}
 
   async load(view: ViewSpec, preset: Preset): Promise<Ready> {
@@ -23,7 +23,9 @@ export class PresetIndex {
   /** Loads the presets that the setup could be, so that `find` knows them. */
   async loadCandidates(view: ViewSpec, setup: Setup): Promise<void> {
     for (const preset of view.presets) {
-      if (this.files.has(preset) || this.scenarioOf(preset).model !== setup.model) continue;
+      const { model, equations } = this.scenarioOf(preset);
+      if (this.files.has(preset) || model !== setup.model || equations !== setup.equations)
+        continue;
       if (!this.find(setup)) await this.load(view, preset);
     }
   }

@@ -1,8 +1,21 @@
 // A setup is a scenario file, as `odestep run` reads it, with the lab's own section.
 import type { Catalogue, Checked, MethodInfo, ModelInfo } from "../engine/protocol";
 
+/** In typed equations. Both count from 1, the column in characters. */
+export interface Place {
+  line: number;
+  column: number;
+}
+
 /** Input that cannot be used. The message says why. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly place?: Place,
+  ) {
+    super(message);
+  }
+}
 
 export type Value = number | number[] | number[][] | string;
 export type Section = Record<string, Value | undefined>;
@@ -10,6 +23,8 @@ export type Section = Record<string, Value | undefined>;
 export interface Scenario {
   format: number;
   model: string;
+  /** Of the model "equations". The two sections then hold only what overrides this text. */
+  equations?: string;
   parameters: Section;
   initial: Section;
   method: string;
@@ -23,6 +38,9 @@ export interface Scenario {
   allow_instability?: boolean;
 }
 
+/** A number, or the name of an unknown, a quantity or a parameter. */
+export type Coordinate = string | number;
+
 /** A view has only those that it gives a default for. docs/lab.md describes them. */
 export interface LabOptions {
   title?: string;
@@ -34,6 +52,13 @@ export interface LabOptions {
   starts?: number[][];
   window?: number[];
   pixels?: number;
+  /** Where one of these three is null, the view chooses by the equations. */
+  plots?: string[][] | null;
+  phase?: string[] | null;
+  points?: Coordinate[][] | null;
+  rods?: boolean;
+  /** The editor's text, while it is refused. */
+  draft?: string | null;
 }
 
 export interface Setup extends Scenario {
@@ -44,6 +69,9 @@ export interface Setup extends Scenario {
 export interface Ready extends Omit<Checked, "scenario"> {
   setup: Setup;
 }
+
+/** Checks the text of a scenario. Rejects if it is no setup that the lab can show. */
+export type Check = (text: string) => Promise<Ready>;
 
 export function modelOf(catalogue: Catalogue, name: string): ModelInfo {
   return catalogue.models.find((model) => model.name === name) as ModelInfo;

@@ -1,14 +1,15 @@
 // The one owner of the setup, and of all that has been typed into the form and is not yet part of it.
 // The form only shows this state. Views get the setup from here, and change it only through here.
 import { isTyped, type Field, type Group } from "./fields";
-import type { Ready, Setup } from "./setup";
+import type { Check, Place, Ready, Refusal, Setup } from "./setup";
 
-export type Edit = (draft: Setup) => void;
+export type Edit = (draft: Setup) => unknown;
 
 /** A field's text. It has a fault once it has been refused. */
 export interface Entry {
   text: string;
   fault?: string;
+  place?: Place;
 }
 
 /**
@@ -20,8 +21,7 @@ export type Origin = "edit" | "drag" | "retry" | "open" | "address" | "fallback"
 export const isEdit = (origin: Origin) => ["edit", "drag", "retry"].includes(origin);
 
 export interface StoreClient {
-  /** Rejects if the text is no setup that the lab can show. */
-  check(text: string): Promise<Ready>;
+  check: Check;
   groupsOf(ready: Ready): Group[];
   /** Another setup is in force. */
   onSetup(ready: Ready, origin: Origin): void;
@@ -80,15 +80,16 @@ export class SetupStore {
     this.client.onState();
   }
 
-  /** Accepts or refuses all that has been typed. Resolves after any earlier work. */
-  commit(origin: "edit" | "drag" = "edit"): Promise<void> {
+  /** Accepts or refuses all that has been typed, or one field's text. Resolves after any earlier work. */
+  commit(origin: "edit" | "drag" = "edit", only?: string): Promise<void> {
     // Only what is there now, since the user may go on to type in another field.
-    const typed = this.unjudged();
+    const typed = this.unjudged().filter(([key]) => only === undefined || key === only);
     return this.enqueue(async () => {
       for (const [key, entry] of typed) {
         if (entry.fault !== undefined || this.entry(key) !== entry) continue;
         if (await this.judge(key, entry, origin)) await this.retryRefused();
-        else this.lastRefused = key;
+        // Text that the setup keeps is taken back by way of the history, so that it can return.
+        else if (this.field(key)?.kept?.text !== entry.text) this.lastRefused = key;
       }
     });
   }
@@ -131,6 +132,12 @@ export class SetupStore {
       const goesOn = origin === "address" && ready.setup.model === this.ready?.setup.model;
       if (!goesOn) this.past = [];
       this.adopt(ready, origin);
+      for (const { key, kept } of this.fields) {
+        if (!kept || kept.text === null) continue;
+        const entry = { text: kept.text };
+        this.entries.set(key, entry);
+        await this.judge(key, entry, "retry");
+      }
     });
   }
 
@@ -141,6 +148,10 @@ export class SetupStore {
     this.lastRefused = undefined;
     this.client.onState();
     return true;
+  }
+
+  private field(key: string): Field | undefined {
+    return this.fields.find((field) => field.key === key);
   }
 
   private unjudged(): [string, Entry][] {
@@ -161,14 +172,22 @@ export class SetupStore {
 
   /** Returns whether the entry is accepted. */
   private async judge(key: string, entry: Entry, origin: Origin): Promise<boolean> {
-    const field = this.fields.find((candidate) => candidate.key === key);
+    const field = this.field(key);
+    const kept = field?.kept;
     try {
       // The field's own text may be rounded, so to enter it again must change nothing.
-      if (field && field.text !== entry.text) {
-        await this.apply((draft) => field.apply(draft, entry.text, this.past), origin);
+      if (field && (field.text !== entry.text || typeof kept?.text === "string")) {
+        await this.apply(
+          (draft) => field.apply(draft, entry.text, this.past, this.client.check),
+          origin,
+        );
       }
     } catch (error) {
       entry.fault = (error as Error).message;
+      entry.place = (error as Refusal).place;
+      if (kept && kept.text !== entry.text) {
+        await this.apply((draft) => kept.set(draft, entry.text), origin);
+      }
       return false;
     }
     if (this.entry(key) === entry) this.entries.delete(key);
@@ -187,7 +206,7 @@ export class SetupStore {
   private async apply(edit: Edit, origin: Origin): Promise<void> {
     const { setup } = this.ready as Ready;
     const draft = structuredClone(setup);
-    edit(draft);
+    await edit(draft);
     const ready = await this.client.check(JSON.stringify(draft));
     if (origin !== "drag") this.past = [setup, ...this.past].slice(0, mostRemembered);
     this.adopt(ready, origin);

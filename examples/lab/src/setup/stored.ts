@@ -49,8 +49,8 @@ function isLeftOpen(text: string): boolean {
 
 /** One key to a line, in the order of the documentation. */
 export function fileText(setup: Setup): string {
-  const { format, model, parameters, initial, lab, ...settings } = setup;
-  const lines = Object.entries({ format, model, parameters, initial, ...settings, lab })
+  const { format, model, equations, parameters, initial, lab, ...settings } = setup;
+  const lines = Object.entries({ format, model, equations, parameters, initial, ...settings, lab })
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `  "${key}": ${JSON.stringify(value)}`);
   return `{\n${lines.join(",\n")}\n}\n`;
@@ -60,10 +60,22 @@ export async function readFile(file: File): Promise<string> {
   if (file.size > mostFileBytes) {
     throw new Refusal(`it is larger than ${mostFileBytes / 2 ** 20} MiB`);
   }
-  const bytes = await file.arrayBuffer();
+  const bytes = new Uint8Array(await file.arrayBuffer());
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch {
-    throw new Refusal("it is not text in UTF-8");
+    throw new Refusal("it is not text in UTF-8 or UTF-16");
   }
+}
+
+/** By the byte order mark. */
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0xff && second === 0xfe) return "utf-16le";
+  return first === 0xfe && second === 0xff ? "utf-16be" : "utf-8";
+}
+
+/** Rather than a scenario. As on the command line, the text decides if the name does not. */
+export function holdsEquations(name: string, text: string): boolean {
+  if (/\.(eqs|json)$/i.test(name)) return /\.eqs$/i.test(name);
+  return /^[^{]*[=#]/.test(text);
 }

@@ -18,8 +18,6 @@ export interface ChartSpec<Source = unknown> {
   curves: (Curve & Source)[];
 }
 
-const height = 150;
-
 export function legend(curves: Curve[]): HTMLElement {
   const entries = curves.map(({ label, colour, dashed }) => {
     const entry = element("span", { className: dashed ? "dashed" : "" }, label ?? "");
@@ -39,6 +37,7 @@ class Chart {
   constructor(
     signal: AbortSignal,
     private readonly spec: ChartSpec,
+    timeText: (t: number) => string,
   ) {
     const area = box("plot");
     const caption = element("figcaption", {}, element("b", {}, spec.title), legend(spec.curves));
@@ -53,7 +52,7 @@ class Chart {
     this.plot = new uPlot(
       {
         width: 200,
-        height,
+        height: 150,
         padding: [8, 18, 0, 0],
         legend: { show: false },
         cursor: { show: false },
@@ -62,7 +61,7 @@ class Chart {
           y: { range: (_, low, high) => this.range(low ?? 0, high ?? 0) },
         },
         axes: [
-          { ...axis, size: 24, values: (_, times) => times.map((t) => `${rounded(t, 6)} s`) },
+          { ...axis, size: 24, values: (_, times) => times.map(timeText) },
           {
             ...axis,
             size: 54,
@@ -86,7 +85,7 @@ class Chart {
       area,
     );
     const observer = new ResizeObserver(() =>
-      this.plot.setSize({ width: area.clientWidth, height }),
+      this.plot.setSize({ width: area.clientWidth, height: area.clientHeight }),
     );
     observer.observe(area);
     onThemeChange(signal, () => this.plot.redraw(false, true));
@@ -119,13 +118,18 @@ class Chart {
 /** A view's charts. `Source` says where a curve's values come from. */
 export class Charts<Source> {
   readonly node = box("charts");
+  /** Where the first chart stands, if apart from the others. */
+  firstSlot?: HTMLElement;
   private specs: ChartSpec<Source>[] = [];
   private charts: Chart[] = [];
   private life = new AbortController();
   private shownAt = 0;
   private timer?: number;
 
-  constructor(signal: AbortSignal) {
+  constructor(
+    signal: AbortSignal,
+    private readonly timeText = (t: number) => `${rounded(t, 6)} s`,
+  ) {
     signal.addEventListener("abort", () => {
       clearTimeout(this.timer);
       this.life.abort();
@@ -138,8 +142,9 @@ export class Charts<Source> {
     this.life.abort();
     this.life = new AbortController();
     this.specs = specs;
-    this.charts = specs.map((spec) => new Chart(this.life.signal, spec));
+    this.charts = specs.map((spec) => new Chart(this.life.signal, spec, this.timeText));
     this.node.replaceChildren(...this.charts.map((chart) => chart.node));
+    this.firstSlot?.replaceChildren(this.charts[0].node);
   }
 
   /** At most twenty times a second, which leaves the other frames to the picture. */

@@ -1,7 +1,7 @@
 // Makes clicks and typed text meet in the right order, for every control on the page.
 
 /**
- * Holds a click outside the form back if `wait` gives a promise, and repeats it after that. So
+ * Holds a click outside the form and the editor back if `wait` gives a promise, and repeats it after that. So
  * no button needs to know that a field may hold text which is not yet in force.
  */
 export function holdClicks(wait: (target: Element) => Promise<unknown> | undefined): void {
@@ -10,7 +10,9 @@ export function holdClicks(wait: (target: Element) => Promise<unknown> | undefin
   const hold = (event: MouseEvent) => {
     if (repeated.has(event)) return;
     const target = event.target as Element;
-    const waiting = target.closest("form, input, select, label") ? undefined : wait(target);
+    const waiting = target.closest("form, input, select, label, .editor")
+      ? undefined
+      : wait(target);
     if (!waiting) return;
     event.preventDefault();
     event.stopPropagation();

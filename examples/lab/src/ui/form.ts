@@ -2,12 +2,14 @@
 import { isTyped, type Field, type Group } from "../setup/fields";
 import type { SetupStore } from "../setup/store";
 import { afterPress } from "./clicks";
-import { box, element, options, setText } from "./dom";
+import { box, button, element, options, setText } from "./dom";
 import { Slider } from "./slider";
 
 interface Row {
   input: HTMLInputElement | HTMLSelectElement;
   slider?: Slider;
+  /** Takes an override back. */
+  revert?: HTMLElement;
   fault: HTMLElement;
 }
 
@@ -25,7 +27,8 @@ export class Form {
 
   /** `suspects` are the keys of the fields that may have made the run fail. */
   render(suspects: string[]): void {
-    const { groups, fields } = this.store;
+    const groups = this.store.groups.filter(({ fields }) => fields[0].kind !== "equations");
+    const fields = groups.flatMap((group) => group.fields);
     const layout = JSON.stringify(fields.map((f) => [f.key, f.label, f.unit, f.choices]));
     if (layout !== this.layout) this.build(groups);
     this.layout = layout;
@@ -39,7 +42,7 @@ export class Form {
   }
 
   private fill(field: Field, isSuspect: boolean): void {
-    const { input, slider, fault } = this.rows.get(field.key) as Row;
+    const { input, slider, revert, fault } = this.rows.get(field.key) as Row;
     const entry = this.store.entry(field.key);
     const reason = entry?.fault ?? "";
     const text = entry && (isTyped(field) || !reason) ? entry.text : field.text;
@@ -50,7 +53,9 @@ export class Form {
     if (field.kind === "check") (input as HTMLInputElement).checked = text === "true";
     else if (input.value !== text) input.value = text;
     input.ariaInvalid = String(isTyped(field) && reason !== "");
-    slider?.show(field.text, field.unit);
+    slider?.show(field.text, field.unit, field.slider);
+    classList.toggle("override", field.isOverride === true);
+    revert?.classList.toggle("unseen", !field.isOverride);
 
     const isNewFault = reason !== "" && reason !== fault.textContent;
     setText(fault, reason);
@@ -81,6 +86,8 @@ export class Form {
     const label = element("label", { htmlFor: id }, field.label);
     if (field.symbol) label.append("\u00a0", element("var", {}, field.symbol));
     input.autocomplete = "off";
+    // A phone is not to change the case of a name.
+    if (field.key !== "title") input.autocapitalize = "off";
     input.setAttribute("aria-describedby", `${unit.id} ${fault.id}`);
 
     const row: Row = { input, fault };
@@ -88,12 +95,27 @@ export class Form {
     this.listen(field, input);
     if (isCheck) return box("field check", input, label, fault);
 
-    const node = box("field", label, box("entry", input, unit));
+    const entry = box("entry", input, unit);
+    if (field.isOverride !== undefined) {
+      row.revert = this.revertButton(field);
+      unit.append(row.revert);
+      input.setAttribute("aria-describedby", fault.id);
+    }
+    const node = box("field", label, entry);
     if (field.slider) {
       row.slider = new Slider(field.slider, field.label, (text) => this.slide(field, text));
       node.append(row.slider.node);
     }
     node.append(fault);
+    return node;
+  }
+
+  private revertButton({ key, label }: Field): HTMLElement {
+    const node = button("↺", () => {
+      this.store.type(key, "");
+      void this.store.commit();
+    });
+    node.title = node.ariaLabel = `Take ${label} from the text`;
     return node;
   }
 

@@ -36,7 +36,9 @@ export class Intro {
       this.aboutPreset.textContent = preset?.about ?? "";
       this.own.textContent = preset ? `${preset.name}, changed` : "Your own setup";
     }
-    this.aboutModel.textContent = `The model ${model.name}: ${model.about}. ${spec.hint}`;
+    this.aboutModel.textContent = model.about
+      ? `The model ${model.name}: ${model.about}. ${spec.hint}`
+      : spec.hint;
     // Both keep their room, so that the picture does not jump when a drag changes the words.
     this.aboutPreset.classList.toggle("unseen", !preset);
     this.aboutModel.classList.toggle("unseen", !!preset);

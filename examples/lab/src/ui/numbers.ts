@@ -25,17 +25,22 @@ export function reading(value: number | null | undefined, unit = "", digits = 4)
 
 export const count = (value: number) => Math.round(value).toLocaleString("en");
 
+/** The least of 1, 2 and 5 times a power of ten that reaches a positive value. */
+export function roundUp(value: number): number {
+  const exponent = Math.floor(Math.log10(value));
+  const candidates = [1, 2, 5, 10].map((factor) => Number(`${factor}e${exponent}`));
+  return candidates.find((candidate) => candidate >= value) ?? value;
+}
+
 /** Round values between the two, about `wanted` of them. */
 export function ticks(low: number, high: number, wanted: number): number[] {
-  const rough = (high - low) / Math.max(wanted, 1);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough * 0.8) ?? 10);
+  const step = roundUp((0.8 * (high - low)) / Math.max(wanted, 1));
   const first = Math.ceil(low / step);
   const length = Math.floor(high / step) - first + 1;
   return length > 0 && length < 100 ? Array.from({ length }, (_, i) => (first + i) * step) : [];
 }
 
-/** Cells are numbers, or names from the engine's catalogue. What is not finite is left empty. */
+/** Cells are numbers, or names, which hold no comma or quote. What is not finite is left empty. */
 export function csvText(header: string[], rows: (number | string)[][]): string {
   const cell = (value: number | string) =>
     typeof value === "string" || Number.isFinite(value) ? value : "";

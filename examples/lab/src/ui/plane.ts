@@ -95,6 +95,19 @@ export class Plane {
     context[pen.width ? "stroke" : "fill"]();
   }
 
+  /** A line that fades towards its first point, and is gone after `length` segments. */
+  trail(points: Point[], length: number, ink: Colour): void {
+    const pieces = 15;
+    const perPiece = Math.ceil(length / pieces);
+    const newestFirst = [...points].reverse();
+    this.sheet.context.lineCap = "butt";
+    for (let piece = 0; piece < pieces; ++piece) {
+      const part = newestFirst.slice(piece * perPiece, (piece + 1) * perPiece + 1);
+      this.line(part, { colour: ink, width: 2.5, opacity: 0.8 * (1 - piece / pieces) });
+    }
+    this.sheet.context.lineCap = "round";
+  }
+
   /** A zigzag whose half width is in pixels. */
   spring(from: Point, to: Point, halfWidth: number, pen: Pen, turns = 6): void {
     const [[x0, y0], [x1, y1]] = [this.pixel(from), this.pixel(to)];

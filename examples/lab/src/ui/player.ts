@@ -1,6 +1,6 @@
 // Play, pause, step, reset and speed, and the readings beside them.
 import { Interrupted } from "../engine/engine";
-import type { Progress, View } from "../views/view";
+import { theEnd, type Progress, type View } from "../views/view";
 import { box, button, element, options, setText } from "./dom";
 import { count, reading } from "./numbers";
 
@@ -9,8 +9,8 @@ const speeds = [0.02, 0.1, 0.25, 0.5, 1, 2, 5, 20];
 /** A longer gap between frames, as in a hidden tab, is not made up for. In seconds. */
 const longestFrame = 0.25;
 
-/** Later than any end time. JSON has no infinity. */
-const theEnd = Number.MAX_VALUE;
+/** Where a new run goes at once: nowhere, to the time that was on show, or to its end. */
+export type Opening = "start" | "present" | "end";
 
 const nextFrame = () => new Promise(requestAnimationFrame);
 
@@ -55,8 +55,8 @@ export class Player {
     this.showToggle();
   }
 
-  /** Starts a run from `load`. With `keepsTime`, it catches up with the last one at once. */
-  start(view: View, load: (t: number) => Promise<Progress>, keepsTime: boolean): Promise<void> {
+  /** Starts a run from `load`. */
+  start(view: View, load: (t: number) => Promise<Progress>, opening: Opening): Promise<void> {
     const begin = async (rushTo: number) => {
       const turn = ++this.starts;
       this.run = undefined;
@@ -78,7 +78,8 @@ export class Player {
     };
     this.restart = () => begin(0);
     const reached = this.progress?.over ? theEnd : (this.progress?.t ?? 0);
-    return begin(keepsTime ? Math.max(this.rushTo, this.run ? reached : 0) : 0);
+    const present = Math.max(this.rushTo, this.run ? reached : 0);
+    return begin({ start: 0, present, end: theEnd }[opening]);
   }
 
   /** While a body is being dragged. */
@@ -126,7 +127,8 @@ export class Player {
 
   private press(event: KeyboardEvent): void {
     const target = event.target as HTMLElement;
-    if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, select")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, select, .editor"))
+      return;
     const key = event.key === " " ? "Space" : event.key.toUpperCase();
     if (!(key in this.buttons) || (key === "Space" && target.closest("button"))) return;
     event.preventDefault();
@@ -190,7 +192,7 @@ export class Player {
       const pair = this.readings.children[i].children;
       texts.forEach((text, j) => setText(pair[j] as HTMLElement, text));
     });
-    const ending = progress.over ? ["The run has reached its end."] : [];
+    const ending = progress.over ? [progress.ending ?? "The run has reached its end."] : [];
     const lines = [
       ...(progress.failures.length > 0 ? progress.failures : ending),
       ...progress.instabilities,

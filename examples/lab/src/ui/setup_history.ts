@@ -37,7 +37,10 @@ export class SetupHistory {
   constructor(private readonly client: HistoryClient) {
     addEventListener("popstate", () => this.onMove());
     addEventListener("pointerdown", () => (this.isDragging = false), true);
-    addEventListener("keydown", ({ repeat }) => (this.isDragging &&= repeat), true);
+    // A key that is held on a slider is one drag, and so is a spell of typing in the editor.
+    const goesOn = ({ repeat, target }: KeyboardEvent) =>
+      repeat || (target as HTMLElement).isContentEditable;
+    addEventListener("keydown", (event) => (this.isDragging &&= goesOn(event)), true);
   }
 
   /** The present entry's setup, which outlasts a reload. */

@@ -1,7 +1,7 @@
 // The buttons that take a setup or its results out of the page, and bring a setup in.
 import { shortLabel, type Field } from "../setup/fields";
 import type { Setup } from "../setup/setup";
-import { fileText, readFile, setupLink } from "../setup/stored";
+import { fileText, holdsEquations, readFile, setupLink } from "../setup/stored";
 import { box, button, download, element, setText } from "./dom";
 
 export const leftOutWords = "The refused entry is left out";
@@ -11,6 +11,9 @@ export interface Sharer {
   refused(): Field[];
   csv(): Promise<string>;
   open(text: string): Promise<void>;
+  openEquations(text: string): Promise<void>;
+  /** The editor's text, in a view that has one. */
+  equations(): string | undefined;
   /** Tells the user if the work fails. */
   attempt(what: string, work: () => Promise<void>): Promise<void>;
 }
@@ -19,7 +22,7 @@ export interface SharingPanel {
   node: HTMLElement;
   /** The link and the note were of another setup. */
   forget(): void;
-  /** Stops naming entries that are no longer refused. */
+  /** Stops naming entries that are no longer refused, and offers what the view has. */
   render(): void;
 }
 
@@ -34,6 +37,7 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     leftOut = sharer.refused().filter(({ key }) => leftOut.some((field) => field.key === key));
     const names = leftOut.map(shortLabel).join(", ");
     setText(warning, names && `${leftOutWords}: ${names}. `);
+    textButton.hidden = sharer.equations() === undefined;
   };
 
   const tell = (text: string) => {
@@ -63,6 +67,12 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     tell(`The same run in a terminal: odestep run ${name}`);
   };
 
+  const textButton = button("Save equations", () => {
+    // Some phones add .txt to the name of a plain text.
+    download("equations.eqs", "application/octet-stream", sharer.equations() ?? "");
+    note.textContent = "equations.eqs holds the text alone, and none of the form's values.";
+  });
+
   const exportCsv = async () => {
     const name = `${sharer.setup().model}.csv`;
     note.textContent = "Working out the table…";
@@ -75,13 +85,15 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     }
   };
 
-  const picker = element("input", { type: "file", accept: ".json,application/json", hidden: true });
+  // It takes any file, since a phone may not offer one whose type it does not know.
+  const picker = element("input", { type: "file", hidden: true });
   picker.onchange = () => {
     const file = picker.files?.[0];
     if (!file) return;
-    void sharer.attempt(`The file ${file.name} cannot be opened`, async () =>
-      sharer.open(await readFile(file).finally(() => (picker.value = ""))),
-    );
+    void sharer.attempt(`The file ${file.name} cannot be opened`, async () => {
+      const text = await readFile(file).finally(() => (picker.value = ""));
+      await (holdsEquations(file.name, text) ? sharer.openEquations(text) : sharer.open(text));
+    });
   };
 
   const node = box(
@@ -92,6 +104,7 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
       button("Export CSV", () => sharer.attempt("The table cannot be made", exportCsv)),
       button("Save scenario", save),
       button("Open scenario", () => picker.click()),
+      textButton,
     ),
     picker,
     address,

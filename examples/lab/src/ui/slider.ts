@@ -15,23 +15,25 @@ export class Slider {
 
   /** While `enter` is at work, only the last position waits for its turn. */
   constructor(
-    private readonly range: Range,
+    private range: Range,
     label: string,
     enter: (text: string) => Promise<void>,
   ) {
-    const { min, max, logarithmic } = range;
     const slide = latestOnly(enter);
     this.node.ariaLabel = `Slider: ${label}`;
     this.node.oninput = () => {
+      const { min, max, logarithmic } = this.range;
       const share = this.node.valueAsNumber / notches;
       slide(rounded(logarithmic ? min * (max / min) ** share : min + (max - min) * share, 3));
     };
   }
 
-  show(text: string, unit = ""): void {
+  /** A slider that is in use keeps its place and its range. */
+  show(text: string, unit = "", range = this.range): void {
     this.node.ariaValueText = `${text} ${unit}`;
     if (document.activeElement === this.node) return;
-    const { min, max, logarithmic } = this.range;
+    this.range = range;
+    const { min, max, logarithmic } = range;
     const value = Math.max(parseFloat(text) || 0, min);
     const share = logarithmic
       ? Math.log(value / min) / Math.log(max / min)

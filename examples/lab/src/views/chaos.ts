@@ -191,7 +191,7 @@ export const chaos: ViewSpec = {
   models: { pendulum: [2, 2] },
   options: { window: wholeMap, pixels: 256 },
   presets: chaosPresets,
-  fields: (setup) => [
+  fields: ({ setup }) => [
     {
       title: "Map",
       fields: [

@@ -8,13 +8,13 @@ import type { Canvas } from "../ui/canvas";
 import { legend } from "../ui/chart";
 import { box, button } from "../ui/dom";
 import { csvText, rounded } from "../ui/numbers";
-import type { Plane, Point } from "../ui/plane";
+import { around, type Bounds, type Plane, type Point } from "../ui/plane";
 import { Slider } from "../ui/slider";
 import { series } from "../ui/theme";
 import { MotionView, tidyTime, type MotionChart, type Plan } from "./motion_view";
 import { methodPresets } from "./study_presets";
 import { StabilityCards } from "./stability_cards";
-import { VectorField } from "./vector_field";
+import { VectorField, type PlaneSystem } from "./vector_field";
 import type { Host, Progress, ViewSpec } from "./view";
 
 const stepRange = { min: 0.01, max: 3, logarithmic: true };
@@ -28,6 +28,21 @@ const stepOf = (setup: Setup) => setup.step ?? 0.1;
 function startsOf({ initial, lab }: Setup): Point[] {
   const own = initial.y ? listOf(initial.y, 2) : [initial.q, initial.v];
   return [own, ...(lab.starts ?? [])] as Point[];
+}
+
+/** A decay's second component is the time, which reads best along the x axis. */
+function planeSystemOf(scenario: Setup): PlaneSystem {
+  const isDecay = scenario.model === "decay";
+  const names = "y" in scenario.initial ? ["y[0]", "y[1]"] : ["q", "v"];
+  if (isDecay) names.reverse();
+  return { scenario, t: 0, names, isSwapped: isDecay, isStretched: isDecay };
+}
+
+function boundsAbout([x, y]: Point, setup: Setup): Bounds {
+  const t = setup.t as number;
+  return setup.model === "decay"
+    ? around([x + 0.48 * t, 0], 0.55 * t, 2.2 * Math.abs(y) || 1)
+    : around([0, 0], 2.4 * Math.hypot(x, y) || 1);
 }
 
 /** For each start there is a run of each method, and then one that stands for the truth. */
@@ -127,7 +142,11 @@ class MethodsView extends MotionView {
     const starts = startsOf(setup);
     const keepsFrame =
       isEdit && String(starts[0]) === String(this.framed && startsOf(this.framed)[0]);
-    this.field.show(setup, keepsFrame ? undefined : starts[0]);
+    this.field.show(planeSystemOf(setup));
+    if (!keepsFrame) {
+      this.field.release();
+      this.field.frame(boundsAbout(this.field.place(starts[0]), setup));
+    }
     this.framed = setup;
     this.stepText.textContent = `h = ${rounded(stepOf(setup))} s`;
     this.stepSlider.show(rounded(stepOf(setup)), "s");
@@ -215,7 +234,7 @@ export const methods: ViewSpec = {
   presets: methodPresets,
   sliders: { step: stepRange },
   comparesMethods: true,
-  fields(setup, catalogue) {
+  fields({ setup }, catalogue) {
     const tick = (name: string): Field => ({
       key: `with-${name}`,
       label: name,

@@ -7,7 +7,7 @@ import { Charts, type ChartSpec } from "../ui/chart";
 import { Envelope } from "../ui/envelope";
 import { csvText, reading, rounded } from "../ui/numbers";
 import { series } from "../ui/theme";
-import { NothingRun, type Host, type Progress, type View } from "./view";
+import { NothingRun, theEnd, type Host, type Progress, type View } from "./view";
 
 export interface Plan {
   /** The first is the setup's own. */
@@ -59,6 +59,7 @@ export abstract class MotionView implements View {
   readonly panels: HTMLElement[];
 
   protected abstract readonly canvases: Canvas[];
+  protected readonly charts: Charts<{ run?: number; column: number }>;
   /** These three always belong together, and are set before anything is painted. */
   protected ready!: Ready;
   protected plan!: Plan;
@@ -68,7 +69,6 @@ export abstract class MotionView implements View {
 
   private readonly engine: Engine;
   private readonly exporter: Engine;
-  private readonly charts: Charts<{ run?: number; column: number }>;
   /** The whole of each run for the charts: how many samples it has had, and each column. */
   private overviews: { samples: number; columns: Envelope[] }[] = [];
   private seconds = 0;
@@ -76,7 +76,7 @@ export abstract class MotionView implements View {
   constructor(protected readonly host: Host) {
     this.engine = host.newEngine();
     this.exporter = host.newEngine();
-    this.charts = new Charts(host.signal);
+    this.charts = new Charts(host.signal, (t) => this.timeText(t, 6));
     this.panels = [this.charts.node];
   }
 
@@ -137,6 +137,18 @@ export abstract class MotionView implements View {
     );
   }
 
+  /** The first run's rows, as far as a moment's work takes it. It ends the run that is on show. */
+  protected async glimpse(plan: Plan): Promise<Float64Array[]> {
+    this.engine.interrupt();
+    await start(this.engine, plan);
+    const { runs } = await this.engine.ask("advance", { to: theEnd, milliseconds: 3 * slice });
+    return rowsOf(runs[0], plan.watched.length);
+  }
+
+  protected timeText(t: number, digits = 5): string {
+    return `${rounded(t, digits)} s`;
+  }
+
   protected componentNames(): string[] {
     const { initial } = modelOf(this.host.catalogue, this.ready.setup.model);
     const length = this.ready.coordinates;
@@ -162,8 +174,9 @@ export abstract class MotionView implements View {
   protected energyChart(): MotionChart {
     const { energyUnit } = modelOf(this.host.catalogue, this.ready.setup.model);
     const conserves = this.ready.conservesEnergy;
+    const energy = energyUnit ? `Energy (${energyUnit})` : "Energy";
     return {
-      title: conserves ? "Energy error, relative" : `Energy (${energyUnit})`,
+      title: conserves ? "Energy error, relative" : energy,
       curves: [{ column: conserves ? column.energyError : column.energy, colour: series(2) }],
     };
   }
@@ -188,10 +201,11 @@ export abstract class MotionView implements View {
   }
 
   /** Only the setup's own run counts, unless a view says otherwise. */
-  protected ending(): Pick<Progress, "t" | "over" | "failures"> {
-    const [{ t, failure }] = this.report.runs;
-    const failures = failure ? [`Stopped at t = ${rounded(t, 5)} s: ${failure}.`] : [];
-    return { t, over: this.report.over || failure !== null, failures };
+  protected ending(): Pick<Progress, "t" | "over" | "ending" | "failures"> {
+    const [{ t, failure, isStoppedByEvent }] = this.report.runs;
+    const failures = failure ? [`Stopped at t = ${this.timeText(t)}: ${failure}.`] : [];
+    const ending = isStoppedByEvent ? "An event has stopped the run." : undefined;
+    return { t, over: this.report.over || failure !== null, ending, failures };
   }
 
   /** The runs whose instability is told, each with its name. */
@@ -204,7 +218,7 @@ export abstract class MotionView implements View {
     for (const [name, { instability }] of this.namedRuns()) {
       if (!instability || lines.has(name)) continue;
       const { t, cause } = instability;
-      lines.set(name, `${name} has gone unstable after t = ${rounded(t, 5)} s: ${cause}.`);
+      lines.set(name, `${name} has gone unstable after t = ${this.timeText(t)}: ${cause}.`);
     }
     return [...lines.values()];
   }

@@ -166,7 +166,7 @@ export const pendulum: ViewSpec = {
   options: { trail: true, trace: false, twin: false, hair: 1e-6 },
   presets: pendulumPresets,
   sliders: { g: { min: 0, max: 25 } },
-  fields: (setup) => [
+  fields: ({ setup }) => [
     {
       title: "Show",
       fields: [

@@ -33,17 +33,10 @@ export function drawPendulum(plane: Plane, ready: Ready, bodies: Float64Array, i
 
 /** The last one and a half seconds or so, up to where the bob is now. */
 export function drawTrail(plane: Plane, history: number[][], bodies: Float64Array, ink: Colour) {
-  const [pieces, perPiece] = [15, 10];
-  const ys = history[column.y].slice(-pieces * perPiece);
-  const points = history[column.x].slice(-pieces * perPiece).map((x, i): Point => [x, ys[i]]);
-  points.push(pointsOf(bodies.slice(-2))[0]);
-  points.reverse();
-  plane.sheet.context.lineCap = "butt";
-  for (let piece = 0; piece < pieces; ++piece) {
-    const part = points.slice(piece * perPiece, (piece + 1) * perPiece + 1);
-    plane.line(part, { colour: ink, width: 2.5, opacity: 0.8 * (1 - piece / pieces) });
-  }
-  plane.sheet.context.lineCap = "round";
+  const length = 150;
+  const ys = history[column.y].slice(-length);
+  const points = history[column.x].slice(-length).map((x, i): Point => [x, ys[i]]);
+  plane.trail([...points, ...pointsOf(bodies.slice(-2))], length, ink);
 }
 
 /** Grows on a canvas of its own, so that a long trace costs no more to show than a short one. */

@@ -1,6 +1,6 @@
 // A plane of arrows that can be panned and zoomed, by mouse, fingers or keys.
 import type { Engine } from "../engine/engine";
-import type { Setup } from "../setup/setup";
+import type { Scenario } from "../setup/setup";
 import { Canvas, type Sheet } from "../ui/canvas";
 import { latestOnly } from "../ui/dom";
 import { Plane, around, pointsOf, type Bounds, type Point } from "../ui/plane";
@@ -9,11 +9,24 @@ import type { Host } from "./view";
 /** Between arrows, in pixels. */
 const spacing = 36;
 
+export interface PlaneSystem {
+  scenario: Scenario;
+  /** The time at which the arrows hold. */
+  t: number;
+  /** Of the axes, across and up. */
+  names: string[];
+  /** Whether the state's second component goes across. */
+  isSwapped: boolean;
+  /** Whether each axis has a scale of its own. */
+  isStretched: boolean;
+}
+
 export class VectorField {
   readonly canvas: Canvas;
   private readonly engine: Engine;
   private readonly fingers = new Map<number, Point>();
-  private setup?: Setup;
+  private system?: PlaneSystem;
+  private isSteered = false;
   private wanted = around([0, 0], 1);
   private plane?: Plane;
   private arrows: [at: Point, slope: Point][] = [];
@@ -34,19 +47,23 @@ export class VectorField {
     this.listen(this.canvas.node);
   }
 
-  /** A decay's second component is the time, which reads best along the x axis. */
+  /** From a state to its point in the picture, and back. */
   place = ([a, b]: ArrayLike<number> & Iterable<number>): Point =>
-    this.setup?.model === "decay" ? [b, a] : [a, b];
+    this.system?.isSwapped ? [b, a] : [a, b];
 
-  show(setup: Setup, start?: Point): void {
-    this.setup = setup;
-    if (!start) return;
-    const [x, y] = this.place(start);
-    const t = setup.t as number;
-    this.wanted =
-      setup.model === "decay"
-        ? around([x + 0.48 * t, 0], 0.55 * t, 2.2 * Math.abs(y) || 1)
-        : around([0, 0], 2.4 * Math.hypot(x, y) || 1);
+  show(system: PlaneSystem): void {
+    this.system = system;
+  }
+
+  /** Takes the picture's bounds out of the user's hands. */
+  release(): void {
+    this.isSteered = false;
+  }
+
+  /** Sets the bounds, unless the user has panned, zoomed or picked since `release`. */
+  frame(bounds: Bounds): void {
+    if (!this.isSteered) this.wanted = bounds;
+    this.canvas.refresh();
   }
 
   /** About a pixel, or the middle. */
@@ -72,26 +89,21 @@ export class VectorField {
 
   private look(bounds: Bounds): void {
     this.wanted = bounds;
+    this.isSteered = true;
     if (this.plane) this.plane = this.planeOn(this.plane.sheet);
     this.canvas.refresh();
   }
 
   private planeOn(sheet: Sheet): Plane {
-    return new Plane(sheet, this.wanted, this.setup?.model === "decay");
+    return new Plane(sheet, this.wanted, this.system?.isStretched);
   }
 
   private paint(sheet: Sheet): void {
-    if (!this.setup) return;
+    if (!this.system) return;
+    const { scenario, names } = this.system;
     const plane = (this.plane = this.planeOn(sheet));
-    const names = "y" in this.setup.initial ? ["y[0]", "y[1]"] : ["q", "v"];
-    if (this.setup.model === "decay") names.reverse();
-    const key = JSON.stringify([
-      plane.bounds,
-      sheet.width,
-      this.setup.model,
-      this.setup.parameters,
-    ]);
-    if (key !== this.arrowsFor) this.fetchArrows([plane, this.setup]);
+    const key = JSON.stringify([plane.bounds, sheet.width, this.system]);
+    if (key !== this.arrowsFor) this.fetchArrows([plane, scenario, this.system.t]);
     this.arrowsFor = key;
 
     const arrows = this.arrows.flatMap(([at, slope]): Point[][] => {
@@ -108,27 +120,30 @@ export class VectorField {
     plane.lines(arrows, { colour: "faint", width: 1, opacity: 0.5 });
     plane.grid(names[0], names[1]);
     this.overlay(plane);
-    plane.caption("Click to start a trajectory; drag to pan");
+    plane.caption(sheet.width < 300 ? "Tap to start" : "Click to start a trajectory; drag to pan");
   }
 
-  private readonly fetchArrows = latestOnly(async ([plane, setup]: [Plane, Setup]) => {
-    const places: Point[] = [];
-    for (let x = spacing; x < plane.sheet.width; x += spacing) {
-      for (let y = spacing; y < plane.sheet.height - 20; y += spacing)
-        places.push(plane.point([x, y]));
-    }
-    // A start near the largest number leaves the picture without finite bounds.
-    if (!places.flat().every(Number.isFinite)) return;
-    const request = { scenario: JSON.stringify(setup), states: places.flatMap(this.place) };
-    const work = this.engine.ask("field", request).then(({ slopes }) => {
-      this.arrows = pointsOf(slopes).map((slope, i) => [places[i], this.place(slope)]);
-      this.canvas.refresh();
-    });
-    this.host.background("The field cannot be drawn", work);
-    await Promise.allSettled([work]);
-  });
+  private readonly fetchArrows = latestOnly(
+    async ([plane, scenario, t]: [Plane, Scenario, number]) => {
+      const places: Point[] = [];
+      for (let x = spacing; x < plane.sheet.width; x += spacing) {
+        for (let y = spacing; y < plane.sheet.height - 20; y += spacing)
+          places.push(plane.point([x, y]));
+      }
+      // A start near the largest number leaves the picture without finite bounds.
+      if (!places.flat().every(Number.isFinite)) return;
+      const request = { scenario: JSON.stringify(scenario), t, states: places.flatMap(this.place) };
+      const work = this.engine.ask("field", request).then(({ slopes }) => {
+        this.arrows = pointsOf(slopes).map((slope, i) => [places[i], this.place(slope)]);
+        this.canvas.refresh();
+      });
+      this.host.background("The field cannot be drawn", work);
+      await Promise.allSettled([work]);
+    },
+  );
 
   private pickAt(pixel: Point): void {
+    this.isSteered = true;
     if (this.plane) this.pick(this.place(this.plane.point(pixel)));
   }
 

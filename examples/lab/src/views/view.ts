@@ -6,6 +6,9 @@ import type { LabOptions, Ready, Scenario, Setup } from "../setup/setup";
 import type { Edit } from "../setup/store";
 import type { Range } from "../ui/slider";
 
+/** Later than any end time. JSON has no infinity. */
+export const theEnd = Number.MAX_VALUE;
+
 export class NothingRun extends Error {
   constructor() {
     super("nothing has been run yet with this setup");
@@ -38,6 +41,8 @@ export interface Progress {
   /** Of work, for those steps. */
   seconds: number;
   readings: Record<string, string>;
+  /** Why the run is over, if it has neither failed nor reached the end time. */
+  ending?: string;
   failures: string[];
   /** Of runs that go on, although their fixed steps have gone unstable. */
   instabilities: string[];
@@ -86,6 +91,10 @@ export interface ViewSpec {
   groups?: Record<string, string[]>;
   /** The method comes first in the form, and an edit keeps the time, so its effect shows at once. */
   comparesMethods?: boolean;
-  fields?(setup: Setup, catalogue: Catalogue): Group[];
+  /** Whether an edit runs to the end at once, since the whole run is what there is to see. */
+  showsWholeRun?(ready: Ready): boolean;
+  /** Stands in for a title that the user has not given. */
+  titleOf?(setup: Setup): string;
+  fields?(ready: Ready, catalogue: Catalogue): Group[];
   create(host: Host): View;
 }
