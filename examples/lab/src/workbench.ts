@@ -96,7 +96,6 @@ export class Workbench {
       },
       open: (text) => this.store.open(() => this.load(text), "open"),
       openEquations: (text) => this.store.open(() => this.loadEquations(text), "open"),
-      equations: () => this.editor.text,
       attempt: (what, work) => this.attempt(what, work),
     });
     const { controls, readings, status } = this.player;

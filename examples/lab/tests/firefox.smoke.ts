@@ -22,7 +22,15 @@ const isDrawn = (node: HTMLCanvasElement) =>
   !node.checkVisibility() ||
   node.getContext("2d")?.getImageData(0, 0, node.width, node.height).data.some(Boolean);
 
-for (const view of ["pendulum", "springs", "trebuchet", "oscillators", "methods", "chaos"]) {
+for (const view of [
+  "pendulum",
+  "equations",
+  "springs",
+  "trebuchet",
+  "oscillators",
+  "methods",
+  "chaos",
+]) {
   test(`${view} takes a typed value, runs, draws and undoes`, async () => {
     const page = await browser.newPage();
     const faults: unknown[] = [];
@@ -40,7 +48,7 @@ for (const view of ["pendulum", "springs", "trebuchet", "oscillators", "methods"
     await press("To the end");
     await expect.poll(() => textOf("[role=status]")).toContain("The run has reached its end.");
     expect(await value()).toBe("4.5");
-    expect(await textOf(".theatre")).toContain(view === "trebuchet" ? "Shot 1" : "4.500 s");
+    expect(await textOf(".theatre")).toContain(view === "trebuchet" ? "Shot 1" : "4.500");
     for (const canvas of await page.$$("canvas")) {
       await expect.poll(() => canvas.evaluate(isDrawn)).toBe(true);
     }

@@ -123,7 +123,7 @@ export class Lab {
     ).setFiles({ name, mimeType: "application/json", buffer: Buffer.from(text) });
   }
 
-  private async download(button: string): Promise<string> {
+  async download(button: string): Promise<string> {
     const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
     return readFile(await file.path(), "utf8");
   }

@@ -59,7 +59,7 @@ test("a broken link or file gives a message, and leaves the page working", async
   }
   for (const [text, reason] of [
     ["", "empty"],
-    [Buffer.from([0xff, 0xfe, 0x7b, 0]), "not text in UTF-8"],
+    [Buffer.from([0x7b, 0xe9, 0x7d]), "not text in UTF-8"],
     [" ".repeat(4 * 2 ** 20 + 1), "larger than 4 MiB"],
   ] as const) {
     await lab.upload(text, "<img src=x>.json");

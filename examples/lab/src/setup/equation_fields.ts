@@ -5,7 +5,7 @@ import type { Range } from "../ui/slider";
 import { mostDraftCharacters } from "./accept";
 import type { Field, Group } from "./fields";
 import { parseNumber } from "./parse";
-import { dropStalePicks } from "./picks";
+import { dropStalePicks, haveSameUnknowns } from "./picks";
 import type { Section, Setup } from "./setup";
 
 type SectionName = "parameters" | "initial";
@@ -41,6 +41,8 @@ function constantField(setup: Setup, section: SectionName, constant: Constant): 
 
 /** An override lasts as long as the text gives its name the same value, so it hides no edit. */
 function dropStaleOverrides(draft: Setup, before: TypedInfo, typed: TypedInfo): void {
+  // A start that was picked for one system means nothing to another.
+  if (!haveSameUnknowns(before, typed)) draft.initial = {};
   for (const section of ["parameters", "initial"] as const) {
     const writtenIn = (info: TypedInfo, name: string) =>
       info[section].find((constant) => constant.name === name)?.written;

@@ -16,6 +16,9 @@ export interface Picks {
 
 export const unknownsOf = (typed: TypedInfo) => typed.initial.map(({ name }) => name);
 
+export const haveSameUnknowns = (a: TypedInfo, b: TypedInfo) =>
+  String(unknownsOf(a)) === String(unknownsOf(b));
+
 function quantitiesOf(typed: TypedInfo): string[] {
   const named = typed.columns.slice(typed.initial.length);
   // A Lagrangian's energy has a plot of its own.
@@ -64,11 +67,13 @@ export function picksOf(lab: LabOptions, typed: TypedInfo): Picks {
 
 /** A pick that was made for other equations gives way to the default. */
 export function dropStalePicks(lab: LabOptions, before: TypedInfo, typed: TypedInfo): void {
-  const hasSameUnknowns = String(unknownsOf(before)) === String(unknownsOf(typed));
   for (const pick of ["plots", "phase", "points"] as const) {
     const known = namesFor(pick, typed);
     const names = (lab[pick] ?? []).flat().filter((entry) => typeof entry === "string");
-    const fits = names.length > 0 ? names.every((name) => known.includes(name)) : hasSameUnknowns;
+    const fits =
+      names.length > 0
+        ? names.every((name) => known.includes(name))
+        : haveSameUnknowns(before, typed);
     if (!fits) lab[pick] = null;
   }
 }

@@ -5,14 +5,13 @@ import { Annotation, type Text } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder, type ViewUpdate } from "@codemirror/view";
 import type { Place } from "../setup/setup";
 import type { Entry, SetupStore } from "../setup/store";
-import { box, element, setText } from "./dom";
+import { box, button, download, element, setText } from "./dom";
 import { highlighting } from "./highlighting";
 
 /** After the last key, until the text is tried. In milliseconds. */
 const pause = 350;
 
-const example = "k = 2\nx' = -k*x\nx(0) = 1";
-const hint = "Type your own, one to a line: k = 2, then x' = -k*x, then x(0) = 1.";
+const example = "# For example\nk = 2\nx' = -k*x\nx(0) = 1";
 
 /** Marks a change that is not the user's. */
 const fromStore = Annotation.define<boolean>();
@@ -37,7 +36,7 @@ export class Editor {
     className: "fault",
     ariaLive: "polite",
   });
-  private readonly note = element("p", { className: "note" });
+  private readonly note = element("p", { className: "overrides" });
   /** As the store has it, whose line endings may differ from the editor's. */
   private shown = "";
   private marked?: Entry;
@@ -62,29 +61,27 @@ export class Editor {
         EditorView.updateListener.of((update) => this.onUpdate(update)),
       ],
     });
-    this.node = box("editor", this.view.dom, this.fault, this.note);
-  }
-
-  /** Undefined in a view that has no equations. */
-  get text(): string | undefined {
-    const field = this.store.fields.find(({ key }) => key === this.key);
-    return field && (this.store.entry(this.key)?.text ?? field.text);
+    const tools = box(
+      "tools",
+      button("Clear", () => this.clear()),
+      button("Save as .eqs", () => this.save()),
+    );
+    this.node = box("editor", this.view.dom, this.fault, this.note, tools);
   }
 
   render(): void {
-    const { text } = this;
-    this.node.hidden = text === undefined;
-    if (text === undefined) return;
-    if (text !== this.shown) this.replace(text);
-
+    const field = this.store.fields.find(({ key }) => key === this.key);
+    this.node.hidden = !field;
+    if (!field) return;
     const entry = this.store.entry(this.key);
+    const text = entry?.text ?? field.text;
+    if (text !== this.shown) this.replace(text);
     // The last verdict stays until there is a new one, so that it does not flicker.
     if (!entry || entry.fault !== undefined) this.mark(entry);
 
-    const overrides = this.store.fields.filter((field) => field.isOverride);
-    const names = overrides.map(({ label, text }) => `${label} = ${text}`).join(", ");
-    setText(this.note, names ? `The form overrides the text: ${names}` : hint);
-    this.note.classList.toggle("overrides", names !== "");
+    const overrides = this.store.fields.filter(({ isOverride }) => isOverride);
+    const names = overrides.map((one) => `${one.label} = ${one.text}`).join(", ");
+    setText(this.note, names && `The form overrides the text: ${names}`);
   }
 
   /** Puts the cursor on the mistake. */
@@ -94,6 +91,16 @@ export class Editor {
     this.node.scrollIntoView({ block: "nearest" });
     this.view.dispatch({ selection: { anchor }, scrollIntoView: true });
     this.view.focus();
+  }
+
+  private clear(): void {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length } });
+    this.view.focus();
+  }
+
+  private save(): void {
+    // Some phones add .txt to the name of a plain text.
+    download("equations.eqs", "application/octet-stream", this.shown);
   }
 
   private onUpdate({ docChanged, transactions, state }: ViewUpdate): void {

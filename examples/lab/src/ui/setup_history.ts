@@ -30,6 +30,7 @@ export class SetupHistory {
   private hash = location.hash;
   private isDragging = false;
   private isMoving = false;
+  private writtenAt = 0;
   private unwritten?: { setup: Setup; hash: string; timer: number };
   /** A move that is being taken back, and the records that wait for that. */
   private detour?: { steps: number; records: (() => void)[] };
@@ -65,6 +66,11 @@ export class SetupHistory {
       return;
     }
     if (origin === "drag" && this.isDragging) {
+      if (performance.now() - this.writtenAt > dragInterval) {
+        this.cancel();
+        this.write(setup, hash, false);
+        return;
+      }
       const timer = this.unwritten?.timer ?? window.setTimeout(() => this.flush(), dragInterval);
       this.unwritten = { setup, hash, timer };
       return;
@@ -127,6 +133,7 @@ export class SetupHistory {
   private write(setup: Setup, hash: string, isNewEntry: boolean): void {
     const state: State = { depth: this.depth + Number(isNewEntry), setup };
     history[isNewEntry ? "pushState" : "replaceState"](state, "", hash);
+    this.writtenAt = performance.now();
     this.depth = state.depth;
     this.hash = location.hash;
   }

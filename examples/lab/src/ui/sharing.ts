@@ -12,8 +12,6 @@ export interface Sharer {
   csv(): Promise<string>;
   open(text: string): Promise<void>;
   openEquations(text: string): Promise<void>;
-  /** The editor's text, in a view that has one. */
-  equations(): string | undefined;
   /** Tells the user if the work fails. */
   attempt(what: string, work: () => Promise<void>): Promise<void>;
 }
@@ -22,7 +20,7 @@ export interface SharingPanel {
   node: HTMLElement;
   /** The link and the note were of another setup. */
   forget(): void;
-  /** Stops naming entries that are no longer refused, and offers what the view has. */
+  /** Stops naming entries that are no longer refused. */
   render(): void;
 }
 
@@ -37,7 +35,6 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     leftOut = sharer.refused().filter(({ key }) => leftOut.some((field) => field.key === key));
     const names = leftOut.map(shortLabel).join(", ");
     setText(warning, names && `${leftOutWords}: ${names}. `);
-    textButton.hidden = sharer.equations() === undefined;
   };
 
   const tell = (text: string) => {
@@ -66,12 +63,6 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
     download(name, "application/json", fileText(sharer.setup()));
     tell(`The same run in a terminal: odestep run ${name}`);
   };
-
-  const textButton = button("Save equations", () => {
-    // Some phones add .txt to the name of a plain text.
-    download("equations.eqs", "application/octet-stream", sharer.equations() ?? "");
-    note.textContent = "equations.eqs holds the text alone, and none of the form's values.";
-  });
 
   const exportCsv = async () => {
     const name = `${sharer.setup().model}.csv`;
@@ -104,7 +95,6 @@ export function sharingPanel(sharer: Sharer): SharingPanel {
       button("Export CSV", () => sharer.attempt("The table cannot be made", exportCsv)),
       button("Save scenario", save),
       button("Open scenario", () => picker.click()),
-      textButton,
     ),
     picker,
     address,

@@ -26,11 +26,10 @@ const showings: Record<string, LabOptions & { t?: number }> = {
   robertson: { t: 40, plots: [["A", "C"], ["B"]], phase: [] },
 };
 
-/** That of the first line. */
-const commentOf = (equations: string) => /^\s*#+[ \t]*(.*)/.exec(equations)?.[1].trim() ?? "";
-
 /** The first line's comment, up to a colon or a comma. */
-export const titleOf = (equations: string) => commentOf(equations).split(/[:,]/)[0].slice(0, 200);
+export function titleOf(equations: string): string {
+  return /^\s*#+([^:,\r\n]*)/.exec(equations)?.[1].trim().slice(0, 200) ?? "";
+}
 
 const paths = new Set([
   ...Object.keys(showings).map((name) => `${folder}${name}.eqs`),
@@ -43,7 +42,7 @@ export const equationPresets: Preset[] = [...paths].map((path) => {
   const equations = files[path];
   return {
     name: titleOf(equations) || name,
-    about: `${commentOf(equations)}. Change the text, or type your own.`,
+    about: `This is ${name}.eqs from the gallery. Change the text, or clear it and type your own.`,
     scenario: { model: "equations", equations, t },
     lab,
   };

@@ -6,7 +6,7 @@ import { picksOf, unknownsOf, type Picks } from "../setup/picks";
 import type { Coordinate, Ready } from "../setup/setup";
 import { Canvas, type Sheet } from "../ui/canvas";
 import { box, button } from "../ui/dom";
-import { csvText, reading, roundUp, rounded } from "../ui/numbers";
+import { clamp, csvText, reading, roundUp, rounded } from "../ui/numbers";
 import { Plane, type Point } from "../ui/plane";
 import { series } from "../ui/theme";
 import { equationPresets, titleOf } from "./equation_presets";
@@ -17,7 +17,8 @@ import type { Host, Progress, ViewSpec } from "./view";
 
 /** In samples. The phase plot has all that are kept. */
 const mostKept = 10_000;
-const trailLength = 300;
+/** In time, unless that is very few samples or very many. */
+const trailDuration = 2.5;
 
 const typedOf = (ready: Ready) => ready.typed as TypedInfo;
 const picksFor = (ready: Ready) => picksOf(ready.setup.lab, typedOf(ready));
@@ -242,6 +243,7 @@ class EquationsView extends MotionView {
     const placesOf = (pairs: Source[][]) => pairs.map((pair) => this.pointNow(pair));
     // The last of a chain tells most. Bodies that are not joined are equals.
     const trailed = !trail ? [] : moving.slice(rods ? -1 : 0);
+    const trailLength = clamp(Math.round(trailDuration / this.plan.every), 100, 2500);
     for (const pair of trailed) {
       plane.trail(this.pathOf(pair, trailLength), trailLength, series(0));
     }

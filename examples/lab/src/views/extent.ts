@@ -4,7 +4,7 @@ import type { Bounds, Point } from "../ui/plane";
 
 /** Round values with a margin, so that they seldom change as the points spread. */
 function widened(low: number, high: number, span: number): [number, number] {
-  const step = roundUp(span / 20);
+  const step = roundUp(span / 14);
   const margin = Math.max((span - (high - low)) / 2, 0) + step;
   return [Math.floor((low - margin) / step) * step, Math.ceil((high + margin) / step) * step];
 }
