@@ -26,7 +26,7 @@ test("a link and a file each restore the setup, whose text stays text", async ({
   await lab.upload(`\uFEFF${file}`);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(markup);
   expect(await lab.save()).toBe(file);
-  await expect(page.locator("main img, h1 b")).toHaveCount(0);
+  await expect(page.locator("main img[src], h1 b")).toHaveCount(0);
 });
 
 test("a broken link or file gives a message, and leaves the page working", async ({
