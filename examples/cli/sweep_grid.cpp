@@ -122,6 +122,7 @@ std::string SweepGrid::describe(std::size_t member) const {
 scenario::Scenario SweepGrid::scenario_of(std::size_t member) const {
   const std::vector<double> place = place_of(member);
   scenario::Scenario own = base_;
+  own.is_one_of_many = true;
   for (std::size_t k = 0; k < axes_.size(); ++k) assign(own, axes_[k].key, place[k]);
   return own;
 }

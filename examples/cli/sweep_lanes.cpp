@@ -1,9 +1,7 @@
 #include "cli/sweep_lanes.hpp"
 
-#include <odestep/compile/recorded_step.hpp>
-#include <odestep/compile/switch_handler.hpp>
+#include <odestep/compile.hpp>
 #include <odestep/ensemble/solve_ensemble.hpp>
-#include <odestep/methods/explicit/textbook.hpp>
 #include <odestep/text/parsed_model.hpp>
 #include <stdexcept>
 #include <vector>
@@ -29,6 +27,13 @@ class Members {
   }
 
   std::size_t size() const { return size_; }
+
+  std::vector<ode::Index> varied() const {
+    std::vector<ode::Index> places;
+    places.reserve(axes_.size());
+    for (const Axis& axis : axes_) places.push_back(axis.place);
+    return places;
+  }
 
   ode::Member<Vector, Vector> operator[](std::size_t member) const {
     const ode::detail::ParsedEquations& text = *base_.text();
@@ -73,8 +78,10 @@ void run_in_lanes(const SweepGrid& grid, const scenario::Problem& problem, std::
   const scenario::Parsed& base = *problem.model->equations().parsed;
   const auto& text = base.text();
   const Members members(grid, base);
-  const auto family = ode::generic(ode::parametric(
-      [&]<class T>(const ode::Vec<T>& constants) { return ode::ParsedModel<T>(text, constants); }));
+  const auto equations = text->specialised(base.parameters(), members.varied());
+  const auto family = ode::generic(ode::parametric([&]<class T>(const ode::Vec<T>& constants) {
+    return ode::ParsedModel<T>(equations, text, constants);
+  }));
   const std::string name = problem.column_names()[column];
   const auto fold = [&](std::size_t i, const ode::Result<Vector>& run) {
     if (!run.ok()) {

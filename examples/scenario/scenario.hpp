@@ -93,6 +93,7 @@ struct Scenario {
   std::map<std::tuple<std::string, std::size_t, std::size_t>, double> cells{};
   std::optional<std::string> method{};
   Settings settings{};
+  bool is_one_of_many = false;  // so that it is not worth compiling for its own values
 };
 
 }  // namespace scenario

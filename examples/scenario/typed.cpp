@@ -139,7 +139,7 @@ Expected<Scenario> read_equations(std::string_view text) {
       .quantities = {parsed->quantity_names().begin(), parsed->quantity_names().end()},
       .names_energy = parsed->text()->find("energy") != nullptr,
       .has_events = !parsed->event_crossings().empty(),
-      .has_switches = !parsed->compiled()->switches.empty(),
+      .has_switches = !parsed->text()->first_order->switches.empty(),
       .has_algebraic_equations = parsed->optional_mass().rows() > 0,
       .parsed = parsed});
   return Scenario{.model = std::string(typed_model), .typed = std::move(typed)};
@@ -164,6 +164,8 @@ Expected<TypedModel> build_typed(const Scenario& scenario) {
   }
   Parsed parsed = Parsed::set_up(text, constants, is_set);
   if (!parsed.ok()) return error_of(parsed);
+  if (!scenario.is_one_of_many)
+    parsed = scenario.values.empty() ? as_written : parsed.specialised();
   const odestep::Vec<double> y0 = parsed.start();
   return TypedModel{std::make_unique<ParsedAsModel>(std::move(parsed)), {y0.begin(), y0.end()}};
 }

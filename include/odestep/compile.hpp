@@ -6,6 +6,7 @@
 
 #include "compile/compile.hpp"
 #include "compile/emit_cpp.hpp"
+#include "compile/recorded_radau.hpp"
 #include "compile/recorded_rosenbrock.hpp"
 #include "compile/recorded_step.hpp"
 #include "compile/recorded_sweeps.hpp"

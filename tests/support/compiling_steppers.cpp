@@ -52,6 +52,7 @@ std::vector<Stepper> compiling_steppers(const std::vector<Stepper>& plain) {
   add_compiling<ode::Rk4>(list, "rk4", named("rk4"));
   add_compiling<ode::Rkn5>(list, "rkn5", named("rkn5"));
   add_compiling<ode::Gauss<3>>(list, "gauss3", named("gauss3"));
+  add_compiling<ode::Radau5>(list, "radau5", named("radau5"));
   add_compiling<ode::Rodas4>(list, "rodas4", named("rodas4"));
   add_compiling<ode::Taylor>(list, "taylor", named("dop853"));
   return list;

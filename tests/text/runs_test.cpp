@@ -166,18 +166,21 @@ TEST_CASE("algebraic equations are solved, and explicit methods refuse them") {
         ode::Status::invalid_input);
 }
 
-TEST_CASE("a whole Rosenbrock step in one kernel is as accurate as one with pivoting") {
-  // For a step of h = 1/(gamma k), the first pivot is zero. Both modes decay as exp(-t).
+TEST_CASE("implicit steps by kernels are as accurate as those with pivoting") {
+  // Where k is the method's shift, the first pivot is zero. Both unknowns decay as exp(-t).
   const auto model =
       ode::parse("k = 1\nx' = k*x - (k + 1)*y\ny' = (k + 2)*x - (k + 3)*y\nx(0) = 1\ny(0) = 1");
-  const double gamma = ode::Rodas4::rosenbrock.gamma;
-  for (const double nearness : {0.0, 1e-15, 1e-12, 1e-8, 1e-3}) {
-    const auto near_zero = model.with("k", (1 + nearness) / (gamma * 0.01));
-    ode::Integrator run(near_zero, 0, model.start(), ode::Rodas4{}, {.rtol = 1e-10, .step = 0.01});
-    REQUIRE(run.step().ok());
-    CHECK(run.t() == 0.01);
-    CHECK(distance(run.y(), Vector::Constant(2, std::exp(-0.01))) < 1e-10);
-  }
+  const auto check = [&](auto method, double shift) {
+    for (const double nearness : {0.0, 1e-15, 1e-12, 1e-8, 1e-3}) {
+      const auto near_zero = model.with("k", (1 + nearness) * shift / 0.002);
+      ode::Integrator run(near_zero, 0, model.start(), method, {.rtol = 1e-10, .step = 0.002});
+      REQUIRE(run.step().ok());
+      CHECK(run.t() == 0.002);
+      CHECK(distance(run.y(), Vector::Constant(2, std::exp(-0.002))) < 1e-12);
+    }
+  };
+  check(ode::Rodas4{}, 1 / ode::Rodas4::rosenbrock.gamma);
+  check(ode::Radau5{}, static_cast<double>(ode::detail::RadauConstants::gamma));
 }
 
 }  // namespace

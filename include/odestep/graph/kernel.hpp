@@ -57,6 +57,7 @@ class Kernel {
   }
 
   Failure failure() const { return program_.failure; }
+  std::size_t outputs() const { return program_.outputs.size(); }
   bool is_native() const { return entry_ != nullptr; }
 
   /// As `interpret`. No output may lie on an input.

@@ -196,11 +196,7 @@ class Assembly {
     std::vector<Expression> inputs;
     inputs.reserve(term.uses.size());
     for (const Term::Use& use : term.uses) inputs.push_back(operand(use));
-    Expression value;
-    const Expression* const from = inputs.data();
-    Expression* const to = &value;
-    interpret<Expression>(*term.program, &from, &to);
-    return value;
+    return term.evaluate(inputs);
   }
 
   void record_setup() {

@@ -16,14 +16,14 @@ inline ParsedModel<> parse(std::string_view text) {
   auto equations = detail::Assembly::of(text);
   if (equations->mistake) return ParsedModel<>(std::move(equations));
   const Vec<double> none = Vec<double>::Zero(std::ssize(equations->constants));
-  return ParsedModel<>::set_up(std::move(equations), none, none);
+  return ParsedModel<>::set_up(std::move(equations), none, none).specialised();
 }
 
 /// As for a compiled family, with the arrays `name_start` and `name_parameters`, and two functions
 /// for each event. The text's names appear only in comments.
 inline std::string emit_cpp(const ParsedModel<>& model, std::string_view name = "rhs") {
   using namespace detail;
-  std::string source = emit_cpp(static_cast<const CompileOutcome&>(model), name);
+  std::string source = emit_cpp(CompileOutcome(model.text()->first_order), name);
   if (source.starts_with("#error")) return source;
   const ParsedEquations& text = *model.text();
   const auto add_array = [&](const char* suffix, const char* letter, const Vec<double>& values,

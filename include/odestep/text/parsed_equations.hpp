@@ -1,6 +1,7 @@
 // All that `parse` has made of a text. It does not change once it is shared.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -111,6 +112,31 @@ struct ParsedEquations {
       }
     }
     return found;
+  }
+
+  /// The equations with these constants built in, which is quicker. Those that follow from any at
+  /// the places `varied` stay open.
+  std::shared_ptr<const CompiledEquations> specialised(const Vec<double>& values,
+                                                       const std::vector<Index>& varied) const {
+    const auto follows = setup.reached_from([&](const Node& node) {
+      return node.is_input() && std::count(varied.begin(), varied.end(), node.b) > 0;
+    });
+    std::vector<char> is_open(constants.size());
+    for (const Output& output : setup.outputs) is_open[output.index] = follows[output.node];
+
+    auto equations = std::make_shared<CompiledEquations>();
+    equations->sizes = {0, first_order->sizes.rows, first_order->sizes.parameters};
+    equations->held = first_order->held;
+    equations->constant_mass = first_order->constant_mass;
+    equations->has_slope = first_order->has_slope;
+    Recording recording;
+    recording.rewrite(first_order->rows.program(), [&](const Node& node, const auto&... operands) {
+      const bool is_known = node.is_input() && node.a == parameter_array && is_open[node.b] == 0;
+      return is_known ? Expression(values[node.b]) : recording.repeat(node, operands...);
+    });
+    equations->rows = equations->adopt(recording);
+    equations->find_switches();
+    return equations->failure ? first_order : equations;
   }
 
   /// As q'' = a(t, q, v), if it is mechanical.

@@ -104,6 +104,21 @@ class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>,
         text_(std::move(text)),
         is_set_(std::move(is_set)) {}
 
+  /// With equations that `specialised` has given for such constants.
+  /// @private
+  ParsedModel(std::shared_ptr<const detail::CompiledEquations> equations,
+              std::shared_ptr<const Text> text, Vec<Scalar> constants, Vec<double> is_set = {})
+      : Base(std::move(equations), std::move(constants)),
+        text_(std::move(text)),
+        is_set_(std::move(is_set)) {}
+
+  /// The same model with its parameters built in, which costs compiling it again.
+  /// @private
+  ParsedModel specialised() const requires(!IsSecondOrder && std::is_same_v<Scalar, double>) {
+    if (!this->ok()) return *this;
+    return {text_->specialised(this->parameters(), {}), text_, this->parameters(), is_set_};
+  }
+
   /// Finds the constants that are not set.
   /// @private
   static ParsedModel set_up(std::shared_ptr<const Text> text, const Vec<Scalar>& given,

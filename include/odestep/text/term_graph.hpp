@@ -12,7 +12,6 @@
 #include <vector>
 
 #include "../graph/derivatives.hpp"
-#include "../graph/interpreter.hpp"
 #include "symbols.hpp"
 
 namespace odestep::detail {
@@ -38,6 +37,19 @@ struct Term {
   const Program* program = nullptr;  ///< Its inputs are the uses.
   std::vector<Use> uses{};           ///< A component uses its start, if it has one.
   bool is_expanded = false;
+  bool is_derivative = false;
+
+  /// Records its formula. A derivative drops its products with the rate of a parameter.
+  Expression evaluate(const std::vector<Expression>& inputs) const {
+    Recording& recording = *Recording::current();
+    const auto values = recording.replay(
+        *program, [&](const Node& node, const auto& a, const auto& b, const auto& c) {
+          if (node.is_input()) return inputs[node.b];
+          return is_derivative && node.op == Op::multiply ? slope_times(a, b)
+                                                          : recording.repeat(node, a, b, c);
+        });
+    return recording.has_failed() ? Expression() : values[program->outputs[0].node];
+  }
 };
 
 class TermGraph {
@@ -201,10 +213,8 @@ class TermGraph {
       const Term& used = all_[use.term];
       term.uses.push_back({named(used.symbol, used.primes + 1, term.place), use.place});
     }
-    Expression value;
-    const Expression* const from = values.data();
-    Expression* const to = &value;
-    interpret<Expression>(*base.program, &from, &to);
+    const Expression value = base.evaluate(values);
+    term.is_derivative = true;
     recording.output(0, 0, rates_along(std::span(&value, 1), seeds)[0]);
     term.program = &derived_.emplace_back(recording.finish());
     derived_nodes_ += term.program->size() + count(term.uses);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "residual_check.hpp"
 
@@ -40,6 +41,9 @@ struct RadauConstants {
       {mu[0] * to_w[2][0] + mu[1] * to_w[1][0], mu[0] * to_w[2][1] + mu[1] * to_w[1][1],
        mu[0] * to_w[2][2] + mu[1] * to_w[1][2]}};
 };
+
+template <class Equations>
+class RecordedRadau;
 
 template <class Equations>
 class RadauStepper {
@@ -78,7 +82,7 @@ class RadauStepper {
     exchange(last_chord_, z_[2]);
     for (int m = 0; m < dense_terms; ++m) exchange(last_dense_[m], dense_[m]);
     last_h_ = h_;
-    keeps_jacobian_ = converged_quickly();
+    keeps_jacobian_ = serves_again();
     attempts_ = 0;
   }
 
@@ -117,9 +121,26 @@ class RadauStepper {
     return worse(error, check_.within(f, step, y0, y1, dense_, change_[0]));
   }
 
+  /// For a compiled model.
+  template <RunsKernels System>
+  T estimate(System& system, const ErrorScale<State>& scale, const StepTimes<T>& step,
+             const State& y0, State& y1) {
+    Equations& f = system;
+    T error = 0;
+    is_recorded_ = RecordedRadau<Equations>::run(*this, system, step, y0, y1, error);
+    if (!is_recorded_) {
+      f.recorded_shift = 0;
+      return estimate(f, scale, step, y0, y1);
+    }
+    h_ = step.h;
+    ++attempts_;
+    keeps_jacobian_ = false;
+    return error;
+  }
+
   /// A little growth is not worth two new factorisations.
   T limit_step_growth(T growth) const {
-    return converged_quickly() && growth > T(0.9L) && growth < T(1.25L) ? 1 : growth;
+    return serves_again() && growth > T(0.9L) && growth < T(1.25L) ? 1 : growth;
   }
 
   template <std::size_t Count>
@@ -130,6 +151,8 @@ class RadauStepper {
   }
 
  private:
+  friend class RecordedRadau<Equations>;
+
   ODESTEP_HOST_INLINE void each(const auto& body) const { for_each_wide<State>(g_.size(), body); }
 
   static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const auto& x, auto at) {
@@ -140,7 +163,16 @@ class RadauStepper {
     return std::array{view(x[0]), view(x[1]), view(x[2])};
   }
 
-  bool converged_quickly() const { return report_.iterations <= 2 || report_.rate <= T(1e-3L); }
+  /// Whether the last attempt's Jacobian is worth keeping.
+  bool serves_again() const {
+    return !is_recorded_ && (report_.iterations <= 2 || report_.rate <= T(1e-3L));
+  }
+
+  /// Hairer and Wanner's.
+  static NewtonGoal<T> newton_goal(const Equations& f) {
+    const T goal = max(10 * epsilon<T> / f.rtol, min(T(0.03L), sqrt(f.rtol)));
+    return {goal, std::numeric_limits<T>::max(), max(goal, T(0.01L)), 7};
+  }
 
   Newton solve_stages(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {
     if (!factor(f)) return Newton::not_finite;
@@ -160,10 +192,7 @@ class RadauStepper {
       const auto renew = [&] { return linearise_at_middle(f, step, y0, y1); };
       return converge(exact_goal(f.rtol), propose, apply, renew);
     }
-    // Hairer and Wanner's goal and limit.
-    const T goal = max(10 * epsilon<T> / f.rtol, min(T(0.03L), sqrt(f.rtol)));
-    report_ =
-        iterate<T>({goal, std::numeric_limits<T>::max(), max(goal, T(0.01L)), 7}, propose, apply);
+    report_ = iterate<T>(newton_goal(f), propose, apply);
     // Corrections that still shrink well are not rounding.
     const bool shrinks = report_.verdict == Newton::stalled && report_.rate < T(0.5);
     return shrinks ? Newton::too_slow : report_.verdict;
@@ -313,6 +342,8 @@ class RadauStepper {
   int attempts_ = 0;  // at this step; the first step counts one more
   bool keeps_jacobian_ = false;
   bool is_solved_ = false;
+  bool is_recorded_ = false;  // whether kernels made the last attempt
+  std::vector<T> recorded_factors_;
 };
 
 template <>
