@@ -124,9 +124,9 @@ if(ODESTEP_HAS_BOOST)
 endif()
 
 sanitize(address contract_test contract ALSO_PLAIN)
-sanitize(address implicit_test implicit)
-sanitize(address jacobian_test jacobian)
-sanitize(address library_test library)
+sanitize(address implicit_test implicit JOINING of_methods)
+sanitize(address jacobian_test jacobian JOINING of_methods)
+sanitize(address library_test library JOINING of_models)
 
 add_test_program(simd core/simd_test.cpp)
 add_test_program(simd_plain_arrays core/simd_test.cpp)

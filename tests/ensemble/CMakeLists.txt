@@ -5,15 +5,15 @@ foreach(program IN ITEMS ensemble_adaptive_test ensemble_threads_test)
   target_compile_options(${program} PRIVATE ${unoptimised})
 endforeach()
 set_target_properties(ensemble_adaptive_test PROPERTIES UNITY_BUILD ON)
-sanitize(address ensemble_test ensemble ALSO_PLAIN)
-sanitize(address ensemble_adaptive_test ensemble_adaptive)
+sanitize(address ensemble_test ensemble ALSO_PLAIN JOINING of_ensembles)
+sanitize(address ensemble_adaptive_test ensemble_adaptive JOINING of_ensembles)
 sanitize(thread ensemble_threads_test ensemble_threads)
 
 # The default instruction set, which on x86-64 is SSE2, and each wider one that this machine has.
 # The wider ones are optimised and fuse their products, which is where lanes could come to differ.
 add_test_program(lanes lanes_test.cpp)
 target_compile_options(lanes_test PRIVATE ${unoptimised})
-sanitize(address lanes_test lanes)
+sanitize(address lanes_test lanes JOINING of_ensembles)
 include(CheckCXXSourceRuns)
 foreach(set IN ITEMS avx2 avx512f)
   check_cxx_source_runs("int main() { return !__builtin_cpu_supports(\"${set}\"); }" ODESTEP_RUNS_${set})

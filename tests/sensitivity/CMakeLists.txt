@@ -4,4 +4,4 @@ add_test_program(sensitivity
   rough_models_test.cpp sensitivities_test.cpp)
 set_target_properties(sensitivity_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(sensitivity_test PRIVATE ${unoptimised})  # it runs for less time than it builds
-sanitize(address sensitivity_test sensitivity)
+sanitize(address sensitivity_test sensitivity JOINING of_models)

@@ -5,4 +5,4 @@ set_target_properties(stability_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH
 target_link_libraries(stability_test PRIVATE odestep_test_main)
 target_compile_options(stability_test PRIVATE ${unoptimised})  # it runs for less time than it builds
 add_test(NAME stability COMMAND stability_test)
-sanitize(address stability_test stability)
+sanitize(address stability_test stability JOINING of_methods)
