@@ -49,6 +49,16 @@ MemberResult result_of(const Problem& problem, const Outcome& outcome, const std
   return result_with(field_value(problem, outcome, field), field);
 }
 
+// A range that was cut off by the end time would pass for one at landing.
+MemberResult with_missed_stop(MemberResult result, const scenario::Problem& problem,
+                              bool has_stopped) {
+  if (result.status == "ok" && problem.typed && problem.typed->has_stop && !has_stopped)
+    result.warnings.push_back(
+        {"not_stopped",
+         "the end time came before any event said stop; for longer runs, give --until"});
+  return result;
+}
+
 MemberResult run_member(const scenario::Scenario& member, const std::string& field) {
   if (is_shot(member)) {
     const auto problem = prepare_shot(member);
@@ -61,7 +71,8 @@ MemberResult run_member(const scenario::Scenario& member, const std::string& fie
   const auto problem = prepare_run(member);
   if (!problem) return {"invalid_input", problem.error().message};
   NoAudience nobody;
-  return result_of(*problem, problem->run(nobody), field);
+  const scenario::Outcome outcome = problem->run(nobody);
+  return with_missed_stop(result_of(*problem, outcome, field), *problem, outcome.stopped_by_event);
 }
 
 void remark(std::vector<SweepRemark>& remarks, std::string_view name, std::string_view words,
@@ -133,9 +144,11 @@ SweepResult Sweep::run(int threads, bool show_progress) const {
   };
   if (for_lanes_) {
     run_in_lanes(grid, *for_lanes_, *for_lanes_->column_of(field), where,
-                 [&](std::size_t i, std::string_view status, std::string_view cause, double value) {
-                   keep(i, status == "ok" ? result_with(value, field)
-                                          : MemberResult{std::string(status), std::string(cause)});
+                 [&](std::size_t i, odestep::Status status, std::string_view cause, double value) {
+                   const bool has_stopped = status == odestep::Status::stopped;
+                   if (!has_stopped && status != odestep::Status::ok)
+                     return keep(i, {odestep::name(status), std::string(cause)});
+                   keep(i, with_missed_stop(result_with(value, field), *for_lanes_, has_stopped));
                  });
     return result;
   }

@@ -86,11 +86,13 @@ void run_in_lanes(const SweepGrid& grid, const scenario::Problem& problem, std::
   const auto fold = [&](std::size_t i, const ode::Result<Vector>& run) {
     if (!run.ok()) {
       const auto mistake = text->check(members.constants_of(i));
-      return sink(i, ode::name(run.status), mistake ? mistake.message() : run.reason, 0);
+      return sink(i, run.status, mistake ? mistake.message() : run.reason, 0);
     }
     if (column <= text->unknowns.size())
-      return sink(i, "ok", "", column == 0 ? run.t : run.y[static_cast<ode::Index>(column) - 1]);
-    sink(i, "ok", "", scenario::Parsed(text, members.constants_of(i)).value(name, run.t, run.y));
+      return sink(i, run.status, "",
+                  column == 0 ? run.t : run.y[static_cast<ode::Index>(column) - 1]);
+    sink(i, run.status, "",
+         scenario::Parsed(text, members.constants_of(i)).value(name, run.t, run.y));
   };
   const auto run_by = [&](auto method) {
     return ode::reduce_ensemble(family, {0, *problem.settings.t}, members, method,

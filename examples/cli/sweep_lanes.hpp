@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <odestep/core/status.hpp>
 
 #include "cli/sweep_grid.hpp"
 #include "scenario/problem.hpp"
@@ -17,7 +18,7 @@ namespace cli {
 bool runs_in_lanes(const scenario::Problem& problem);
 
 // Is told of the members in order. The value is that of the column at the run's end.
-using MemberSink = std::function<void(std::size_t member, std::string_view status,
+using MemberSink = std::function<void(std::size_t member, odestep::Status status,
                                       std::string_view cause, double value)>;
 
 // `column` is one of the problem's.

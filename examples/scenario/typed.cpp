@@ -60,7 +60,7 @@ class ParsedAsModel final : public Model, Equations {
 
  private:
   void evaluate(const odestep::detail::Function& function, double t, State y, double* out) const {
-    function({&std::as_const(t), y.data(), y.data(), parsed_.parameters().data()}, {out});
+    parsed_.evaluate(function, t, y.data(), parsed_.size(), out);
   }
 
   // A run calls its kernels itself, and comes here only where they have no finite value.
@@ -139,6 +139,8 @@ Expected<Scenario> read_equations(std::string_view text) {
       .quantities = {parsed->quantity_names().begin(), parsed->quantity_names().end()},
       .names_energy = parsed->text()->find("energy") != nullptr,
       .has_events = !parsed->event_crossings().empty(),
+      .has_stop = std::any_of(parsed->text()->events.begin(), parsed->text()->events.end(),
+                              [](const auto& event) { return event.stops; }),
       .has_switches = !parsed->text()->first_order->switches.empty(),
       .has_algebraic_equations = parsed->optional_mass().rows() > 0,
       .parsed = parsed});

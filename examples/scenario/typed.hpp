@@ -21,6 +21,7 @@ struct TypedEquations {
   Names quantities;
   bool names_energy = false;  // which then hides a Lagrangian's
   bool has_events = false;
+  bool has_stop = false;
   bool has_switches = false;
   bool has_algebraic_equations = false;
   // Holds the names that the rest refers to.

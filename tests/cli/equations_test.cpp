@@ -267,6 +267,14 @@ TEST_CASE("a sweep of typed equations gives the closed form, in lanes or not", "
       json::parse(shell.run("odestep sweep model.eqs --vary k=-1:1:3 --report x --json").out);
   CHECK(some["failures"][0]["members"] == std::vector{1});
   CHECK(has(some["failures"][0]["message"], "x(0) is not a finite number"));
+
+  shell.write("model.eqs", "v = 1\nx' = v\nx(0) = 0\nwhen x > 15: stop");
+  for (const std::string method : {"automatic", "vern9"}) {
+    const json cut_off = json::parse(
+        shell.run("odestep sweep model.eqs --vary v=1:3:3 --report t --json --method " + method)
+            .out);
+    CHECK(cut_off["warnings"][0]["members"] == std::vector{0});
+  }
 }
 
 TEST_CASE("emitted C++ compiles whatever the names, and has the text's values",

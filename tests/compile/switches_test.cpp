@@ -87,6 +87,23 @@ TEST_CASE("an oscillator with dry friction turns back until it sticks") {
   check_end(f, {0, 30}, ode::vec(1, 0), ode::vec(0.04, 0), 1e-8);
 }
 
+TEST_CASE("a model that holds still on a switch stays there as it arrives") {
+  // Static friction is ten times the sliding one, so the first half swing is the last.
+  const auto f = [](auto, const auto& y, auto& out) {
+    out << y[1], select(y[1] == 0 && abs(y[0]) < 1, 0, -y[0] - 0.1 * sign_by_select(y[1]));
+  };
+  check_end(f, {0, 30}, ode::vec(1.1, 0), ode::vec(-0.9, 0), 1e-8);
+}
+
+TEST_CASE("a run ends where its Lagrangian jumps") {
+  const auto walled = ode::lagrangian(
+      [](const auto& q, const auto& v) { return v[0] * v[0] / 2 - select(q[0] > 1, 10, 0); });
+  const Vector start = ode::vec(0, 1);
+  const auto run = ode::solve(ode::compile(walled, start), {0, 3}, start, ode::Taylor{});
+  CHECK(run.status == ode::Status::non_finite);
+  CHECK(std::abs(run.t - 1) < 1e-12);
+}
+
 TEST_CASE("a run slides along a curve that moves") {
   // The relay reaches y = sin t before t = 2, and follows it from there.
   const auto f = [](auto t, const auto& y, auto& out) {

@@ -209,7 +209,19 @@ TEST_CASE("a mistake gets one message, with its place and what to write") {
       {"x' = 1\nwhen x > 2: x' = 0", 3, 13, "cannot set x'"},
       {"x' = 1\nwhen x > 2: x = 0; x = 1", 3, 20, "set twice"},
       {"x' = 1\nv = 2*x\nwhen x > 2: v = 0", 3, 1, "no event can set it"},
-      {"x' = 1\nwhen mod(t, 1) == 0: stop", 3, 6, "write < or >"},
+      {"x' = 1\nwhen max(t, 1) == 1: stop", 3, 6, "write < or >"},
+      {"mu = if(x' == 0, 1, 0.5)\nx'' = 0.7 - mu*sign(x')", 2, 6, "equal for an instant"},
+      {"x' = if(t == 5, 100, 0)", 2, 6, "equal for an instant"},
+      {"x' = 1,000", 2, 7, "write 1.000 or 1000"},
+      {"x' = 1 000", 2, 8, "remove the space"},
+      {"x' = 1.5×10−3", 2, 12, "write 10^-3"},
+      {"x' = 1.5x10^-3", 2, 9, "1.5e-3"},
+      {"x' = sin⁻¹(x)", 2, 6, "asin"},
+      {"x' = log(8,2)", 2, 9, "log(x)/log(b)"},
+      {"x' = x(t-1)", 2, 7, "no delays"},
+      {"x' = 1 if t < 1 else 0", 2, 8, "if(condition, a, b)"},
+      {"dx/dy = -x", 2, 4, "derivatives are by t"},
+      {"x' = 1\nwhen t > 1: stop\n  x = 2", 4, 3, "put ; between them"},
       {"x' = 1\nk = 1\nwhen k > 0: stop", 4, 6, "never changes"}};
   for (const auto& [text, line, column, words] : cases) {
     const auto model = ode::parse("x(0) = 1\n" + std::string(text));

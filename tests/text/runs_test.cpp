@@ -98,11 +98,22 @@ TEST_CASE("events act all at once, and set each other off") {
     return run_to(ode::parse(clock + "z = 0\nwhen t > 9: z = 1\nwhen " + condition + ": stop"), 8)
         .t;
   };
-  const std::pair<const char*, double> stops[] = {
-      {"x == 5", 5},          {"floor(t) > 2", 3},      {"floor(t) == 2", 2},
-      {"x > 6 or t > 4", 4},  {"x > 6 and t > 4", 6},   {"not x < 1", 1},
-      {"z > 0 and t > 1", 8}, {"z >= 0 and t > 1", 1},  {"x > -1", 8},
-      {"max(x, 3) > 3", 3},   {"2 < x < 2.0000001", 2}, {"mod(t + 0.5, 4) < 0.001", 3.5}};
+  const std::pair<const char*, double> stops[] = {{"x == 5", 5},
+                                                  {"floor(t) > 2", 3},
+                                                  {"floor(t) == 2", 2},
+                                                  {"x > 6 or t > 4", 4},
+                                                  {"x > 6 and t > 4", 6},
+                                                  {"not x < 1", 1},
+                                                  {"z > 0 and t > 1", 8},
+                                                  {"z >= 0 and t > 1", 1},
+                                                  {"x > -1", 8},
+                                                  {"max(x, 3) > 3", 3},
+                                                  {"2 < x < 2.0000001", 2},
+                                                  {"mod(t + 0.5, 4) < 0.001", 3.5},
+                                                  {"abs(x - 2) < 1e-13", 2},
+                                                  {"5 < t < 5 + 1e-13", 5},
+                                                  {"mod(x, 3) == 1", 1},
+                                                  {"mod(x, 3) == 4", 8}};
   for (const auto& [condition, time] : stops) {
     INFO(condition);
     CHECK(std::abs(stop_time(condition) - time) < 1e-12);
@@ -111,6 +122,85 @@ TEST_CASE("events act all at once, and set each other off") {
   const auto endless =
       ode::parse(clock + "a = 0\nwhen t > 1: a = 1\nwhen a > 0: a = -1\nwhen a < 0: a = 1");
   CHECK(run_to(endless, 2).status == ode::Status::events_accumulate);
+}
+
+TEST_CASE("no periodic dose is lost") {
+  for (const char* condition : {"mod(t, P) == 0", "0 == mod(t, P)", "mod(t, P) <= 0",
+                                "mod(t, P) < 1e-9", "mod(t/P, 1) == 0", "mod(2*t, 2*P) == 0"}) {
+    for (const double period : {0.1, 2.0, 24.0, 86400.0}) {
+      const std::string text =
+          "C' = 0\nC(0) = 0\nP = " + std::to_string(period) + "\nwhen " + condition + ": C = C + 1";
+      CHECK(end_value(text, "C", 40.5 * period) == 40);
+    }
+  }
+  for (const char* period : {"1", "2", "0.7"}) {
+    const std::string text =
+        "C' = 0\nC(0) = 0\nwhen mod(t, " + std::string(period) + ") == 0: C = C + 1";
+    CHECK(end_value(text, "C", 9.5 * std::stod(period)) == 9);
+  }
+}
+
+TEST_CASE("an event that puts an unknown back on its bound does not let it through") {
+  for (const char* clamp :
+       {"x < 0: x = 0", "x <= 0: x = 0", "x < 0: x = -x", "x < 0 and t > 0.5: x = 0"}) {
+    const auto run = run_to(ode::parse("x' = -1\nx(0) = 1\nwhen " + std::string(clamp)), 10);
+    INFO(clamp);
+    CHECK(run.status == ode::Status::events_accumulate);
+    CHECK(std::abs(run.y[0]) < 1e-12);
+  }
+  CHECK(std::abs(end_value("r = -1\nx' = r\nx(0) = 1\nwhen x < 0: x = 0; r = 2", "x", 3) - 4) <
+        1e-12);
+  CHECK(end_value("x' = if(x > 0, -1, 0)\nx(0) = 1", "x", 3) == 0);
+}
+
+TEST_CASE("while a run slides, quantities and events have the force that holds it") {
+  const std::string block = "F = -sign(x')\nx'' = 0.1*t + F\nx(0) = 0\nsize = abs(F)\na = x''\n";
+  CHECK(std::abs(end_value(block, "F", 4) + 0.4) < 1e-12);
+  CHECK(std::abs(end_value(block, "size", 4) - 0.4) < 1e-12);
+  CHECK(std::abs(end_value(block, "a", 4)) < 1e-12);
+  CHECK(end_value(block, "F", 11) == -1);
+  const auto watched = ode::parse(block + "when size > 0.5: stop");
+  CHECK(std::abs(run_to(watched, 20).t - 5) < 1e-12);
+  CHECK(std::abs(ode::solve(watched, {0, 20}, ode::vec(0.0, 0.0), ode::Tsit5{}).t - 5) < 1e-12);
+  CHECK(!mentions(ode::emit_cpp(watched), "y[2]"));
+
+  CHECK(std::abs(end_value("u = if(T < 20, 3, 0)\nT' = u - 0.1*(T - 10)\nT(0) = 15", "u", 100) -
+                 1) < 1e-12);
+  // On the line x + x' = 0, and on the unit circle.
+  const std::string control = "u = -2*sign(x + x')\nx'' = u\nx(0) = 1\nerror = u + x'";
+  for (const double end : {3.0, 60.0}) CHECK(std::abs(end_value(control, "error", end)) < 1e-9);
+  const std::string circle =
+      "u = if(x^2 + y^2 < 1, 1, 0)\nx' = (u - 0.25)*x - y\ny' = (u - 0.25)*y + x\nx(0) = 0.5\ny(0) "
+      "= 0";
+  CHECK(std::abs(end_value(circle, "u", 50) - 0.25) < 1e-6);
+  // One block lies on another, and the floor holds both.
+  const std::string stack =
+      "f = -sign(a' - b')\ng = -2*sign(b')\na'' = 0.7 + f\nb'' = 0.9 - f + g\na(0) = 0\nb(0) = 0";
+  CHECK(std::abs(end_value(stack, "g", 5) + 1.6) < 1e-12);
+}
+
+TEST_CASE("a jump whose derivative is needed ends the run, and a kink does not") {
+  const std::string free = "x(0) = 0\nx'(0) = 1\nlagrangian: ";
+  for (const std::string& text :
+       {free + "if(t < 1, 4, 1)*x'^2/2", free + "x'^2/2 - if(x > 1, 10, 0)",
+        free + "(x' + s')^2/2\ns = max(t - 1, 0)",
+        std::string("u = t > 1\nx' = u' - x\nx(0) = 0")}) {
+    const auto run = run_to(ode::parse(text), 3);
+    INFO(text << '\n' << run.message());
+    CHECK(run.status == ode::Status::non_finite);
+    CHECK(std::abs(run.t - 1) < 1e-12);
+  }
+  const std::string bounce = "x'^2/2 - if(x > 1, 10, 0)\nwhen x > 0.999: x' = -x'";
+  CHECK(std::abs(end_value(free + bounce, "x", 1.998)) < 1e-12);
+  const auto wall = ode::parse(free + "x'^2/2 - if(x > 1, 10, 0)").second_order();
+  CHECK(!ode::solve(wall, {0, 3}, wall.start(), ode::Rkn5{}).ok());
+
+  CHECK(std::abs(end_value(free + "x'^2/2 - if(x > 1, (x - 1)^2/2, 0)", "x", 2) - 1 - std::sin(1)) <
+        1e-9);
+  CHECK(std::abs(end_value(free + "x'^2/2 - abs(x - 1)", "energy", 20) - 1.5) < 1e-9);
+  CHECK(std::abs(end_value(free + "x'^2/2 + if(t > 1, 2*x, 0)", "x", 3) - 7) < 1e-9);
+  CHECK(std::abs(end_value("u = min(max(1e6*(t - 1), 0), 1)\nx' = u'\nx(0) = 0", "x", 3) - 1) <
+        1e-9);
 }
 
 TEST_CASE("no ball falls through its floor, however the bounce is written") {

@@ -19,6 +19,11 @@ struct CompiledJacobian {
   std::vector<std::pair<int, int>> places;
 };
 
+inline bool has_switch(const Program& program) {
+  return std::any_of(program.nodes.begin(), program.nodes.end(),
+                     [](const Node& node) { return is_switch(node.op); });
+}
+
 class CompiledEquations {
  public:
   Failure failure;
@@ -39,8 +44,15 @@ class CompiledEquations {
   Index held = 0;
   std::function<const char*(const Vec<double>&)> check_parameters;
 
+  /// Further values, on whose switches a run lands as on those of the rows. The rows have the
+  /// derivatives of the first few, so there a jump would be an impulse that no step can see.
+  Function watched;
+  Index continuous = 0;           ///< So many must never jump,
+  Index continuous_in_state = 0;  ///< and so many not as the state passes a switch.
+
   std::vector<Switch> switches;
   Function frozen;  ///< The rows, with the switches' modes as inputs.
+  Function frozen_watched;
   Function guards;
 
   LazyCache<Kernel> kernels;  ///< Of whole steps.
@@ -55,14 +67,13 @@ class CompiledEquations {
   /// Once all else has been recorded.
   void find_switches() {
     frozen = rows;
-    const auto& nodes = rows.program().nodes;
-    if (std::none_of(nodes.begin(), nodes.end(), [](const Node& x) { return is_switch(x.op); }))
-      return;
+    if (!has_switch(rows.program()) && !has_switch(watched.program())) return;
     const std::vector<bool> has_own_mass = rows_with_own_mass();
     const auto is_tied = [&](int component) {
       return !has_own_mass[component < sizes.positions ? component : component - sizes.positions];
     };
-    SwitchFinder found(rows.program(), sizes, [&](int i) { return !has_slope && is_tied(i); });
+    SwitchFinder found(rows_and_watched(), sizes, held,
+                       [&](int i) { return !has_slope && is_tied(i); });
     if (found.switches.empty()) return;
     switches = std::move(found.switches);
     for (Switch& each : switches) {
@@ -71,6 +82,7 @@ class CompiledEquations {
     sizes.modes = std::ssize(switches);
     frozen = adopt(std::move(found.frozen));
     guards = adopt(std::move(found.guards));
+    frozen_watched = adopt(std::move(found.watched));
   }
 
   /// Records y', with the switches frozen.
@@ -130,6 +142,17 @@ class CompiledEquations {
   }
 
  private:
+  Program rows_and_watched() const {
+    if (!has_switch(watched.program())) return rows.program();
+    Recording recording;
+    const auto repeat = [&](const auto&... parts) { return recording.repeat(parts...); };
+    recording.rewrite(rows.program(), repeat);
+    const auto values = recording.replay(watched.program(), repeat);
+    for (const Output& each : watched.program().outputs)
+      recording.output(SwitchFinder::watched_array, each.index, values[each.node]);
+    return recording.finish();
+  }
+
   /// Those that are the rate of one unknown alone, times a number.
   std::vector<bool> rows_with_own_mass() const {
     std::vector<bool> found(sizes.rows, has_slope);

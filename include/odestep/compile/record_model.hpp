@@ -156,6 +156,8 @@ class ModelRecorder {
       graphs_->energy = on_halves([](auto& model, const auto& t, const Half& q, const Half& v) {
         Recording::current()->output(0, 0, energy_at(model, t, q, v));
       });
+      if (S.from_lagrangian && !failure && has_switch(graphs_->energy.program()))
+        watch_momenta_and_energy();
     }
     if (S.separable && reads_velocities()) keep_first(failure, heeds_velocity);
     return graphs_;
@@ -236,6 +238,21 @@ class ModelRecorder {
         call(model, t, At::template inputs<At::size>(rest_array, at_.y.data(), at_.y.size()));
       });
     }
+  }
+
+  void watch_momenta_and_energy() {
+    Recording recording;
+    const auto repeat = [&](const auto&... parts) { return recording.repeat(parts...); };
+    const auto values = recording.replay(graphs_->momentum.program(), repeat);
+    for (const auto& [array, index, node] : graphs_->momentum.program().outputs) {
+      if (array == 0) recording.output(0, index, values[node]);
+    }
+    Expression energy;
+    Arguments::inputs(graphs_->sizes).call(graphs_->energy, &energy);
+    recording.output(0, static_cast<int>(half_), energy);
+    graphs_->watched = graphs_->adopt(recording);
+    graphs_->continuous = half_;
+    graphs_->continuous_in_state = half_ + 1;
   }
 
   void record_dynamics() {

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -27,6 +28,11 @@ inline constexpr Failure switches_accumulate{
 inline constexpr Failure guard_too_rough{
     Status::step_limit,
     "a switch of the model varies too fast to follow within a step; set max_step"};
+
+inline constexpr Failure impulse_at_switch{
+    Status::non_finite,
+    "the Lagrangian, a momentum or a value whose rate is needed jumps here, which takes an "
+    "infinite force; smooth the jump, or leave it out and set the new velocities in an event"};
 
 template <class Run>
 class SwitchHandler {
@@ -46,6 +52,7 @@ class SwitchHandler {
   /// At the start of an interval.
   ODESTEP_OUTLINE Failure settle(Run& run, const Settings<State>& settings) {
     constexpr int period = 1024;
+    if (impulse_ && impulse_->first == run.t && impulse_->second == run.y) return impulse_at_switch;
     bind(run);
     all_.settle(run.t, run.y.data(), run.interval.direction);
     if (std::exchange(interrupted_, false) && ++crossings_ % period == 0) {
@@ -100,7 +107,10 @@ class SwitchHandler {
     if (first >= 0) {
       size_before_cut_ = abs(run.step.h);
       find_slacks(step, first, cut);
+      const bool is_impulse = gives_impulse(step, first, cut);
       cut_step(run, step, first, cut);
+      // An event may yet end the step sooner.
+      if (is_impulse) impulse_.emplace(run.t, run.y);
     }
     return end_step(run, first);
   }
@@ -141,6 +151,31 @@ class SwitchHandler {
     }
   }
 
+  /// After `find_slacks`. The two sides of a kink differ far more a little way off than at the cut.
+  bool gives_impulse(const Step<Run>& step, int first, double cut) {
+    const CompiledEquations& equations = all_.equations();
+    const Index checked =
+        all_.kind(first).is_of_time ? equations.continuous : equations.continuous_in_state;
+    if (checked == 0) return false;
+    std::vector<double> next_modes = all_.modes().values;
+    for (int i = 0; i < count(samples_); ++i) {
+      const double level = all_.kind(i).is_floor ? std::round(at_cut_[i]) : 0;
+      if (all_.modes().slides(i) || abs(at_cut_[i] - level) > all_.trackers[i].slack) continue;
+      const double side = all_.guards[i] - level;
+      next_modes[i] = all_.kind(i).mode_at(level + std::clamp(side, -0.5, 0.5));
+    }
+    const auto jumps_at = [&](double s) {
+      step.state_at(s, point_);
+      return all_.jumps(time_at(step, s), point_.data(), next_modes);
+    };
+    const auto [jumps, sizes] = jumps_at(cut);
+    const Vec<double> nearby = jumps_at(cut + ds).first;
+    for (Index i = 0; i < checked; ++i) {
+      if (abs(jumps[i]) > 1e-9 * sizes[i] && abs(jumps[i]) > abs(nearby[i]) / 4) return true;
+    }
+    return false;
+  }
+
   void sample(const Step<Run>& step) {
     samples_.resize(all_.trackers.size());
     for (int j = 0; j <= Fit::degree; ++j) {
@@ -154,14 +189,15 @@ class SwitchHandler {
   }
 
   /// A guard that starts at exactly zero has the model's own value there, and may well stay. If it
-  /// moves, the step is repeated on that side.
+  /// moves, the step is repeated as if it had just come from the other side.
   bool leaves_zero() {
     bool found = false;
     for (int i = 0; i < count(samples_); ++i) {
       const auto moved =
           std::find_if(samples_[i].begin(), samples_[i].end(), [](double g) { return g != 0; });
       if (!is_on_zero(i) || moved == samples_[i].end()) continue;
-      all_.modes().values[i] = *moved > 0 ? 1 : -1;
+      all_.modes().values[i] = *moved > 0 ? -1 : 1;
+      all_.trackers[i].has_crossed = all_.trackers[i].leaves_zero = true;
       found = true;
     }
     return found;
@@ -237,6 +273,7 @@ class SwitchHandler {
   std::vector<Fit::Values> samples_;  // of the margins
   std::vector<double> at_cut_;
   State point_;
+  std::optional<std::pair<double, State>> impulse_;  // a point that the run must not pass
   double size_before_cut_ = 0;
   bool interrupted_ = false;
   bool takes_back_ = false;

@@ -23,6 +23,7 @@ class SwitchTrackers {
     bool is_known = false;
     bool is_at_zero = false;
     bool has_crossed = false;
+    bool leaves_zero = false;  ///< It has stood on exactly zero, and the model has moved it.
   };
 
   std::vector<Tracker> trackers;
@@ -40,6 +41,7 @@ class SwitchTrackers {
   }
 
   SwitchModes& modes() { return call_->modes; }
+  const CompiledEquations& equations() const { return call_->equations(); }
   const Switch& kind(int i) const { return call_->equations().switches[i]; }
 
   /// Sets `guards` and `margins`.
@@ -58,6 +60,20 @@ class SwitchTrackers {
   /// After `evaluate` at that point.
   Failure check_sliding(double t, const double* y) {
     return modes().effects_add_up(point(t, y), rows_.data()) ? Failure{} : sliding_not_unique;
+  }
+
+  /// What the watched values gain at this point, if the switches go over to other modes, and how
+  /// large they are there.
+  std::pair<Vec<double>, Vec<double>> jumps(double t, const double* y,
+                                            const std::vector<double>& other_modes) {
+    const Function& watched = call_->equations().frozen_watched;
+    const ModelPoint at = point(t, y);
+    Vec<double> before(std::ssize(watched.program().outputs));
+    Vec<double> after(before.size());
+    const double* const own_modes = modes().values.data();
+    watched({&at.t, at.positions, at.rest, at.parameters, own_modes}, {before.data()});
+    watched({&at.t, at.positions, at.rest, at.parameters, other_modes.data()}, {after.data()});
+    return {after - before, after.cwiseAbs() + before.cwiseAbs()};
   }
 
   /// How far rounding moves a margin, where y is interpolated between two states.
@@ -139,6 +155,7 @@ class SwitchTrackers {
     double& mode = modes().values[i];
     const double g = guards[i];
     const double band = std::exchange(each.band, 0);
+    const bool leaves_zero = std::exchange(each.leaves_zero, false);
     each.has_crossed = false;
     each.is_at_zero = true;
     if (modes().slides(i)) {
@@ -164,6 +181,9 @@ class SwitchTrackers {
     modes().probe(i);
     const double from_below = direction * rate_in_mode(i, lower, t, y);
     const double from_above = direction * rate_in_mode(i, upper, t, y);
+    // As select(v == 0, 0, a) does.
+    const bool holds_on_zero = kind(i).component >= 0 && !kind(i).is_floor && !leaves_zero &&
+                               from_below * from_above > 0 && rate_in_mode(i, 0, t, y) == 0;
     for (int k = 0; k < count(trackers); ++k) {
       if (modes().follows(k)) trackers[k] = {};
     }
@@ -176,6 +196,7 @@ class SwitchTrackers {
       return modes().set_sliding(i, true);
     }
     mode = (rises != falls ? rises : old == lower) ? upper : lower;
+    if (holds_on_zero) mode = 0;
     // It was the step's error that crossed, and not the solution.
     if (mode == old) each.band = 16 * max(band, abs(g - level));
   }

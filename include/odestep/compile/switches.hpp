@@ -25,9 +25,14 @@ class SwitchFinder {
   std::vector<Switch> switches;  ///< A guard depends only on the modes before it.
   Program frozen;
   Program guards;
+  Program watched;
 
-  /// A switch stays as it is if its guard reads a component for which may_jump(index) holds.
-  SwitchFinder(const Program& live, ArgumentSizes sizes, const auto& may_jump) : sizes_(sizes) {
+  static constexpr int watched_array = 2;
+
+  /// The program has the rows, and any watched values in `watched_array`. A switch stays as it is
+  /// if its guard reads a component for which may_jump(index) holds. The last `held` do not move.
+  SwitchFinder(const Program& live, ArgumentSizes sizes, Index held, const auto& may_jump)
+      : sizes_(sizes) {
     const auto moves = live.reached_from([](const Node& node) { return is_moving(node); });
     const auto jumps = live.reached_from(
         [&](const Node& node) { return component_of(node) >= 0 && may_jump(component_of(node)); });
@@ -42,8 +47,10 @@ class SwitchFinder {
     const Program both = recording_.finish();
     frozen = part(both, 0);
     guards = part(both, 1);
-    const auto reads_state =
-        guards.reached_from([&](const Node& node) { return component_of(node) >= 0; });
+    watched = part(both, watched_array);
+    const auto reads_state = guards.reached_from([&](const Node& node) {
+      return component_of(node) >= 0 && component_of(node) < sizes.state() - held;
+    });
     for (const Output& guard : guards.outputs)
       switches[guard.index].is_of_time = !reads_state[guard.node];
   }

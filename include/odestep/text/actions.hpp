@@ -31,6 +31,30 @@ bool undoes_condition(const ParsedEquations& text, const ParsedEquations::When& 
   return g[0] < 0;
 }
 
+/// Take `when x < 0: x = 0`. It changes x only by rounding, yet x must not go on downwards.
+template <class T>
+bool puts_back_on_bound(const ParsedEquations::When& event, const Vec<T>& y, const auto& evaluate) {
+  Vec<T> g(1);
+  evaluate(event.condition, y, g);
+  const T rounding = 2 * abs(g[0]);
+  Vec<T> point = y;
+  for (const Output& assigned : event.action.program().outputs) {
+    const int i = assigned.index;
+    for (const double nudge : {1e-6, -1e-6}) {
+      point[i] = y[i] + nudge * (1 + abs(y[i]));
+      evaluate(event.condition, point, g);
+      const T depth = g[0];
+      if (!(depth > rounding)) continue;
+      Vec<T> after = point;
+      evaluate(event.action, point, after);
+      evaluate(event.condition, after, g);
+      if (abs(g[0]) < 2 * depth && g[0] < depth / 1024) return true;
+    }
+    point[i] = y[i];
+  }
+  return false;
+}
+
 /// An action can make another condition true by a jump. That event then acts too.
 template <class T>
 Reply act_on_event(const ParsedEquations& text, std::size_t first, Vec<T>& y,
@@ -42,7 +66,10 @@ Reply act_on_event(const ParsedEquations& text, std::size_t first, Vec<T>& y,
     return g;
   };
   const ParsedEquations::When& trigger = text.events[first];
-  Reply reply{.is_impact = trigger.is_conjunction && undoes_condition(text, trigger, y, evaluate)};
+  Reply reply;
+  reply.is_impact =
+      (trigger.is_conjunction && undoes_condition(text, trigger, y, evaluate)) ||
+      (text.crossings[first] == Crossing::rising && puts_back_on_bound(trigger, y, evaluate));
   std::vector<std::size_t> due{first};
   Vec<T> before = conditions();
   for (std::size_t next = 0; next < due.size(); ++next) {

@@ -4,15 +4,13 @@
 #include <algorithm>
 #include <memory>
 #include <string>
-#include <unordered_set>
 #include <utility>
 #include <vector>
 
 #include "../compile/record_model.hpp"
 #include "../graph/subprograms.hpp"
 #include "conditions.hpp"
-#include "parsed_equations.hpp"
-#include "term_graph.hpp"
+#include "model_terms.hpp"
 
 namespace odestep::detail {
 
@@ -23,173 +21,24 @@ class Assembly {
     const Statements statements = StatementParser::read(text, mistake);
     const Symbols symbols(statements, mistake);
     Assembly assembly(statements, symbols, mistake);
-    for (const auto stage :
-         {&Assembly::find_terms, &Assembly::check_counts, &Assembly::sort_terms,
-          &Assembly::find_constants, &Assembly::record_setup, &Assembly::record_run}) {
-      if (!mistake) (assembly.*stage)();
-    }
+    if (!mistake) assembly.record_setup();
+    if (!mistake) assembly.record_run();
     return mistake ? ParsedEquations::failed(std::move(mistake)) : assembly.result_;
   }
 
  private:
-  /// What a term depends on during the run.
-  enum Reads { time = 1, coordinates = 2, other_unknowns = 4, held_values = 8 };
   enum OutputArray {
     row_outputs,
     quantity_outputs,
     energy_output,
     condition_outputs,
+    jumping_outputs,
+    watched_outputs,
     first_action
   };
 
-  struct EventTerms {
-    int condition;
-    std::vector<std::pair<int, int>> assignments{};  // a component, and its new value
-    bool is_conjunction = false;
-  };
-
   Assembly(const Statements& text, const Symbols& symbols, Mistake& mistake)
-      : text_(text), symbols_(symbols), mistake_(mistake), terms_(symbols, mistake) {}
-
-  int term_of(int symbol, int primes) {
-    return terms_.named(symbol, primes, symbols_.all[symbol].name->place);
-  }
-
-  void find_terms() {
-    // Unknown names are reported in the order of the text.
-    for (const Assignment& definition : text_.definitions) {
-      for (const Mention& mention : definition.formula.mentions) symbols_.find(mention);
-    }
-    for (const auto& [symbol, primes] : symbols_.state) {
-      components_.push_back(term_of(symbol, primes));
-      if (symbols_.all[symbol].role != Symbol::algebraic)
-        rows_.push_back(term_of(symbol, primes + 1));
-    }
-    std::vector<int> residuals;
-    residuals.reserve(text_.algebraic.size());
-    for (const Formula& formula : text_.algebraic) residuals.push_back(terms_.unnamed(formula));
-    rows_.insert(rows_.begin() + symbols_.first_algebraic, residuals.begin(), residuals.end());
-
-    std::vector<Term::Use>& dynamics = terms_[TermGraph::dynamics].uses;
-    if (text_.lagrangian)
-      dynamics.push_back({terms_.unnamed(*text_.lagrangian), text_.lagrangian->place});
-    for (const auto& [target, formula] : text_.forces) {
-      if (symbols_.all[symbols_.find(target)].role != Symbol::coordinate) {
-        mistake_.note(target.token.place,
-                      {"a force acts on a Lagrangian's coordinate, and ", target.shown(),
-                       " is none; put the force into its equation"});
-      }
-      dynamics.push_back({terms_.unnamed(formula), formula.place});
-    }
-    for (const WhenStatement& event : text_.events) find_event_terms(event);
-  }
-
-  void find_event_terms(const WhenStatement& event) {
-    EventTerms& found = events_.emplace_back(EventTerms{terms_.unnamed(event.condition)});
-    std::unordered_set<int> assigned;
-    for (const auto& [target, formula] : event.assignments) {
-      const Symbol& symbol = symbols_.all[symbols_.find(target)];
-      if (target.at_start || target.token.primes >= symbol.order()) {
-        return mistake_.note(target.token.place,
-                             {"an event cannot set ", target.shown(),
-                              "; set an unknown, a parameter, or the rate of an unknown of second "
-                              "order"});
-      }
-      const int component = symbol.components[target.token.primes];
-      if (!assigned.insert(component).second) {
-        mistake_.note(
-            target.token.place,
-            {target.shown(), " is set twice, and all assignments happen at once; join them"});
-      }
-      found.assignments.emplace_back(component, terms_.unnamed(formula));
-    }
-  }
-
-  void check_counts() {
-    const int unknowns = symbols_.first_held - symbols_.first_algebraic;
-    if (!text_.algebraic.empty() && text_.lagrangian) {
-      mistake_.note(text_.algebraic[0].place, {"a Lagrangian takes no algebraic equation; choose "
-                                               "coordinates that need none"});
-    }
-    if (count(text_.algebraic) != unknowns) {
-      mistake_.note(
-          text_.algebraic.back().place,
-          {"the algebraic equations number ", std::to_string(text_.algebraic.size()),
-           ", and their unknowns ", std::to_string(unknowns),
-           "; each needs one name that has a start, such as z(0) = 1, and no derivative"});
-    }
-    if (symbols_.first_held == 0)
-      mistake_.note({1, 1}, {"there is no equation; write one such as x' = -x, with x(0) = 1"});
-  }
-
-  void sort_terms() {
-    for (int k = 1; k < count(symbols_.all); ++k) terms_.sort(term_of(k, 0), false);
-    for (const int row : rows_) terms_.sort(row, false);
-    // These are the formulas without a name, and whatever is named only at the start.
-    for (int term = 0; term < terms_.size() && !mistake_; ++term) terms_.sort(term, false);
-    if (mistake_) return;
-
-    reads_.resize(terms_.size());
-    for (const int k : terms_.order(false)) {
-      const Term& term = terms_[k];
-      if (term.kind == Term::time) reads_[k] = time;
-      if (term.kind == Term::component) {
-        const Symbol::Role role = symbols_.all[term.symbol].role;
-        reads_[k] = role == Symbol::coordinate ? coordinates
-                    : role == Symbol::held     ? held_values
-                                               : other_unknowns;
-      }
-      for (const Term::Use& use : term.uses) reads_[k] |= use.at_start ? 0 : reads_[use.term];
-    }
-  }
-
-  void add_constant(int term, std::string name) {
-    if (constant_of_[term] >= 0) return;
-    constant_of_[term] = count(result_->constants);
-    result_->constants.push_back({std::move(name), terms_[term].place});
-    terms_.sort(term, true);
-  }
-
-  void add_name(std::vector<std::string>& names, ParsedEquations::Key::Kind kind, int term) {
-    result_->keys[key_of(terms_.shown(term))] = {kind, count(names)};
-    names.push_back(terms_.shown(term));
-  }
-
-  void find_constants() {
-    using Key = ParsedEquations::Key;
-    constant_of_.assign(terms_.size(), -1);
-    for (int k = 1; k < count(symbols_.all); ++k) {
-      const Symbol& symbol = symbols_.all[k];
-      const int term = term_of(k, 0);
-      if (symbol.role == Symbol::held && symbol.definition != nullptr &&
-          reads_[terms_[term].uses[0].term] != 0) {
-        mistake_.note(symbol.name->place,
-                      {symbol.shown(),
-                       " follows from values that change, so no event can set it; "
-                       "if this is its first value, write ",
-                       symbol.shown(), "(0) = ..."});
-      }
-      if (symbol.role != Symbol::formula) continue;
-      if (reads_[term] != 0) {
-        add_name(result_->quantities, Key::quantity, term);
-        quantities_.push_back(term);
-      } else {
-        add_name(result_->parameters, Key::parameter, term);
-        add_constant(term, terms_.shown(term));
-      }
-    }
-    for (const int term : components_) {
-      add_name(result_->unknowns, Key::unknown, term);
-      add_constant(term, terms_.shown(term) + "(0)");
-    }
-    for (const int k : terms_.order(false)) {
-      for (const Term::Use& use : terms_[k].uses) {
-        if (!use.at_start || terms_[k].kind == Term::component) continue;
-        terms_.check_at_start(use);
-        add_constant(use.term, terms_.shown(use.term) + "(0)");
-      }
-    }
-  }
+      : text_(text), symbols_(symbols), mistake_(mistake) {}
 
   /// `operand(use)` gives its inputs.
   static Expression evaluate(const Term& term, const auto& operand) {
@@ -208,7 +57,7 @@ class Assembly {
       if (term.kind == Term::formula)
         value = evaluate(term, [&](const Term::Use& use) { return values_[use.term]; });
       if (term.kind == Term::component && !term.uses.empty()) value = values_[term.uses[0].term];
-      if (const int i = constant_of_[k]; i >= 0) {
+      if (const int i = model_.constant_of[k]; i >= 0) {
         value = select(recording.input(1, i) == 0, value, recording.input(0, i));
         recording.output(0, i, value);
       }
@@ -224,37 +73,100 @@ class Assembly {
 
   void record_run() {
     Recording recording(most_nodes);
-    const Index size = count(components_);
+    const Index size = count(model_.components);
     const Arguments x = Arguments::inputs({0, size, count(result_->constants)});
-    for (int i = 0; i < size; ++i) values_[components_[i]] = x.y[i];
+    for (int i = 0; i < size; ++i) values_[model_.components[i]] = x.y[i];
     for (const int k : terms_.order(false)) {
       const Term& term = terms_[k];
       if (term.kind == Term::time) values_[k] = x.t;
       if (term.kind == Term::dynamics && text_.lagrangian) solve_lagrange(x);
       if (term.kind == Term::acceleration) values_[k] = accelerations_[term.symbol];
-      if (term.kind != Term::formula) continue;
-      if (reads_[k] == 0 && constant_of_[k] >= 0) {
-        values_[k] = x.parameters[constant_of_[k]];
-      } else {
-        values_[k] = evaluate(term, [&](const Term::Use& use) {
-          return use.at_start ? x.parameters[constant_of_[use.term]] : values_[use.term];
-        });
-      }
+      if (term.kind == Term::formula) values_[k] = value_in_run(k, x, values_);
     }
-    for (int i = 0; i < size; ++i) recording.output(row_outputs, i, values_[rows_[i]]);
-    for (int i = 0; i < count(quantities_); ++i)
-      recording.output(quantity_outputs, i, values_[quantities_[i]]);
-    if (!events_.empty() && !recording.has_failed()) record_events();
+    if (!recording.has_failed() && !mistake_) record_outputs(x);
     const Program whole = recording.finish();
     check_size(whole.failure);
     if (!mistake_) take_functions(whole, x.sizes);
+  }
+
+  Expression value_in_run(int k, const Arguments& x, const std::vector<Expression>& values) {
+    if (model_.reads[k] == 0 && model_.constant_of[k] >= 0)
+      return x.parameters[model_.constant_of[k]];
+    return evaluate(terms_[k], [&](const Term::Use& use) {
+      return use.at_start ? x.parameters[model_.constant_of[use.term]] : values[use.term];
+    });
+  }
+
+  void record_outputs(const Arguments& x) {
+    Recording& recording = *Recording::current();
+    const Variations variations(symbols_.first_held, x.y.size());
+    const std::vector<bool> is_needed = terms_.needed_by(model_.rows);
+    for (const int k : terms_.order(false)) {
+      if (is_needed[k] && variations.of(values_[k]).has_instant) {
+        return mistake_.note(terms_[k].place,
+                             {"values that vary are equal for an instant at most, which changes "
+                              "nothing; write abs(a - b) < 1e-6, or an event (dry friction that is "
+                              "written with sign sticks by itself)"});
+      }
+    }
+    watch_for_impulses(variations, is_needed);
+    const std::vector<Expression> mixed = mixed_values(x, variations, is_needed);
+    for (int i = 0; i < count(model_.rows); ++i)
+      recording.output(row_outputs, i, values_[model_.rows[i]]);
+    for (int i = 0; i < count(model_.quantities); ++i)
+      recording.output(quantity_outputs, i, mixed[model_.quantities[i]]);
+    if (!model_.events.empty() && !recording.has_failed()) record_events(mixed);
+  }
+
+  void watch(const Expression& value) {
+    Recording::current()->output(watched_outputs, watched_++, value);
+  }
+
+  void watch_for_impulses(const Variations& variations, const std::vector<bool>& is_needed) {
+    for (const int k : terms_.order(false)) {
+      const Term& term = terms_[k];
+      if (!is_needed[k] || !term.is_derivative) continue;
+      const Expression& value = values_[model_.term_of(term.symbol, term.primes - 1)];
+      if (variations.of(value).has_switch) watch(value);
+    }
+    for (const Expression& momentum : momenta_) {
+      if (variations.of(momentum).has_switch) watch(momentum);
+    }
+    result_->first_order->continuous = watched_;
+    if (variations.of(energy_).has_switch) watch(energy_);
+    result_->first_order->continuous_in_state = watched_;
+  }
+
+  /// The terms' values for output and events. Where a run slides, a force such as dry friction has
+  /// the mixture of its two sides. So it is found apart, and becomes an input past the state.
+  std::vector<Expression> mixed_values(const Arguments& x, const Variations& variations,
+                                       const std::vector<bool>& is_needed) {
+    Recording& recording = *Recording::current();
+    std::vector<bool> is_read(terms_.size());
+    for (const int k : model_.quantities) is_read[k] = true;
+    for (const int k : terms_.order(false)) {
+      if (is_needed[k]) continue;
+      for (const Term::Use& use : terms_[k].uses) is_read[use.term] = true;
+    }
+    std::vector<Expression> mixed = values_;
+    int jumping = 0;
+    for (const int k : terms_.order(false)) {
+      const bool may_slide = text_.algebraic.empty() && variations.of(values_[k]).may_slide;
+      if (is_needed[k] && is_read[k] && may_slide) {
+        recording.output(jumping_outputs, count(model_.rows) + jumping, values_[k]);
+        mixed[k] = recording.input(rest_array, count(model_.rows) + jumping++);
+      } else if (!is_needed[k] && jumping > 0 && terms_[k].kind == Term::formula) {
+        mixed[k] = value_in_run(k, x, mixed);
+      }
+    }
+    return mixed;
   }
 
   void solve_lagrange(const Arguments& x) {
     const std::vector<Term::Use>& uses = terms_[TermGraph::dynamics].uses;
     const Expression lagrangian = values_[uses[0].term];
     accelerations_.assign(symbols_.all.size(), 0);
-    if ((reads_[uses[0].term] & other_unknowns) != 0) {
+    if ((model_.reads[uses[0].term] & ModelTerms::other_unknowns) != 0) {
       return mistake_.note(uses[0].place,
                            {"the Lagrangian depends on an unknown that has an equation of its own; "
                             "make that a function of t, or let it act through a force"});
@@ -282,17 +194,18 @@ class Assembly {
     check_masses(equations, found);
     equations.factors().solve_in_place(equations.vector.data());
 
-    Expression energy = -lagrangian;
+    energy_ = -lagrangian;
     for (int i = 0; i < count(found); ++i) {
       accelerations_[found[i]] = equations.vector[i];
-      energy += v[i] * slopes.by_velocity[i];
+      momenta_.push_back(slopes.by_velocity[i]);
+      energy_ += v[i] * slopes.by_velocity[i];
     }
-    Recording::current()->output(energy_output, 0, energy);
+    Recording::current()->output(energy_output, 0, energy_);
     result_->has_energy = true;
-    result_->conserves_energy =
-        text_.forces.empty() && (reads_[uses[0].term] & time) == 0 &&
-        std::all_of(events_.begin(), events_.end(),
-                    [](const EventTerms& e) { return e.assignments.empty(); });
+    result_->conserves_energy = text_.forces.empty() &&
+                                (model_.reads[uses[0].term] & ModelTerms::time) == 0 &&
+                                std::all_of(model_.events.begin(), model_.events.end(),
+                                            [](const auto& e) { return e.assignments.empty(); });
   }
 
   void check_masses(const RecordedDynamics& equations, const std::vector<int>& coordinate_symbols) {
@@ -310,26 +223,32 @@ class Assembly {
     }
   }
 
-  void record_events() {
+  void record_events(const std::vector<Expression>& mixed) {
     Recording& recording = *Recording::current();
-    const Conditions conditions(symbols_.first_held);
-    for (int k = 0; k < count(events_) && !recording.has_failed(); ++k) {
-      const int term = events_[k].condition;
+    const Variations variations(symbols_.first_held, count(model_.rows));
+    const Conditions conditions(variations);
+    for (int k = 0; k < count(model_.events) && !recording.has_failed(); ++k) {
+      const int term = model_.events[k].condition;
       const TextPlace place = terms_[term].place;
-      if (reads_[term] == 0 || values_[term].is_constant())
+      if (model_.reads[term] == 0 || values_[term].is_constant())
         return mistake_.note(place, {"this condition never changes; compare an unknown, or t"});
       if (!conditions.is_condition(values_[term]))
         return mistake_.note(place, {"this is a number; write a condition, such as x < 0"});
-      const auto trigger = conditions.trigger(values_[term]);
-      if (!trigger) {
+      const auto unmixed = conditions.trigger(values_[term]);
+      if (!unmixed) {
         return mistake_.note(place, {"values that vary are equal for an instant at most, and that "
                                      "cannot be found here; write < or >"});
       }
+      // However briefly a condition holds, it does so on one of its switches, or beside one.
+      if (!unmixed->is_smooth && model_.reads[term] != ModelTerms::held_values)
+        watch(unmixed->function);
+      auto trigger = conditions.trigger(mixed[term]);
+      if (!trigger) trigger = unmixed;
       result_->crossings.push_back(trigger->crossing);
-      events_[k].is_conjunction = trigger->is_conjunction;
+      is_conjunction_.push_back(trigger->is_conjunction);
       recording.output(condition_outputs, k, trigger->function);
-      for (const auto& [component, value] : events_[k].assignments)
-        recording.output(first_action + k, component, values_[value]);
+      for (const auto& [component, value] : model_.events[k].assignments)
+        recording.output(first_action + k, component, mixed[value]);
     }
   }
 
@@ -347,21 +266,30 @@ class Assembly {
       }
       return equations.adopt(std::move(program));
     };
-    std::vector<std::vector<Output>> arrays(first_action + events_.size());
+    std::vector<std::vector<Output>> arrays(first_action + model_.events.size());
     for (const auto& [array, index, node] : whole.outputs)
       arrays[array].push_back({0, index, node});
 
     equations.sizes = sizes;
     equations.held = sizes.rows - symbols_.first_held;
     equations.rows = function_of(arrays[row_outputs], true);
+    equations.watched = function_of(arrays[watched_outputs], true);
+    if (std::vector<Output>& jumping = arrays[jumping_outputs]; !jumping.empty()) {
+      jumping.insert(jumping.begin(), arrays[row_outputs].begin(), arrays[row_outputs].end());
+      result.jumping = std::make_shared<CompiledEquations>();
+      result.jumping->sizes = {0, count(jumping), sizes.parameters};
+      result.jumping->rows = function_of(jumping, false);
+      result.jumping->find_switches();
+      check_size(result.jumping->failure);
+    }
     result.quantity_values = function_of(arrays[quantity_outputs], false);
     result.energy = function_of(arrays[energy_output], false);
     result.all_conditions = function_of(arrays[condition_outputs], true);
-    for (int k = 0; k < count(events_) && nodes <= most_derived_nodes; ++k) {
+    for (int k = 0; k < count(model_.events) && nodes <= most_derived_nodes; ++k) {
       const Output condition{0, 0, arrays[condition_outputs][k].node};
       result.events.push_back({function_of({&condition, 1}, true),
                                function_of(arrays[first_action + k], true), text_.events[k].stops,
-                               events_[k].is_conjunction, text_.events[k].condition.place.line});
+                               is_conjunction_[k], text_.events[k].condition.place.line});
     }
     result.positions = symbols_.positions;
     result.first_algebraic = symbols_.first_algebraic;
@@ -378,21 +306,16 @@ class Assembly {
   const Statements& text_;
   const Symbols& symbols_;
   Mistake& mistake_;
-  TermGraph terms_;
   std::shared_ptr<ParsedEquations> result_ = std::make_shared<ParsedEquations>();
+  ModelTerms model_{text_, symbols_, mistake_, *result_};
+  TermGraph& terms_ = model_.graph;
 
-  // These list terms.
-  std::vector<int> components_;
-  std::vector<int> rows_;
-  std::vector<int> quantities_;
-  std::vector<EventTerms> events_;
-
-  // These have an entry for each term.
-  std::vector<int> reads_;
-  std::vector<int> constant_of_;
-  std::vector<Expression> values_;
-
+  std::vector<Expression> values_;         // by term
+  std::vector<bool> is_conjunction_;       // by event
   std::vector<Expression> accelerations_;  // by symbol
+  std::vector<Expression> momenta_;
+  Expression energy_ = 0;
+  int watched_ = 0;
 };
 
 }  // namespace odestep::detail

@@ -47,6 +47,9 @@ inline std::u32string plain_form(char32_t c) {
       {U"\u00b5", U"\u03bc"},  // micro and mu
       {U"\u2126", U"\u03a9"},  // ohm and Omega
       {U"\u2206", U"\u0394"},  // increment and Delta
+      {U"\u1e8b", U"x'"},
+      {U"\u1e8f", U"y'"},
+      {U"\u1e8d", U"x''"},
       {U"\u210e", U"h"}};
   for (const auto& [forms, plain] : lookalikes) {
     if (forms.find(c) != std::u32string_view::npos) return std::u32string(plain);

@@ -6,12 +6,16 @@
 #pragma once
 
 #include <array>
+#include <numbers>
 #include <optional>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
-#include "../compile/arguments.hpp"
 #include "../linalg/error_scale.hpp"
 #include "../solve/events/event.hpp"
+#include "functions.hpp"
+#include "variation.hpp"
 
 namespace odestep::detail {
 
@@ -21,23 +25,17 @@ class Conditions {
     Expression function;
     Crossing crossing = Crossing::rising;
     bool is_conjunction = false;
+    bool is_smooth = false;  ///< Although it is made of switches.
   };
 
-  /// For those that have been recorded so far. The components from `first_held` on only jump.
-  explicit Conditions(int first_held)
-      : recording_(*Recording::current()), nodes_(recording_.size()) {
-    for (int i = 0; i < std::ssize(nodes_) && !recording_.has_failed(); ++i) {
+  /// For the nodes whose variations these are.
+  explicit Conditions(const Variations& variations)
+      : recording_(*Recording::current()), nodes_(variations), margins_(variations.size()) {
+    for (int i = 0; i < variations.size() && !recording_.has_failed(); ++i) {
       const Node node = recording_.node(i);
-      Facts& facts = nodes_[i];
-      facts.varies = node.is_input() &&
-                     (node.a == time_array || (node.a == rest_array && node.b < first_held));
-      for (int k = 0; k < node.operands(); ++k) {
-        facts.varies |= nodes_[node.operand(k)].varies;
-        facts.may_rest |= nodes_[node.operand(k)].may_rest;
-      }
-      if (is_truth(node.op)) facts.margins = {margin_of(i, false), margin_of(i, true)};
-      facts.may_rest |= facts.varies && is_switch(node.op) && node.op != Op::abs;
-      if (is_truth(node.op) || node.op == Op::floor) facts.varies = false;
+      if (is_truth(node.op)) margins_[i] = {margin_of(i, false), margin_of(i, true)};
+      if (node.op == Op::floor && nodes_[node.a].varies && !nodes_[node.a].may_rest)
+        find_remainders(recording_.at(node.a));
     }
   }
 
@@ -47,12 +45,18 @@ class Conditions {
            recording_.operand(x, 2).is(0);
   }
 
-  /// Nothing if it joins an equality of values that vary to something else.
+  /// Nothing if it is no condition, or joins an equality of values that vary to something else.
   std::optional<Trigger> trigger(const Expression& condition) const {
+    if (!is_condition(condition)) return {};
     const int place = recording_.operand(condition, 0).node();
-    if (const auto& margin = nodes_[place].margins[1])
-      return Trigger{margin->alone, Crossing::rising, margin->has_and};
     const Node node = recording_.node(place);
+    const bool is_at_most_zero = node.op == Op::less_equal && recording_.at(node.b).is(0);
+    if (node.op == Op::equal || is_at_most_zero) {
+      if (auto wave = periodic(node.a, node.b)) return wave;
+      if (auto wave = periodic(node.b, node.a)) return wave;
+    }
+    if (const auto& margin = margins_[place][1])
+      return Trigger{margin->alone, Crossing::rising, margin->has_and};
     if (node.op != Op::equal || may_rest(node)) return {};
     return Trigger{difference(node), Crossing::either};
   }
@@ -65,11 +69,31 @@ class Conditions {
     bool has_and = false;
   };
 
-  struct Facts {
-    bool varies = false;    ///< Other than by jumps.
-    bool may_rest = false;  ///< It varies, yet may stay at one value for a while.
-    std::array<std::optional<Margin>, 2> margins;  ///< Of a truth's being false, and true.
-  };
+  /// Notes each mod(a, b) that could have given the floor of this quotient. Recording one again
+  /// finds its node.
+  void find_remainders(const Expression& quotient) {
+    const auto note = [&](const Expression& a, const Expression& b) {
+      if (!nodes_.of(b).varies) remainders_.try_emplace(remainder_of(a, b).node(), a, b);
+    };
+    note(quotient, 1);
+    if (recording_.is(quotient, Op::divide))
+      note(recording_.operand(quotient, 0), recording_.operand(quotient, 1));
+    if (recording_.is(quotient, Op::multiply) && recording_.operand(quotient, 0).is_constant())
+      note(recording_.operand(quotient, 1), 1 / recording_.operand(quotient, 0));
+  }
+
+  /// For mod(a, b) == c, a sine that is exactly zero there.
+  std::optional<Trigger> periodic(int remainder, int value) const {
+    const auto found = remainders_.find(remainder);
+    if (found == remainders_.end() || nodes_[value].varies) return {};
+    const auto& [a, b] = found->second;
+    const Expression c = recording_.at(value);
+    const Expression periods = (a - c) / b;
+    const Expression nearest = floor(periods + 0.5);
+    const Expression wave =
+        sin(std::numbers::pi * (periods - nearest)) * (1 - 2 * remainder_of(nearest, 2));
+    return Trigger{select(c / b >= 0 && c / b < 1, wave, 1), Crossing::either, false, true};
+  }
 
   bool varies(const Node& node) const { return nodes_[node.a].varies || nodes_[node.b].varies; }
   bool may_rest(const Node& node) const {
@@ -82,10 +106,10 @@ class Conditions {
 
   std::optional<Margin> margin_of(int place, bool truth) const {
     const Node node = recording_.node(place);
-    if (node.op == Op::logical_not) return nodes_[node.a].margins[truth ? 0 : 1];
+    if (node.op == Op::logical_not) return margins_[node.a][truth ? 0 : 1];
     if (node.op == Op::logical_and || node.op == Op::logical_or) {
-      const auto& a = nodes_[node.a].margins[truth ? 1 : 0];
-      const auto& b = nodes_[node.b].margins[truth ? 1 : 0];
+      const auto& a = margins_[node.a][truth ? 1 : 0];
+      const auto& b = margins_[node.b][truth ? 1 : 0];
       if (!a || !b) return {};
       if ((node.op == Op::logical_and) == truth)
         return Margin{.alone = min(a->joined, b->joined), .has_and = true};
@@ -104,7 +128,9 @@ class Conditions {
   }
 
   Recording& recording_;
-  std::vector<Facts> nodes_;
+  const Variations& nodes_;
+  std::vector<std::array<std::optional<Margin>, 2>> margins_;  // of a truth's being false, and true
+  std::unordered_map<int, std::pair<Expression, Expression>> remainders_;  // by node
 };
 
 }  // namespace odestep::detail

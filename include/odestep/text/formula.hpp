@@ -51,8 +51,10 @@ inline bool refuses_decimal_comma(const Token& before, const Token& comma, const
       after.follows_space) {
     return false;
   }
-  mistake.note(comma.place, {"the decimal mark is a point, and thousands have no mark; write ",
-                             before.shown(), ".", after.shown()});
+  const std::string as_thousands = " or " + before.shown() + after.shown();
+  mistake.note(comma.place,
+               {"the decimal mark is a point, and thousands have no mark; write ", before.shown(),
+                ".", after.shown(), after.text.size() == 3 ? as_thousands : ""});
   return true;
 }
 
@@ -141,11 +143,22 @@ class FormulaParser {
   Expression product() {
     Expression x = signed_power();
     while (in_.peek().is(U"*") || in_.peek().is(U"/")) {
+      refuse_lost_superscript();
       const bool multiplies = in_.take().is(U"*");
       const Expression factor = signed_power();
       x = multiplies ? x * factor : x / factor;
     }
     return x;
+  }
+
+  /// A page's 1.5 times ten to the -3 is pasted with its exponent on the line.
+  void refuse_lost_superscript() {
+    if (in_.previous().kind == Token::number && in_.peek().spelling == "\xc3\x97" &&
+        in_.peek(1).is_number(10) && in_.peek(2).is(U"-") && !in_.peek(2).follows_space &&
+        in_.peek(3).kind == Token::number) {
+      in_.mistake.note(in_.peek(2).place, {"for a power of ten write 10^-", in_.peek(3).shown(),
+                                           ", and for a difference put a space before the minus"});
+    }
   }
 
   Expression signed_power() {
@@ -214,6 +227,10 @@ class FormulaParser {
       in_.take();
     }
     --brackets_;
+    if (given == 2 && owner == "log")
+      in_.mistake.note(
+          opening,
+          {"log takes 1 value; for a base b write log(x)/log(b), and for a decimal mark a point"});
     if (given > wanted && decimal_comma)
       in_.mistake.note(decimal_comma.place, {decimal_comma.words});
     if (!in_.take(U")"))
@@ -228,11 +245,34 @@ class FormulaParser {
   void refuse_missing_brackets() {
     const Token& name = in_.peek();
     const Token& next = in_.peek(1);
+    if ((next.kind == Token::superscript && next.value == -1) ||
+        (next.is(U"^") && in_.peek(2).is(U"-")))
+      in_.mistake.note(name.place,
+                       {"the inverses are asin, acos and atan; for a reciprocal write 1/",
+                        name.spelling, "(x)"});
     const bool is_squared = next.kind == Token::superscript || next.is(U"^") || next.is(U"**");
     in_.mistake.note(name.place,
                      {"a function takes its argument in brackets; write ", name.spelling, "(",
                       next.kind == Token::name || next.kind == Token::number ? next.shown() : "x",
                       is_squared ? ")^2" : ")"});
+  }
+
+  /// What looks like a product, but is seldom meant as one.
+  void refuse_other_notation(const Token& last, const Token& next) {
+    if (last.kind == Token::number && next.kind == Token::number && next.text.size() >= 3)
+      in_.mistake.note(next.place,
+                       {"thousands have no mark; remove the space, or for a product write *"});
+    if (last.kind == Token::number && next.is_word(U"x10"))
+      in_.mistake.note(next.place, {"for a power of ten write 1.5e-3, or 1.5*10^-3"});
+    if (next.is_word(U"if") && !in_.peek(1).is(U"("))
+      in_.mistake.note(next.place, {"for a choice write if(condition, a, b)"});
+    if (last.kind == Token::name && in_.is_defined(last.text) && next.is(U"(") &&
+        in_.peek(1).is_name(U"t") && in_.peek(2).is(U"-")) {
+      in_.mistake.note(
+          next.place,
+          {"there are no delays, so a name has only its present value; for a product write ",
+           last.shown(), "*("});
+    }
   }
 
   void refuse_missing_operator() {
@@ -242,6 +282,7 @@ class FormulaParser {
         (next.is_word(U"and") || next.is_word(U"or")) && !in_.is_defined(next.text);
     if (next.kind == Token::end_of_line || is_operator) return;
     if (next.kind == Token::symbol && !next.is(U"(")) return;
+    refuse_other_notation(last, next);
     if (last.kind == Token::name && next.is(U"(") && !in_.is_defined(last.text) &&
         !last.is_name(U"t") && !last.is_word(U"pi") && !last.is_name(U"\u03c0")) {
       in_.mistake.note(last.place, {"there is no function ", last.shown(),

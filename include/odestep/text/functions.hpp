@@ -18,6 +18,10 @@ inline Expression power(const Expression& base, const Expression& exponent) {
   return pow(base, whole) * sqrt(base);
 }
 
+inline Expression remainder_of(const Expression& a, const Expression& b) {
+  return a - b * floor(a / b);
+}
+
 struct TextFunction {
   std::u32string_view name;
   int arguments;
@@ -59,7 +63,7 @@ inline constexpr TextFunction text_functions[] = {
     {U"ceil", 1, [](const Expression* x) { return ceil(x[0]); }},
     {U"pow", 2, [](const Expression* x) { return power(x[0], x[1]); }},
     {U"log10", 1, [](const Expression* x) { return log(x[0]) / std::numbers::ln10; }},
-    {U"mod", 2, [](const Expression* x) { return x[0] - x[1] * floor(x[0] / x[1]); }},
+    {U"mod", 2, [](const Expression* x) { return remainder_of(x[0], x[1]); }},
     {U"isfinite", 1, [](const Expression* x) { return select(isfinite(x[0]), 1, 0); }},
     // The product keeps a NaN.
     {U"sign", 1,

@@ -46,10 +46,10 @@ inline std::string emit_cpp(const ParsedModel<>& model, std::string_view name = 
     source += "\n// The event of line " + std::to_string(event.line) + " fires as g[0] ";
     source += text.crossings[k] == Crossing::rising ? "rises through" : "crosses";
     source += event.stops ? " zero, and stops the run.\n" : " zero.\n";
-    source += function_source(prefix, "g", event.condition.program(), sizes);
+    source += function_source(prefix, "g", text.unextended(event.condition), sizes);
     if (event.action.program().outputs.empty()) continue;
     source += "\n// Its action sets some entries of `after`, which may be y.\n";
-    source += function_source(prefix + "_action", "after", event.action.program(), sizes);
+    source += function_source(prefix + "_action", "after", text.unextended(event.action), sizes);
   }
   return source;
 }

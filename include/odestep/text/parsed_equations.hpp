@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "../compile/compiled_equations.hpp"
+#include "../compile/filippov_rows.hpp"
 #include "../solve/events/event.hpp"
 #include "characters.hpp"
 #include "mistake.hpp"
@@ -62,6 +62,9 @@ struct ParsedEquations {
   Index positions = 0;  ///< The unknowns of second order.
   Index first_algebraic = 0;
   Function quantity_values;
+  /// If the quantities or events read values that jump at a switch, its rows are the model's and
+  /// then those values. Their functions then take a state that is `extended` by them.
+  std::shared_ptr<CompiledEquations> jumping;
 
   bool has_energy = false;
   bool conserves_energy = false;
@@ -98,6 +101,42 @@ struct ParsedEquations {
     return all;
   }
 
+  template <class T>
+  Vec<T> extended(const T& t, const T* y, const Vec<T>& values) const {
+    const Index size = first_order->sizes.rows;
+    Vec<T> all(jumping->sizes.rows);
+    jumping->rows({&t, y, y, values.data()}, {all.data()});
+    std::copy_n(y, size, all.data());
+    // Runs with other scalars do not slide.
+    if constexpr (constexpr int lanes = lanes_in<T>; lanes > 0) {
+      using Lanes = Eigen::Matrix<double, lanes, Dynamic>;
+      Eigen::Map<Lanes> states(numbers_of(all.data()), lanes, all.size());
+      const Eigen::Map<const Lanes> numbers(numbers_of(values.data()), lanes, values.size());
+      Vec<double> rows(all.size());
+      for (int lane = 0; lane < lanes; ++lane) {
+        const Vec<double> state = states.row(lane);
+        const Vec<double> own = numbers.row(lane);
+        FilippovRows::at(*jumping, {numbers_of(&t)[lane], state.data(), state.data(), own.data()},
+                         rows.data());
+        for (Index i = size; i < all.size(); ++i) states(lane, i) = rows[i];
+      }
+    }
+    return all;
+  }
+
+  /// A function of the state itself, which is the same unless the run slides.
+  Program unextended(const Function& function) const {
+    if (!jumping) return function.program();
+    Recording recording;
+    const Arguments x = Arguments::inputs(first_order->sizes);
+    const Vec<Expression> all = extended(x.t, x.y.data(), x.parameters);
+    recording.rewrite(function.program(), [&](const Node& node, const auto&... operands) {
+      const bool is_state = node.is_input() && node.a == rest_array;
+      return is_state ? all[node.b] : recording.repeat(node, operands...);
+    });
+    return recording.finish();
+  }
+
   /// A start that is not finite, or a constant that is NaN and would steer the run.
   Mistake check(const Vec<double>& values) const {
     Mistake found;
@@ -129,13 +168,10 @@ struct ParsedEquations {
     equations->held = first_order->held;
     equations->constant_mass = first_order->constant_mass;
     equations->has_slope = first_order->has_slope;
-    Recording recording;
-    recording.rewrite(first_order->rows.program(), [&](const Node& node, const auto&... operands) {
-      const bool is_known = node.is_input() && node.a == parameter_array && is_open[node.b] == 0;
-      return is_known ? Expression(values[node.b]) : recording.repeat(node, operands...);
+    take_functions(*equations, [&](const Node& input) {
+      if (input.a == parameter_array && is_open[input.b] == 0) return Expression(values[input.b]);
+      return Recording::current()->input(input.a, input.b);
     });
-    equations->rows = equations->adopt(recording);
-    equations->find_switches();
     return equations->failure ? first_order : equations;
   }
 
@@ -144,18 +180,38 @@ struct ParsedEquations {
     return forms_.get<>([&]() -> std::shared_ptr<const CompiledEquations> {
       auto equations = std::make_shared<CompiledEquations>();
       equations->sizes = {positions, positions, first_order->sizes.parameters};
-      Recording recording;
-      const Arguments x = Arguments::inputs(equations->sizes);
-      Vec<Expression> dydt(2 * positions);
-      first_order->rows({&x.t, x.y.data(), x.y.data(), x.parameters.data()}, {dydt.data()});
-      output_vector(0, dydt.data() + positions, positions);
-      equations->rows = equations->adopt(recording);
-      equations->find_switches();
+      const auto half = static_cast<int>(positions);
+      take_functions(*equations, [&](const Node& input) {
+        Recording& recording = *Recording::current();
+        if (input.a != rest_array) return recording.input(input.a, input.b);
+        return recording.input(input.b < half ? position_array : rest_array, input.b % half);
+      });
       return equations;
     });
   }
 
  private:
+  /// Gives other equations their rows, which are the last of ours, and what we watch. Each input
+  /// becomes replace(input).
+  void take_functions(CompiledEquations& equations, const auto& replace) const {
+    const auto rewritten = [&](const Function& function, Index first) {
+      Recording recording;
+      const auto values =
+          recording.replay(function.program(), [&](const Node& node, const auto&... operands) {
+            return node.is_input() ? replace(node) : recording.repeat(node, operands...);
+          });
+      for (const auto& [array, index, node] : function.program().outputs) {
+        if (index >= first) recording.output(array, index - static_cast<int>(first), values[node]);
+      }
+      return equations.adopt(recording);
+    };
+    equations.rows = rewritten(first_order->rows, equations.sizes.positions);
+    equations.watched = rewritten(first_order->watched, 0);
+    equations.continuous = first_order->continuous;
+    equations.continuous_in_state = first_order->continuous_in_state;
+    equations.find_switches();
+  }
+
   LazyCache<std::shared_ptr<const CompiledEquations>> forms_;
 };
 

@@ -81,8 +81,7 @@ class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>,
   template <class T, int N>
   Vec<T> values(const detail::RealOf<T>& t, const Vec<T, N>& y) const {
     Vec<T> all = Vec<T>::Constant(size_of_state() + std::ssize(text_->quantities), nan<T>());
-    if (this->run(text_->quantity_values, t, y.data(), y.data(), y.size(),
-                  all.data() + size_of_state()))
+    if (evaluate(text_->quantity_values, t, y.data(), y.size(), all.data() + size_of_state()))
       std::copy_n(y.data(), y.size(), all.data());
     return all;
   }
@@ -157,11 +156,22 @@ class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>,
     Vec<T> state = y;
     const auto evaluate_into = [&](const detail::Function& function, const Vec<T>& at,
                                    Vec<T>& out) {
-      this->run(function, t, at.data(), at.data(), at.size(), out.data());
+      evaluate(function, t, at.data(), at.size(), out.data());
     };
     const detail::Reply reply = detail::act_on_event(*text_, k, state, evaluate_into);
     y = state;
     return reply;
+  }
+
+  /// Runs one of the text's functions. Returns false if the state has the wrong size.
+  /// @private
+  template <class T>
+  bool evaluate(const detail::Function& function, const T& t, const T* y, Index size,
+                T* out) const {
+    if (!text_->jumping || size != size_of_state()) return this->run(function, t, y, y, size, out);
+    const Vec<T> constants = this->parameters().unaryExpr([](const Scalar& x) { return T(x); });
+    const Vec<T> all = text_->extended(t, y, constants);
+    return this->run(function, t, all.data(), all.data(), size, out);
   }
 
  private:
@@ -175,7 +185,7 @@ class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>,
   template <class T, int N>
   T evaluate(const detail::Function& function, const T& t, const Vec<T, N>& y) const {
     T result = nan<T>();
-    this->run(function, t, y.data(), y.data(), y.size(), &result);
+    evaluate(function, t, y.data(), y.size(), &result);
     return result;
   }
 

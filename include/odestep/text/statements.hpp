@@ -112,6 +112,10 @@ class StatementParser {
                        {"only a start has brackets on the left, and is at t = 0; write ",
                         first.shown(), "(0) = ..., or ", first.shown(), " = ..."});
     }
+    if (is_name && first.text[0] == 'd' && in_.peek().is(U"/") &&
+        in_.peek(1).text.starts_with(U"d"))
+      in_.mistake.note(in_.peek(1).place,
+                       {"derivatives are by t; write t for your variable, as in dy/dt"});
     if (!is_name || !in_.take(U"=")) {
       in_.mistake.note(first.place,
                        {"the left side is one name, as in x'' = -k*x/m; solve for it, or write an "

@@ -1,6 +1,7 @@
 // What each name of a text is, and where the unknowns lie in the state.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <string_view>
@@ -105,6 +106,12 @@ class Symbols {
     const Token& a = first.target.token;
     const Token& b = second.target.token;
     const std::string line = std::to_string(a.place.line);
+    const auto is_just_before = [&](const WhenStatement& event) {
+      return event.condition.place.line == b.place.line - 1;
+    };
+    if (!mistake_ && b.place.column > 1 &&
+        std::any_of(text_.events.begin(), text_.events.end(), is_just_before))
+      mistake_.note(b.place, {"an event's actions all stand on its line; put ; between them"});
     if (a.primes != b.primes) {
       mistake_.note(b.place,
                     {b.spelling, " is defined twice, here and in line ", line,

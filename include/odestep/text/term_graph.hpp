@@ -130,6 +130,18 @@ class TermGraph {
 
   const std::vector<int>& order(bool at_start) const { return sortings_[at_start ? 1 : 0].order; }
 
+  /// For each term, whether one of these needs it during the run.
+  std::vector<bool> needed_by(const std::vector<int>& roots) const {
+    std::vector<bool> is_needed(all_.size());
+    for (const int root : roots) is_needed[root] = true;
+    for (auto k = order(false).rbegin(); k != order(false).rend(); ++k) {
+      for (const Term::Use& use : all_[*k].uses) {
+        if (is_needed[*k] && !use.at_start) is_needed[use.term] = true;
+      }
+    }
+    return is_needed;
+  }
+
   std::string shown(int term) const {
     return symbols_.all[all_[term].symbol].shown(all_[term].primes);
   }

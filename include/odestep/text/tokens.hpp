@@ -178,8 +178,10 @@ class Tokeniser {
         {'&', "between conditions write and"},
         {'!', "before a condition write not"},
         {'?', "for a choice write if(condition, a, b)"},
-        {'.', "a point belongs in a number; for a product write *"},
-        {'\\', "a statement takes one line, and a name has no backslash"},
+        {'.',
+         "a point belongs only in a number; write sin(x), a*b and x^2, with a statement on one "
+         "line"},
+        {'\\', "this is no LaTeX; write x', a/b and theta, with a statement on one line"},
         {0x221A, "for a root write sqrt(x)"},
         {0xB0, "angles are in radians; for degrees write 30*pi/180"}};
     for (const auto& [code, words] : advice) {

@@ -19,7 +19,7 @@ namespace odestep::detail {
 inline constexpr Failure undeclared_jump{
     Status::not_differentiable,
     "the model jumps here, and derivatives cannot follow that unaided; give an event whose "
-    "function is zero at the jump, or list a fixed time in discontinuities"};
+    "function is zero at the jump, or in C++ list a fixed time in discontinuities"};
 
 template <class T>
 class JumpDetector {

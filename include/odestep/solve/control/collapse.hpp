@@ -9,8 +9,8 @@ namespace odestep::detail {
 inline constexpr Failure model_chatters{
     Status::events_accumulate,
     "the model chatters: it jumps, and drives the state back at the jump from both sides, as when "
-    "dry friction sticks; write it with select and compile the model, switch it in an event's "
-    "action, or smooth the jump, as with tanh"};
+    "dry friction sticks; smooth the jump, as with tanh, switch it in an event's action, or in C++ "
+    "write it with select and compile the model"};
 inline constexpr Failure blows_up{
     Status::step_too_small,
     "no step that moves the clock meets the tolerance; the solution may blow up here"};
