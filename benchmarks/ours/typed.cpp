@@ -1,4 +1,4 @@
-// S1's and S5's problems as text, by the code that `odestep run` takes.
+// S1's and S5's problems as text, by the code that `odestep run` takes with no CSV or SVG.
 #include "scenario/typed.hpp"
 
 #include <fmt/core.h>
@@ -90,6 +90,7 @@ Solver typed_solver(const TypedTask& task, const std::string& method) {
         [problem = std::make_shared<scenario::Problem>(std::move(*prepared))](std::span<double> y) {
           struct Nobody final : scenario::Observer {
             bool see(scenario::Step&) override { return true; }
+            bool looks_inside() const override { return false; }
           } nobody;
           problem->y0.assign(y.begin(), y.end());
           const scenario::Outcome run = problem->run(nobody);

@@ -51,6 +51,8 @@ struct Audience final : scenario::Observer {
     if (named_picture) named_picture->see(step);
     return !table || table->see(step);
   }
+
+  bool looks_inside() const override { return table || picture || named_picture; }
 };
 
 struct ShotAudience final : scenario::ShotObserver {

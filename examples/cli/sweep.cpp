@@ -27,6 +27,7 @@ struct MemberResult {
 
 struct NoAudience final : scenario::Observer {
   bool see(scenario::Step& /*step*/) override { return true; }
+  bool looks_inside() const override { return false; }
 };
 
 scenario::Expected<scenario::Problem> prepare_run(const scenario::Scenario& member) {

@@ -153,6 +153,9 @@ class ErasedSession final : public SessionBase {
 
   Outcome advance(Observer& observer) override {
     last_step_.reset();
+    // A stored scenario of the catalogue keeps its steps.
+    Internals::set_observers_read_ends(integrator_,
+                                       equations_.parsed != nullptr && !observer.looks_inside());
     const auto see = [&]<class LibraryStep>(const LibraryStep& step) {
       ErasedStep<const LibraryStep&> erased(step, buffer_);
       erased.is_interrupted = Internals::is_interrupted(integrator_);

@@ -36,6 +36,8 @@ class Observer {
  public:
   // Returns whether the run should go on.
   virtual bool see(Step& step) = 0;
+  // If it never calls `at`, an implicit method need not check its dense output.
+  virtual bool looks_inside() const { return true; }
 
  protected:
   ~Observer() = default;

@@ -56,6 +56,11 @@ struct Internals {
   /// For an observer: whether an event or a switch has ended the step that it is shown.
   static bool is_interrupted(const auto& integrator) { return integrator.interrupted(); }
 
+  /// Whether the observers, although they take steps, will read only their ends.
+  static void set_observers_read_ends(auto& integrator, bool only_ends) {
+    integrator.observers_read_ends_ = only_ends;
+  }
+
   /// Before its first call: the first `count` components get floors in place of the given atol.
   static void set_floored(auto& integrator, Index count) {
     integrator.settings_.floored = count;
@@ -258,7 +263,8 @@ class Integrator {
     if (const Failure failure = check_input(end)) return failure;
     if constexpr (Run::implicit)
       run_.f.equations().needs_dense_output =
-          watches_events() || has_switches() || (looks_inside<Observers, Run> || ...);
+          watches_events() || has_switches() ||
+          (!observers_read_ends_ && (looks_inside<Observers, Run> || ...));
     if (point_is_new_) {
       if (run_.t != end) {
         if (const Failure failure = make_consistent(end)) return failure;
@@ -429,6 +435,7 @@ class Integrator {
   bool point_is_new_ = true;
   bool state_fits_ = true;
   bool was_stopped_ = false;
+  bool observers_read_ends_ = false;
   bool is_warm_ = false;  ///< Whether the stepper could go on from its last step.
   std::int64_t steps_at_open_ = 0;
 };
