@@ -24,6 +24,7 @@ Motion::Motion(std::vector<Track> tracks, Sampling sampling)
     : tracks_(std::move(tracks)), sampling_(std::move(sampling)) {
   for (Track& track : tracks_) {
     track.first_energy = track.run.problem().model->energy(0, track.run.y());
+    if (sampling_.ranges) track.run.keep_ranges();
     sample(track);
   }
 }
@@ -86,6 +87,14 @@ void Motion::sample(Track& track) const {
                                              exact, std::abs(exact - run.y()[0]), last.x, last.y});
   const scenario::Numbers values = run.values();
   for (const std::size_t index : sampling_.watched) track.samples.push_back(values[index]);
+  if (!sampling_.ranges) return;
+  const std::vector<Range> ranges = track.run.take_ranges();
+  for (const std::size_t index : sampling_.watched) {
+    auto [from, to] = ranges[index];
+    // The end nearer to the sample comes last, so that a fall is not drawn as a zigzag.
+    if (values[index] - from < to - values[index]) std::swap(from, to);
+    track.ranges.insert(track.ranges.end(), {from, to});
+  }
 }
 
 }  // namespace lab

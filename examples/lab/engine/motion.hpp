@@ -20,12 +20,15 @@ struct Track {
   // Rows of t, energy, energy error, steps per unit of time, distance from the rival, exact q, its
   // distance from q, the last body's x and y, and then the watched values.
   scenario::Numbers samples{};
+  // For each row, the two ends of each watched value's range since the row before.
+  scenario::Numbers ranges{};
 };
 
 struct Sampling {
   double every = 0;
   std::vector<std::size_t> watched{};  // indices into Run::values()
   bool traces = false;                 // whether the last body's position is wanted
+  bool ranges = false;                 // whether Track::ranges is wanted
 };
 
 class Motion {

@@ -39,7 +39,8 @@ Json report_track(Track& track, Lists& lists) {
       {"instability", unstable ? Json{{"t", unstable->t}, {"cause", unstable->cause}} : Json()},
       {"bodies", lists.add(flattened(pose.bodies))},
       {"hooks", lists.add(pose.springs.empty() ? scenario::Numbers{} : flattened(pose.springs[0]))},
-      {"samples", lists.add(std::exchange(track.samples, {}))}};
+      {"samples", lists.add(std::exchange(track.samples, {}))},
+      {"ranges", lists.add(std::exchange(track.ranges, {}))}};
 }
 
 Json report_motion(Clock::duration work, Lists& lists) {
@@ -77,7 +78,8 @@ Reply start_runs(const Json& request, Lists& lists) {
   current_motion.emplace(std::move(tracks),
                          Sampling{.every = request.at("every").get<double>(),
                                   .watched = request.at("watched").get<std::vector<std::size_t>>(),
-                                  .traces = request.value("traces", false)});
+                                  .traces = request.value("traces", false),
+                                  .ranges = request.value("ranges", false)});
   return report_motion({}, lists);
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <chrono>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "scenario/problem.hpp"
 
@@ -15,6 +17,12 @@ using Clock = std::chrono::steady_clock;
 struct Instability {
   double t;  // the last time at which the run was sound
   std::string cause;
+};
+
+// Empty at first. It passes over NaN.
+struct Range {
+  double least = std::numeric_limits<double>::quiet_NaN();
+  double greatest = std::numeric_limits<double>::quiet_NaN();
 };
 
 class Run {
@@ -28,12 +36,17 @@ class Run {
   // Moves to a time that is covered. A run that is over before it stays at its last good state.
   void move_to(double t);
 
+  // From now on, notes how far each of values() ranges within the steps.
+  void keep_ranges() { ranges_.resize(values().size()); }
+  // Over the time from the last call to t().
+  std::vector<Range> take_ranges();
+
   const scenario::Problem& problem() const { return problem_; }
   const scenario::Outcome& outcome() const { return outcome_; }
   double t() const { return t_; }
   const scenario::Numbers& y() const { return y_; }
   // The state. Typed equations add the other columns of their table: the quantities and any energy.
-  scenario::Numbers values() const;
+  scenario::Numbers values() const { return values_at(t_, y_); }
   double covered() const { return outcome_.t; }
   double last_step_size() const { return last_step_size_; }
   const std::optional<Instability>& instability() const { return instability_; }
@@ -41,6 +54,9 @@ class Run {
 
  private:
   void start();
+  scenario::Numbers values_at(double t, scenario::State y) const;
+  void scan(scenario::Step& step, double until);
+  void widen_ranges(double t, scenario::State y);
   bool can_step() const {
     return outcome_.ending == scenario::Ending::stopped && covered() != *problem_.settings.t;
   }
@@ -52,6 +68,8 @@ class Run {
   scenario::Numbers y_;
   double last_step_size_;
   std::optional<Instability> instability_;
+  std::vector<Range> ranges_;
+  double scanned_ = 0;  // the time up to which the steps have gone into the ranges
 };
 
 }  // namespace lab

@@ -1,5 +1,5 @@
 // What the plots show of long runs, read from their pixels.
-import { expect, type Locator } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 import { test } from "./lab";
 
 /** The places of a canvas's strongly coloured pixels, in CSS pixels. Grids and text are grey. */
@@ -36,6 +36,52 @@ test("the time plot keeps a long resonance's build-up @phone", async ({ lab, pag
     return [0.25, 0.5].map((share) => heightUntil(share) / heightUntil(1));
   };
   await expect.poll(heightsOverLast).toEqual([expect.closeTo(0.25, 1), expect.closeTo(0.5, 1)]);
+});
+
+/** The least and the greatest value that the first time plot draws, by the labels of its axis. */
+async function plottedRange(page: Page): Promise<number[]> {
+  const canvas = page.locator(".stage .plot canvas");
+  const labels = await canvas.evaluate(
+    (node: HTMLCanvasElement) =>
+      new Promise<[value: number, y: number][]>((done) => {
+        const context = node.getContext("2d") as CanvasRenderingContext2D;
+        const found: [number, number][] = [];
+        context.fillText = (text, x, y) => {
+          const scale = node.clientWidth / node.width;
+          if (context.textAlign === "right")
+            found.push([Number(text.replace("−", "-")), y * scale]);
+          CanvasRenderingContext2D.prototype.fillText.call(context, text, x, y);
+          done(found);
+        };
+        // A new size has the plot drawn again.
+        const area = node.closest(".plot") as HTMLElement;
+        area.style.width = `${area.clientWidth - 1}px`;
+      }),
+  );
+  await canvas.evaluate((node) => node.closest(".plot")?.removeAttribute("style"));
+  const [[a, yOfA], [b, yOfB]] = labels;
+  const rows = [...new Set((await colouredPixels(canvas)).map(([, y]) => y + 0.5))];
+  const ends = [Math.max(...rows), Math.min(...rows)];
+  return ends.map((y) => a + ((b - a) * (y - yOfA)) / (yOfB - yOfA));
+}
+
+test("the time plot of typed equations has the peaks between its samples", async ({
+  lab,
+  page,
+}) => {
+  const pulse = "if(5.0012 < t < 5.0022, 1, 0)";
+  for (const [equations, t, range] of [
+    // x = sin(2000 π t), which is 0 at every sample.
+    ["x' = 2*pi*1000*cos(2*pi*1000*t)\nx(0) = 0", 5, [-1, 1]],
+    // The pulse lasts for ten time constants.
+    [`x' = (${pulse} - x)/1e-4\nx(0) = 0`, 20, [0, 1 - Math.exp(-10)]],
+    // A named quantity has its peaks too.
+    [`v' = (${pulse} - v)/1e-4\nx = -2*v\nv(0) = 0`, 20, [-2 + 2 * Math.exp(-10), 0]],
+  ] as const) {
+    await lab.open({ equations, t, lab: { plots: [["x"]] } });
+    await lab.finish();
+    await expect.poll(() => plottedRange(page)).toEqual(range.map((x) => expect.closeTo(x, 1)));
+  }
 });
 
 test("a periodic Poincaré section is large enough to see @phone", async ({ lab, page }) => {

@@ -98,6 +98,8 @@ export interface RunReport {
   hooks: Float64Array;
   /** The rows since the last report. */
   samples: Float64Array;
+  /** If asked for: by row, the two ends of each watched value's range since the row before. */
+  ranges: Float64Array;
 }
 
 export interface MotionReport {
@@ -150,6 +152,7 @@ export interface Requests {
     every: number;
     watched: number[];
     traces?: boolean;
+    ranges?: boolean;
   }) => MotionReport;
   /** The goal is the time that `to` stands for. The run may fall short of it. */
   advance: (request: {

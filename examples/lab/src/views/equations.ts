@@ -77,7 +77,7 @@ class EquationsView extends MotionView {
   override async load(ready: Ready, isEdit: boolean, t: number): Promise<Progress> {
     const plan = this.planFor(ready);
     const every = Math.max(plan.every, (ready.setup.t as number) / 500);
-    this.foreseen = t > 0 ? [] : await this.glimpse({ ...plan, every });
+    this.foreseen = t > 0 ? [] : await this.glimpse({ ...plan, every, ranges: false });
     return super.load(ready, isEdit, t);
   }
 
@@ -98,6 +98,8 @@ class EquationsView extends MotionView {
       every: sampleSpacing(ready.setup.t as number),
       kept: mostKept,
       watched: typedOf(ready).columns.flatMap((name, i) => (picked.has(name) ? [i] : [])),
+      // Typed equations may be much faster than the samples.
+      ranges: true,
     };
   }
 

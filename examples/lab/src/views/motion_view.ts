@@ -19,6 +19,8 @@ export interface Plan {
   stride?: number;
   watched: number[];
   traces?: boolean;
+  /** The charts show how far the watched values range between samples. Not with a stride. */
+  ranges?: boolean;
 }
 
 export type MotionChart = ChartSpec<{ run?: number; column: number }>;
@@ -27,9 +29,9 @@ export type MotionChart = ChartSpec<{ run?: number; column: number }>;
 const slice = 30;
 const mostCells = 2e6;
 
-function start(engine: Engine, { runs, every, watched, traces }: Omit<Plan, "kept">) {
+function start(engine: Engine, { runs, every, watched, traces, ranges }: Omit<Plan, "kept">) {
   const texts = runs.map((run) => ({ ...run, scenario: JSON.stringify(run.scenario) }));
-  return engine.ask("start", { runs: texts, every, watched, traces });
+  return engine.ask("start", { runs: texts, every, watched, traces, ranges });
 }
 
 export function rowsOf({ samples }: RunReport, watched: number): Float64Array[] {
@@ -226,13 +228,20 @@ export abstract class MotionView implements View {
   protected record(report: MotionReport): void {
     this.report = report;
     this.seconds += report.seconds;
-    const { stride = 1, watched, kept } = this.plan;
+    const { stride = 1, watched, kept, ranges } = this.plan;
     report.runs.forEach((run, i) => {
       const overview = this.overviews[i];
-      for (const row of rowsOf(run, watched.length)) {
+      for (const [k, row] of rowsOf(run, watched.length).entries()) {
         row.forEach((value, j) => this.history[i][j].push(value));
         if (overview.samples++ % stride > 0) continue;
-        row.forEach((value, j) => overview.columns[j].add(value));
+        row.forEach((value, j) => {
+          const envelope = overview.columns[j];
+          if (!ranges) return envelope.add(value);
+          // The other columns come twice, to stay in step with the two ends of a range.
+          const first = 2 * (k * watched.length + j - column.watched);
+          envelope.add(j < column.watched ? value : run.ranges[first]);
+          envelope.add(j < column.watched ? value : run.ranges[first + 1]);
+        });
       }
     });
     const longest = Math.max(...this.history.map((columns) => columns[column.t].length));
