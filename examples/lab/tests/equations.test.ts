@@ -103,6 +103,25 @@ test("a slider overrides the text until it is taken back, or the text is edited 
   await expectValue(lab, "x", 3 * Math.exp(-2));
 });
 
+test("a slider's thumb follows the first press @phone", async ({ lab, page, isPhone }) => {
+  await lab.open({ equations: decay, t: 1 });
+  await write(lab, "k = 2\nx'' = -k*x\nx(0) = 1");
+  const slider = page.getByRole("slider", { name: "Slider: k" });
+  for (const [leaveCursor, across] of [
+    [() => lab.touch(editorOf(lab)), 0.15],
+    [() => lab.type("x\\(0", "2"), 0.85],
+  ] as const) {
+    await leaveCursor();
+    const place = await placeIn(slider, across, 0.5);
+    await (isPhone ? page.touchscreen.tap(...place) : page.mouse.click(...place));
+    await lab.settle();
+    // The slider has 200 notches, from 0 to 5.
+    const share = Number(await lab.field("k$").inputValue()) / 5;
+    expect(share).toBeCloseTo(across, 1);
+    await expect(slider).toHaveValue(String(Math.round(200 * share)));
+  }
+});
+
 test("a tap on the vector field sets the start @phone", async ({ lab, page, isPhone }) => {
   await lab.open({ equations: "u'' = -u\nu(0) = 1", t: 7, lab: { phase: ["u'", "u"] } });
   const field = page.getByRole("application", { name: "Vector field" });

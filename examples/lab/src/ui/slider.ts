@@ -23,7 +23,12 @@ export class Slider {
     this.node.ariaLabel = `Slider: ${label}`;
     this.node.oninput = () => {
       const { min, max, logarithmic } = this.range;
-      const share = this.node.valueAsNumber / notches;
+      const notch = this.node.valueAsNumber;
+      // A press moves the thumb before it brings the focus, and until then `show` would move it
+      // back. That includes a `show` for the field that loses the focus here.
+      this.node.focus({ preventScroll: true });
+      this.node.valueAsNumber = notch;
+      const share = notch / notches;
       slide(rounded(logarithmic ? min * (max / min) ** share : min + (max - min) * share, 3));
     };
   }
