@@ -246,7 +246,9 @@ export class Workbench {
     const preset = this.presets.find(setup);
     const model = modelOf(this.catalogue, setup.model);
     const title = setup.lab.title || (spec.titleOf?.(setup) ?? "");
-    this.intro.show(spec, title, model, isEdited, preset);
+    // A text that is cleared or replaced is no longer a variant of its preset.
+    const isVariant = isEdited && !!before && typedTitle(spec, before) === typedTitle(spec, setup);
+    this.intro.show(spec, title, model, isVariant, preset);
     this.caution.hidden = !setup.allow_instability && !setup.lab.methods?.length;
     const hash = (preset !== spec.presets[0] && setupLink(setup)) || viewLink(spec.name);
     this.history.record(setup, hash, origin);
@@ -305,6 +307,11 @@ export class Workbench {
       play: () => this.player.play(),
     };
   }
+}
+
+/** That of the text in the editor, even if it is refused. */
+function typedTitle(spec: ViewSpec, setup: Setup): string | undefined {
+  return spec.titleOf?.({ ...setup, equations: setup.lab.draft ?? setup.equations });
 }
 
 function openingAfterEdit(spec: ViewSpec, ready: Ready): Opening {

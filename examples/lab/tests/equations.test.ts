@@ -194,6 +194,21 @@ test("the presets are the gallery, and the command line agrees with the table", 
   expectSameTable(ours, native);
 });
 
+test("the menu names a changed preset only while the text has its title", async ({ lab, page }) => {
+  await lab.start("equations");
+  const chosen = page.locator("#preset option:checked");
+  await write(lab, `${gallery("van_der_pol.eqs")}\nextra = 1`);
+  await expect(chosen).toHaveText("Van der Pol's oscillator, changed");
+  await lab.press("Clear");
+  await expect(chosen).toHaveText("Your own setup");
+  await write(lab, decay);
+  await expect(chosen).toHaveText("Your own setup");
+
+  await lab.choose("Preset", "0");
+  await write(lab, decay);
+  await expect(chosen).toHaveText("Your own setup");
+});
+
 test("a plain file opens however it was saved, also with a mistake", async ({ lab, page }) => {
   await lab.open({ model: "circle" });
   const text = (k: number) => `# Zerfall\nλ = ${k}\nx' = −λ·x\nx(0) = 1`;

@@ -23,8 +23,8 @@ export class Intro {
     );
   }
 
-  /** `preset` is the one that the setup is exactly, if any. */
-  show(spec: ViewSpec, title: string, model: ModelInfo, isEdit: boolean, preset?: Preset): void {
+  /** `preset` is the one that the setup is exactly, if any. A variant comes from the last setup. */
+  show(spec: ViewSpec, title: string, model: ModelInfo, isVariant: boolean, preset?: Preset): void {
     if (spec !== this.spec) {
       const names = options(spec.presets.map(({ name }, i) => [String(i), name]));
       this.menu.replaceChildren(...names, this.own);
@@ -32,7 +32,7 @@ export class Intro {
     this.spec = spec;
     this.heading.textContent = title || spec.title;
     document.title = `${this.heading.textContent} · odestep lab`;
-    if (preset || !isEdit) {
+    if (preset || !isVariant) {
       this.aboutPreset.textContent = preset?.about ?? "";
       this.own.textContent = preset ? `${preset.name}, changed` : "Your own setup";
     }
