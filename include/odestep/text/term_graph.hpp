@@ -134,9 +134,10 @@ class TermGraph {
   std::vector<bool> needed_by(const std::vector<int>& roots) const {
     std::vector<bool> is_needed(all_.size());
     for (const int root : roots) is_needed[root] = true;
-    for (auto k = order(false).rbegin(); k != order(false).rend(); ++k) {
-      for (const Term::Use& use : all_[*k].uses) {
-        if (is_needed[*k] && !use.at_start) is_needed[use.term] = true;
+    for (int place = count(order(false)) - 1; place >= 0; --place) {
+      const int term = order(false)[place];
+      for (const Term::Use& use : all_[term].uses) {
+        if (is_needed[term] && !use.at_start) is_needed[use.term] = true;
       }
     }
     return is_needed;
