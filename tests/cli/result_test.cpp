@@ -113,7 +113,7 @@ TEST_CASE("run reproduces the textbook methods step for step", "[run]") {
   }
 }
 
-TEST_CASE("every method follows q = cos t, forwards and backwards", "[run]") {
+TEST_CASE("every method follows q = cos t, forwards and backwards", "[run][long]") {
   const Shell shell;
   for (const auto& named : orders) {
     for (const double t : {1.0, -1.0}) {

@@ -14,7 +14,8 @@ void for_each_stiff_solver(const std::function<void(const Stepper&)>& check) {
   }
 }
 
-TEST_CASE("Robertson, Van der Pol and HIRES reach their published values by finite differences") {
+TEST_CASE("Robertson, Van der Pol and HIRES reach their published values by finite differences",
+          "[long]") {
   for_each_stiff_solver([](const Stepper& stepper) {
     const auto check = [&](const Derivative& f, const Published& known) {
       known.check(stepper.solve({f}, {0, known.end}, known.start, known.options()));

@@ -145,8 +145,13 @@ TEST_CASE("every name but t is the user's") {
   for (const std::string name :
        {"gamma", "E",     "e",    "I",    "S",  "lambda", "pi",  "T",  "sign", "max",
         "floor", "force", "stop", "when", "or", "dt",     "int", "Δx", "ω₀",   "k_1"}) {
-    CHECK(fingerprint(name + " = 3\nx' = " + name + "*max(x, 0)\nx(0) = 0.7") == ode::vec(0.7, 3));
-    CHECK(fingerprint(name + "' = 2*" + name + "\n" + name + "(0) = 0.7") == ode::vec(0.7, 2));
+    const auto named = [&](std::string text) {
+      for (auto at = text.find("NAME"); at != std::string::npos; at = text.find("NAME"))
+        text.replace(at, 4, name);
+      return fingerprint(text);
+    };
+    CHECK(named("NAME = 3\nx' = NAME*max(x, 0)\nx(0) = 0.7") == ode::vec(0.7, 3));
+    CHECK(named("NAME' = 2*NAME\nNAME(0) = 0.7") == ode::vec(0.7, 2));
   }
   CHECK(fingerprint("dx = 6\ndt = 3\nx' = dx/dt\nx(0) = 1") == ode::vec(1, 2));
 }
