@@ -1,7 +1,6 @@
 // Equations that the user has typed, in place of a model of the catalogue.
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,7 +10,6 @@
 namespace scenario {
 
 inline constexpr std::string_view typed_model = "equations";  // its name as a model
-inline constexpr std::size_t most_equation_bytes = std::size_t{1} << 20U;
 
 // Its entry has a number for each parameter, and an initial value for each component of the state.
 // They are all derived: unless one is given, it is what the text says.

@@ -145,11 +145,13 @@ class CompiledEquations {
   Program rows_and_watched() const {
     if (!has_switch(watched.program())) return rows.program();
     Recording recording;
-    const auto repeat = [&](const auto&... parts) { return recording.repeat(parts...); };
-    recording.rewrite(rows.program(), repeat);
-    const auto values = recording.replay(watched.program(), repeat);
-    for (const Output& each : watched.program().outputs)
-      recording.output(SwitchFinder::watched_array, each.index, values[each.node]);
+    const auto add = [&](int array, const Program& program) {
+      const auto values = recording.replay(program);
+      for (const Output& each : program.outputs)
+        recording.output(array, each.index, values[each.node]);
+    };
+    add(0, rows.program());
+    add(SwitchFinder::watched_array, watched.program());
     return recording.finish();
   }
 

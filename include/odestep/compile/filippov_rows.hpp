@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <numeric>
 #include <vector>
 
 #include "switch_modes.hpp"
@@ -15,7 +15,6 @@ class FilippovRows {
  public:
   static void at(const CompiledEquations& equations, const ModelPoint& point, double* out) {
     FilippovRows rows(equations, point, out);
-    rows.classify();
     rows.slide_where_near();
     while (rows.release_one()) {
     }
@@ -23,19 +22,11 @@ class FilippovRows {
 
  private:
   FilippovRows(const CompiledEquations& equations, const ModelPoint& point, double* out)
-      : equations_(equations), point_(point), out_(out), guards_(equations.switches.size()) {
+      : equations_(equations), point_(point), out_(out) {
+    std::vector<int> all(equations.switches.size());
+    std::iota(all.begin(), all.end(), 0);
     modes_.hold(equations);
-  }
-
-  void classify() {
-    for (bool has_changed = true; has_changed;) {
-      modes_.guards(point_, guards_.data());
-      has_changed = false;
-      for (int i = 0; i < count(guards_); ++i) {
-        const double mode = equations_.switches[i].mode_at(guards_[i]);
-        has_changed |= Node::of(std::exchange(modes_.values[i], mode)) != Node::of(mode);
-      }
-    }
+    guards_ = modes_.classify(point, all);
   }
 
   /// How far each guard moves if the state changes by its own size, in no special direction.
@@ -63,7 +54,7 @@ class FilippovRows {
     const std::vector<double> speeds = rates();
     for (int i = 0; i < count(guards_); ++i) {
       const Switch& kind = equations_.switches[i];
-      const double level = kind.is_floor ? std::round(guards_[i]) : 0;
+      const double level = kind.level_near(guards_[i]);
       // A run holds a component exactly, but drifts off any other switch by its error.
       const double slack =
           (kind.component >= 0 ? 1e-14 : 1e-6) * sizes[i] + 1e-13 * abs(point_.t * speeds[i]);

@@ -242,8 +242,7 @@ class ModelRecorder {
 
   void watch_momenta_and_energy() {
     Recording recording;
-    const auto repeat = [&](const auto&... parts) { return recording.repeat(parts...); };
-    const auto values = recording.replay(graphs_->momentum.program(), repeat);
+    const auto values = recording.replay(graphs_->momentum.program());
     for (const auto& [array, index, node] : graphs_->momentum.program().outputs) {
       if (array == 0) recording.output(0, index, values[node]);
     }

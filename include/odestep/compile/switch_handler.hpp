@@ -159,7 +159,7 @@ class SwitchHandler {
     if (checked == 0) return false;
     std::vector<double> next_modes = all_.modes().values;
     for (int i = 0; i < count(samples_); ++i) {
-      const double level = all_.kind(i).is_floor ? std::round(at_cut_[i]) : 0;
+      const double level = all_.kind(i).level_near(at_cut_[i]);
       if (all_.modes().slides(i) || abs(at_cut_[i] - level) > all_.trackers[i].slack) continue;
       const double side = all_.guards[i] - level;
       next_modes[i] = all_.kind(i).mode_at(level + std::clamp(side, -0.5, 0.5));

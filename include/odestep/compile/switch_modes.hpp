@@ -66,6 +66,20 @@ class SwitchModes {
     run(equations_->guards.kernel(), at, out);
   }
 
+  /// Gives these switches their modes at the point, each of which can change the guards after it.
+  /// Unless there are none, returns all guards there.
+  const std::vector<double>& classify(const ModelPoint& at, const std::vector<int>& switches) {
+    for (bool has_changed = !switches.empty(); has_changed;) {
+      guards(at, guards_.data());
+      has_changed = false;
+      for (const int i : switches) {
+        const double mode = equations_->switches[i].mode_at(guards_[i]);
+        has_changed |= Node::of(std::exchange(values[i], mode)) != Node::of(mode);
+      }
+    }
+    return guards_;
+  }
+
   /// The guards' rates along the motion that these rows give.
   const std::vector<double>& rates(const ModelPoint& at, const double* rows) {
     run(equations_->guard_rates(), at, rates_.data(), rows);
@@ -152,14 +166,7 @@ class SwitchModes {
   }
 
   void one_side(const ModelPoint& at, double* out) {
-    for (bool has_changed = !followers_.empty(); has_changed;) {
-      guards(at, guards_.data());
-      has_changed = false;
-      for (const int i : followers_) {
-        const double mode = equations_->switches[i].mode_at(guards_[i]);
-        has_changed |= Node::of(std::exchange(values[i], mode)) != Node::of(mode);
-      }
-    }
+    classify(at, followers_);
     run(equations_->frozen.kernel(), at, out);
   }
 

@@ -166,7 +166,7 @@ class SwitchTrackers {
     }
 
     const double old = mode;
-    const double level = kind(i).is_floor ? std::round(g) : 0;
+    const double level = kind(i).level_near(g);
     // A guard can also change its sign by a jump or a pole, whatever its rate.
     const bool is_on_switch = kind(i).component >= 0 || abs(g - level) <= each.slack + 4 * band;
     if (!is_on_switch || !isfinite(old) || (kind(i).is_floor && level != old && level != old + 1)) {

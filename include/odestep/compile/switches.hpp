@@ -18,6 +18,8 @@ struct Switch {
 
   /// A sign may be 0 or -0. NaN stays NaN, which makes every comparison false, as it should.
   double mode_at(double g) const { return is_floor ? std::floor(g) : g > 0 ? 1 : g < 0 ? -1 : g; }
+  /// The nearest value of the guard at which the mode changes.
+  double level_near(double g) const { return is_floor ? std::round(g) : 0; }
 };
 
 class SwitchFinder {

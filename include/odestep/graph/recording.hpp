@@ -109,6 +109,11 @@ class Recording {
     return node.op == Op::lane ? lane(a, node.b) : detail::record(node.op, a, b, c);
   }
 
+  /// Replays a program as it is.
+  std::vector<Expression> replay(const Program& program) {
+    return replay(program, [&](const auto&... parts) { return repeat(parts...); });
+  }
+
   /// Replays a program, with its outputs.
   void rewrite(const Program& program, const auto& rule) {
     const std::vector<Expression> values = replay(program, rule);
