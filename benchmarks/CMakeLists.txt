@@ -9,6 +9,7 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(tinyxml2 REQUIRED)
 option(ODESTEP_BENCH_PLAIN "Build the benchmarks with -O2 alone, and judge only S15" OFF)
 if(ODESTEP_BENCH_PLAIN)
   set(timing_flags -O2)
@@ -26,7 +27,7 @@ endif()
 add_library(bench_settings INTERFACE)
 target_compile_options(bench_settings INTERFACE ${timing_flags} ${quiet_avx512})
 target_include_directories(bench_settings INTERFACE . ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(bench_settings INTERFACE odestep_program fmt::fmt)
+target_link_libraries(bench_settings INTERFACE odestep_program fmt::fmt tinyxml2::tinyxml2)
 if(ODESTEP_LINT AND TARGET peer::odeint)
   # The lint unit joins all the files, and this header must come before any of them includes uBLAS.
   target_compile_options(bench_settings INTERFACE
@@ -123,6 +124,11 @@ set(typed_sources rows/typed.cpp harness/program.cpp problems/non_stiff.cpp
 add_part(S17 typed-problems SOURCES ${in_cpp} ours/robertson.cpp ours/hires.cpp ours/vanderpol.cpp)
 add_part(S17 typed-problems NEEDS cli SOURCES ${typed_sources} ours/typed.cpp)
 add_part(S17 typed-sweep NEEDS cli SOURCES ${typed_sources})
+set(robot_sources problems/robots.cpp problems/extrapolation.cpp)
+add_part(S18 robots NEEDS pinocchio SOURCES rows/robot_dynamics.cpp peers/pinocchio_dynamics.cpp)
+foreach(part robots ur5 bodies)
+  add_part(S18 ${part} SOURCES rows/robot_fall.cpp ${robot_sources} RIVALS peers/mujoco_fall.cpp)
+endforeach()
 set(untuned_sources
   rows/untuned.cpp problems/non_stiff.cpp problems/extrapolation.cpp ${stiff_sources})
 add_part(untuned rigidbody SOURCES ${untuned_sources} ours/rigidbody.cpp RIVALS ${non_stiff_rivals})

@@ -68,6 +68,8 @@ add_lint_unit(tests SOURCES ${tests}
 list_code(benchmarks benchmarks)
 # heyoka's headers need C++23 and its own compiler. The files that call this one need neither.
 list(REMOVE_ITEM benchmarks benchmarks/peers/heyoka/taylor.cpp)
+# These two need a download of a gigabyte.
+list(REMOVE_ITEM benchmarks benchmarks/peers/mujoco_fall.cpp benchmarks/peers/pinocchio_dynamics.cpp)
 include(benchmarks/peers/find_peers.cmake)
 set(peers peer::odeint peer::gsl)
 if(TARGET peer::sundials)

@@ -4,7 +4,7 @@ build_packages=(g++ cmake ninja-build libeigen3-dev)
 # Without it, compiled models are interpreted.
 if [[ $(uname -m) == x86_64 ]]; then build_packages+=(libxbyak-dev); fi
 mpi_packages=(libopenmpi-dev openmpi-bin)
-example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libstb-dev)
+example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libstb-dev libtinyxml2-dev)
 test_packages=(catch2 git libboost-dev "${mpi_packages[@]}")
 benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
 peer_packages=(libboost-dev libgsl-dev)
@@ -20,6 +20,7 @@ evidence_of() {
     libcli11-dev) echo CLI/CLI.hpp ;;
     nlohmann-json3-dev) echo nlohmann/json.hpp ;;
     libfmt-dev) echo fmt/format.h ;;
+    libtinyxml2-dev) echo tinyxml2.h ;;
     libstb-dev) echo stb/stb_image_write.h ;;
     catch2) echo catch2/ ;;
     libopenmpi-dev) echo mpicxx ;;

@@ -171,6 +171,7 @@ set_tests_properties(accuracy contract PROPERTIES FAIL_REGULAR_EXPRESSION "No te
 set_tests_properties(contract trebuchet PROPERTIES COST 10)
 
 add_subdirectory(analysis)
+add_subdirectory(mechanisms)
 if(ODESTEP_BUILD_EXAMPLES)
   add_subdirectory(cli)
 endif()

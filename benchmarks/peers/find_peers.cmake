@@ -1,6 +1,7 @@
 # Each peer is optional. For each one found there is a target peer::NAME.
 set(ODESTEP_PEER_PREFIX "" CACHE PATH "conda-forge prefix that holds SUNDIALS")
 set(ODESTEP_HEYOKA_PREFIX "" CACHE PATH "conda-forge prefix that holds heyoka and its g++")
+set(ODESTEP_ROBOTICS_PREFIX "" CACHE PATH "conda-forge prefix that holds Pinocchio and MuJoCo")
 
 set(peer_versions "Eigen ${Eigen3_VERSION}")
 set(missing_peers "")
@@ -52,4 +53,23 @@ if(ODESTEP_HEYOKA_PREFIX AND EXISTS ${ODESTEP_HEYOKA_PREFIX}/include/heyoka/conf
   include(${CMAKE_CURRENT_LIST_DIR}/heyoka/bridge.cmake)
 else()
   list(APPEND missing_peers heyoka)
+endif()
+
+# Of this prefix too, the compiler sees only the two libraries' own headers.
+if(ODESTEP_ROBOTICS_PREFIX AND EXISTS ${ODESTEP_ROBOTICS_PREFIX}/include/mujoco AND TARGET Boost::headers)
+  set(view ${CMAKE_CURRENT_BINARY_DIR}/robotics)
+  file(MAKE_DIRECTORY ${view})
+  foreach(peer pinocchio mujoco)
+    file(CREATE_LINK ${ODESTEP_ROBOTICS_PREFIX}/include/${peer} ${view}/${peer} SYMBOLIC)
+    file(GLOB record ${ODESTEP_ROBOTICS_PREFIX}/conda-meta/lib${peer}-*.json)
+    string(REGEX REPLACE ".*/lib${peer}-([0-9.]+)-.*" "\\1" version "${record}")
+    add_peer(${peer} ${version} Boost::headers ${CMAKE_DL_LIBS})
+    target_include_directories(peer::${peer} INTERFACE ${view})
+  endforeach()
+  target_compile_definitions(peer::pinocchio
+    INTERFACE BOOST_MPL_LIMIT_LIST_SIZE=30 BOOST_MPL_LIMIT_VECTOR_SIZE=30)
+  target_compile_definitions(peer::mujoco
+    INTERFACE BENCH_MUJOCO_LIBRARY="${ODESTEP_ROBOTICS_PREFIX}/lib/libmujoco.so")
+else()
+  list(APPEND missing_peers pinocchio mujoco)
 endif()

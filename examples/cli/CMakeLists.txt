@@ -1,8 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tinyxml2 REQUIRED)
 set(libraries odestep_program odestep_formats odestep_scenario odestep_plot
-  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json tinyxml2::tinyxml2)
 
 # These run once, so optimising them would only lengthen the build.
 add_library(odestep_cli_once OBJECT json_report.cpp load.cpp main.cpp outputs.cpp text_report.cpp
@@ -14,14 +15,14 @@ target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VE
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 
 # These bring in the library's methods.
-add_library(odestep_cli_runs OBJECT exponents.cpp sweep_lanes.cpp)
-target_link_libraries(odestep_cli_runs PRIVATE odestep_program odestep_scenario)
+add_library(odestep_cli_runs OBJECT exponents.cpp robot.cpp sweep_lanes.cpp)
+target_link_libraries(odestep_cli_runs PRIVATE ${libraries})
 if(ODESTEP_QUICK_BUILD)
   target_compile_options(odestep_cli_runs PRIVATE ${unforced_inlining})
 endif()
 
 add_executable(odestep_cli commands.cpp csv.cpp named_picture.cpp output_file.cpp pictures.cpp progress_bar.cpp
-  temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp
+  linkage_picture.cpp temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp
   structure_results.cpp sweep.cpp sweep_command.cpp sweep_grid.cpp)
 set_target_properties(odestep_cli PROPERTIES
   OUTPUT_NAME odestep RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

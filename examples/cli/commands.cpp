@@ -144,6 +144,17 @@ ExitStatus run_command(const Arguments& arguments) {
     if (outcome.status == "events_accumulate")
       tell("to end the run sooner, give --until, or add an event that says stop");
   }
+  for (const odestep::ModeChange& change : outcome.mode_changes) {
+    const std::string_view contact = problem.typed->contacts[change.contact];
+    if (change.mode == odestep::ContactMode::jammed)
+      tell(fmt::format("the contact is that of {}", contact));
+    if (change.is_unique) continue;
+    warn(
+        fmt::format("the answer is not unique: at t = {} the contact of {} could slide on or lift "
+                    "off, and has lifted off",
+                    change.t, contact));
+    break;
+  }
   if (audience.table) audience.table->finish(outcome);
   if (audience.picture) outputs.svg->write(to_svg(audience.picture->figure(outcome)));
   if (audience.named_picture) outputs.svg->write(to_svg(audience.named_picture->figure(outcome)));
@@ -175,6 +186,8 @@ ExitStatus list_command(const Arguments& arguments) {
 ExitStatus emit_command(const Arguments& arguments) {
   const scenario::Scenario loaded = load_scenario(arguments.scenario);
   if (!loaded.typed) throw BadInput("emit takes equations as text, such as a .eqs file");
+  if (loaded.typed->is_mechanism)
+    throw BadInput("constraints and contacts need a solver, so no plain function gives them");
   const std::string source = typed_as_cpp(*value_or_throw(build_typed(loaded)).model);
   Outputs(arguments).print_report(arguments.output.json ? json_report::source(source) : source);
   return success;
@@ -182,6 +195,8 @@ ExitStatus emit_command(const Arguments& arguments) {
 
 ExitStatus converge_command(const Arguments& arguments) {
   const scenario::Scenario loaded = load_scenario(arguments.scenario);
+  if (loaded.typed && !loaded.typed->contacts.empty())
+    throw BadInput("converge needs a smooth motion, so it takes no contacts, limits or friction");
   scenario::Problem whole = value_or_throw(prepare(loaded));
   if (const auto time = first_interruption(whole)) {
     whole.settings.t = 0.9 * *time;

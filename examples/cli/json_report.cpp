@@ -49,6 +49,28 @@ void add_typed_values(const scenario::Problem& problem, const scenario::Outcome&
   json["stopped"] = outcome.stopped_by_event;
 }
 
+Json contact_json(std::string_view contact, const odestep::ContactForce& force) {
+  return {{"contact", contact},
+          {"mode", name(force.mode)},
+          {"normal", force.normal},
+          {"friction", force.friction}};
+}
+
+void add_contacts(const scenario::Problem& problem, const scenario::Outcome& outcome, Json& json) {
+  const scenario::Names& names = problem.typed->contacts;
+  const auto forces = problem.model->contact_forces(outcome.t, outcome.y, outcome.mode_changes);
+  json["contacts"] = Json::array();
+  json["mode_changes"] = Json::array();
+  for (std::size_t k = 0; k < forces.size(); ++k)
+    json["contacts"].push_back(contact_json(names[k], forces[k]));
+  for (const odestep::ModeChange& change : outcome.mode_changes) {
+    Json& entry = json["mode_changes"].emplace_back(contact_json(names[change.contact], change));
+    entry["t"] = change.t;
+    entry["impulse"] = change.impulse;
+    entry["unique"] = change.is_unique;
+  }
+}
+
 }  // namespace
 
 Json fields(const scenario::Problem& problem, const scenario::Outcome& outcome) {
@@ -80,6 +102,7 @@ Json fields(const scenario::Problem& problem, const scenario::Outcome& outcome) 
 std::string run(const scenario::Problem& problem, const scenario::Outcome& outcome,
                 const std::optional<scenario::RunEstimate>& estimate) {
   Json json = fields(problem, outcome);
+  if (problem.typed && !problem.typed->contacts.empty()) add_contacts(problem, outcome, json);
   if (estimate) json["error_estimate"] = estimate->error;
   if (estimate && !estimate->obstacle.empty()) {
     json["error_estimate"] = std::vector<Json>(outcome.y.size());

@@ -7,6 +7,7 @@
 
 #include "cli/errors.hpp"
 #include "cli/input_file.hpp"
+#include "cli/robot.hpp"
 #include "formats/text.hpp"
 #include "scenario/file.hpp"
 #include "scenario/override.hpp"
@@ -33,12 +34,20 @@ bool holds_equations(const std::string& source, std::string_view text) {
   return first != std::string_view::npos && text[first] != '{';
 }
 
+bool holds_robot(const std::string& source, std::string_view text) {
+  const std::string name = formats::lower_case(source);
+  if (name.ends_with(".eqs") || name.ends_with(".json")) return false;
+  const std::size_t first = text.find_first_of("<{=#");
+  return name.ends_with(".urdf") || (first != std::string_view::npos && text[first] == '<');
+}
+
 scenario::Expected<scenario::Scenario> read_file(const std::string& source) {
   std::string text = read_input(source, scenario::most_file_bytes);
-  if (!holds_equations(source, text)) return scenario::read_scenario(text);
+  const bool is_robot = holds_robot(source, text);
+  if (!is_robot && !holds_equations(source, text)) return scenario::read_scenario(text);
   if (!formats::decode_utf16(text))
     return scenario::Error{"its UTF-16 is broken; save it as UTF-8"};
-  return scenario::read_equations(text);
+  return is_robot ? read_robot(text) : scenario::read_equations(text);
 }
 
 }  // namespace

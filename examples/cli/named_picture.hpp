@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "cli/linkage_picture.hpp"
 #include "plot/figure.hpp"
 #include "plot/thinning.hpp"
 #include "scenario/problem.hpp"
@@ -33,12 +35,14 @@ class NamedPicture {
   void add_time_panel(const std::vector<std::size_t>& places);
   void add_phase_panel(std::size_t x, std::size_t y);
   void add_usual_time_panels();
+  void add_joint_panels();
   void record(double t, scenario::State y);
 
   const scenario::Problem& problem_;
   std::vector<std::string> names_;
   std::vector<Panel> panels_;
   std::size_t left_out_ = 0;
+  std::optional<LinkagePicture> linkage_;
 };
 
 }  // namespace cli

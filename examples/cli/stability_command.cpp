@@ -6,6 +6,7 @@
 #include "cli/outputs.hpp"
 #include "cli/stability_reports.hpp"
 #include "scenario/reduced.hpp"
+#include "scenario/typed.hpp"
 
 namespace cli {
 
@@ -16,6 +17,8 @@ ExitStatus stability_command(const Arguments& arguments) {
   for (const scenario::Setting& setting : scenario::setting_table) {
     if (setting.method.empty()) (loaded.settings.*setting.member).reset();
   }
+  if (loaded.typed && !loaded.typed->contacts.empty())
+    throw BadInput("stability takes no contacts, limits or friction, since each mode has its own");
   loaded.settings.step = 1;
   const scenario::Problem problem =
       value_or_throw(without_algebraic_equations(value_or_throw(prepare(loaded))));

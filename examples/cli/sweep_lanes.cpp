@@ -68,7 +68,7 @@ class Members {
 }  // namespace
 
 bool runs_in_lanes(const scenario::Problem& problem) {
-  return problem.typed && !problem.typed->has_algebraic_equations &&
+  return problem.typed && !problem.typed->has_algebraic_equations && !problem.typed->is_mechanism &&
          !problem.settings.energy_margin &&
          (problem.method->name == "automatic" || problem.method->name == "rk4");
 }

@@ -77,6 +77,21 @@ std::string typed_lines(const scenario::Problem& problem, const scenario::Outcom
   return text + line("...", fmt::format("--json prints all {}", errors.size()));
 }
 
+std::string contact_lines(const scenario::Problem& problem, const scenario::Outcome& outcome) {
+  std::string text;
+  const auto forces = problem.model->contact_forces(outcome.t, outcome.y, outcome.mode_changes);
+  for (std::size_t k = 0; k < forces.size(); ++k) {
+    const auto& [mode, normal, friction] = forces[k];
+    if (mode == odestep::ContactMode::open) continue;
+    std::string words = fmt::format("{}: {}", problem.typed->contacts[k], name(mode));
+    if (normal != 0) words += fmt::format(", normal force {:.4g}", normal);
+    if (mode != odestep::ContactMode::closed)
+      words += fmt::format(", friction {:.4g}", std::hypot(friction[0], friction[1]));
+    text += line("contact", words);
+  }
+  return text;
+}
+
 std::string energy_line(const scenario::Problem& problem, const scenario::Outcome& outcome,
                         double error) {
   const scenario::Model& model = *problem.model;
@@ -148,6 +163,7 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
                ? confirmed_digits(outcome.t, shown.time_error) + ", where an event stopped the run"
                : fmt::format("{}{}", outcome.t, problem.entry->if_in_seconds()));
   text += (problem.typed ? typed_lines : state_lines)(problem, outcome, shown);
+  text += contact_lines(problem, outcome);
   text += energy_line(problem, outcome, shown.energy_error);
   if (estimate) text += error_line(outcome.y, *estimate);
   std::string work = fmt::format("{} steps, {} rejected, {} evaluations", outcome.steps,
@@ -158,6 +174,8 @@ std::string run(const scenario::Problem& problem, const scenario::Outcome& outco
   }
   if (outcome.events > 0)
     work += fmt::format(", {} event{}", outcome.events, outcome.events == 1 ? "" : "s");
+  if (const std::size_t changes = outcome.mode_changes.size(); changes > 0)
+    work += fmt::format(", {} change{} of contact", changes, changes == 1 ? "" : "s");
   return text + line("work", work);
 }
 

@@ -44,4 +44,15 @@ inline std::string escaped(std::string_view text) {
   return result;
 }
 
+// The same for a whole message, whose own quotation marks stay.
+inline std::string printable_message(std::string_view text) {
+  std::string result;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find('"');
+    result += escaped(text.substr(0, end));
+    if (end != std::string_view::npos) result += '"';
+  }
+  return result;
+}
+
 }  // namespace formats

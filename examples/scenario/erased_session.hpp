@@ -171,7 +171,10 @@ class ErasedSession final : public SessionBase {
     };
     const auto result = integrator_.resume_to(end_, monitor_, see);
     if (!result.ok()) last_step_.reset();
-    return outcome_of(result, integrator_.y(), integrator_.stats(), integrator_.events());
+    Outcome outcome =
+        outcome_of(result, integrator_.y(), integrator_.stats(), integrator_.events());
+    outcome.mode_changes = integrator_.model().mode_changes();
+    return outcome;
   }
 
  private:

@@ -57,7 +57,8 @@ struct Outcome {
   std::int64_t jacobians = 0;
   std::int64_t factorisations = 0;
   std::int64_t events = 0;
-  bool stopped_by_event = false;  // which counts as reaching the end
+  bool stopped_by_event = false;                    // which counts as reaching the end
+  std::vector<odestep::ModeChange> mode_changes{};  // since the run last paused
 };
 
 // A run from time 0 that can be paused. Pauses change none of its steps.

@@ -1,6 +1,7 @@
 // A model of any type behind one interface, so that a new model instantiates no method again.
 #pragma once
 
+#include <odestep/core/mode_change.hpp>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,11 @@ class Model {
   virtual double energy(double t, State y) const = 0;  // NaN where it is undefined
   // Those that typed equations name.
   virtual std::vector<double> quantities(double /*t*/, State /*y*/) const { return {}; }
+  // In a run that has made these changes of mode.
+  virtual std::vector<odestep::ContactForce> contact_forces(
+      double /*t*/, State /*y*/, std::span<const odestep::ModeChange> /*changes*/) const {
+    return {};
+  }
   // The exact derivative of y' in y at time 0, column by column.
   virtual std::vector<double> jacobian(State y) const = 0;
   virtual Pose pose(State y) const = 0;

@@ -151,8 +151,14 @@ Outcome watch(const Problem& problem, double end, const See& see) {
 }  // namespace
 
 void make_start_consistent(Problem& problem) {
-  if (!problem.typed || !problem.typed->has_algebraic_equations) return;
+  if (!problem.typed) return;
+  if (!problem.typed->has_algebraic_equations && !problem.typed->is_mechanism) return;
   Numbers start = problem.y0;
+  if (!problem.typed->has_algebraic_equations) {
+    // This projects it, but leaves an impact at the start to the run.
+    problem.y0 = watch(problem, 0, [](const Step&) { return false; }).y;
+    return;
+  }
   watch(problem, *problem.settings.t != 0 ? *problem.settings.t : 1, [&](const Step& step) {
     start.assign(step.y0.begin(), step.y0.end());
     return false;

@@ -30,23 +30,29 @@ struct SecondOrder {
 
 template <bool IsSecondOrder>
 class SessionModel : public odestep::ParsedModel<double, IsSecondOrder> {
+  using Base = odestep::ParsedModel<double, IsSecondOrder>;
+  using Fault = odestep::detail::FaultSlot;
+
  public:
   static constexpr bool generic = false;
 
-  explicit SessionModel(Equations* equations)
-      : odestep::ParsedModel<double, IsSecondOrder>(form_of(*equations)), erased_{equations} {}
+  explicit SessionModel(Equations* equations) : Base(form_of(*equations)), erased_{equations} {}
 
   // The scenario has been checked.
   void check() const = delete;
   void size() const = delete;
 
+  // Constraints and contacts need what this run has learnt of them.
   template <class T>
-  void operator()(const T& t, const odestep::Vec<T>& y, odestep::Vec<T>& dydt) const {
+  void operator()(const T& t, const odestep::Vec<T>& y, odestep::Vec<T>& dydt, Fault& fault) const
+      requires(!IsSecondOrder) {
+    if (this->has_hooks()) return Base::operator()(t, y, dydt, fault);
     (*erased_.equations)(t, y, dydt);
   }
 
   void acceleration(double t, const odestep::Vec<double>& q, const odestep::Vec<double>& v,
-                    odestep::Vec<double>& a) requires IsSecondOrder {
+                    odestep::Vec<double>& a, Fault& fault) requires IsSecondOrder {
+    if (this->has_hooks()) return Base::acceleration(t, q, v, a, fault);
     erased_.acceleration(t, q, v, a);
   }
 

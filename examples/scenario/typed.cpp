@@ -48,6 +48,12 @@ class ParsedAsModel final : public Model, Equations {
     return values;
   }
 
+  std::vector<odestep::ContactForce> contact_forces(
+      double t, State y, std::span<const odestep::ModeChange> changes) const override {
+    if (parsed_.text()->contacts.empty()) return {};
+    return parsed_.reactions(t, to_vector<double>(y), changes).contacts;
+  }
+
   std::vector<double> jacobian(State y) const override {
     return jacobian_by_duals(y, [&](const auto& x, auto& rates) { parsed_(Dual(0), x, rates); });
   }
@@ -70,6 +76,12 @@ class ParsedAsModel final : public Model, Equations {
   }
 
   void operator()(long double t, const Vector<long double>& y, Vector<long double>& dydt) override {
+    if (parsed_.has_hooks()) {
+      Vector<double> rates(y.size());
+      parsed_(static_cast<double>(t), Vector<double>(y.cast<double>()), rates);
+      dydt = rates.cast<long double>();
+      return;
+    }
     const Vector<long double> constants = parsed_.parameters().cast<long double>();
     parsed_.compiled()->rows({&std::as_const(t), y.data(), y.data(), constants.data()},
                              {dydt.data()});
@@ -125,11 +137,16 @@ Expected<const Field*> TypedEquations::field(std::string_view key) const {
 }
 
 Expected<Scenario> read_equations(std::string_view text) {
-  const auto parsed = std::make_shared<const Parsed>(odestep::parse(text));
-  if (!parsed->ok()) return error_of(*parsed);
+  const Parsed parsed = odestep::parse(text);
+  if (!parsed.ok()) return error_of(parsed);
+  return typed_scenario(parsed, text);
+}
+
+Scenario typed_scenario(const Parsed& equations, std::string_view source, Linkage linkage) {
+  const auto parsed = std::make_shared<const Parsed>(equations);
   auto typed = std::make_shared<TypedEquations>(TypedEquations{
-      .source = std::string(text),
-      .entry = {.name = typed_model,
+      .source = std::string(source),
+      .entry = {.name = linkage ? "robot" : typed_model,
                 .about = "your own equations",
                 .parameters = fields_for(parsed->parameter_names()),
                 .initial = fields_for(parsed->unknown_names()),
@@ -138,11 +155,14 @@ Expected<Scenario> read_equations(std::string_view text) {
                 .kind = parsed->text()->is_mechanical() ? Kind::typed_mechanical : Kind::typed},
       .quantities = {parsed->quantity_names().begin(), parsed->quantity_names().end()},
       .names_energy = parsed->text()->find("energy") != nullptr,
-      .has_events = !parsed->event_crossings().empty(),
+      .has_events = parsed->event_count() > 0,
       .has_stop = std::any_of(parsed->text()->events.begin(), parsed->text()->events.end(),
                               [](const auto& event) { return event.stops; }),
       .has_switches = !parsed->text()->first_order->switches.empty(),
       .has_algebraic_equations = parsed->optional_mass().rows() > 0,
+      .is_mechanism = parsed->has_hooks(),
+      .contacts = {parsed->text()->contacts.begin(), parsed->text()->contacts.end()},
+      .linkage = std::move(linkage),
       .parsed = parsed});
   return Scenario{.model = std::string(typed_model), .typed = std::move(typed)};
 }

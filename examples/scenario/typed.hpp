@@ -1,6 +1,8 @@
 // Equations that the user has typed, in place of a model of the catalogue.
 #pragma once
 
+#include <array>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,6 +12,9 @@
 namespace scenario {
 
 inline constexpr std::string_view typed_model = "equations";  // its name as a model
+
+using SpacePoint = std::array<double, 3>;
+using Linkage = std::function<std::vector<std::vector<SpacePoint>>(State y)>;  // as lines
 
 // Its entry has a number for each parameter, and an initial value for each component of the state.
 // They are all derived: unless one is given, it is what the text says.
@@ -22,6 +27,9 @@ struct TypedEquations {
   bool has_stop = false;
   bool has_switches = false;
   bool has_algebraic_equations = false;
+  bool is_mechanism = false;  // with constraints or contacts
+  Names contacts;
+  Linkage linkage;  // if it is a robot, which has no source
   // Holds the names that the rest refers to.
   std::shared_ptr<const Parsed> parsed;
 
@@ -33,6 +41,9 @@ struct TypedEquations {
 
 // An error has its line and column.
 Expected<Scenario> read_equations(std::string_view text);
+
+// Of equations that have no mistake.
+Scenario typed_scenario(const Parsed& equations, std::string_view source, Linkage linkage = {});
 
 // Of a typed scenario, or of one that names a model.
 Expected<const ModelEntry*> entry_of(const Scenario& scenario);

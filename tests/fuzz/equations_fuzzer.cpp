@@ -22,7 +22,7 @@ void try_model(const odestep::ParsedModel<>& model) {
     require(model.with(name, 0.0).ok() || model.with(name, 0.0).line() > 0,
             "each unknown can be set", name);
   }
-  for (std::size_t k = 0; k < model.event_crossings().size(); ++k) {
+  for (std::size_t k = 0; k < model.event_count(); ++k) {
     static_cast<void>(model.event_value(k, 0.5, y));
     static_cast<void>(model.apply_event(k, 0.5, y));
   }

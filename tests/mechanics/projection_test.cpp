@@ -75,8 +75,7 @@ TEST_CASE("a start off the constraints is mended, and impossible ones are report
   };
   CHECK(distance(run_with(1, 1).y, ode::vec(0.6, 0.8, 0, 0.64, -0.48, 0)) < 1e-15);
   CHECK(distance(1e20 * run_with(1e-40, 1, 1e-20).y, run_with(1, 1).y) < 1e-15);
-  CHECK(run_with(1, 0).status == ode::Status::singular);
-  CHECK(mentions(run_with(1, 0).message(), "redundant"));
+  CHECK(distance(run_with(1, 0).y, ode::vec(0.6, 0.8, 1, 0.64, -0.48, 1)) < 1e-15);
   CHECK(run_with(-1, 1).status == ode::Status::not_converged);
   CHECK(run_with(-1, 1).y == ode::vec(3, 4, 1, 1, 0, 1));
 }

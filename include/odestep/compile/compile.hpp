@@ -5,78 +5,15 @@
 #include <type_traits>
 #include <utility>
 
-#include "../model/constraints.hpp"
+#include "../mechanisms/constraints.hpp"
 #include "../model/container_model.hpp"
 #include "../model/invariant.hpp"
 #include "../model/parametric.hpp"
 #include "../solve/events/event.hpp"
-#include "record_model.hpp"
+#include "record_mechanism.hpp"
 
 namespace odestep {
 namespace detail {
-
-/// The accelerations are one graph. Projection and reactions work on the compiled parts.
-template <class Free, class P, bool IsNumber, bool IsSmooth>
-struct CompiledConstrained : Constrained<Free, CompiledFunction<P, IsNumber>>, BoundEquations<P> {
-  static constexpr bool smooth = IsSmooth;
-  static constexpr Shape shape{.form = Form::mass_matrix, .mass = MassKind::varying};
-  template <class T>
-  static constexpr bool has_kernels_for = lanes_in<T> > 0;
-  using BoundEquations<P>::check;
-
-  template <class Q>
-  auto with_parameters(const Vec<Q>& p) const {
-    return CompiledConstrained<decltype(this->free.with_parameters(p)), Q, IsNumber, IsSmooth>{
-        {this->free.with_parameters(p), this->g.with_parameters(p)}, {this->compiled(), p}};
-  }
-};
-
-/// As Constrained::dynamics.
-inline void derive_constrained(CompiledEquations& whole, const CompiledEquations& free,
-                               const Function& constraints) {
-  Recording recording;
-  const Arguments x = Arguments::inputs(whole.sizes);
-  const Index n = x.sizes.rows;
-  auto found = RecordedDynamics::of(free.dynamics, x);
-  Vec<Expression>& a = found.vector;
-  Vec<Expression> g(count(constraints.program().outputs));
-  constraints({&x.t, x.y.data(), x.y.data(), x.parameters.data()}, {g.data()});
-
-  Mat<Expression> normals(n, g.size());
-  ForwardSweeps sweeps(span_of(g));
-  for (Index i = 0; i < n; ++i)
-    sweeps.sweep(x.y[i], [&](int k, const Expression& slope) { normals(i, k) = slope; });
-  const auto motion = x.moving_at(x.rest(), n);
-  std::vector<Expression> multipliers = rates_along(rates_along(span_of(g), motion), motion);
-
-  const RecordedLdlt mass = found.factors();
-  mass.solve_in_place(a.data());
-  Mat<Expression> responses = normals;
-  const auto along_normal = [&](Index k, const Expression* column) {
-    Expression sum = 0;
-    for (Index i = 0; i < n; ++i) sum += slope_times(normals(i, k), column[i]);
-    return sum;
-  };
-  for (Index k = 0; k < g.size(); ++k) {
-    mass.solve_in_place(&responses(0, k));
-    multipliers[k] += along_normal(k, a.data());
-  }
-  const RecordedLdlt coupling(g.size(), [&](const auto& add) {
-    for (Index j = 0; j < g.size(); ++j) {
-      for (Index k = j; k < g.size(); ++k) {
-        const Expression entry = along_normal(k, &responses(0, j));
-        add(k, j, entry);
-        add(j, k, entry);
-      }
-    }
-  });
-  coupling.solve_in_place(multipliers.data());
-  for (Index k = 0; k < g.size(); ++k) {
-    for (Index i = 0; i < n; ++i) a[i] -= slope_times(responses(i, k), multipliers[k]);
-  }
-  output_vector(0, a);
-  whole.rows = whole.adopt(recording);
-}
 
 template <class Model, class Invariant>
 struct CompiledInvariant : WithInvariant<Model, Invariant> {
@@ -110,14 +47,38 @@ template <class Model, class Invariant>
 Model without_invariant(const WithInvariant<Model, Invariant>& model) {
   return model;
 }
-template <class Model, class G>
-Constrained<Model, G> as_constrained(const Constrained<Model, G>& model) {
-  return model;
-}
 
 template <class Function, int N>
 inline constexpr bool gives_number =
     !EigenDense<decltype(at_time(std::declval<Function>(), Expression(), Vec<Expression, N>()))>;
+
+/// make(p) gives a mechanism's parts.
+template <bool IsSmooth, class At>
+auto compile_mechanism(const auto& make, const At& at, const auto& finish) {
+  using Parts = decltype(make(at.parameter_inputs()));
+  using State = Vec<Expression, At::size>;
+  if constexpr (Parts::has_quaternions) {
+    const auto graphs = record_tree(make, at);
+    finish(*graphs);
+    return CompiledTree<Shape{.smooth = IsSmooth}, typename Parts::Run>(graphs, at.parameters);
+  } else {
+    const auto free = [&](const auto& p) { return make(p).model; };
+    constexpr Shape of_free = [] {
+      Shape own = shape_of<decltype(Parts::model), State>();
+      own.mass = MassKind::varying;
+      return own;
+    }();
+    const auto graphs = ModelRecorder<of_free, decltype(free), At>(free, at).record();
+    keep_first(graphs->failure, refuse(make(at.parameters).check()));
+    const auto mechanism = record_rows<size_of<PositionsOf<State>>>(make, at, *graphs);
+    mechanism->dynamics = graphs->dynamics;
+    graphs->mechanism = mechanism;
+    finish(*graphs);
+    constexpr Shape shape{
+        .form = Form::second_order, .smooth = IsSmooth, .has_energy = of_free.has_energy};
+    return CompiledMechanism<shape, typename Parts::Run>(graphs, at.parameters);
+  }
+}
 
 /// make(p) gives the model. finish(equations) is for the graphs that the run takes its steps on.
 template <bool IsSmooth, class At>
@@ -141,28 +102,9 @@ auto compile_model(const auto& make, const At& at, const auto& finish) {
       });
       return CompiledInvariant<decltype(model), decltype(level)>::join(model, level);
     }
-  } else if constexpr (requires(const Model& model) { as_constrained(model); }) {
-    const auto inner = [&](const auto& p) { return as_constrained(make(p)).free; };
-    const auto of = [&](const auto& p) { return as_constrained(make(p)).g; };
-    constexpr Shape shape = [] {
-      Shape own = shape_of<decltype(inner(at.parameter_inputs())), State>();
-      own.mass = MassKind::varying;
-      return own;
-    }();
-    constexpr int half = size_of<PositionsOf<State>>;
-    constexpr bool is_number = gives_number<decltype(of(at.parameter_inputs())), half>;
-    const Compiled<shape> free(ModelRecorder<shape, decltype(inner), At>(inner, at).record(),
-                               at.parameters);
-    auto whole = std::make_shared<CompiledEquations>();
-    whole->sizes = free.compiled()->sizes;
-    whole->failure = free.compiled()->failure;
-    CompiledFunction<double, is_number> g(whole, at.parameters);
-    if (free.ok()) g = record_function<is_number, half>(of, at, at.y.size() / 2);
-    keep_first(whole->failure, g.compiled()->failure);
-    if (!whole->failure) derive_constrained(*whole, *free.compiled(), g.compiled()->rows);
-    finish(*whole);
-    return CompiledConstrained<Compiled<shape>, double, is_number, is_smooth>{
-        {free, g}, {whole, at.parameters}};
+  } else if constexpr (IsMechanism<Model>) {
+    return compile_mechanism<is_smooth>([&](const auto& p) { return own_parts(make(p)); }, at,
+                                        finish);
   } else {
     constexpr Shape shape = [] {
       Shape own = shape_of<Model, State>();

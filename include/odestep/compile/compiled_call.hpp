@@ -87,7 +87,7 @@ class CompiledCall {
  private:
   ODESTEP_OUTLINE void bind(const auto& model) {
     equations_ = model.compiled();
-    fits_ = !equations_->failure && equations_->sizes.state() == size_;
+    fits_ = !equations_->failure && !equations_->mechanism && equations_->sizes.state() == size_;
     kernel_ = &equations_->rows.kernel(lanes);
     if (!std::is_same_v<decltype(model.parameters().data()), const T*>)
       spread_.resize(equations_->sizes.parameters);

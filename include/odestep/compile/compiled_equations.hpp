@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -24,6 +25,8 @@ inline bool has_switch(const Program& program) {
                      [](const Node& node) { return is_switch(node.op); });
 }
 
+struct RecordedMechanism;
+
 class CompiledEquations {
  public:
   Failure failure;
@@ -43,6 +46,10 @@ class CompiledEquations {
   /// get no rounding from a linear solve, so that they can be compared exactly.
   Index held = 0;
   std::function<const char*(const Vec<double>&)> check_parameters;
+  /// If it has constraints or contacts. The rows are then not the model's, and no switch is
+  /// located.
+  std::shared_ptr<const RecordedMechanism> mechanism;
+  Index tree_positions = 0;  ///< The size of a Multibody's q.
 
   /// Further values, on whose switches a run lands as on those of the rows. The rows have the
   /// derivatives of the first few, so there a jump would be an impulse that no step can see.
@@ -67,7 +74,7 @@ class CompiledEquations {
   /// Once all else has been recorded.
   void find_switches() {
     frozen = rows;
-    if (!has_switch(rows.program()) && !has_switch(watched.program())) return;
+    if (mechanism || (!has_switch(rows.program()) && !has_switch(watched.program()))) return;
     const std::vector<bool> has_own_mass = rows_with_own_mass();
     const auto is_tied = [&](int component) {
       return !has_own_mass[component < sizes.positions ? component : component - sizes.positions];

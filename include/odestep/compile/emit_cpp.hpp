@@ -25,6 +25,9 @@ inline bool is_identifier(std::string_view name) {
 inline Program whole_right_side(const CompiledEquations& equations) {
   Recording recording;
   recording.fail(equations.failure);
+  if (equations.mechanism)
+    recording.fail(
+        refuse("constraints and contacts need a solver, so no plain function gives them"));
   const Arguments x = Arguments::inputs(equations.sizes);
   Vec<Expression> g(x.y.size());
   std::copy_n(x.rest(), x.sizes.positions, g.data());

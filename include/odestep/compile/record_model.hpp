@@ -81,10 +81,10 @@ struct RecordedDynamics {
     return found;
   }
 
-  void output() const {
-    output_vector(0, vector);
+  void output(int of_vector = 0, int of_matrix = 1) const {
+    output_vector(of_vector, vector);
     for (const auto& [i, j, value] : entries)
-      Recording::current()->output(1, static_cast<int>(i + j * vector.size()), value);
+      Recording::current()->output(of_matrix, static_cast<int>(i + j * vector.size()), value);
   }
 
   RecordedLdlt factors() const {

@@ -30,6 +30,7 @@ enum class Status {
   device_error,           ///< There is no GPU, or it reported a fault.
   not_differentiable,     ///< The result has no derivative, as where an event grazes.
   unstable,               ///< A fixed step has made the run far larger than the true solution.
+  jammed,                 ///< No contact forces obey the laws, as in Painlevé's paradox.
 };
 
 /// The status as it is spelt in code.
@@ -49,8 +50,9 @@ constexpr const char* name(Status status) {
                                 "cancelled",
                                 "device_error",
                                 "not_differentiable",
-                                "unstable"};
-  static_assert(std::size(names) == static_cast<std::size_t>(Status::unstable) + 1);
+                                "unstable",
+                                "jammed"};
+  static_assert(std::size(names) == static_cast<std::size_t>(Status::jammed) + 1);
   const auto index = static_cast<std::size_t>(status);
   return index < std::size(names) ? names[index] : "unknown";
 }

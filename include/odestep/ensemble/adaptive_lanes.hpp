@@ -84,7 +84,7 @@ class AdaptiveLanes {
     const Item& member = seats_[lane].member;
     ensemble_.open(seats_[lane].own, member);
     Own& own = *seats_[lane].own;
-    if (!own.begin_interval() || own.allowance() <= 0) return leave(lane);
+    if (own.has_hooks() || !own.begin_interval() || own.allowance() <= 0) return leave(lane);
     const bool is_first = !lanes_;
     if (is_first) {
       lanes_.emplace(own.y(), own.slope(), own.interval(), own.settings(), own.watches_events());

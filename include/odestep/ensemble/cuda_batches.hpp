@@ -152,8 +152,8 @@ constexpr bool check_for_gpu() {
   using State = typename Job::State;
   constexpr bool fits = size_of<State> != Dynamic && Packable<ScalarOf<State>>;
   static_assert(fits, "odestep: on a GPU the state has a fixed size, and holds float or double");
-  constexpr bool plain =
-      Job::steps_plainly && !HasKnots<typename Job::OwnModel> && HasTableau<typename Job::Pair>;
+  constexpr bool plain = Job::steps_plainly && !MayLackHooks<typename Job::OwnModel> &&
+                         !HasKnots<typename Job::OwnModel> && HasTableau<typename Job::Pair>;
   static_assert(
       plain,
       "odestep: a GPU takes an explicit Runge-Kutta or Nystrom method other than Rk4m, and a model "

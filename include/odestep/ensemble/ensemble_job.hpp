@@ -41,7 +41,7 @@ struct EnsembleJob {
       (is_screenable<Events, Made<Events, Parameters>> && ...);
   /// Whether a step needs nothing but the model's values.
   static constexpr bool steps_plainly = !is_implicit<Pair> && !std::is_same_v<Pair, Rk4m> &&
-                                        !SparseMass<OwnModel> && !Projects<OwnModel, State> &&
+                                        !SparseMass<OwnModel> && !AlwaysProjects<OwnModel, State> &&
                                         form_of<OwnModel, State> != Form::dae;
 
   const Model& model;
@@ -144,7 +144,7 @@ struct EnsembleJob {
     using Lanes = EnsemblePack<ScalarOf<State>, OwnModel>;
     std::optional<Own> own;
     open(own, item);
-    if (own->has_switches() || !own->begin_interval()) return false;
+    if (own->has_switches() || own->has_hooks() || !own->begin_interval()) return false;
     if (!is_adaptive<Pair> && own->watches_events()) return false;
     const Lanes t = own->interval().first;
     const auto parameters = in_all_lanes<Lanes>(item.parameters);

@@ -217,7 +217,7 @@ class LaneStepper {
       });
       if constexpr (HasOwnEvents<Model>) {
         const Model& model = f_->model();
-        for (std::size_t k = 0; k < model.event_crossings().size(); ++k) {
+        for (std::size_t k = 0; k < model.event_count(); ++k) {
           const OwnEventFunction<Model> g{&model, k};
           clear = clear && screen_.clears(g, step.t, control.t(), y, other);
         }

@@ -71,6 +71,9 @@ class MemberRun {
   /// Only a member's own steps land on those of a compiled model.
   bool has_switches() { return own_.has_switches(); }
 
+  /// So do the steps of a model that turns out to have constraints or contacts.
+  bool has_hooks() const { return MayLackHooks<Model> && detail::has_hooks(own_.model()); }
+
   bool watches_events() const { return own_.watches_events(); }
 
   Time t() const { return own_.run_.t; }

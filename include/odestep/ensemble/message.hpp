@@ -112,7 +112,8 @@ struct Message {
 
   template <class State>
   void pass(Result<State>& run) {
-    pass_each(std::tie(run.status, run.reason, run.t, run.y, run.stats, run.events));
+    pass_each(
+        std::tie(run.status, run.reason, run.t, run.y, run.stats, run.events, run.mode_changes));
   }
 
  private:

@@ -46,6 +46,10 @@ class ModelCall {
         mass_.solve_in_place(out);
       }
     }
+    if constexpr (std::is_same_v<decltype(work_), FaultSlot>) {
+      keep_first(fault, work_.fault);
+      fits = !std::exchange(work_.fault, {}) && fits;
+    }
     if (!fits) [[unlikely]] {
       keep_first(fault, wrong_size);
       set_nan(out);

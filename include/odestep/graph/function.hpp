@@ -51,6 +51,12 @@ class Function {
   const Program& program() const { return shared_->program; }
   Failure failure() const { return program().failure; }
 
+  /// Whether it reads this array beyond so many entries.
+  bool reads_past(int array, Index size) const {
+    const auto is_past = [&](const Node& input) { return input.a == array && input.b >= size; };
+    return std::any_of(shared_->inputs.begin(), shared_->inputs.end(), is_past);
+  }
+
   const Kernel& kernel(int lanes = 1) const {
     return shared_->kernels.get<>([&] { return Kernel(program(), lanes, shared_->set); }, lanes);
   }

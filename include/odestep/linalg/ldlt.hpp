@@ -79,6 +79,9 @@ class Ldlt {
   /// The diagonal of D.
   Vec<Real, Size> pivots() const { return factors_.diagonal().real(); }
 
+  /// @private
+  const T& pivot(Index j) const { return factors_(j, j); }
+
  private:
   static ODESTEP_INLINE void each(Index begin, Index end, const auto& body) {
     detail::for_each_index<Size>(begin, end, body);

@@ -1,6 +1,7 @@
 // Turns forces into accelerations, a = M^-1 F, for a symmetric and positive definite M.
 #pragma once
 
+#include "../autodiff/differentiable.hpp"
 #include "../core/status.hpp"
 #include "ldlt.hpp"
 #include "sparse_lu.hpp"
@@ -46,6 +47,15 @@ class MassSolver {
   ODESTEP_INLINE void solve_in_place(Vec<T, Size>& force) const {
     ldlt_.solve_in_place(force);
     if (!all_lanes(symmetric_)) force[0] = select(symmetric_, force[0], not_a_number<T>());
+  }
+
+  /// After `factor`: whether a pivot has lost a quarter of its digits.
+  bool is_nearly_singular() const {
+    for (Index j = 0; j < mass_.rows(); ++j) {
+      const auto share = value_of(ldlt_.pivot(j)) / value_of(mass_(j, j));
+      if (share * share < sqrt(FloatOf<T>(epsilon<T>))) return true;
+    }
+    return false;
   }
 
  private:

@@ -4,11 +4,17 @@
 #include <concepts>
 #include <type_traits>
 
+#include "../core/status.hpp"
 #include "../simd/loops.hpp"
 
 namespace odestep::detail {
 
 struct NoWorkspace {};
+
+/// The work space of a model of the library's own that can tell why it has failed.
+struct FaultSlot {
+  Failure fault;
+};
 
 template <class T, class Model>
 ODESTEP_HOST_DEVICE auto make_workspace(const Model& model) {

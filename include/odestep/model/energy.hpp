@@ -31,7 +31,12 @@ auto energy_at(const Model& model, const RealOf<ScalarOf<Q>>& t, const Q& q, con
 /// The energy of a model that has `energy(q, v)` or `energy(t, q, v)`, in the state y = (q, v).
 template <class Model, detail::EigenVector State>
 auto energy(const Model& model, const detail::RealOf<detail::ScalarOf<State>>& t, const State& y) {
-  return detail::energy_at(model, t, detail::positions_of(y), detail::velocities_of(y));
+  if constexpr (requires { model.position_count(); }) {
+    const Index n = std::min(model.position_count(), y.size());
+    return detail::energy_at(model, t, y.head(n), y.tail(y.size() - n));
+  } else {
+    return detail::energy_at(model, t, detail::positions_of(y), detail::velocities_of(y));
+  }
 }
 
 /// The same at t = 0.

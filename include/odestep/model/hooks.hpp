@@ -4,12 +4,17 @@
 //   on_restart(t, y)            before the run starts afresh, as after an event; it may change y
 //   project(restart, t, y)      puts a start, or a step's result, back on a manifold
 //   on_accept(t, y, h, slope)   a step h has ended here, and no event acts; slope(dydt) gives y'
+//   list_rounding(y, use)       calls use(i, size) for components that have a rounding of their own
 //
 // A model may also bring events, which every run of it then has:
 //
-//   event_crossings()           a span with the Crossing of each
-//   event_value(k, t, y)        the function of the k-th
+//   event_count()
+//   event_crossing(k)           the Crossing of the k-th
+//   event_value(k, t, y)        its function
 //   apply_event(k, t, y)        its action, which returns a Reply
+//   mode_changes()              what its actions have done to contacts
+//
+// With `may_lack_hooks`, the hooks do nothing unless `has_hooks()`.
 #pragma once
 
 #include <concepts>
@@ -44,8 +49,25 @@ concept HooksAccept = requires(Model& model, ScalarOf<State> t, State y, void (*
 
 template <class Model>
 concept HasOwnEvents = requires(const Model& model) {
-  model.event_crossings();
+  model.event_count();
 };
+
+template <class Model>
+concept HasModes = requires(const Model& model) {
+  model.mode_changes();
+};
+
+template <class Model>
+concept MayLackHooks = Model::may_lack_hooks;
+
+template <class Model, class State>
+concept AlwaysProjects = Projects<Model, State> && !MayLackHooks<Model>;
+
+template <class Model>
+ODESTEP_HOST_INLINE bool has_hooks([[maybe_unused]] const Model& model) {
+  if constexpr (MayLackHooks<Model>) return model.has_hooks();
+  return true;
+}
 
 inline constexpr int most_projection_rounds = 50;
 

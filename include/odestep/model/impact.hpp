@@ -27,6 +27,8 @@ Failure respond(const Model& model, T t, const Vec<T, N>& q, Vec<T, N>& v, Impul
     model.velocity(t, q, Vec<T, N>(v), mass.mass(), v);
     impulses = Impulses(mass.mass().lazyProduct(impulses));
     return mass.factor();
+  } else if constexpr (requires { model.respond(t, q, v, impulses); }) {
+    return model.respond(t, q, v, impulses);
   } else {
     auto work = make_workspace<T>(model);
     if constexpr (GivesDynamics<Model>) {
@@ -41,8 +43,6 @@ Failure respond(const Model& model, T t, const Vec<T, N>& q, Vec<T, N>& v, Impul
       mass.solve_in_place(response);
       impulses.col(k) = response;
     }
-    if constexpr (requires { model.restrict(t, q, v, impulses); })
-      return model.restrict(t, q, v, impulses);
     return {};
   }
 }

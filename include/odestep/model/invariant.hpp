@@ -28,10 +28,11 @@ struct WithInvariant : AsClass<Model> {
   Function invariant;
 
   void plus() = delete;  // forces added now would drop the invariant
+  static constexpr bool may_lack_hooks = false;
 
   template <class T, int Size>
   ODESTEP_OUTLINE Failure project(const RestartPoint<Vec<T, Size>>& restart, const T& t,
-                                  Vec<T, Size>& y) const {
+                                  Vec<T, Size>& y) {
     Vec<T, Size> z = y;
     // A restart sets the level itself.
     if (any(t != restart.t)) {
@@ -48,7 +49,7 @@ struct WithInvariant : AsClass<Model> {
   /// along the model's own slope tells them apart.
   template <class T, int Size, class Slope>
   ODESTEP_OUTLINE Failure on_accept(const T& t, const Vec<T, Size>& y, FloatOf<T> h,
-                                    const Slope& slope) const {
+                                    const Slope& slope) {
     if constexpr (HooksAccept<Model, Vec<T, Size>>) {
       if (const Failure failure = Model::on_accept(t, y, h, slope)) return failure;
     }

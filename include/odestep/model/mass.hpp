@@ -31,18 +31,22 @@ template <class Model>
 concept FromLagrangian = Model::from_lagrangian;
 
 /// What a mass matrix's fault means to someone who wrote a Lagrangian.
-template <class Model>
-ODESTEP_INLINE Failure mass_fault(Failure failure) {
-  if (FromLagrangian<Model> && failure.status == Status::not_positive_definite) {
+ODESTEP_INLINE Failure lagrangian_fault(Failure failure) {
+  if (failure.status == Status::not_positive_definite) {
     failure.reason =
         "the Lagrangian is degenerate: its second derivative in the velocities is not "
         "positive definite, as when a coordinate moves no mass or the state is too long";
-  } else if (FromLagrangian<Model> && failure) {
+  } else if (failure) {
     failure.reason =
         "the Lagrangian or a derivative of it is not finite; at rest that is so of v.norm(), but "
         "not of v.squaredNorm()";
   }
   return failure;
+}
+
+template <class Model>
+ODESTEP_INLINE Failure mass_fault(Failure failure) {
+  return FromLagrangian<Model> ? lagrangian_fault(failure) : failure;
 }
 
 template <class Model, class Work, class T, int N>

@@ -215,6 +215,7 @@ void copy_record(const EventRecord<FlatOf<State>>& from, EventRecord<State>& to)
 template <class State>
 Result<State> reshaped_result(const Result<FlatOf<State>>& run, const State& like) {
   Result<State> result{{run.status, run.reason, run.t}, reshaped(run.y, like), run.stats};
+  result.mode_changes = run.mode_changes;
   result.events.resize(run.events.size(), {.y = like});
   for (std::size_t i = 0; i < run.events.size(); ++i) copy_record(run.events[i], result.events[i]);
   return result;

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "../core/mode_change.hpp"
 #include "../equations/bounds_check.hpp"
 #include "../methods/automatic.hpp"
 #include "control/checked_control.hpp"
@@ -28,6 +29,10 @@ using DefaultMethod = Automatic;
 
 inline constexpr Failure state_not_finite =
     refuse("the state has a component that is NaN or infinite");
+
+inline constexpr const char* friction_not_unique =
+    "the run reached its end, but its answer is not unique: rigid friction let a contact either "
+    "slide on or lift off, and it has lifted off";
 
 inline constexpr Failure own_events_not_followed = refuse(
     "a model with events of its own needs a state of real numbers, and within a run can only be "
@@ -132,7 +137,7 @@ class Integrator {
         hooks_(run_.y.size()) {
     if constexpr (Run::implicit) {
       run_.f.equations().set_tolerances(settings_.scale);
-      run_.f.equations().is_projected = Hooks::projects;
+      run_.f.equations().is_projected = Hooks::projects && detail::has_hooks(model());
     }
   }
 
@@ -199,6 +204,12 @@ class Integrator {
     }
   }
 
+  /// The impacts and changes of mode of the model's contacts during the last call, in order.
+  std::span<const ModeChange> mode_changes() const {
+    if constexpr (detail::HasModes<Model>) return model().mode_changes();
+    return {};
+  }
+
   /// Totals since construction.
   Stats stats() const {
     Stats totals{run_.steps, run_.rejected, run_.f.evaluations()};
@@ -260,6 +271,7 @@ class Integrator {
     is_warm_ = false;
     steps_at_open_ = run_.steps;
     if constexpr (has_events) events_.clear_records();
+    if constexpr (HasModes<Model>) model().mode_changes().clear();
     if (const Failure failure = check_input(end)) return failure;
     if constexpr (Run::implicit)
       run_.f.equations().needs_dense_output =
@@ -282,7 +294,7 @@ class Integrator {
   Failure proceed(Time end, bool one_step, bool smooth, Observers&... observers) {
     using namespace detail;
     run_.is_watched = one_step || sizeof...(Observers) > 0 || watches_events() ||
-                      Hooks::sees_steps || has_switches();
+                      Hooks::sees_steps(model()) || has_switches();
     while (run_.t != end) {
       Failure failure = begin<MayResume>(end, smooth);
       if (failure) return failure;
@@ -324,12 +336,13 @@ class Integrator {
       }
     }
     // Equations without mass need the modes, and the modes a state that has had its hooks.
-    constexpr bool settles_last = detail::HooksRestart<Model, State>;
+    const bool settles_last = detail::HooksRestart<Model, State> && detail::has_hooks(model());
     if (const Failure failure = settles_last ? Failure{} : settle_switches()) return failure;
     if (const Failure failure = make_consistent(end)) return failure;
     if (const Failure failure = hooks_.on_restart(run_)) return failure;
     if (const Failure failure = settles_last ? settle_switches() : Failure{}) return failure;
     if (const Failure failure = detail::restart(run_, control_, settings_)) return failure;
+    allow_rounding();
     if constexpr (is_compiled && is_adaptive<Method>)
       switches_.review_first_step(run_.t, control_.next_size());
     if (const Failure failure = hooks_.check_start(run_)) return failure;
@@ -365,7 +378,10 @@ class Integrator {
         fitted = true;
       }
     }
-    if (!failure && !interrupted()) failure = hooks_.on_accept(run_, settings_.window);
+    if (!failure && !interrupted()) {
+      failure = hooks_.on_accept(run_, settings_.window);
+      allow_rounding();
+    }
     if constexpr (sizeof...(Observers) > 0) {
       if (!failure) failure = observe_step(run_, Step<Run>(run_, first, fitted), observers...);
     }
@@ -381,6 +397,17 @@ class Integrator {
       if (jumped && observe_point(run_, observers...) && !failure) failure = stopped_by_observer;
     }
     return failure;
+  }
+
+  /// Contacts mix the velocities, so that one which should be zero has the others' rounding.
+  ODESTEP_HOST_INLINE void allow_rounding() {
+    if constexpr (detail::HasModes<Model> && is_adaptive<Method> && takes_own_events) {
+      if (settings_.floored == 0 || !detail::has_hooks(model())) return;
+      model().list_rounding(run_.y, [&](Index i, double size) {
+        detail::Internals::raise_floor(*this, i, static_cast<Time>(size));
+      });
+      control_.apply_floors(run_, settings_);
+    }
   }
 
   ODESTEP_HOST_INLINE const Vec<Time, detail::size_of<State>>* onset_floors() const {
@@ -417,6 +444,9 @@ class Integrator {
   }
 
   Outcome<Time> finish(Failure failure) {
+    for (const ModeChange& change : mode_changes()) {
+      if (!failure && !change.is_unique) failure.reason = detail::friction_not_unique;
+    }
     const Outcome<Time> outcome{failure.status, failure.reason, run_.t};
     if (!outcome.ok()) control_.forget();
     was_stopped_ = failure.status == Status::stopped && run_.attempt_limit > 0;

@@ -16,7 +16,10 @@ class ModelHooks {
 
  public:
   static constexpr bool projects = Projects<Model, State>;
-  static constexpr bool sees_steps = projects || checks_separability || HooksAccept<Model, State>;
+
+  static ODESTEP_HOST_INLINE bool sees_steps(const Model& model) {
+    return checks_separability || ((projects || HooksAccept<Model, State>)&&has_hooks(model));
+  }
 
   explicit ModelHooks(Index size) : restart_(size), separability_(size) {}
 
@@ -51,6 +54,7 @@ class ModelHooks {
       if (const Failure failure = separability_.after_step(run, window)) return failure;
     }
     if constexpr (HooksAccept<Model, State>) {
+      if (!has_hooks(run.f.model())) return {};
       ErasedModel f(run.f);
       const auto slope = [&](State& dydt) { f(run.step.last, run.y, dydt); };
       return run.f.model().on_accept(T(run.step.last), run.y, run.step.h, slope);

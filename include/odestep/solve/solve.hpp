@@ -16,6 +16,7 @@ struct [[nodiscard]] Result : Outcome<detail::FloatOf<State>> {
   State y;  ///< The state at `t`.
   Stats stats;
   std::vector<EventRecord<State>> events{};  ///< Each firing of an event, in order.
+  std::vector<ModeChange> mode_changes{};    ///< Each impact and change of mode of a contact.
 
   /// Whether the event at this place among the run's events, from 0, asked to stop it.
   bool stopped_by(std::size_t index) const {
@@ -51,7 +52,10 @@ template <class State, class Integrator>
 Result<State> result_of(const Integrator& integrator,
                         const Outcome<typename Integrator::Time>& outcome) {
   const auto events = integrator.events();
-  return {outcome, integrator.y(), integrator.stats(), {events.begin(), events.end()}};
+  Result<State> result{outcome, integrator.y(), integrator.stats(), {events.begin(), events.end()}};
+  if constexpr (HasModes<std::decay_t<decltype(integrator.model())>>)
+    result.mode_changes = integrator.model().mode_changes();
+  return result;
 }
 
 template <class State, class Integrator, class... Observers>

@@ -17,7 +17,7 @@ bool undoes_condition(const ParsedEquations& text, const ParsedEquations::When& 
   Vec<T> g(1);
   Vec<T> point = y;
   Vec<T> rates = y;
-  evaluate(text.first_order->rows, y, rates);
+  evaluate(text.rates(), y, rates);
   evaluate(event.condition, point, g);
   // An exact zero has no sign to reverse, so this looks a little further on.
   for (int exponent = -960; g[0] == 0 && exponent < 0; exponent += 16) {

@@ -10,7 +10,7 @@
 #include "../compile/record_model.hpp"
 #include "../graph/subprograms.hpp"
 #include "conditions.hpp"
-#include "model_terms.hpp"
+#include "mechanism_rows.hpp"
 
 namespace odestep::detail {
 
@@ -27,6 +27,10 @@ class Assembly {
   }
 
  private:
+  static constexpr const char* jump_in_mechanism =
+      "beside constraints or contacts this must not jump, as if, sign, floor and mod can; write it "
+      "with min, max or abs";
+
   enum OutputArray {
     row_outputs,
     quantity_outputs,
@@ -80,6 +84,7 @@ class Assembly {
       const Term& term = terms_[k];
       if (term.kind == Term::time) values_[k] = x.t;
       if (term.kind == Term::dynamics && text_.lagrangian) solve_lagrange(x);
+      if (term.kind == Term::dynamics && text_.is_mechanism()) record_mechanism(x);
       if (term.kind == Term::acceleration) values_[k] = accelerations_[term.symbol];
       if (term.kind == Term::formula) values_[k] = value_in_run(k, x, values_);
     }
@@ -109,7 +114,11 @@ class Assembly {
                               "written with sign sticks by itself)"});
       }
     }
-    watch_for_impulses(variations, is_needed);
+    if (text_.is_mechanism()) {
+      refuse_jumps(variations, is_needed);
+    } else {
+      watch_for_impulses(variations, is_needed);
+    }
     const std::vector<Expression> mixed = mixed_values(x, variations, is_needed);
     for (int i = 0; i < count(model_.rows); ++i)
       recording.output(row_outputs, i, values_[model_.rows[i]]);
@@ -137,6 +146,28 @@ class Assembly {
     result_->first_order->continuous_in_state = watched_;
   }
 
+  /// A mechanism's run does not land on switches, so it could not notice these.
+  void refuse_jumps(const Variations& variations, const std::vector<bool>& is_needed) {
+    std::vector<int> continuous;
+    if (text_.lagrangian) continuous.push_back(terms_[TermGraph::dynamics].uses[0].term);
+    for (const auto& sides : model_.constraints)
+      continuous.insert(continuous.end(), sides.begin(), sides.end());
+    for (const int k : terms_.order(false)) {
+      if (is_needed[k] && terms_[k].is_derivative)
+        continuous.push_back(model_.term_of(terms_[k].symbol, terms_[k].primes - 1));
+    }
+    for (const int k : continuous) {
+      if (variations.of(values_[k]).may_jump) mistake_.note(terms_[k].place, {jump_in_mechanism});
+    }
+    const std::vector<bool> is_shown = terms_.needed_by(model_.quantities);
+    for (const int k : terms_.order(false)) {
+      if (text_.contacts.empty() || !is_shown[k] || terms_[k].kind != Term::acceleration) continue;
+      mistake_.note(text_.mechanism_place(),
+                    {"with contacts, no named quantity may use ", terms_.shown(k),
+                     ", which depends on their modes; the run lists their forces"});
+    }
+  }
+
   /// The terms' values for output and events. Where a run slides, a force such as dry friction has
   /// the mixture of its two sides. So it is found apart, and becomes an input past the state.
   std::vector<Expression> mixed_values(const Arguments& x, const Variations& variations,
@@ -151,7 +182,8 @@ class Assembly {
     std::vector<Expression> mixed = values_;
     int jumping = 0;
     for (const int k : terms_.order(false)) {
-      const bool may_slide = text_.algebraic.empty() && variations.of(values_[k]).may_slide;
+      const bool may_slide =
+          text_.algebraic.empty() && !text_.is_mechanism() && variations.of(values_[k]).may_slide;
       if (is_needed[k] && is_read[k] && may_slide) {
         recording.output(jumping_outputs, count(model_.rows) + jumping, values_[k]);
         mixed[k] = recording.input(rest_array, count(model_.rows) + jumping++);
@@ -191,8 +223,12 @@ class Assembly {
       equations.vector[place_of[symbols_.find(text_.forces[k].target)]] +=
           values_[uses[1 + k].term];
     if (Recording::current()->has_failed()) return;
-    check_masses(equations, found);
-    equations.factors().solve_in_place(equations.vector.data());
+    if (text_.constraints.empty()) check_masses(equations, found);
+    if (text_.is_mechanism()) {
+      equations.output(MechanismOutputs::force_array(), MechanismOutputs::mass_array());
+    } else {
+      equations.factors().solve_in_place(equations.vector.data());
+    }
 
     energy_ = -lagrangian;
     for (int i = 0; i < count(found); ++i) {
@@ -202,10 +238,39 @@ class Assembly {
     }
     Recording::current()->output(energy_output, 0, energy_);
     result_->has_energy = true;
-    result_->conserves_energy = text_.forces.empty() &&
-                                (model_.reads[uses[0].term] & ModelTerms::time) == 0 &&
-                                std::all_of(model_.events.begin(), model_.events.end(),
-                                            [](const auto& e) { return e.assignments.empty(); });
+    const auto is_steady = [&](const std::array<int, 2>& sides) {
+      return ((model_.reads[sides[0]] | model_.reads[sides[1]]) & ModelTerms::time) == 0;
+    };
+    result_->conserves_energy =
+        text_.forces.empty() && text_.contacts.empty() &&
+        std::all_of(model_.constraints.begin(), model_.constraints.end(), is_steady) &&
+        (model_.reads[uses[0].term] & ModelTerms::time) == 0 &&
+        std::all_of(model_.events.begin(), model_.events.end(),
+                    [](const auto& e) { return e.assignments.empty(); });
+  }
+
+  /// The accelerations come from its solver, as inputs past the state.
+  void record_mechanism(const Arguments& x) {
+    if (mistake_) return;
+    const int n = symbols_.positions;
+    *mechanism_ = {.sizes = {n, n, x.y.size()}, .is_from_lagrangian = text_.lagrangian.has_value()};
+    accelerations_.assign(symbols_.all.size(), 0);
+    RecordedDynamics point{Vec<Expression>(n)};
+    for (int i = 0; i < n; ++i) {
+      accelerations_[symbols_.state[i].symbol] =
+          Recording::current()->input(rest_array, count(model_.rows) + i);
+      if (text_.lagrangian) continue;
+      point.vector[i] = values_[terms_[TermGraph::dynamics].uses[i].term];
+      point.entries.push_back({i, i, 1});
+    }
+    if (!text_.lagrangian)
+      point.output(MechanismOutputs::force_array(), MechanismOutputs::mass_array());
+    const TextRows found(model_, values_, x, n, mistake_);
+    if (mistake_ || Recording::current()->has_failed()) return;
+    MechanismOutputs(*mechanism_).record_rows(found.rows);
+    // One on velocities may drive the motion, though it has no t.
+    for (Index k = 0; k < found.rows.constraints.size(); ++k)
+      result_->conserves_energy &= found.rows.constraints[k].on_positions;
   }
 
   void check_masses(const RecordedDynamics& equations, const std::vector<int>& coordinate_symbols) {
@@ -239,6 +304,8 @@ class Assembly {
         return mistake_.note(place, {"values that vary are equal for an instant at most, and that "
                                      "cannot be found here; write < or >"});
       }
+      if (text_.is_mechanism() && variations.of(unmixed->function).may_jump)
+        return mistake_.note(place, {jump_in_mechanism});
       // However briefly a condition holds, it does so on one of its switches, or beside one.
       if (!unmixed->is_smooth && model_.reads[term] != ModelTerms::held_values)
         watch(unmixed->function);
@@ -267,12 +334,18 @@ class Assembly {
       return equations.adopt(std::move(program));
     };
     std::vector<std::vector<Output>> arrays(first_action + model_.events.size());
-    for (const auto& [array, index, node] : whole.outputs)
-      arrays[array].push_back({0, index, node});
+    for (const auto& [array, index, node] : whole.outputs) {
+      if (array < MechanismOutputs::first_array) arrays[array].push_back({0, index, node});
+    }
 
     equations.sizes = sizes;
     equations.held = sizes.rows - symbols_.first_held;
     equations.rows = function_of(arrays[row_outputs], true);
+    if (text_.is_mechanism()) {
+      mechanism_->rates = std::exchange(equations.rows, {});
+      MechanismOutputs(*mechanism_).take_functions(whole, equations);
+      equations.mechanism = mechanism_;
+    }
     equations.watched = function_of(arrays[watched_outputs], true);
     if (std::vector<Output>& jumping = arrays[jumping_outputs]; !jumping.empty()) {
       jumping.insert(jumping.begin(), arrays[row_outputs].begin(), arrays[row_outputs].end());
@@ -309,6 +382,8 @@ class Assembly {
   std::shared_ptr<ParsedEquations> result_ = std::make_shared<ParsedEquations>();
   ModelTerms model_{text_, symbols_, mistake_, *result_};
   TermGraph& terms_ = model_.graph;
+
+  std::shared_ptr<RecordedMechanism> mechanism_ = std::make_shared<RecordedMechanism>();
 
   std::vector<Expression> values_;         // by term
   std::vector<bool> is_conjunction_;       // by event

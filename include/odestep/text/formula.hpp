@@ -71,6 +71,21 @@ class FormulaParser {
     return std::move(parser.formula_);
   }
 
+  /// Up to a comparison, or to one of the words of a contact.
+  static Formula read_side(TokenStream& in) {
+    Recording recording(most_nodes);
+    FormulaParser parser(in, false);
+    parser.is_side_ = true;
+    recording.output(0, 0, parser.sum());
+    parser.formula_.program = recording.finish();
+    return std::move(parser.formula_);
+  }
+
+  static bool is_word_of_contact(const Token& token) {
+    return token.is_word(U"restitution") || token.is_word(U"friction") ||
+           token.is_word(U"static") || token.is_word(U"along");
+  }
+
  private:
   FormulaParser(TokenStream& in, bool is_condition)
       : in_(in), formula_{in.peek().place}, brackets_(is_condition ? 1 : 0) {}
@@ -172,7 +187,7 @@ class FormulaParser {
     ++depth_;
     Expression x = operand();
     if (in_.peek().kind == Token::superscript) x = power(x, in_.take().value);
-    refuse_missing_operator();
+    if (!is_side_ || !is_word_of_contact(in_.peek())) refuse_missing_operator();
     if (in_.take(U"^") || in_.take(U"**")) x = power(x, signed_power());
     --depth_;
     return is_negative ? -x : x;
@@ -302,6 +317,7 @@ class FormulaParser {
   Formula formula_;
   int brackets_;
   int depth_ = 0;
+  bool is_side_ = false;
 };
 
 // NOLINTEND(misc-no-recursion)

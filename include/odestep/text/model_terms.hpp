@@ -1,6 +1,7 @@
 // Finds the terms that make a text's model: its state, rows, events, quantities and constants.
 #pragma once
 
+#include <array>
 #include <string>
 #include <unordered_set>
 #include <utility>
@@ -21,6 +22,12 @@ class ModelTerms {
     std::vector<std::pair<int, int>> assignments{};  // a component, and its new value
   };
 
+  struct ContactTerms {
+    std::array<int, 2> sides;
+    std::array<int, 3> law{-1, -1, -1};
+    std::vector<int> slips{};
+  };
+
   TermGraph graph;
 
   // These list terms.
@@ -28,6 +35,8 @@ class ModelTerms {
   std::vector<int> rows;
   std::vector<int> quantities;
   std::vector<EventTerms> events;
+  std::vector<std::array<int, 2>> constraints;
+  std::vector<ContactTerms> contacts;
 
   // These have an entry for each term.
   std::vector<int> reads;
@@ -71,14 +80,35 @@ class ModelTerms {
     if (text_.lagrangian)
       dynamics.push_back({graph.unnamed(*text_.lagrangian), text_.lagrangian->place});
     for (const auto& [target, formula] : text_.forces) {
-      if (symbols_.all[symbols_.find(target)].role != Symbol::coordinate) {
+      if (symbols_.all[symbols_.find(target)].role != Symbol::coordinate || !text_.lagrangian) {
         mistake_.note(target.token.place,
                       {"a force acts on a Lagrangian's coordinate, and ", target.shown(),
                        " is none; put the force into its equation"});
       }
       dynamics.push_back({graph.unnamed(formula), formula.place});
     }
+    find_mechanism_terms();
     for (const WhenStatement& event : text_.events) find_event_terms(event);
+  }
+
+  /// The accelerations need them all. A point's own equations come first.
+  void find_mechanism_terms() {
+    const auto use = [&](const Formula& formula) {
+      const int term = graph.unnamed(formula);
+      graph[TermGraph::dynamics].uses.push_back({term, formula.place});
+      return term;
+    };
+    for (const Symbol& symbol : symbols_.all) {
+      if (symbol.role == Symbol::coordinate && !text_.lagrangian) use(symbol.definition->formula);
+    }
+    for (const auto& [left, right] : text_.constraints)
+      constraints.push_back({use(left), use(right)});
+    for (const auto& [sides, law, slips] : text_.contacts) {
+      ContactTerms& found = contacts.emplace_back(ContactTerms{{use(sides[0]), use(sides[1])}});
+      result_.contacts.push_back("line " + std::to_string(sides[0].place.line));
+      for (int k = 0; k < 3; ++k) found.law[k] = law[k] ? use(*law[k]) : -1;
+      for (const Formula& slip : slips) found.slips.push_back(use(slip));
+    }
   }
 
   void find_event_terms(const WhenStatement& event) {
@@ -104,9 +134,10 @@ class ModelTerms {
 
   void check_counts() {
     const int unknowns = symbols_.first_held - symbols_.first_algebraic;
-    if (!text_.algebraic.empty() && text_.lagrangian) {
-      mistake_.note(text_.algebraic[0].place, {"a Lagrangian takes no algebraic equation; choose "
-                                               "coordinates that need none"});
+    if (!text_.algebraic.empty() && (text_.lagrangian || text_.is_mechanism())) {
+      mistake_.note(text_.algebraic[0].place,
+                    {"a Lagrangian or a contact takes no algebraic equation; "
+                     "for its coordinates write constraint: ... = ..."});
     }
     if (count(text_.algebraic) != unknowns) {
       mistake_.note(

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "../compile/filippov_rows.hpp"
+#include "../compile/recorded_mechanism.hpp"
 #include "../solve/events/event.hpp"
 #include "characters.hpp"
 #include "mistake.hpp"
@@ -52,6 +53,7 @@ struct ParsedEquations {
   std::vector<std::string> parameters;
   std::vector<std::string> unknowns;
   std::vector<std::string> quantities;
+  std::vector<std::string> contacts;
   std::unordered_map<std::u32string, Key> keys;
 
   std::vector<Constant> constants;
@@ -73,6 +75,10 @@ struct ParsedEquations {
   std::vector<When> events;
   std::vector<Crossing> crossings;
   Function all_conditions;
+
+  const Function& rates() const {
+    return first_order->mechanism ? first_order->mechanism->rates : first_order->rows;
+  }
 
   Index first_start() const { return std::ssize(parameters); }
   bool is_mechanical() const { return positions > 0 && 2 * positions == std::ssize(unknowns); }
@@ -157,6 +163,7 @@ struct ParsedEquations {
   /// the places `varied` stay open.
   std::shared_ptr<const CompiledEquations> specialised(const Vec<double>& values,
                                                        const std::vector<Index>& varied) const {
+    if (first_order->mechanism) return first_order;
     const auto follows = setup.reached_from([&](const Node& node) {
       return node.is_input() && std::count(varied.begin(), varied.end(), node.b) > 0;
     });
@@ -180,6 +187,7 @@ struct ParsedEquations {
     return forms_.get<>([&]() -> std::shared_ptr<const CompiledEquations> {
       auto equations = std::make_shared<CompiledEquations>();
       equations->sizes = {positions, positions, first_order->sizes.parameters};
+      equations->mechanism = first_order->mechanism;
       const auto half = static_cast<int>(positions);
       take_functions(*equations, [&](const Node& input) {
         Recording& recording = *Recording::current();

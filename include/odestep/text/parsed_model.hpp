@@ -9,7 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "../compile/compiled_model.hpp"
+#include "../compile/compiled_mechanism.hpp"
+#include "../mechanisms/contact_run.hpp"
 #include "actions.hpp"
 #include "parsed_equations.hpp"
 
@@ -25,8 +26,10 @@ inline constexpr Shape parsed_shape{.form = IsSecondOrder ? Form::second_order :
 /// It is a model of the form y' = f(t, y), or with `IsSecondOrder` of the form q'' = a(t, q, v).
 /// Every run of it has the text's events. It is cheap to copy.
 template <class Scalar = double, bool IsSecondOrder = false>
-class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>, Scalar> {
-  using Base = detail::Compiled<detail::parsed_shape<IsSecondOrder>, Scalar>;
+class ParsedModel : public detail::CompiledMechanism<detail::parsed_shape<IsSecondOrder>,
+                                                     detail::ContactRun, Scalar> {
+  using Base =
+      detail::CompiledMechanism<detail::parsed_shape<IsSecondOrder>, detail::ContactRun, Scalar>;
   using Text = detail::ParsedEquations;
   using Key = Text::Key;
 
@@ -141,18 +144,26 @@ class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>,
   }
 
   /// @private
-  std::span<const Crossing> event_crossings() const { return text_->crossings; }
+  std::size_t event_count() const { return text_->events.size() + Base::event_count(); }
 
+  /// The contacts' guards come last.
   /// @private
-  template <class T, int N>
-  T event_value(std::size_t k, const detail::RealOf<T>& t, const Vec<T, N>& y) const {
-    return k < text_->events.size() ? evaluate(text_->events[k].condition, t, y) : nan<T>();
+  Crossing event_crossing(std::size_t k) const {
+    return k < text_->events.size() ? text_->crossings[k] : Base::event_crossing(k);
   }
 
   /// @private
   template <class T, int N>
-  detail::Reply apply_event(std::size_t k, const detail::RealOf<T>& t, Vec<T, N>& y) const {
-    if (k >= text_->events.size()) return {};
+  T event_value(std::size_t k, const detail::RealOf<T>& t, const Vec<T, N>& y) const {
+    if (k < text_->events.size()) return evaluate(text_->events[k].condition, t, y);
+    return k < event_count() ? Base::event_value(k - text_->events.size(), t, y) : nan<T>();
+  }
+
+  /// @private
+  template <class T, int N>
+  detail::Reply apply_event(std::size_t k, const detail::RealOf<T>& t, Vec<T, N>& y) {
+    if (k >= event_count()) return {};
+    if (k >= text_->events.size()) return Base::apply_event(k - text_->events.size(), t, y);
     Vec<T> state = y;
     const auto evaluate_into = [&](const detail::Function& function, const Vec<T>& at,
                                    Vec<T>& out) {
@@ -168,6 +179,11 @@ class ParsedModel : public detail::Compiled<detail::parsed_shape<IsSecondOrder>,
   template <class T>
   bool evaluate(const detail::Function& function, const T& t, const T* y, Index size,
                 T* out) const {
+    if (this->has_hooks() && function.reads_past(detail::rest_array, size)) {
+      std::vector<T> all;
+      return !this->extend(t, y, size, all) &&
+             this->run(function, t, all.data(), all.data(), size, out);
+    }
     if (!text_->jumping || size != size_of_state()) return this->run(function, t, y, y, size, out);
     const Vec<T> constants = this->parameters().unaryExpr([](const Scalar& x) { return T(x); });
     const Vec<T> all = text_->extended(t, y, constants);

@@ -1,6 +1,7 @@
 // The statements of a text, before anything is known of their names.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@ namespace odestep::detail {
 
 inline constexpr std::size_t most_text_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t most_text_events = 1000;
+inline constexpr std::size_t most_text_constraints = 500;  ///< With the contacts.
 
 struct Assignment {
   Mention target;
@@ -25,6 +27,12 @@ struct WhenStatement {
   bool stops = false;
 };
 
+struct ContactStatement {
+  std::array<Formula, 2> sides;                 ///< Its gap is the first less the second.
+  std::array<std::optional<Formula>, 3> law{};  ///< Restitution, friction and static friction.
+  std::vector<Formula> slips{};
+};
+
 /// They refer to the text.
 struct Statements {
   std::vector<Assignment> definitions;  ///< Of parameters, quantities, rates and starts.
@@ -32,6 +40,13 @@ struct Statements {
   std::optional<Formula> lagrangian;
   std::vector<Assignment> forces;
   std::vector<WhenStatement> events;
+  std::vector<std::array<Formula, 2>> constraints;  ///< Their two sides.
+  std::vector<ContactStatement> contacts;
+
+  bool is_mechanism() const { return !constraints.empty() || !contacts.empty(); }
+  TextPlace mechanism_place() const {
+    return (constraints.empty() ? contacts[0].sides : constraints[0])[0].place;
+  }
 };
 
 class StatementParser {
@@ -72,9 +87,14 @@ class StatementParser {
       lagrangian();
     } else if (first.is_word(U"force") && (has_colon || in_.peek(1).kind == Token::name)) {
       force();
+    } else if (first.is_word(U"constraint") && in_.peek(1).is(U":")) {
+      constraint();
+    } else if (first.is_word(U"contact") && in_.peek(1).is(U":")) {
+      contact();
     } else if (has_colon) {
-      in_.mistake.note(first.place, {"a statement with a colon starts with when, lagrangian or "
-                                     "force; a title or a comment starts with #"});
+      in_.mistake.note(first.place,
+                       {"a statement with a colon starts with when, lagrangian, force, "
+                        "constraint or contact; a title or a comment starts with #"});
     } else if (first.is_number(0) && in_.peek(1).is(U"=")) {
       in_.take();
       in_.take();
@@ -140,6 +160,74 @@ class StatementParser {
     if (name.kind != Token::name || name.primes > 0 || !in_.take(U":"))
       in_.mistake.note(place, {"a force names its coordinate; write force x: ..."});
     found_.forces.push_back({{name}, FormulaParser::read(in_)});
+  }
+
+  /// After its word and colon.
+  Formula first_side() {
+    if (found_.constraints.size() + found_.contacts.size() == most_text_constraints)
+      in_.mistake.note(in_.peek().place, {"a text may have at most 500 constraints and contacts"});
+    in_.take();
+    in_.take();
+    return FormulaParser::read_side(in_);
+  }
+
+  void constraint() {
+    Formula left = first_side();
+    if (!in_.take(U"=") && !in_.take(U"==")) {
+      in_.mistake.note(in_.peek().place,
+                       {"a constraint is an equation, as in constraint: x^2 + y^2 = 1; "
+                        "for a bound write contact: y >= 0"});
+    }
+    found_.constraints.push_back({std::move(left), FormulaParser::read_side(in_)});
+  }
+
+  void contact() {
+    Formula left = first_side();
+    const bool is_above = in_.take(U">=") || in_.take(U">");
+    if (!is_above && !in_.take(U"<=") && !in_.take(U"<"))
+      in_.mistake.note(in_.peek().place, {"a contact is a bound, as in contact: y >= 0"});
+    ContactStatement found{{std::move(left), FormulaParser::read_side(in_)}};
+    if (!is_above) std::swap(found.sides[0], found.sides[1]);
+    while (in_.peek().is(U",") || FormulaParser::is_word_of_contact(in_.peek())) {
+      if (in_.peek().is(U","))
+        refuses_decimal_comma(in_.previous(), in_.peek(), in_.peek(1), in_.mistake);
+      in_.take(U",");
+      part_of_contact(found);
+    }
+    const TextPlace end = in_.peek().place;
+    if (found.law[1].has_value() == found.slips.empty() || (found.law[2] && !found.law[1]))
+      in_.mistake.note(end, {"friction has a coefficient and a slip; write friction 0.3 along x', "
+                             "or friction 0.3 static 0.5 along x', z'"});
+    found_.contacts.push_back(std::move(found));
+  }
+
+  void part_of_contact(ContactStatement& found) {
+    const Token& word = in_.take();
+    if (!FormulaParser::is_word_of_contact(word)) {
+      return in_.mistake.note(word.place,
+                              {"after its bound a contact may have restitution 0.5, and "
+                               "friction 0.3 along x'; it has one bound"});
+    }
+    if (word.is_word(U"along")) {
+      found.slips.push_back(FormulaParser::read_side(in_));
+      const bool has_second =
+          in_.peek().is_word(U"and") ||
+          (in_.peek().is(U",") && !FormulaParser::is_word_of_contact(in_.peek(1)));
+      if (has_second) {
+        refuses_decimal_comma(in_.previous(), in_.peek(), in_.peek(1), in_.mistake);
+        in_.take();
+        found.slips.push_back(FormulaParser::read_side(in_));
+      }
+      if (found.slips.size() > 2)
+        in_.mistake.note(word.place, {"a slip has at most two components"});
+      return;
+    }
+    auto& coefficient = found.law[word.is_word(U"restitution") ? 0
+                                  : word.is_word(U"friction")  ? 1
+                                                               : 2];
+    if (coefficient) in_.mistake.note(word.place, {word.spelling, " is given twice; remove one"});
+    in_.take(U"=");
+    coefficient = FormulaParser::read_side(in_);
   }
 
   /// Its actions are the rest of the line.

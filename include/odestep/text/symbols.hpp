@@ -18,7 +18,7 @@ struct Symbol {
     time,
     formula,       ///< A parameter or a named quantity.
     differential,  ///< It has an equation for its first or second derivative.
-    coordinate,    ///< Of the Lagrangian.
+    coordinate,    ///< Of the Lagrangian, or of a point that has constraints or contacts.
     algebraic,
     held  ///< A parameter that an event sets. That makes it part of the state.
   };
@@ -60,6 +60,7 @@ class Symbols {
     for (Symbol& symbol : all) {
       if (symbol.role != Symbol::time && !mistake) assign_role(symbol);
     }
+    if (!mistake && text.is_mechanism()) find_point_mass();
     if (!mistake) lay_out();
   }
 
@@ -153,6 +154,26 @@ class Symbols {
                      " is not of second order, so its rate has no start; remove this, or "
                      "write ",
                      name, "'' = ..."});
+    }
+  }
+
+  /// Equations give no masses, so they serve only where there is a single one.
+  void find_point_mass() {
+    int found = 0;
+    bool are_cartesian = true;
+    for (Symbol& symbol : all) {
+      if (symbol.role != Symbol::differential || symbol.order() != 2) continue;
+      ++found;
+      const std::u32string& name = symbol.name->text;
+      are_cartesian = are_cartesian && (name == U"x" || name == U"y" || name == U"z");
+      symbol.role = Symbol::coordinate;
+    }
+    const bool is_point = !text_.lagrangian && (found == 1 || (found > 1 && are_cartesian));
+    if (!is_point && (!text_.lagrangian || found > 0)) {
+      mistake_.note(text_.mechanism_place(),
+                    {"the forces of constraints and contacts depend on the masses, so write the "
+                     "whole motion as lagrangian: ...; equations serve only for one unknown of "
+                     "second order, or for a point with x'', y'' and z''"});
     }
   }
 

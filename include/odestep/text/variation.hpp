@@ -13,6 +13,7 @@ struct Variation {
   bool has_switch = false;   ///< On something that varies.
   bool reads_state = false;  ///< A part of it that varies.
   bool may_slide = false;    ///< It jumps as the state passes a switch.
+  bool may_jump = false;     ///< The same, or as the time does.
   bool may_be_singular = false;
   /// It turns on an equality that holds only for an instant, other than to pass a singularity.
   bool has_instant = false;
@@ -53,6 +54,7 @@ class Variations {
       own.has_switch |= operand.has_switch;
       own.reads_state |= operand.reads_state;
       own.may_slide |= operand.may_slide;
+      own.may_jump |= operand.may_jump;
       own.may_be_singular |= operand.may_be_singular;
       own.has_instant |= operand.has_instant;
     }
@@ -66,7 +68,9 @@ class Variations {
     if (is_switch(op) && own.varies) {
       own.has_switch = true;
       own.may_rest |= op != Op::abs;
-      own.may_slide |= own.reads_state && op != Op::abs && op != Op::min && op != Op::max;
+      const bool jumps = op != Op::abs && op != Op::min && op != Op::max;
+      own.may_jump |= jumps;
+      own.may_slide |= own.reads_state && jumps;
     }
     if (is_truth(op) || op == Op::floor) own.varies = false;
     return own;

@@ -84,6 +84,10 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     for (Pass& pass : passes_) {
       if (const Failure failure = pass.f.system.prepare()) return failure;
     }
+    if constexpr (HasModes<Model> && !std::is_same_v<State, Duals>) {
+      if (has_own_events(passes_.front().f.system.model()))
+        return refuse("tangents follow contacts only in a model that is generic");
+    }
     if (!is_singular(passes_.front().f.system)) return {};
     return refuse("tangents cannot follow algebraic equations; the mass matrix is singular");
   }
@@ -146,13 +150,16 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   }
 
   Failure on_restart(T t, Vector& z) override {
-    if constexpr (HooksRestart<Model, State>)
+    if constexpr (HooksRestart<Model, State>) {
+      if (!uses_hooks()) return {};
       return transform(z, [&](Pass& pass, Index) { return pass.f.on_restart(Number(t), y_); });
+    }
     return {};
   }
 
   Failure project(const RestartPoint<Vector>& restart, T t, Vector& z) override {
     if constexpr (Projects<Model, State>) {
+      if (!uses_hooks()) return {};
       restart_.t = restart.t;
       return transform(z, [&](Pass& pass, Index first) {
         load(restart.y, first, restart_.y);
@@ -164,8 +171,13 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
 
   Failure on_accept(T t, const Vector& z, T h) override {
     if constexpr (HooksAccept<Model, State>) {
-      load(z, 0, y_);
-      return passes_.front().f.on_accept(Number(t), y_, h);
+      if (!uses_hooks()) return {};
+      Failure failure;
+      for_passes(z.size() / size, [&](Pass& pass, Index first) {
+        load(z, first, y_);
+        keep_first(failure, pass.f.on_accept(Number(t), y_, h));
+      });
+      return failure;
     }
     return {};
   }
@@ -211,6 +223,8 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     Equations f;
     List events;
   };
+
+  bool uses_hooks() const { return has_hooks(passes_.front().f.system.model()); }
 
   /// Calls body(pass, first) for those that fill this many columns, of which one is the value's.
   void for_passes(Index columns, const auto& body) {

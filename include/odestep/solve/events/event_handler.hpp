@@ -135,19 +135,23 @@ class EventHandler {
       auto& record = log_.records[k];
       if (!events_[record.index].has_action) continue;
       const Failure failure = apply_action(events_[record.index], run);
-      if (failure.is_error()) return failure;
+      if (failure.is_error()) {
+        log_.drop_mode_changes(events_);
+        return failure;
+      }
       if (failure) {
         record.action = Action::stop;
         stop = failure;
       }
     }
+    log_.drop_mode_changes(events_);
     const bool kicked = is_kick(run.y, run);
     jumped = y_new_ != run.y;
     exchange(run.y, y_new_);
     if (stop && !kicked) return stop;
     if (const Failure failure = synchronise(run)) return failure;
     for (Tracker& event : events_) {
-      if (event.side != 0) continue;
+      if (event.side != 0 || event.changes_modes) continue;
       if (!kicked) {
         review_switch(event, run);
       } else if (event.index != log_.last_actor) {
@@ -163,6 +167,7 @@ class EventHandler {
     Reply reply;
     const auto act = [&](auto& given) { reply = given.act(run.t, y_new_, run.f.model()); };
     g_.list.visit(event.index, act);
+    event.changes_modes = reply.is_mode_change;
     if (y_new_.size() != run.y.size()) {
       y_new_ = State(run.y);
       return refuse("an event's action changed the state's size; use Phases for that");
@@ -171,6 +176,10 @@ class EventHandler {
     if (!all_finite(y_new_))
       return {Status::non_finite, "an event's action made the state NaN or infinite"};
     if (const Failure failure = run.f.prepare()) return failure;
+    if (reply.is_mode_change) {
+      event.renew();
+      return reply.failure;
+    }
 
     const auto rate_back = [&](const State& y) {
       return event.came_from * g_.rate(event, run, run.t, y);

@@ -25,6 +25,7 @@ struct EventTracker {
   bool has_action;
   /// It has one direction and an action of the user's, and also fires where g leaves zero that way.
   bool is_contact;
+  bool changes_modes = false;  ///< As its action has answered.
 
   // Between steps.
   Time value = not_a_number<Time>();
@@ -85,6 +86,14 @@ struct EventTracker {
     is_armed = true;
   }
 
+  /// g has become another function, which has no past. Whoever made it so sees to Zeno behaviour.
+  void renew() {
+    value = not_a_number<Time>();
+    side = 1;
+    rebound_side = longest_gap = 0;
+    close_firings = 0;
+  }
+
   /// Lets g leave the band. Returns false if that is on the wrong side of a bounce.
   bool leave_zero(Time new_value) {
     if (rebound_side == -sign_of(new_value)) return false;
@@ -123,6 +132,17 @@ struct EventLog {
   EventRecord<State>& add() {
     if (count == records.size()) records.push_back(records.back());
     return records[count++];
+  }
+
+  /// Of the last step. The model keeps a list of its own.
+  void drop_mode_changes(const auto& events) {
+    std::size_t kept = count_before_step;
+    for (std::size_t k = kept; k < count; ++k) {
+      if (events[records[k].index].changes_modes) continue;
+      if (kept != k) records[kept] = records[k];
+      ++kept;
+    }
+    count = kept;
   }
 
   /// Those past `count` are kept for later, so that a real-time loop does not allocate.

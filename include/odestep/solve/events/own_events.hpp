@@ -23,7 +23,7 @@ struct OwnEventFunction {
 template <class Model>
 struct OwnEventAction {
   static constexpr bool generic = true;
-  const Model* model;
+  Model* model;
   std::size_t index;
 
   Reply operator()(const auto& t, auto& y) const { return model->apply_event(index, t, y); }
@@ -39,11 +39,11 @@ using WithOwnEvents = std::conditional_t<HasOwnEvents<Model>, List<Arguments...,
 
 /// Makes one of those. It refers to the model.
 template <class List, class Model, class... Arguments>
-List with_own_events(const Model& model, Arguments&&... arguments) {
+List with_own_events(Model& model, Arguments&&... arguments) {
   if constexpr (HasOwnEvents<Model>) {
     OwnEvents<Model> own;
-    for (const Crossing crossing : model.event_crossings())
-      own.push_back({{&model, own.size()}, crossing, {&model, own.size()}});
+    for (std::size_t k = 0; k < model.event_count(); ++k)
+      own.push_back({{&model, k}, model.event_crossing(k), {&model, k}});
     return List(std::forward<Arguments>(arguments)..., std::move(own));
   } else {
     return List(std::forward<Arguments>(arguments)...);
@@ -52,11 +52,10 @@ List with_own_events(const Model& model, Arguments&&... arguments) {
 
 /// For a model that may have moved, or been assigned another. Returns whether they are its events.
 template <class Model>
-bool point_at(const Model& model, OwnEvents<Model>& events) {
-  const auto crossings = model.event_crossings();
-  if (crossings.size() != events.size()) return false;
+bool point_at(Model& model, OwnEvents<Model>& events) {
+  if (model.event_count() != events.size()) return false;
   for (auto& event : events) {
-    if (event.crossing != crossings[event.function.index]) return false;
+    if (event.crossing != model.event_crossing(event.function.index)) return false;
     event.function.model = &model;
     event.reaction.model = &model;
   }
@@ -65,7 +64,7 @@ bool point_at(const Model& model, OwnEvents<Model>& events) {
 
 template <class Model>
 bool has_own_events(const Model& model) {
-  if constexpr (HasOwnEvents<Model>) return !model.event_crossings().empty();
+  if constexpr (HasOwnEvents<Model>) return model.event_count() > 0;
   return false;
 }
 
