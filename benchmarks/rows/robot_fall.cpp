@@ -14,13 +14,16 @@ namespace {
 
 template <class Method>
 Solver our_fall(const std::string& method, Role role) {
-  const auto prepare = [](double tolerance) -> Solve {
+  const auto prepare = [role](double tolerance) -> Solve {
     using State = odestep::Vec<double>;
     static const auto fast = odestep::compile(our_robot(fall_file), State::Zero(12));
-    return [tolerance](std::span<double> y) {
+    return [role, tolerance](std::span<double> y) {
       auto state = State::Map(y.data(), std::ssize(y));
-      const auto run = odestep::solve(fast, {0, fall_time}, state, Method{},
-                                      {.rtol = tolerance, .atol = tolerance});
+      const auto solve = [&](const auto& model) {
+        return odestep::solve(model, {0, fall_time}, state, Method{},
+                              {.rtol = tolerance, .atol = tolerance});
+      };
+      const auto run = role == Role::competes ? solve(odestep::smooth(fast)) : solve(fast);
       state = run.y;
       return Work{run.ok(), run.stats.evaluations, run.stats.steps, run.stats.rejected};
     };
@@ -34,6 +37,7 @@ Solver our_fall(const std::string& method, Role role) {
 
 const Register<Solver> fall_solvers{our_fall<odestep::Vern9>("Vern9", Role::competes),
                                     our_fall<odestep::Dop853>("Dop853", Role::competes),
+                                    our_fall<odestep::Dop853>("Dop853", Role::unmarked),
                                     our_fall<odestep::Automatic>("default", Role::no_method)};
 
 Figures measure_fall(const Settings& settings) {

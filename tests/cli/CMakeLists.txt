@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(cli_tests
   bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp stability_test.cpp trebuchet_test.cpp
   structure_test.cpp sweep_test.cpp lyapunov_test.cpp help_test.cpp estimate_test.cpp format_1_test.cpp
-  platform_test.cpp defaults_test.cpp equations_test.cpp)
+  platform_test.cpp defaults_test.cpp equations_test.cpp mechanisms_test.cpp)
 set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(cli_tests odestep_cli)
 target_link_libraries(cli_tests PRIVATE

@@ -5,7 +5,6 @@
 #include <limits>
 #include <vector>
 
-#include "../linalg/error_scale.hpp"
 #include "contact_solver.hpp"
 
 namespace odestep::detail {
@@ -26,7 +25,7 @@ class ContactGuards {
       values[c] = of_contact(solver, c);
       const bool sticks = solver.held(c).mode == ContactMode::sticking;
       has_stuck |= sticks;
-      is_overloaded |= value_of(values[c][0]) < 0 || (sticks && value_of(values[c][1]) < 0);
+      is_overloaded |= fails(solver, c, 0) || (sticks && fails(solver, c, 1));
     }
     if (!solver.is_redundant) return;
     solver.problem.find_rates(solver.forces, rates_);
@@ -37,8 +36,7 @@ class ContactGuards {
       const ContactMode mode = solver.held(c).mode;
       const int forces = mode == ContactMode::open ? 0 : mode == ContactMode::sticking ? 2 : 1;
       for (int k = 0; k < forces; ++k) {
-        if (value_of(values[c][k]) < 0 ? holds : has_stuck)
-          values[c][k] = T(force_size(solver, c, k));
+        if (fails(solver, c, k) ? holds : has_stuck) values[c][k] = T(force_size(solver, c, k));
       }
     }
     for (Index c = 0; c < solver.count(); ++c) check_dependent_rows(solver, c);
@@ -52,6 +50,12 @@ class ContactGuards {
   }
 
  private:
+  /// By more than rounding.
+  bool fails(const ContactSolver<T>& solver, Index c, int guard) const {
+    const double value = value_of(values[c][guard]);
+    return value < 0 && value < -0x1p-36 * force_size(solver, c, guard);
+  }
+
   static std::array<T, 2> of_contact(const ContactSolver<T>& solver, Index c) {
     const T* const force = &solver.forces[3 * c];
     const HeldContact& held = solver.held(c);
@@ -100,7 +104,8 @@ class ContactGuards {
       const int forces = solver.held(c).mode == ContactMode::sticking ? 2 : 1;
       for (int k = 0; k < forces; ++k) {
         const double mobility = k == 0 ? solver.mobility(3 * c) : solver.slip_mobility(c);
-        const double excess = solver.force_for(difference, sqrt(mobility)) + least_floor<double>;
+        const double excess =
+            max(solver.force_for(difference, sqrt(mobility)), 0x1p-35 * force_size(solver, c, k));
         if (value_of(values[c][k]) < -excess) values[c][k] = T(-excess);
       }
     }

@@ -89,6 +89,7 @@ class ModeChoice {
 
  private:
   static constexpr int most_widenings = 8;
+  static constexpr double least_load = 0x1p-36;  // of the forces about it
   static constexpr int faint_range = 256;
   static constexpr double least_margin = 1e-280;
 
@@ -360,7 +361,7 @@ class ModeChoice {
     while (true) {
       guards_.find(solver_);
       Index weakest = -1;
-      double least = 0x1p-42;
+      double least = least_load;
       for (Index c = 0; c < solver_.count(); ++c) {
         if (held(c).mode == Mode::open || !solver_.has_gap(c)) continue;
         const double size = guards_.force_size(solver_, c, 0);
@@ -384,7 +385,7 @@ class ModeChoice {
   }
 
   bool carries_load(Index c, double size) const {
-    return max(value_of(lawful_[3 * c]), value_of(solver_.forces[3 * c])) > 0x1p-42 * size;
+    return max(value_of(lawful_[3 * c]), value_of(solver_.forces[3 * c])) > least_load * size;
   }
 
   void set_offset(Index c, int k) {
