@@ -135,19 +135,22 @@ ExitStatus run_command(const Arguments& arguments) {
     audience.progress.emplace();
   const scenario::Outcome outcome = problem.run(audience);
   audience.progress.reset();
-  if (outcome.ending == scenario::Ending::refused) throw BadInput(outcome.cause);
+  std::string cause = outcome.cause;
+  if (const auto& changes = outcome.mode_changes;
+      !changes.empty() && changes.back().mode == odestep::ContactMode::jammed) {
+    cause += fmt::format("; the contact is that of {}", problem.typed->contacts[changes.back().contact]);
+  }
+  if (outcome.ending == scenario::Ending::refused) throw BadInput(cause);
 
   const bool ok = outcome.ending == scenario::Ending::reached_end;
   if (outcome.ending == scenario::Ending::failed) {
-    tell(fmt::format("the run failed after t = {}: {}", outcome.t, outcome.cause));
+    tell(fmt::format("the run failed after t = {}: {}", outcome.t, cause));
     if (outcome.status == "unstable") tell("to see the instability, add --allow-instability");
     if (outcome.status == "events_accumulate")
       tell("to end the run sooner, give --until, or add an event that says stop");
   }
   for (const odestep::ModeChange& change : outcome.mode_changes) {
     const std::string_view contact = problem.typed->contacts[change.contact];
-    if (change.mode == odestep::ContactMode::jammed)
-      tell(fmt::format("the contact is that of {}", contact));
     if (change.is_unique) continue;
     warn(
         fmt::format("the answer is not unique: at t = {} the contact of {} could slide on or lift "

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace cli {
 namespace {
@@ -20,7 +21,8 @@ bool has_confirmed_digit(double value, double error) {
 
 std::string confirmed_digits(double value, double error, int most) {
   if (!std::isfinite(error)) return "?";
-  if (!std::isfinite(value) || (error == 0 && (value == 0 || most == all_digits))) {
+  if (value == 0 && error < std::numeric_limits<double>::min()) return "0";
+  if (!std::isfinite(value) || (error == 0 && most == all_digits)) {
     return fmt::format("{}", value);
   }
   const double first = first_place(value);

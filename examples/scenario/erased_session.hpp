@@ -113,7 +113,9 @@ class SessionBase : public Session {
     // The solver sees only NaN where the model behind the interface knows the cause.
     if (cause.status == Status::non_finite && equations_.first_fault)
       cause = equations_.first_fault;
-    return {.ending = ending_of(cause.status),
+    // A run that has moved has a last good state to show.
+    const bool is_refused_late = cause.status == Status::invalid_input && stats.steps > 0;
+    return {.ending = is_refused_late ? Ending::failed : ending_of(cause.status),
             .status = odestep::name(cause.status),
             .cause = cause.reason,
             .t = result.t,

@@ -66,7 +66,8 @@ TEST_CASE("a robot's joints are keys, and it is drawn", "[equations]") {
   const Finished drawn = shell.run("odestep run - --svg - < robot.urdf");
   CHECK((has(drawn.out, "Linkage, seen along y") && has(drawn.out, "wheel-1")));
   CHECK(has(drawn.err, "lift, lower limit: closed, normal force 9.81"));
-  CHECK(has(shell.run("odestep run robot.urdf --set lift=2").err, "past its limit"));
+  const std::string refusal = shell.run("odestep run robot.urdf --set lift=2").err;
+  CHECK((has(refusal, "past its limit") && has(refusal, "lift, upper limit")));
   CHECK(has(shell.run("sed s/continuous/planar/ robot.urdf | odestep run -").err, "line 9"));
   CHECK(has(shell.run("sed s/wheel-1/=1+1/ robot.urdf | odestep run -").err, "cannot be named"));
 }

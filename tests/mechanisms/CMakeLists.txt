@@ -1,4 +1,5 @@
-add_test_program(mechanisms contacts_test.cpp linkages_test.cpp multibody_test.cpp)
+add_test_program(mechanisms contacts_test.cpp linkages_test.cpp multibody_test.cpp
+  switches_test.cpp)
 set_target_properties(mechanisms_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(mechanisms_test PRIVATE ${unforced_inlining})
 target_link_libraries(mechanisms_test PRIVATE odestep_shared)

@@ -106,6 +106,15 @@ double angle_after(int couplers, double angle, double speed, double time) {
   return to_end(reduced.with("k", rate), time, ode::vec(angle, speed), {.rtol = 1e-13}).y[0];
 }
 
+TEST_CASE("rounding at a flat pose does not stop a run with a tight tolerance", "[long]") {
+  const auto points = typed(double_four_bar);
+  for (const double speed : {1.1, 1.2, 1.3, 1.4}) {
+    const auto model = points.with("w", speed);
+    const Vector y = to_end(model, 10, model.start(), {.rtol = 1e-13}).y;
+    CHECK(std::abs(y[0] - sin(angle_after(2, 0, speed, 10))) < 1e-9);
+  }
+}
+
 void check_branches(int starts) {
   Random random(19);
   const auto points = typed(double_four_bar);

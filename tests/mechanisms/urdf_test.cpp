@@ -161,6 +161,7 @@ TEST_CASE("a file's mistake is named with its line") {
   refuses("1 0 0", "1 0", 7, "three");
   refuses("<origin xyz", "<origin quat_xyzw=\"0 0 0 1\" xyz", 7, "quat_xyzw");
   refuses("<axis", "<orign/><axis", 4, "origin");
+  refuses("damping=", "dampning=", 5, "write damping");
   refuses("0 1 0", "0 0 0", 3, "axis");
   refuses(R"(lower="-1" upper="0.5")", "", 3, "continuous");
   refuses("<dynamics", "<mimic joint=\"other\"/><dynamics", 5, "other");

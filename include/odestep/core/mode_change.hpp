@@ -12,7 +12,7 @@ enum class ContactMode {
   closed,    ///< It carries a force, and has no friction.
   sliding,   ///< Friction opposes its slip.
   sticking,  ///< Friction holds it.
-  jammed,    ///< No force obeys the laws of contact, so the run has ended.
+  jammed,    ///< The run has failed here, as when no force obeys the laws of contact.
 };
 
 /// The mode as it is spelt in code.

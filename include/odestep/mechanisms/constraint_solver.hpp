@@ -29,6 +29,15 @@ struct ConstraintMemory {
   /// Of the rows on positions, after the last step. Off the constraints it may seem higher.
   Index rank = std::numeric_limits<Index>::max();
   bool is_well_conditioned = false;
+  double drift = 0;  ///< The most by which a projection has moved a q_i.
+
+  // At the end of the last step.
+  double t = 0;
+  double pivot = 1;  ///< The smallest, but for rows that are redundant.
+  Index positions = 0;
+  double position_rounding = 0;
+  double velocity_rounding = 0;
+  bool had_rounding = false;  ///< A step before.
 };
 
 template <class T>
@@ -129,6 +138,7 @@ class ConstraintSolver {
     basis.solve(targets_.data(), change_.data());
     position_misfit = largest_residual(true);
     is_redundant = basis.next_pivot <= exact_pivot();
+    last_pivot = is_redundant ? basis.smallest_pivot : basis.next_pivot;
     return project_velocities(also);
   }
 
@@ -168,7 +178,8 @@ class ConstraintSolver {
 
   // What `project` has found.
   Index position_rank = 0;
-  Real smallest_pivot = 0;
+  Real smallest_pivot = 0;    ///< Zero if a row is left out.
+  Real last_pivot = 0;        ///< The smallest, but for rows that are redundant.
   bool is_redundant = false;  ///< Whether the rows left out depend on the others exactly.
   Real position_misfit = 0;   ///< Of those rows, as a change of q,
   Real rate_misfit = 0;       ///< and of v.

@@ -27,6 +27,10 @@ inline constexpr Failure contacts_run_forward = refuse(
     "a model with contacts runs only forward in time, since impacts and friction cannot be undone");
 inline constexpr Failure modes_chatter{
     Status::events_accumulate, "the contacts change their modes without end, and no time passes"};
+inline constexpr Failure caught_in_corner{
+    Status::events_accumulate,
+    "a body is caught in a corner of one contact's gap, as abs or max makes; write a contact for "
+    "each side"};
 inline constexpr Failure guard_was_missed{
     Status::not_differentiable, "a contact has changed its mode too soon after the last change"};
 
@@ -54,21 +58,28 @@ class ContactRun {
       memory.contacts.clear();
       memory.loaded.clear();
     }
+    law_fault_ = {};
     const Pooled<ContactSolver<T>> solver;
     if (!memory.loaded.empty()) {
       if (const Failure failure = evaluate(*solver, mechanism, t, y)) return failure;
       solver->forces.clear();
+      for (Index c = 0; c < solver->count(); ++c) {
+        if (const char* reason = fault_of_law(solver->law_values(c)))
+          law_fault_ = {reason, memory.loaded[c]};
+      }
     }
     // A step past an edge or a jerk is about to be cut there.
     bool holds = !memory.loaded.empty();
     for (Index c = 0; holds && c < solver->count(); ++c) holds = !has_slipped_away(*solver, c);
-    return holds ? project_with_contacts(*solver, mechanism, t, y)
-                 : constraints_.project(mechanism, from, t, y);
+    if (!holds) return constraints_.project(mechanism, from, t, y);
+    if (is_caught(*solver, value_of(t))) return caught_in_corner;
+    return project_with_contacts(*solver, mechanism, t, y);
   }
 
   template <class T>
   Failure restart(AnyMechanism<T>& mechanism, const T& t, T* y) {
     cache_.clear();
+    law_fault_ = {};
     memory.are_modes_new = false;
     const bool is_undisturbed = !memory.contacts.empty() && stands_at(value_of(t), y);
     if (!is_undisturbed) {
@@ -86,6 +97,10 @@ class ContactRun {
 
   template <class T>
   Failure accept(AnyMechanism<T>& mechanism, const T& t, const T* y) {
+    if (law_fault_.reason != nullptr) {
+      memory.blame(value_of(t), law_fault_.contact);
+      return refuse(law_fault_.reason);
+    }
     if (!guards_hold(mechanism, t, y)) return guard_was_missed;
     for (std::size_t k = 0; k < guards_each * memory.contacts.size(); ++k) {
       HeldContact& contact = memory.contacts[k / guards_each];
@@ -141,7 +156,9 @@ class ContactRun {
     return constraints_.respond(mechanism, t, y, impulses, count);
   }
 
+  bool had_rounding() const { return constraints_.had_rounding(); }
   void list_rounding(const auto& y, const auto& use) const {
+    constraints_.list_rounding(y, use);
     const auto [positions, velocities, state] = memory.sizes;
     double speed = memory.acceleration * memory.longest_step;
     for (Index i = 0; i < velocities; ++i)
@@ -188,6 +205,12 @@ class ContactRun {
     std::vector<double> y, gaps, loads;
   };
 
+  /// Of a law that varies, at the end of a step. It counts only if no event cuts that step.
+  struct LawFault {
+    const char* reason = nullptr;
+    int contact = 0;
+  };
+
   struct GuardCache {
     std::array<CachedPoint, 12> points{};
     std::size_t count = 0;  ///< Since it was cleared.
@@ -220,6 +243,23 @@ class ContactRun {
   template <class T>
   static bool has_slipped_away(ContactSolver<T>& solver, Index c) {
     return solver.has_parted(c, solver.crude_error) || solver.has_come_loose(c, solver.crude_error);
+  }
+
+  /// Where a gap's gradient jumps, the steps shrink to nothing, and yet end with a motion across the
+  /// surface like that along it.
+  template <class T>
+  bool is_caught(ContactSolver<T>& solver, double t) {
+    if (t - memory.t > 0x1p-24 * memory.longest_step) steps_in_corner_ = 0;
+    ConstraintSolver<T>& point = solver.constraints;
+    const double speed = point.largest(point.velocities(), point.width());
+    for (Index c = 0; c < solver.count(); ++c) {
+      const double slope = point.largest(point.rows.contacts.gradient(3 * c), point.width());
+      if (16 * abs(solver.rate(3 * c)) > slope * speed) {
+        ++steps_in_corner_;
+        break;
+      }
+    }
+    return steps_in_corner_ > 256;
   }
 
   template <class T>
@@ -310,6 +350,8 @@ class ContactRun {
 
   ConstraintRun constraints_;
   mutable GuardCache cache_;
+  LawFault law_fault_;
+  int steps_in_corner_ = 0;
 };
 
 }  // namespace detail

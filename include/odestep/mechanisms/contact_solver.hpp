@@ -58,6 +58,11 @@ struct ContactMemory {
   int faint_impacts = 0;  ///< In a row, and so near to rounding that it could keep them going.
   double faintest_impact = 0;
   std::vector<ModeChange> log{};
+
+  /// Names the contact at which the run fails.
+  void blame(double time, int contact) {
+    log.push_back({{ContactMode::jammed}, time, static_cast<std::size_t>(contact)});
+  }
 };
 
 template <class T>
@@ -75,6 +80,10 @@ class ContactSolver {
   Index count() const { return std::ssize(constraints.wanted); }
   const HeldContact& held(Index c) const { return memory->contacts[constraints.wanted[c]]; }
   const ContactLaw<T>& law(Index c) const { return constraints.rows.laws[c]; }
+  ContactLaw<double> law_values(Index c) const {
+    return {value_of(law(c).restitution), value_of(law(c).friction),
+            value_of(law(c).static_friction)};
+  }
   const Row<T>& row(Index i) const { return constraints.rows.contacts[i]; }
   double rate(Index i) const { return value_of(row(i).rate); }
   bool has_gap(Index c) const { return row(3 * c).on_positions; }

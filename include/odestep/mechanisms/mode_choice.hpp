@@ -127,23 +127,20 @@ class ModeChoice {
   Failure review_modes(bool is_undisturbed) {
     const double share = is_undisturbed ? solver_.crude_error : 1e-6;
     for (Index c = 0; c < solver_.count(); ++c) {
-      if (const char* reason = fault_of_law(law_values(c))) return refuse(reason);
+      if (const char* reason = fault_of_law(solver_.law_values(c))) return blame(c, refuse(reason));
       Mode& mode = held(c).mode;
       // It may still touch, if only its rate has jumped.
       const bool was_near = mode != Mode::open && !solver_.has_parted(c, infinity);
       if (mode != Mode::open && solver_.has_parted(c, share)) mode = Mode::open;
       if (solver_.has_come_loose(c, share)) mode = Mode::sliding;
       const double size = solver_.size_of_gap(c);
-      if (!was_near && gap(c) < -max(size, 1.0) / 1024) return parts_overlap;
+      if (!was_near && gap(c) < -max(size, 1.0) / 1024) return blame(c, parts_overlap);
       notes_[c].touches = was_near || gap(c) <= 256 * epsilon<T> * size;
     }
     return {};
   }
 
-  ContactLaw<double> law_values(Index c) const {
-    const ContactLaw<T>& law = solver_.law(c);
-    return {value_of(law.restitution), value_of(law.friction), value_of(law.static_friction)};
-  }
+
 
   /// Onto the constraints and the held rows.
   Failure project_velocities() {
@@ -178,8 +175,8 @@ class ModeChoice {
       const auto by_rate = [&](const auto& a, const auto& b) {
         return solver_.rate(3 * a.contact) < solver_.rate(3 * b.contact);
       };
-      return jam(
-          std::min_element(impacts.touches.begin(), impacts.touches.end(), by_rate)->contact);
+      return blame(
+          std::min_element(impacts.touches.begin(), impacts.touches.end(), by_rate)->contact, contact_jams);
     }
     double strongest = 0;
     for (const auto& touch : impacts.touches) {
@@ -203,9 +200,9 @@ class ModeChoice {
     }
   }
 
-  Failure jam(Index c) {
-    memory_.log.push_back({{Mode::jammed}, value_of(point_.t), std::size_t(point_.wanted[c])});
-    return contact_jams;
+  Failure blame(Index c, Failure failure) {
+    memory_.blame(value_of(point_.t), point_.wanted[c]);
+    return failure;
   }
 
   double slip_rate_size(Index c) {
@@ -266,7 +263,7 @@ class ModeChoice {
     // A contact that static friction cannot hold has only the sliding friction.
     for (bool has_weakened = true; has_weakened;) {
       std::vector<T> forces;
-      if (!coulomb_.solve(problem, forces)) return jam(members[worst_of(problem)]);
+      if (!coulomb_.solve(problem, forces)) return blame(members[worst_of(problem)], contact_jams);
       problem.find_rates(forces, rates_);
       solver_.forces = lawful_ = solver_.problem.whole(members, forces);
       has_weakened = false;
@@ -353,7 +350,7 @@ class ModeChoice {
     for (Index i = 0; i < 3 * solver_.count(); ++i)
       held(i / 3).preload[i % 3] = value_of(lawful_[i]);
     const Index overloaded = open_idle_contacts();
-    return overloaded < 0 ? Failure{} : jam(overloaded);
+    return overloaded < 0 ? Failure{} : blame(overloaded, contact_jams);
   }
 
   /// Those that would carry no load, or pull. Returns a contact that is then overloaded, or -1.

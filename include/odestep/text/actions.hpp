@@ -55,36 +55,48 @@ bool puts_back_on_bound(const ParsedEquations::When& event, const Vec<T>& y, con
   return false;
 }
 
-/// An action can make another condition true by a jump. That event then acts too.
 template <class T>
-Reply act_on_event(const ParsedEquations& text, std::size_t first, Vec<T>& y,
-                   const auto& evaluate) {
+Vec<T> conditions_at(const ParsedEquations& text, const Vec<T>& y, const auto& evaluate) {
+  Vec<T> g = Vec<T>::Constant(std::ssize(text.events), T(0));
+  if (g.size() > 0) evaluate(text.all_conditions, y, g);
+  return g;
+}
+
+/// An action or an impact can make a condition true by a jump. That event then acts too.
+/// `before` has the conditions before the jump. `actor` is the event that made it, if one did.
+template <class T>
+Failure follow_jump(const ParsedEquations& text, Vec<T> before, std::size_t actor, Vec<T>& y,
+                    const auto& evaluate) {
   const std::size_t count = text.events.size();
-  const auto conditions = [&] {
-    Vec<T> g = Vec<T>::Constant(count, T(0));
-    if (count > 1) evaluate(text.all_conditions, y, g);
-    return g;
-  };
-  const ParsedEquations::When& trigger = text.events[first];
-  Reply reply;
-  reply.is_impact =
-      (trigger.is_conjunction && undoes_condition(text, trigger, y, evaluate)) ||
-      (text.crossings[first] == Crossing::rising && puts_back_on_bound(trigger, y, evaluate));
-  std::vector<std::size_t> due{first};
-  Vec<T> before = conditions();
-  for (std::size_t next = 0; next < due.size(); ++next) {
-    if (next > 16 * count)
-      return {{Status::events_accumulate, "the events set each other off without end"}};
-    const ParsedEquations::When& event = text.events[due[next]];
-    evaluate(event.action, Vec<T>(y), y);
-    if (event.stops) reply.failure = stopped_by_event;
-    const Vec<T> after = conditions();
+  std::vector<std::size_t> due;
+  Failure stop;
+  for (std::size_t next = 0; next <= 16 * count; ++next) {
+    const Vec<T> after = conditions_at(text, y, evaluate);
     for (std::size_t k = 0; k < count; ++k) {
-      if (k != due[next] && text.crossings[k] == Crossing::rising && before[k] < 0 && after[k] > 0)
+      if (k != actor && text.crossings[k] == Crossing::rising && before[k] < 0 && after[k] > 0)
         due.push_back(k);
     }
+    if (next == due.size()) return stop;
     before = after;
+    actor = due[next];
+    evaluate(text.events[actor].action, Vec<T>(y), y);
+    if (text.events[actor].stops) stop = stopped_by_event;
   }
+  return {Status::events_accumulate, "the events set each other off without end"};
+}
+
+template <class T>
+Reply act_on_event(const ParsedEquations& text, std::size_t k, Vec<T>& y, const auto& evaluate) {
+  const ParsedEquations::When& event = text.events[k];
+  Reply reply;
+  reply.is_impact =
+      (event.is_conjunction && undoes_condition(text, event, y, evaluate)) ||
+      (text.crossings[k] == Crossing::rising && puts_back_on_bound(event, y, evaluate));
+  const bool has_others = text.events.size() > 1;
+  const Vec<T> before = has_others ? conditions_at(text, y, evaluate) : Vec<T>();
+  evaluate(event.action, Vec<T>(y), y);
+  if (has_others) reply.failure = follow_jump(text, before, k, y, evaluate);
+  if (event.stops && !reply.failure) reply.failure = stopped_by_event;
   return reply;
 }
 

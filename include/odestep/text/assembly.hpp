@@ -11,6 +11,7 @@
 #include "../graph/subprograms.hpp"
 #include "conditions.hpp"
 #include "mechanism_rows.hpp"
+#include "switch_events.hpp"
 
 namespace odestep::detail {
 
@@ -146,7 +147,7 @@ class Assembly {
     result_->first_order->continuous_in_state = watched_;
   }
 
-  /// A mechanism's run does not land on switches, so it could not notice these.
+  /// A mechanism's run does not look at what jumps on a switch, so it could not notice these.
   void refuse_jumps(const Variations& variations, const std::vector<bool>& is_needed) {
     std::vector<int> continuous;
     if (text_.lagrangian) continuous.push_back(terms_[TermGraph::dynamics].uses[0].term);
@@ -292,6 +293,7 @@ class Assembly {
     Recording& recording = *Recording::current();
     const Variations variations(symbols_.first_held, count(model_.rows));
     const Conditions conditions(variations);
+    std::vector<std::pair<Expression, TextPlace>> continuous;
     for (int k = 0; k < count(model_.events) && !recording.has_failed(); ++k) {
       const int term = model_.events[k].condition;
       const TextPlace place = terms_[term].place;
@@ -304,8 +306,7 @@ class Assembly {
         return mistake_.note(place, {"values that vary are equal for an instant at most, and that "
                                      "cannot be found here; write < or >"});
       }
-      if (text_.is_mechanism() && variations.of(unmixed->function).may_jump)
-        return mistake_.note(place, {jump_in_mechanism});
+      if (text_.is_mechanism() && !unmixed->is_smooth) continuous.emplace_back(unmixed->function, place);
       // However briefly a condition holds, it does so on one of its switches, or beside one.
       if (!unmixed->is_smooth && model_.reads[term] != ModelTerms::held_values)
         watch(unmixed->function);
@@ -316,6 +317,12 @@ class Assembly {
       recording.output(condition_outputs, k, trigger->function);
       for (const auto& [component, value] : model_.events[k].assignments)
         recording.output(first_action + k, component, mixed[value]);
+    }
+    if (continuous.empty() || recording.has_failed()) return;
+    // The triggers' nodes are newer than `variations`.
+    const Variations with_triggers(symbols_.first_held, count(model_.rows));
+    for (const auto& [function, place] : continuous) {
+      if (with_triggers.of(function).may_jump) mistake_.note(place, {jump_in_mechanism});
     }
   }
 
@@ -363,6 +370,20 @@ class Assembly {
       result.events.push_back({function_of({&condition, 1}, true),
                                function_of(arrays[first_action + k], true), text_.events[k].stops,
                                is_conjunction_[k], text_.events[k].condition.place.line});
+    }
+    if (text_.is_mechanism()) {
+      const Program guards = switch_events(whole, [](int array) {
+        return array == row_outputs || array == condition_outputs ||
+               array >= MechanismOutputs::first_array;
+      });
+      check_size(guards.failure);
+      Subprograms each(guards);
+      for (const Output& guard : guards.outputs) {
+        if (nodes > most_derived_nodes) break;
+        const Output only{0, 0, guard.node};
+        result.switches.push_back(equations.adopt(each.giving({&only, 1})));
+        nodes += result.switches.back().program().size();
+      }
     }
     result.positions = symbols_.positions;
     result.first_algebraic = symbols_.first_algebraic;

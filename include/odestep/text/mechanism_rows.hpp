@@ -85,8 +85,11 @@ class TextRows {
       return term < 0 ? otherwise : value(term);
     };
     const Expression friction = coefficient(contact.law[1], 0);
-    rows.laws.push_back(
-        {coefficient(contact.law[0], 0), friction, coefficient(contact.law[2], friction)});
+    Expression holding = coefficient(contact.law[2], friction);
+    // A contact that closes with no friction would not notice it rise.
+    const auto varies = [&](int term) { return term >= 0 && model_.reads[term] != 0; };
+    if (varies(contact.law[1]) || varies(contact.law[2])) holding += 1e-30;
+    rows.laws.push_back({coefficient(contact.law[0], 0), friction, holding});
     const auto known = [](const Expression& x, double otherwise) {
       return x.is_constant() ? x.sample() : otherwise;
     };

@@ -143,33 +143,58 @@ class ParsedModel : public detail::CompiledMechanism<detail::parsed_shape<IsSeco
     return this->compiled()->constant_mass;
   }
 
+  /// A step past a switch is about to be cut there. A constraint may have a kink on it, so that a
+  /// projection would bend the whole step.
   /// @private
-  std::size_t event_count() const { return text_->events.size() + Base::event_count(); }
+  template <class T, int N>
+  detail::Failure project(const detail::RestartPoint<Vec<T, N>>& restart, const T& t, Vec<T, N>& y) {
+    using detail::all;
+    const std::vector<detail::Function>& switches = text_->switches;
+    for (std::size_t k = 0; k < switches.size(); ++k) {
+      if (!all(evaluate(switches[k], t, y) > 0)) continue;
+      const T back = evaluate(switches[k ^ 1U], restart.t, restart.y);
+      if (all(evaluate(switches[k], restart.t, restart.y) < back)) return {};
+    }
+    return Base::project(restart, t, y);
+  }
 
-  /// The contacts' guards come last.
+  /// The text's events come first, then any switches of a mechanism, and then the contacts' guards.
+  /// @private
+  std::size_t event_count() const { return first_guard() + Base::event_count(); }
+
   /// @private
   Crossing event_crossing(std::size_t k) const {
-    return k < text_->events.size() ? text_->crossings[k] : Base::event_crossing(k);
+    if (k >= first_guard()) return Base::event_crossing(k);
+    return k < text_->events.size() ? text_->crossings[k] : Crossing::rising;
   }
 
   /// @private
   template <class T, int N>
   T event_value(std::size_t k, const detail::RealOf<T>& t, const Vec<T, N>& y) const {
     if (k < text_->events.size()) return evaluate(text_->events[k].condition, t, y);
-    return k < event_count() ? Base::event_value(k - text_->events.size(), t, y) : nan<T>();
+    if (k < first_guard()) return evaluate(text_->switches[k - text_->events.size()], t, y);
+    return k < event_count() ? Base::event_value(k - first_guard(), t, y) : nan<T>();
   }
 
   /// @private
   template <class T, int N>
   detail::Reply apply_event(std::size_t k, const detail::RealOf<T>& t, Vec<T, N>& y) {
     if (k >= event_count()) return {};
-    if (k >= text_->events.size()) return Base::apply_event(k - text_->events.size(), t, y);
-    Vec<T> state = y;
+    if (k >= text_->events.size() && k < first_guard()) return {.is_unlisted = true};
     const auto evaluate_into = [&](const detail::Function& function, const Vec<T>& at,
                                    Vec<T>& out) {
       evaluate(function, t, at.data(), at.size(), out.data());
     };
-    const detail::Reply reply = detail::act_on_event(*text_, k, state, evaluate_into);
+    Vec<T> state = y;
+    detail::Reply reply;
+    if (k < text_->events.size()) {
+      reply = detail::act_on_event(*text_, k, state, evaluate_into);
+    } else {
+      const Vec<T> before = detail::conditions_at(*text_, state, evaluate_into);
+      reply = Base::apply_event(k - first_guard(), t, y);
+      state = y;
+      if (!reply.failure) reply.failure = detail::follow_jump(*text_, before, k, state, evaluate_into);
+    }
     y = state;
     return reply;
   }
@@ -196,6 +221,7 @@ class ParsedModel : public detail::CompiledMechanism<detail::parsed_shape<IsSeco
     return detail::not_a_number<T>();
   }
 
+  std::size_t first_guard() const { return text_->events.size() + text_->switches.size(); }
   Index size_of_state() const { return std::ssize(text_->unknowns); }
 
   template <class T, int N>

@@ -28,6 +28,11 @@ inline bool is_among(std::string_view word, Words words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+inline bool is_alike(std::string_view word, std::string_view known) {
+  return word.substr(0, 2) == known.substr(0, 2) &&
+         std::abs(std::ssize(word) - std::ssize(known)) <= 1;
+}
+
 inline std::string in_quotes(std::string_view text) {
   return '"' + std::string(text.substr(0, 80)) + (text.size() > 80 ? "...\"" : "\"");
 }
@@ -132,11 +137,21 @@ class Elements {
     for (const Element* each : children_of(parent)) {
       const std::string tag = tag_of(*each);
       for (const std::string_view known : tags) {
-        const bool is_alike = tag.substr(0, 2) == known.substr(0, 2) &&
-                              std::abs(std::ssize(tag) - std::ssize(known)) <= 1;
-        if (is_alike && !is_among(tag, tags))
+        if (is_alike(tag, known) && !is_among(tag, tags))
           note(*each,
                {"<", parent.Name(), "> has no <", tag, ">; write <", known, "> if you mean that"});
+      }
+    }
+  }
+
+  /// The same for attributes.
+  void refuse_misspelt_attributes(const Element* element, Words names) {
+    const auto* each = element != nullptr ? element->FirstAttribute() : nullptr;
+    for (; each != nullptr; each = each->Next()) {
+      const std::string name = lower_case(each->Name());
+      for (const std::string_view known : names) {
+        if (is_alike(name, known) && !is_among(name, names))
+          note(*element, {"<", element->Name(), "> has no attribute ", in_quotes(name), "; write ", known, " if you mean that"});
       }
     }
   }

@@ -186,8 +186,10 @@ class Reader {
 
   Body<> read_body(const Element& link) {
     in_.refuse_misspelt(link, {"inertial"});
-    if (const Element* stray = in_.child(&link, "mass"))
-      in_.note(*stray, {"<mass> belongs within <inertial>"});
+    for (const char* tag : {"mass", "origin"}) {
+      if (const Element* stray = in_.child(&link, tag))
+        in_.note(*stray, {"<", tag, "> belongs within <inertial>"});
+    }
     const Element* inertial = in_.child(&link, "inertial");
     if (inertial == nullptr) return {};
     in_.refuse_misspelt(*inertial, {"origin", "mass", "inertia"});
@@ -219,6 +221,7 @@ class Reader {
                  : type == "floating" ? JointType::free
                                       : JointType::revolute;
     const Element* dynamics = in_.child(&element, "dynamics");
+    in_.refuse_misspelt_attributes(dynamics, {"damping", "friction"});
     for (const char* name : {"stiffness", "spring_stiffness", "armature"}) {
       if (in_.number(dynamics, name, 0) != 0)
         in_.note(*dynamics, {"the attribute ", name, " is not supported"});

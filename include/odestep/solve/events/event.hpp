@@ -37,8 +37,8 @@ inline constexpr Failure stopped_by_event{Status::stopped, "an event stopped the
 struct Reply {
   Failure failure{};
   bool is_impact = false;  ///< That is a bounce, whatever it did to the state.
-  /// It has made the event's function another, which is positive. The firing is not recorded.
-  bool is_mode_change = false;
+  bool is_mode_change = false;  ///< It has made the event's function another, which is positive.
+  bool is_unlisted = is_mode_change;  ///< The firing is not recorded, unless it stops the run.
 };
 
 template <class F, class Answer, class... Arguments>

@@ -136,7 +136,7 @@ class EventHandler {
       if (!events_[record.index].has_action) continue;
       const Failure failure = apply_action(events_[record.index], run);
       if (failure.is_error()) {
-        log_.drop_mode_changes(events_);
+        log_.drop_unlisted(events_);
         return failure;
       }
       if (failure) {
@@ -144,7 +144,7 @@ class EventHandler {
         stop = failure;
       }
     }
-    log_.drop_mode_changes(events_);
+    log_.drop_unlisted(events_);
     const bool kicked = is_kick(run.y, run);
     jumped = y_new_ != run.y;
     exchange(run.y, y_new_);
@@ -168,6 +168,7 @@ class EventHandler {
     const auto act = [&](auto& given) { reply = given.act(run.t, y_new_, run.f.model()); };
     g_.list.visit(event.index, act);
     event.changes_modes = reply.is_mode_change;
+    event.is_unlisted = reply.is_unlisted;
     if (y_new_.size() != run.y.size()) {
       y_new_ = State(run.y);
       return refuse("an event's action changed the state's size; use Phases for that");

@@ -25,7 +25,8 @@ struct EventTracker {
   bool has_action;
   /// It has one direction and an action of the user's, and also fires where g leaves zero that way.
   bool is_contact;
-  bool changes_modes = false;  ///< As its action has answered.
+  bool changes_modes = false;  ///< As its action has answered,
+  bool is_unlisted = false;    ///< and so is this.
 
   // Between steps.
   Time value = not_a_number<Time>();
@@ -135,10 +136,10 @@ struct EventLog {
   }
 
   /// Of the last step. The model keeps a list of its own.
-  void drop_mode_changes(const auto& events) {
+  void drop_unlisted(const auto& events) {
     std::size_t kept = count_before_step;
     for (std::size_t k = kept; k < count; ++k) {
-      if (events[records[k].index].changes_modes) continue;
+      if (events[records[k].index].is_unlisted && records[k].action != Action::stop) continue;
       if (kept != k) records[kept] = records[k];
       ++kept;
     }
