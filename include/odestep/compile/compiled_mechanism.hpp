@@ -123,7 +123,6 @@ class CompiledMechanism : public Compiled<S, P> {
     return hooks_.template change_modes<Dynamic>(parts(), k, t, y);
   }
 
-  bool had_rounding() const { return hooks_.run.had_rounding(); }
   void list_rounding(const auto& y, const auto& use) const { hooks_.run.list_rounding(y, use); }
   auto& mode_changes() requires has_contacts { return hooks_.run.memory.log; }
   const auto& mode_changes() const requires has_contacts { return hooks_.run.memory.log; }

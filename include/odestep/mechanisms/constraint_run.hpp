@@ -8,10 +8,10 @@
 #pragma once
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "constraint_solver.hpp"
+#include "flat_pose.hpp"
 #include "pooled.hpp"
 
 namespace odestep {
@@ -33,11 +33,6 @@ inline constexpr Failure constraints_degenerate{
 inline constexpr Failure rates_contradict{
     Status::not_converged, "no velocity satisfies the constraints; they contradict each other"};
 
-/// For ConstraintSolver::project.
-struct NoContacts {
-  void operator()(const auto&, bool) const {}
-};
-
 class ConstraintRun {
  public:
   static constexpr bool has_contacts = false;
@@ -48,6 +43,7 @@ class ConstraintRun {
     const Pooled<ConstraintSolver<T>> solver;
     if (const Failure failure = evaluate(*solver, mechanism, t, y, {})) return failure;
     std::copy_n(solver->accelerations.data(), solver->width(), a);
+    if (!memory.is_well_conditioned) FlatPose<T>(*solver, memory, y).interpolate(a);
     return {};
   }
 
@@ -137,7 +133,6 @@ class ConstraintRun {
     memory.rank = solver.position_rank;
     memory.is_well_conditioned = solver.smallest_pivot > 0.125;
     memory.drift = max(memory.drift, distance_moved(solver, y));
-    note_rounding(solver, static_cast<double>(speed));
     std::copy(solver.y.begin(), solver.y.end(), y);
     return {};
   }
@@ -159,13 +154,6 @@ class ConstraintRun {
     return {};
   }
 
-  bool had_rounding() const { return memory.had_rounding; }
-  void list_rounding(const auto& y, const auto& use) const {
-    if (memory.position_rounding == 0) return;
-    for (Index i = 0; i < y.size(); ++i)
-      use(i, i < memory.positions ? memory.position_rounding : memory.velocity_rounding);
-  }
-
  private:
   template <class T>
   static double distance_moved(const ConstraintSolver<T>& solver, const T* from) {
@@ -173,25 +161,6 @@ class ConstraintRun {
     for (Index i = 0; i < solver.mechanism->sizes.positions; ++i)
       found = max(found, static_cast<double>(abs(value_of(solver.y[i] - from[i]))));
     return found;
-  }
-
-  /// At a distance p from a flat pose, rounding puts q off its branch by eps / p, and v by
-  /// eps / p^2. Projection removes that, but the error estimate sees it. So steps that it has made
-  /// shorter than p are allowed it, up to 1e-9, or they would never get there. A small pivot that stays as it
-  /// is comes from no flat pose.
-  template <class T>
-  void note_rounding(const ConstraintSolver<T>& solver, double speed) {
-    const auto t = static_cast<double>(value_of(solver.t));
-    const auto pivot = static_cast<double>(solver.last_pivot);
-    const double way = speed * abs(t - std::exchange(memory.t, t)) / memory.extent;
-    const double change = abs(pivot - std::exchange(memory.pivot, pivot));
-    const double distance = max(pivot, static_cast<double>(solver.weak_pivot()));
-    const bool is_held_up = distance < 0.125 && way > 0 && way < distance && 16 * change > way;
-    const double share = is_held_up ? 64 * double{epsilon<T>} / distance : 0;
-    memory.positions = solver.mechanism->sizes.positions;
-    memory.had_rounding = memory.position_rounding > 0;
-    memory.position_rounding = min(share, 1e-9) * memory.extent;
-    memory.velocity_rounding = min(share / distance, 1e-9) * speed;
   }
 
   /// Of those rows that have so far been at most this share of their present length.

@@ -22,6 +22,11 @@ inline constexpr Failure constraints_out_of_reach{
 inline constexpr Failure constraints_not_finite{
     Status::non_finite, "a constraint, a gap or a slip, or a derivative of it, is not finite"};
 
+/// For ConstraintSolver::project.
+struct NoContacts {
+  void operator()(const auto&, bool) const {}
+};
+
 /// What a run has learnt of its constraints.
 struct ConstraintMemory {
   double extent = 0;            ///< The largest |q_i| so far.
@@ -30,14 +35,6 @@ struct ConstraintMemory {
   Index rank = std::numeric_limits<Index>::max();
   bool is_well_conditioned = false;
   double drift = 0;  ///< The most by which a projection has moved a q_i.
-
-  // At the end of the last step.
-  double t = 0;
-  double pivot = 1;  ///< The smallest, but for rows that are redundant.
-  Index positions = 0;
-  double position_rounding = 0;
-  double velocity_rounding = 0;
-  bool had_rounding = false;  ///< A step before.
 };
 
 template <class T>

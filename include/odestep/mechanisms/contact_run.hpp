@@ -42,10 +42,10 @@ class ContactRun {
 
   template <class T>
   Failure accelerate(AnyMechanism<T>& mechanism, const T& t, const T* y, T* a) const {
+    if (memory.loaded.empty()) return constraints_.accelerate(mechanism, t, y, a);
     const Pooled<ContactSolver<T>> solver;
     if (const Failure failure = evaluate(*solver, mechanism, t, y)) return failure;
     std::copy_n(solver->constraints.accelerations.data(), mechanism.sizes.velocities, a);
-    if (memory.loaded.empty()) return {};
     solver->hold(ContactSolver<T>::Level::accelerations);
     solver->apply(a);
     return {};
@@ -156,9 +156,7 @@ class ContactRun {
     return constraints_.respond(mechanism, t, y, impulses, count);
   }
 
-  bool had_rounding() const { return constraints_.had_rounding(); }
   void list_rounding(const auto& y, const auto& use) const {
-    constraints_.list_rounding(y, use);
     const auto [positions, velocities, state] = memory.sizes;
     double speed = memory.acceleration * memory.longest_step;
     for (Index i = 0; i < velocities; ++i)
@@ -245,8 +243,8 @@ class ContactRun {
     return solver.has_parted(c, solver.crude_error) || solver.has_come_loose(c, solver.crude_error);
   }
 
-  /// Where a gap's gradient jumps, the steps shrink to nothing, and yet end with a motion across the
-  /// surface like that along it.
+  /// Where a gap's gradient jumps, the steps shrink to nothing, and yet end with a motion across
+  /// the surface like that along it.
   template <class T>
   bool is_caught(ContactSolver<T>& solver, double t) {
     if (t - memory.t > 0x1p-24 * memory.longest_step) steps_in_corner_ = 0;

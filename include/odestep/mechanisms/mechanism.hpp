@@ -238,7 +238,6 @@ class Mechanism {
     return hooks_.template change_modes<half<Size>>(parts_, k, t, y);
   }
 
-  bool had_rounding() const { return hooks_.run.had_rounding(); }
   void list_rounding(const auto& y, const auto& use) const { hooks_.run.list_rounding(y, use); }
   auto& mode_changes() requires has_contacts { return hooks_.run.memory.log; }
   const auto& mode_changes() const requires has_contacts { return hooks_.run.memory.log; }

@@ -37,12 +37,6 @@ class SwitchingStepper {
   bool is_stiff() const { return stiff_; }
   double present_gap() const { return stiff_ ? 0.5 : Explicit::gap; }
 
-  /// The last steps were short for a reason that is not stiffness.
-  void postpone_review() {
-    attempts_ = 0;
-    longest_ = 0;
-  }
-
   ODESTEP_OUTLINE void start(Equations& f, T t, const State& y) {
     if (f.must_be_implicit()) {
       stiff_ = true;

@@ -5,7 +5,6 @@
 //   project(restart, t, y)      puts a start, or a step's result, back on a manifold
 //   on_accept(t, y, h, slope)   a step h has ended here, and no event acts; slope(dydt) gives y'
 //   list_rounding(y, use)       calls use(i, size) for components that have a rounding of their own
-//   had_rounding()              whether the last such sizes must go at once, and not fade
 //
 // A model may also bring events, which every run of it then has:
 //
@@ -46,11 +45,6 @@ concept HooksRestart = requires(Model& model, const ScalarOf<State>& t, State& y
 template <class Model, class State>
 concept HooksAccept = requires(Model& model, ScalarOf<State> t, State y, void (*slope)(State&)) {
   { model.on_accept(t, y, FloatOf<decltype(t)>(), slope) } -> std::same_as<Failure>;
-};
-
-template <class Model, class State>
-concept ListsRounding = requires(const Model& model, State y, void (*use)(Index, double)) {
-  model.list_rounding(y, use);
 };
 
 template <class Model>

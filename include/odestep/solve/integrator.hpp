@@ -107,9 +107,8 @@ class Integrator {
   static constexpr bool is_compiled = detail::HasKernels<Model, typename Run::Time> &&
                                       std::is_same_v<detail::ScalarOf<State>, double>;
   static constexpr bool has_knots = detail::HasKnots<Model>;
-  static constexpr bool has_plain_numbers =
-      std::is_same_v<detail::ScalarOf<State>, typename Run::Time>;
-  static constexpr bool takes_own_events = detail::HasOwnEvents<Model> && has_plain_numbers;
+  static constexpr bool takes_own_events =
+      detail::HasOwnEvents<Model> && std::is_same_v<detail::ScalarOf<State>, typename Run::Time>;
   static constexpr bool has_events = sizeof...(Events) > 0 || takes_own_events;
   using View = detail::ViewOfRun<Run>;
   using EventHandler =
@@ -400,16 +399,10 @@ class Integrator {
     return failure;
   }
 
-  /// Contacts mix the velocities' rounding errors, and a flat pose magnifies them.
+  /// Contacts mix the velocities, so that one which should be zero has the others' rounding.
   ODESTEP_HOST_INLINE void allow_rounding() {
-    if constexpr (detail::ListsRounding<Model, State> && is_adaptive<Method> && has_plain_numbers) {
+    if constexpr (detail::HasModes<Model> && is_adaptive<Method> && takes_own_events) {
       if (settings_.floored == 0 || !detail::has_hooks(model())) return;
-      if constexpr (requires { control_.floors; }) {
-        if (model().had_rounding()) detail::set_all(control_.floors.onset, Time(detail::least_floor<Time>));
-      }
-      if constexpr (requires { run_.stepper.postpone_review(); }) {
-        if (model().had_rounding()) run_.stepper.postpone_review();
-      }
       model().list_rounding(run_.y, [&](Index i, double size) {
         detail::Internals::raise_floor(*this, i, static_cast<Time>(size));
       });
