@@ -138,7 +138,8 @@ ExitStatus run_command(const Arguments& arguments) {
   std::string cause = outcome.cause;
   if (const auto& changes = outcome.mode_changes;
       !changes.empty() && changes.back().mode == odestep::ContactMode::jammed) {
-    cause += fmt::format("; the contact is that of {}", problem.typed->contacts[changes.back().contact]);
+    cause +=
+        fmt::format("; the contact is that of {}", problem.typed->contacts[changes.back().contact]);
   }
   if (outcome.ending == scenario::Ending::refused) throw BadInput(cause);
 

@@ -37,8 +37,8 @@ void add_source(CLI::App& command, const char* name, const char* about,
 
 void add_scenario(CLI::App& command, ScenarioArguments& arguments,
                   std::string_view about_method = "One of the methods of `odestep list`") {
-  add_source(command, "SCENARIO", "A .eqs, .json or .urdf file (- is standard input), a model or a preset",
-             arguments);
+  add_source(command, "SCENARIO",
+             "A .eqs, .json or .urdf file (- is standard input), a model or a preset", arguments);
   add_text(command, "--method", "M", arguments.method, about_method);
 }
 

@@ -15,7 +15,8 @@ ode::ParsedModel<> block_with_friction(const std::string& coefficient) {
 }
 
 TEST_CASE("friction that starts from zero acts") {
-  CHECK(std::abs(to_end(block_with_friction("if(x > 1, 0.5, 0)"), 10).y[0] - 1 - 9 / gravity) < 1e-6);
+  CHECK(std::abs(to_end(block_with_friction("if(x > 1, 0.5, 0)"), 10).y[0] - 1 - 9 / gravity) <
+        1e-6);
   CHECK(std::abs(to_end(block_with_friction("0.1*x"), 10).y[0] - 3 / sqrt(0.1 * gravity)) < 1e-6);
   CHECK(std::abs(to_end(block_with_friction("0.1*t"), 10).y[0] - 2 * sqrt(60 / gravity)) < 1e-6);
 }
@@ -53,8 +54,8 @@ TEST_CASE("a mechanism sees a pulse however short it is") {
 }
 
 TEST_CASE("a constraint may have a kink in time, or be moved by an event") {
-  const auto driven =
-      typed("lagrangian: (x'^2 + y'^2 - (x - y)^2)/2; constraint: y = max(0, t - 1); x(0) = 0; y(0) = 0");
+  const auto driven = typed(
+      "lagrangian: (x'^2 + y'^2 - (x - y)^2)/2; constraint: y = max(0, t - 1); x(0) = 0; y(0) = 0");
   CHECK(std::abs(to_end(driven, 3).y[0] - 2 + sin(2.0)) < 1e-7);
 
   // The radius halves at once, and the speed stays.
@@ -68,7 +69,8 @@ TEST_CASE("a constraint may have a kink in time, or be moved by an event") {
 
 TEST_CASE("a corner of one gap is passed, or named") {
   const auto ramp = point_mass("contact: y >= max(0, x); x(0) = -1; y(0) = 0; x'(0) = 2");
-  CHECK(std::abs(to_end(ramp, 2).y[2] + 1) < 1e-7);  // each way, it keeps cos(45 degrees) of its speed
+  CHECK(std::abs(to_end(ramp, 2).y[2] + 1) <
+        1e-7);  // each way, it keeps cos(45 degrees) of its speed
 
   const auto groove = point_mass("contact: y >= abs(x); x(0) = 1; y(0) = 1");
   const Ending run = ode::solve(groove, {0, 1}, groove.start());

@@ -24,7 +24,7 @@ class FlatPose {
     const Real distance = max(solver_.last_pivot, solver_.weak_pivot());
     const Real speed = solver_.largest(velocities(), solver_.width());
     const Real extent = solver_.extent();
-    if (!(distance < clear_pivot() / 4 && speed > 0 && extent > 0)) return;
+    if (!(distance < clear_pivot() / 2 && speed > 0 && extent > 0)) return;
 
     const Real longest = 16 * clear_pivot() * (solver_.mechanism->is_tree ? 1 : extent) / speed;
     Real time = longest / 16;
@@ -53,7 +53,7 @@ class FlatPose {
 
  private:
   /// The distance at which the rounding error is about that of the interpolation.
-  static Real clear_pivot() { return pow(Real(epsilon<T>), 1 / Real(9)) / 2; }
+  static Real clear_pivot() { return pow(Real(epsilon<T>), 1 / Real(9)) / 4; }
 
   const T* velocities() const { return y_ + solver_.mechanism->sizes.positions; }
 

@@ -140,8 +140,6 @@ class ModeChoice {
     return {};
   }
 
-
-
   /// Onto the constraints and the held rows.
   Failure project_velocities() {
     if (const Failure failure = point_.project_velocities(solver_)) return failure;
@@ -176,7 +174,8 @@ class ModeChoice {
         return solver_.rate(3 * a.contact) < solver_.rate(3 * b.contact);
       };
       return blame(
-          std::min_element(impacts.touches.begin(), impacts.touches.end(), by_rate)->contact, contact_jams);
+          std::min_element(impacts.touches.begin(), impacts.touches.end(), by_rate)->contact,
+          contact_jams);
     }
     double strongest = 0;
     for (const auto& touch : impacts.touches) {

@@ -306,7 +306,8 @@ class Assembly {
         return mistake_.note(place, {"values that vary are equal for an instant at most, and that "
                                      "cannot be found here; write < or >"});
       }
-      if (text_.is_mechanism() && !unmixed->is_smooth) continuous.emplace_back(unmixed->function, place);
+      if (text_.is_mechanism() && !unmixed->is_smooth)
+        continuous.emplace_back(unmixed->function, place);
       // However briefly a condition holds, it does so on one of its switches, or beside one.
       if (!unmixed->is_smooth && model_.reads[term] != ModelTerms::held_values)
         watch(unmixed->function);

@@ -75,7 +75,8 @@ struct ParsedEquations {
   std::vector<When> events;
   std::vector<Crossing> crossings;
   Function all_conditions;
-  /// For a mechanism: each rises through zero just past a switch. They come in pairs, for its two ways.
+  /// For a mechanism: each rises through zero just past a switch. They come in pairs, for its two
+  /// ways.
   std::vector<Function> switches;
 
   const Function& rates() const {

@@ -147,7 +147,8 @@ class ParsedModel : public detail::CompiledMechanism<detail::parsed_shape<IsSeco
   /// projection would bend the whole step.
   /// @private
   template <class T, int N>
-  detail::Failure project(const detail::RestartPoint<Vec<T, N>>& restart, const T& t, Vec<T, N>& y) {
+  detail::Failure project(const detail::RestartPoint<Vec<T, N>>& restart, const T& t,
+                          Vec<T, N>& y) {
     using detail::all;
     const std::vector<detail::Function>& switches = text_->switches;
     for (std::size_t k = 0; k < switches.size(); ++k) {
@@ -193,7 +194,8 @@ class ParsedModel : public detail::CompiledMechanism<detail::parsed_shape<IsSeco
       const Vec<T> before = detail::conditions_at(*text_, state, evaluate_into);
       reply = Base::apply_event(k - first_guard(), t, y);
       state = y;
-      if (!reply.failure) reply.failure = detail::follow_jump(*text_, before, k, state, evaluate_into);
+      if (!reply.failure)
+        reply.failure = detail::follow_jump(*text_, before, k, state, evaluate_into);
     }
     y = state;
     return reply;

@@ -188,7 +188,8 @@ class StatementParser {
       in_.mistake.note(in_.peek().place, {"a contact is a bound, as in contact: y >= 0"});
     ContactStatement found{{std::move(left), FormulaParser::read_side(in_)}};
     if (!is_above) std::swap(found.sides[0], found.sides[1]);
-    if (const Token& next = in_.peek(); next.is(U"<=") || next.is(U">=") || next.is(U"<") || next.is(U">"))
+    if (const Token& next = in_.peek();
+        next.is(U"<=") || next.is(U">=") || next.is(U"<") || next.is(U">"))
       in_.mistake.note(next.place, {"a contact has one bound; write a contact for each"});
     while (in_.peek().is(U",") || FormulaParser::is_word_of_contact(in_.peek())) {
       if (in_.peek().is(U","))

@@ -151,7 +151,8 @@ class Elements {
       const std::string name = lower_case(each->Name());
       for (const std::string_view known : names) {
         if (is_alike(name, known) && !is_among(name, names))
-          note(*element, {"<", element->Name(), "> has no attribute ", in_quotes(name), "; write ", known, " if you mean that"});
+          note(*element, {"<", element->Name(), "> has no attribute ", in_quotes(name), "; write ",
+                          known, " if you mean that"});
       }
     }
   }

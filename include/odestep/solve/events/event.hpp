@@ -36,7 +36,7 @@ inline constexpr Failure stopped_by_event{Status::stopped, "an event stopped the
 /// What an action answered.
 struct Reply {
   Failure failure{};
-  bool is_impact = false;  ///< That is a bounce, whatever it did to the state.
+  bool is_impact = false;       ///< That is a bounce, whatever it did to the state.
   bool is_mode_change = false;  ///< It has made the event's function another, which is positive.
   bool is_unlisted = is_mode_change;  ///< The firing is not recorded, unless it stops the run.
 };
