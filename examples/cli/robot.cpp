@@ -66,7 +66,8 @@ std::vector<std::vector<scenario::SpacePoint>> linkage_of(const Robot& robot,
   spatial::ArticulatedBodies<double> bodies;
   robot.parts().move(bodies, state.data());
   const auto place = [&](int body) {
-    const auto [x, y, z] = robot.parts().motion_of(robot.marker_of(body), bodies).frame.origin;
+    const auto [x, y, z] =
+        spatial::Tree<double>::motion_of(robot.marker_of(body), bodies).frame.origin;
     return scenario::SpacePoint{x, y, z};
   };
   std::vector<std::vector<scenario::SpacePoint>> lines;

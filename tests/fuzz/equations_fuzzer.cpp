@@ -10,7 +10,7 @@
 namespace fuzz {
 namespace {
 
-void try_model(const odestep::ParsedModel<>& model) {
+void try_model(odestep::ParsedModel<> model) {
   odestep::Vec<double> y = model.start();
   require(y.size() > 0 && y.size() == std::ssize(model.unknown_names()) && y.allFinite(),
           "a model has a finite start");
@@ -27,7 +27,8 @@ void try_model(const odestep::ParsedModel<>& model) {
     static_cast<void>(model.apply_event(k, 0.5, y));
   }
   static_cast<void>(model.second_order());
-  require(!odestep::emit_cpp(model).starts_with("#error"), "a model can be emitted");
+  require(odestep::emit_cpp(model).starts_with("#error") == model.has_hooks(),
+          "a model can be emitted, unless it is a mechanism");
 }
 
 void try_equations(std::string_view text) {

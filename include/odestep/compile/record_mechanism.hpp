@@ -46,8 +46,8 @@ std::shared_ptr<RecordedMechanism> record_rows(const auto& make, const auto& at,
     Vec<Expression> accelerations = column;
     Recording::current()->fail(parts.dynamics(point, unused, accelerations.data(), work));
     parts.respond(column.data(), work);
-    output_vector(outputs.force_array(), accelerations);
-    output_vector(outputs.response_array(), column);
+    output_vector(MechanismOutputs::force_array(), accelerations);
+    output_vector(MechanismOutputs::response_array(), column);
   };
   outputs.take_functions(record_parts<N>(make, at, equations, body), equations);
   return mechanism;

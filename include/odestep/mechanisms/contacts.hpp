@@ -16,7 +16,7 @@ namespace detail {
 struct NoSlip {};
 
 template <class Gap, class Slip, class P>
-struct Contact {
+struct GivenContact {
   Gap gap;
   Slip slip;
   ContactLaw<P> law;
@@ -44,7 +44,7 @@ struct Contact {
 template <class X>
 inline constexpr bool is_contact = false;
 template <class Gap, class Slip, class P>
-inline constexpr bool is_contact<Contact<Gap, Slip, P>> = true;
+inline constexpr bool is_contact<GivenContact<Gap, Slip, P>> = true;
 template <class X>
 inline constexpr bool is_contact<std::vector<X>> = is_contact<X>;
 
@@ -120,14 +120,14 @@ std::vector<Each> as_list(Each one) {
 /// A contact without friction. The generic function gap(t, q) is positive while its parts are
 /// apart, and may leave out t.
 template <class Gap, class P = double>
-detail::Contact<Gap, detail::NoSlip, P> contact(Gap gap, const ContactLaw<P>& law = {}) {
+detail::GivenContact<Gap, detail::NoSlip, P> contact(Gap gap, const ContactLaw<P>& law = {}) {
   return {std::move(gap), {}, law};
 }
 
 /// A contact with friction. Its gap is a distance, and slip(t, q, v) is the velocity at which its
 /// parts pass each other: a number, or two at right angles.
 template <class Gap, class Slip, class P = double>
-requires(!detail::is_contact_law<Slip>) detail::Contact<Gap, Slip, P> contact(
+requires(!detail::is_contact_law<Slip>) detail::GivenContact<Gap, Slip, P> contact(
     Gap gap, Slip slip, const ContactLaw<P>& law = {}) {
   return {std::move(gap), std::move(slip), law};
 }

@@ -105,7 +105,7 @@ class MechanismHooks {
   template <int N, class Parts, EigenVector State>
   auto reactions(const Parts& parts, bool fits, ScalarOf<State> t, const State& y,
                  const auto&... changes) const {
-    const VecOf<State> state = y;
+    const VecOf<State>& state = y;
     ErasedMechanism<Parts, ScalarOf<State>, N> erased(parts, y.size());
     AnyMechanism<ScalarOf<State>>& mechanism = erased;
     using Found = decltype(run.template reactions<N>(mechanism, t, state.data(), changes...));

@@ -175,7 +175,7 @@ class Multibody : public detail::Mechanism<detail::spatial::Tree<Scalar>> {
     const Vec<T, 3> unknown = detail::unset_vector<Vec<T, 3>>(3);
     if (y.size() != this->size() || !exists(body))
       return BodyMotion<T>{unknown, Mat<T, 3>::Constant(unknown[0]), unknown, unknown};
-    const Vec<T> state = y;
+    const Vec<T>& state = y;
     const detail::Pooled<ArticulatedBodies<T>> bodies;
     this->parts().move(*bodies, state.data());
     const Motion<T> own = Tree::motion_of(place(body, point, Mat<double, 3>::Identity()), *bodies);

@@ -192,8 +192,8 @@ struct Tree {
     using T = ScalarOf<Q>;
     if (given_q.size() != positions || given_v.size() != std::ssize(links))
       return not_a_number<T>();
-    const Vec<T> q = given_q;
-    const Vec<T> v = given_v;
+    const Vec<T>& q = given_q;
+    const Vec<T>& v = given_v;
     const Pooled<ArticulatedBodies<T>> bodies;
     bodies->place(links, q.data(), v.data());
     bodies->find_velocities(links);

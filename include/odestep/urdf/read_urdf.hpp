@@ -241,7 +241,7 @@ class Reader {
     // The format would lock it at zero, which is seldom meant.
     if (in_.attribute(limit, "lower") == nullptr && in_.attribute(limit, "upper") == nullptr) {
       in_.note(element,
-               {"a ", type, " joint needs <limit lower=\"...\" upper=\"...\">",
+               {"a ", type, R"( joint needs <limit lower="..." upper="...">)",
                 type == "revolute" ? "; one that turns freely has the type continuous" : ""});
     }
     joint.lower = in_.number(limit, "lower", 0);

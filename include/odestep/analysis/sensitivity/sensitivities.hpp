@@ -163,7 +163,7 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
     using Equations = std::decay_t<Made<Model, Seeds>>;
 
     const VecOf<Parameters> given = parameters.matrix();
-    const Vec<T> p = given.template cast<T>();
+    const Vec<T>& p = given.template cast<T>();
     const State start = made(y0, given).matrix();
     const Index n = start.size();
     const Index starts = is_parametric<Start> ? 0 : n;
