@@ -4,6 +4,7 @@
 
 #include "core/hide_macros.inc"
 
+#include "autodiff/differentiate.hpp"
 #include "autodiff/dual.hpp"
 #include "core/link_check.hpp"
 #include "equations/jacobian/jacobian.hpp"

@@ -104,10 +104,12 @@ TEST_CASE("real robots fall within their limits, and mimic", "[.robots]") {
       const ode::Joint<>& joint = robot.joint(robot.find(name));
       CHECK((q(name) > joint.lower - 1e-12 && q(name) < joint.upper + 1e-12));
     }
-    for (const auto& [name, mimic] : figures.at("mimic_in_file").items())
-      CHECK(std::abs(q(name) -
-                     mimic.value("multiplier", 1.0) * q(mimic.at("joint").get<std::string>()) -
-                     mimic.value("offset", 0.0)) < 1e-13);
+    for (const auto& [name, mimic] : figures.at("mimic_in_file").items()) {
+      const double multiplier = std::stod(mimic.value("multiplier", "1"));
+      const double offset = std::stod(mimic.value("offset", "0"));
+      CHECK(std::abs(q(name) - multiplier * q(mimic.at("joint").get<std::string>()) - offset) <
+            1e-13);
+    }
   }
 }
 
