@@ -209,8 +209,11 @@ class Dual : public detail::Differentiable<Dual<T, N>, T> {
       return Slopes::generate([&](int i) { return slope_times_singular(slopes[i], factor); });
     if (detail::all_lanes(isfinite(factor))) [[likely]]
       return slopes * factor;
-    return Slopes::generate(
-        [&](int i) { return select(slopes[i] == 0, T(0), T(slopes[i] * factor)); });
+    // A slope that is zero may yet have derivatives of its own.
+    return Slopes::generate([&](int i) {
+      const T product = slopes[i] * factor;
+      return select(isfinite(factor), product, T(select(slopes[i] == 0, T(0), product)));
+    });
   }
 };
 

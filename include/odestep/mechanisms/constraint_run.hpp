@@ -183,6 +183,8 @@ class ConstraintRun {
     using Real = FloatOf<T>;
     for (const int pose : {0, 1, 2}) {
       solver.move_to(mechanism, memory, t, y);
+      const Real extent = solver.extent();
+      if (pose == 2 && extent > 0 && extent < Real(1e-9)) break;  // that tells a small unit
       std::vector<T> change(solver.width());
       for (Index i = 0; i < solver.width(); ++i) {
         const Real size = pose == 2 || mechanism.is_tree ? Real(1) : abs(value_of(y[i]));
