@@ -1,4 +1,3 @@
-add_subdirectory(formats)
 add_subdirectory(plot)
 add_subdirectory(scenario)
 add_subdirectory(cli)

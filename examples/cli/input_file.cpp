@@ -1,31 +1,47 @@
 #include "cli/input_file.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
+#include <odestep/files/bytes.hpp>
+#include <odestep/files/matrix_market.hpp>
+#include <odestep/files/record_formats.hpp>
 
 #include "cli/errors.hpp"
 
 namespace cli {
+namespace {
+
+constexpr files::OptionNames record_flags{
+    .skip = "--skip", .column = "--column", .column_is = "--column ", .dt = "--dt"};
+
+files::File open_input(const std::string& path) {
+  return {input_name(path), read_input(path, files::most_file_bytes)};
+}
+
+}  // namespace
 
 std::string read_input(const std::string& path, std::size_t most_bytes) {
-  const auto cannot_read = [&](int error) {
-    return BadInput(fmt::format("cannot read {}: {}", path, std::strerror(error)));
-  };
-  std::FILE* file = path == "-" ? stdin : std::fopen(path.c_str(), "rb");
-  if (file == nullptr) throw cannot_read(errno);
   std::string text;
-  std::array<char, 4096> block{};
-  while (text.size() <= most_bytes && std::feof(file) == 0 && std::ferror(file) == 0) {
-    text.append(block.data(), std::fread(block.data(), 1, block.size(), file));
-  }
-  const int error = std::ferror(file) != 0 ? errno : 0;
-  if (file != stdin) std::fclose(file);
-  if (error != 0) throw cannot_read(error);
+  const std::error_code error = path == "-" ? files::read_bytes(stdin, most_bytes, text)
+                                            : files::read_bytes(path, most_bytes, text);
+  if (error) throw BadInput(files::cannot_read(path, error));
   return text;
+}
+
+files::TimeSeries read_ground_record(const std::string& path,
+                                     const odestep::RecordOptions& options) {
+  try {
+    return files::read_series(open_input(path), options, record_flags);
+  } catch (const files::BadFile& error) {
+    throw BadInput(error.what());
+  }
+}
+
+files::CoordinateMatrix read_matrix(const std::string& path) {
+  try {
+    return files::read_coordinates(open_input(path));
+  } catch (const files::BadFile& error) {
+    throw BadInput(error.what());
+  }
 }
 
 }  // namespace cli

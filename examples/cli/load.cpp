@@ -4,11 +4,12 @@
 
 #include <cmath>
 #include <filesystem>
+#include <odestep/files/utf16.hpp>
+#include <odestep/files/words.hpp>
 
 #include "cli/errors.hpp"
 #include "cli/input_file.hpp"
 #include "cli/robot.hpp"
-#include "formats/text.hpp"
 #include "scenario/file.hpp"
 #include "scenario/override.hpp"
 #include "scenario/presets.hpp"
@@ -28,14 +29,14 @@ bool names_a_file(const std::string& source) {
 
 // Without either ending, as on standard input, equations have = and do not start as JSON does.
 bool holds_equations(const std::string& source, std::string_view text) {
-  const std::string name = formats::lower_case(source);
+  const std::string name = files::lower_case(source);
   if (name.ends_with(".eqs") || name.ends_with(".json")) return name.ends_with(".eqs");
   const std::size_t first = text.find_first_of("{=#");
   return first != std::string_view::npos && text[first] != '{';
 }
 
 bool holds_robot(const std::string& source, std::string_view text) {
-  const std::string name = formats::lower_case(source);
+  const std::string name = files::lower_case(source);
   if (name.ends_with(".eqs") || name.ends_with(".json")) return false;
   const std::size_t first = text.find_first_of("<{=#");
   return name.ends_with(".urdf") || (first != std::string_view::npos && text[first] == '<');
@@ -45,8 +46,7 @@ scenario::Expected<scenario::Scenario> read_file(const std::string& source) {
   std::string text = read_input(source, scenario::most_file_bytes);
   const bool is_robot = holds_robot(source, text);
   if (!is_robot && !holds_equations(source, text)) return scenario::read_scenario(text);
-  if (!formats::decode_utf16(text))
-    return scenario::Error{"its UTF-16 is broken; save it as UTF-8"};
+  if (!files::decode_utf16(text)) return scenario::Error{"its UTF-16 is broken; save it as UTF-8"};
   return is_robot ? read_robot(text) : scenario::read_equations(text);
 }
 

@@ -9,7 +9,6 @@
 
 #include "cli/commands.hpp"
 #include "cli/exponents.hpp"
-#include "formats/text.hpp"
 #include "scenario/scenario.hpp"
 #include "scenario/words.hpp"
 
@@ -247,9 +246,6 @@ int main(int argc, char** argv) {
   try {
     return cli::parse_and_execute(argc, argv);
   } catch (const cli::BadInput& error) {
-    cli::tell(error.what());
-    return cli::bad_input;
-  } catch (const formats::BadFile& error) {
     cli::tell(error.what());
     return cli::bad_input;
   } catch (const std::exception& error) {

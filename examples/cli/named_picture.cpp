@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <odestep/files/words.hpp>
 
 #include "cli/errors.hpp"
 #include "cli/pictures.hpp"
-#include "formats/text.hpp"
 #include "scenario/typed.hpp"
 
 namespace cli {
@@ -46,7 +46,7 @@ NamedPicture::NamedPicture(const scenario::Problem& problem, const PlotArguments
 std::vector<std::size_t> NamedPicture::places_of(const std::string& flag,
                                                  const std::string& list) const {
   std::vector<std::size_t> places;
-  for (const std::string_view word : formats::words_of(list, ", "))
+  for (const std::string_view word : odestep::detail::files::words_of(list, ", "))
     places.push_back(value_or_throw(problem_.column_of(word), flag + ": "));
   if (places.empty()) throw BadInput(flag + " needs a name");
   return places;

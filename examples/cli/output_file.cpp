@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <odestep/files/atomic_file.hpp>
 #include <system_error>
 #include <utility>
 
@@ -14,6 +15,7 @@ namespace cli {
 namespace {
 
 namespace fs = std::filesystem;
+using odestep::detail::files::with_links_followed;
 using FileStatus = struct stat;
 
 [[noreturn]] void fail(int error) { throw std::system_error(error, std::generic_category()); }
@@ -31,12 +33,6 @@ std::FILE* standard_stream_to(const FileStatus& file) {
     if (fstat(fileno(stream), &other) == 0 && is_same_file(file, other)) return stream;
   }
   return nullptr;
-}
-
-// Follows a link even if its target is not there yet.
-fs::path with_links_followed(fs::path path) {
-  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
-  return fs::weakly_canonical(fs::absolute(path));
 }
 
 mode_t usual_permissions() {

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cctype>
 #include <odestep/compile/record_mechanism.hpp>
+#include <odestep/files/printable.hpp>
 #include <odestep/text/parsed_model.hpp>
 #include <odestep/urdf/read_urdf.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "formats/printable.hpp"
 #include "scenario/equations.hpp"
 #include "scenario/typed.hpp"
 #include "scenario/words.hpp"
@@ -24,8 +24,9 @@ using TreeContact = odestep::detail::spatial::TreeContact<double>;
 // A name heads a column of a table, and follows --set and --plot.
 bool can_be_key(const std::string& name) {
   const bool starts_as_formula = std::string_view("+-@").find(name[0]) != std::string_view::npos;
-  return name.size() <= 200 && formats::escaped(name) == name && !starts_as_formula &&
-         name.find_first_of(",;='[]") == std::string::npos && name != "t" && name != "energy";
+  return name.size() <= 200 && odestep::detail::files::escaped(name) == name &&
+         !starts_as_formula && name.find_first_of(",;='[]") == std::string::npos && name != "t" &&
+         name != "energy";
 }
 
 std::vector<std::string> component_names(const Robot& robot) {
@@ -93,7 +94,7 @@ std::vector<std::vector<scenario::SpacePoint>> linkage_of(const Robot& robot,
 
 scenario::Expected<scenario::Scenario> read_robot(std::string_view text) {
   const Robot robot = odestep::parse_urdf(text);
-  if (!robot.ok()) return scenario::Error{formats::printable_message(robot.message())};
+  if (!robot.ok()) return scenario::Error{robot.message()};
   for (int body = 0; body < robot.body_count(); ++body) {
     const auto& joint = robot.joint(body);
     if (joint.type != odestep::JointType::fixed && !can_be_key(joint.name)) {

@@ -18,10 +18,6 @@ constexpr std::size_t usual_mode_count = 10;
 constexpr double most_history_cells = 1e8;
 constexpr double most_oscillator_steps = 1e10;
 
-formats::File open_input(const std::string& path) {
-  return {input_name(path), read_input(path, formats::most_file_bytes)};
-}
-
 double number_of(std::string_view flag, std::string_view text) {
   return value_or_throw(scenario::read_number(flag, text));
 }
@@ -55,10 +51,10 @@ double read_zeta(const std::string& text) {
   return zeta;
 }
 
-formats::Layout read_layout(const StructureArguments& given) {
+odestep::RecordOptions read_layout(const StructureArguments& given) {
   constexpr int most = 100'000'000;
-  formats::Layout layout;
-  if (given.skip) layout.skip = static_cast<std::size_t>(count_of("--skip", *given.skip, most, 0));
+  odestep::RecordOptions layout;
+  if (given.skip) layout.skip = count_of("--skip", *given.skip, most, 0);
   if (given.column) layout.column = count_of("--column", *given.column, most);
   if (given.dt) {
     layout.dt = number_of("--dt", *given.dt);
@@ -66,7 +62,7 @@ formats::Layout read_layout(const StructureArguments& given) {
       throw BadInput(fmt::format("--dt must be positive, not {}", *layout.dt));
     }
   }
-  if (layout.column == 1U && !layout.dt) {
+  if (layout.column == 1 && !layout.dt) {
     throw BadInput("--column 1 needs --dt, since column 1 is otherwise the time");
   }
   return layout;
@@ -80,15 +76,15 @@ Ground read_ground(const StructureArguments& given) {
   }
   const double scale = number_of("--scale", *given.scale);
   if (scale == 0) throw BadInput("--scale must not be 0");
-  const formats::Layout layout = read_layout(given);
-  Ground ground{formats::read_record(open_input(*given.record), layout), scale};
+  const odestep::RecordOptions layout = read_layout(given);
+  Ground ground{read_ground_record(*given.record, layout), scale};
   for (double& value : ground.record.values) value *= scale;
   if (!std::isfinite(ground.peak())) throw BadInput("the record times --scale overflows");
   return ground;
 }
 
-formats::Matrix read_square(const std::string& path, const formats::Matrix* mass) {
-  formats::Matrix matrix = formats::read_matrix_market(open_input(path));
+files::CoordinateMatrix read_square(const std::string& path, const files::CoordinateMatrix* mass) {
+  files::CoordinateMatrix matrix = read_matrix(path);
   if (matrix.rows != matrix.columns || (mass != nullptr && matrix.rows != mass->rows)) {
     throw BadInput(fmt::format(
         "{}: the matrix is {} x {}, and must be {}", input_name(path), matrix.rows, matrix.columns,
@@ -109,7 +105,7 @@ std::vector<double> read_direction(const std::string& text, std::size_t size) {
     for (std::size_t i = 0; i < size; ++i) direction[i] = pattern[i % pattern.size()];
     return direction;
   }
-  const formats::Matrix column = formats::read_matrix_market(open_input(text));
+  const files::CoordinateMatrix column = read_matrix(text);
   if (static_cast<std::size_t>(column.rows) != size || column.columns != 1) {
     throw BadInput(fmt::format("{}: the direction is {} x {}, and must be {} x 1", input_name(text),
                                column.rows, column.columns, size));
@@ -142,7 +138,7 @@ StructureInput read_structure_input(const Arguments& arguments) {
   if (given.zeta) input.zeta = read_zeta(*given.zeta);
   if (given.modes) {
     input.modes = static_cast<std::size_t>(
-        count_of("--modes", *given.modes, static_cast<int>(formats::most_matrix_rows)));
+        count_of("--modes", *given.modes, static_cast<int>(files::most_matrix_rows)));
   }
   if (given.record) input.ground = read_ground(given);
   input.mass = read_square(*given.mass, nullptr);

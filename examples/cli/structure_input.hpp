@@ -6,22 +6,21 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
-#include "formats/matrix_market.hpp"
-#include "formats/record.hpp"
+#include "cli/input_file.hpp"
 
 namespace cli {
 
 struct Ground {
-  formats::Record record;  // already scaled
+  files::TimeSeries record;  // already scaled
   double scale = 1;
 
   double peak() const;
 };
 
 struct StructureInput {
-  formats::Matrix mass;
-  formats::Matrix stiffness;
-  std::optional<formats::Matrix> damping;
+  files::CoordinateMatrix mass;
+  files::CoordinateMatrix stiffness;
+  std::optional<files::CoordinateMatrix> damping;
   double zeta = 0;  // of every mode, where there is no damping matrix
   std::optional<Ground> ground;
   std::vector<double> direction;
@@ -37,7 +36,7 @@ struct SpectrumInput {
   int subdivisions = 1;
 };
 
-// These throw BadInput or formats::BadFile.
+// These throw BadInput.
 StructureInput read_structure_input(const Arguments& arguments);
 SpectrumInput read_spectrum_input(const Arguments& arguments);
 

@@ -1,5 +1,6 @@
 #include "cli/structure_results.hpp"
 
+#include <odestep/files/assembled.hpp>
 #include <odestep/structures.hpp>
 #include <utility>
 
@@ -9,16 +10,6 @@ namespace cli {
 namespace {
 
 using SparseMatrix = Eigen::SparseMatrix<double>;
-
-SparseMatrix assembled(const formats::Matrix& matrix) {
-  std::vector<Eigen::Triplet<double>> triplets;
-  triplets.reserve(matrix.entries.size());
-  for (const auto& entry : matrix.entries)
-    triplets.emplace_back(entry.row, entry.column, entry.value);
-  SparseMatrix result(matrix.rows, matrix.columns);
-  result.setFromTriplets(triplets.begin(), triplets.end());
-  return result;
-}
 
 std::vector<double> listed(const odestep::Vec<double>& x) {
   return {x.data(), x.data() + x.size()};
@@ -36,8 +27,9 @@ ShakenResult shake(const StructureInput& input, const SparseMatrix& M, const Spa
   const odestep::Record record(input.ground->record.times, input.ground->record.values);
   const auto direction = odestep::Vec<double>::Map(input.direction.data(), M.rows());
   odestep::GroundResponse response =
-      input.damping ? odestep::ground_response(M, assembled(*input.damping), K, record, direction)
-                    : odestep::ground_response(M, input.zeta, K, record, direction);
+      input.damping
+          ? odestep::ground_response(M, files::assembled(*input.damping), K, record, direction)
+          : odestep::ground_response(M, input.zeta, K, record, direction);
   require_success(response);
   odestep::Index worst = 0;
   response.peak.maxCoeff(&worst);
@@ -57,8 +49,8 @@ ShakenResult shake(const StructureInput& input, const SparseMatrix& M, const Spa
 }  // namespace
 
 StructureResult analyse(const StructureInput& input) {
-  const SparseMatrix M = assembled(input.mass);
-  const SparseMatrix K = assembled(input.stiffness);
+  const SparseMatrix M = files::assembled(input.mass);
+  const SparseMatrix K = files::assembled(input.stiffness);
   const odestep::Modes modes = odestep::modes(M, K, static_cast<odestep::Index>(input.modes));
   require_success(modes);
   StructureResult result;

@@ -9,8 +9,6 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/printable.hpp"
-
 namespace scenario {
 namespace {
 
@@ -33,12 +31,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string printable(std::string_view text, std::size_t most) {
-  return formats::escaped(text.substr(0, most)) + (text.size() > most ? "..." : "");
-}
-
-std::string in_quotes(std::string_view text) { return '"' + printable(text, longest_name) + '"'; }
 
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));

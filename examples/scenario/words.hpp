@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <odestep/files/printable.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +13,8 @@ namespace scenario {
 
 using Names = std::vector<std::string_view>;
 
-// `text` cut to `most` bytes, with nothing in it that could steer a terminal.
-std::string printable(std::string_view text, std::size_t most);
-
-// `text` made printable, in quotation marks.
-std::string in_quotes(std::string_view text);
+using odestep::detail::files::in_quotes;
+using odestep::detail::files::printable;
 
 std::string_view trimmed(std::string_view text);
 

@@ -1,11 +1,9 @@
 // The El Centro record of 1940 (north-south, as in Chopra's Dynamics of Structures) and the frame
 // HB/bcsstk01, from the folder $ODESTEP_DATA. The expected figures were computed with SciPy.
 #include <cstdlib>
-#include <fstream>
-#include <iterator>
+#include <filesystem>
+#include <odestep/files.hpp>
 
-#include "formats/matrix_market.hpp"
-#include "formats/record.hpp"
 #include "structures.hpp"
 
 namespace test::structures {
@@ -13,25 +11,24 @@ namespace {
 
 constexpr double g_in_inches = 386.0886;
 
-formats::File data_file(const std::string& name) {
+std::filesystem::path data_file(const std::string& name) {
   const char* folder = std::getenv("ODESTEP_DATA");
   REQUIRE(folder != nullptr);
-  std::ifstream file(std::string(folder) + '/' + name, std::ios::binary);
-  REQUIRE(file.is_open());
-  return {name, {std::istreambuf_iterator<char>(file), {}}};
+  return std::filesystem::path(folder) / name;
 }
 
 ode::Record el_centro(const std::string& name = "elcentro_1940_ns.csv") {
-  formats::Record record = formats::read_record(data_file(name));
-  for (double& value : record.values) value *= g_in_inches;
-  return {record.times, record.values};
+  const ode::RecordFile file = ode::read_record(data_file(name), {.scale = g_in_inches});
+  INFO(file.message());
+  REQUIRE(file.ok());
+  return file.record;
 }
 
 Matrix data_matrix(const std::string& name) {
-  const formats::Matrix file = formats::read_matrix_market(data_file(name));
-  Matrix matrix = Matrix::Zero(file.rows, file.columns);
-  for (const auto& entry : file.entries) matrix(entry.row, entry.column) += entry.value;
-  return matrix;
+  const ode::MatrixFile file = ode::read_matrix_market(data_file(name));
+  INFO(file.message());
+  REQUIRE(file.ok());
+  return file.matrix;
 }
 
 // The displacements at the sample times, by solve().

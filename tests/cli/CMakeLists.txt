@@ -1,3 +1,4 @@
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(cli_tests
@@ -7,7 +8,7 @@ add_executable(cli_tests
 set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(cli_tests odestep_cli)
 target_link_libraries(cli_tests PRIVATE
-  odestep_program odestep_test_main odestep_formats odestep_plot odestep_scenario
+  odestep_program odestep_test_main odestep_plot odestep_scenario
   nlohmann_json::nlohmann_json)
 target_compile_definitions(cli_tests PRIVATE
   ODESTEP_CLI_DIR="$<TARGET_FILE_DIR:odestep_cli>" ODESTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
@@ -26,6 +27,6 @@ add_data_test(cli_data cli_tests "[data]")
 sanitize(address cli_tests cli_data ALSO_PLAIN)
 
 add_test_program(formats formats_test.cpp)
-target_link_libraries(formats_test PRIVATE odestep_formats)
+target_link_libraries(formats_test PRIVATE Iconv::Iconv)
 target_compile_options(formats_test PRIVATE ${unoptimised})
 sanitize(address formats_test formats)

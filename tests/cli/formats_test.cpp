@@ -1,16 +1,18 @@
 // The readers of matrices and records: the clean file's result, or a message with file and line.
 #include <array>
 #include <cmath>
+#include <odestep/files/matrix_market.hpp>
+#include <odestep/files/record_formats.hpp>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "formats/matrix_market.hpp"
-#include "formats/record.hpp"
 #include "shell.hpp"
 #include "support/catch.hpp"
 
 namespace {
+
+namespace files = odestep::detail::files;
 
 using Refusals = std::vector<std::pair<std::string, std::string>>;
 
@@ -20,7 +22,7 @@ void check_refusals(Reader read, const std::string& name, const Refusals& cases)
     std::string message = "nothing";
     try {
       read({name, text});
-    } catch (const formats::BadFile& error) {
+    } catch (const files::BadFile& error) {
       message = error.what();
     }
     INFO(text.substr(0, 200) << "\nsaid: " << message << "\nshould say: " << cause);
@@ -36,15 +38,15 @@ std::string in_utf16(const std::string& ascii, bool big_endian) {
   return text;
 }
 
-auto record_reader(const formats::Layout& layout = {}) {
-  return [layout](const formats::File& file) { return formats::read_record(file, layout); };
+auto record_reader(const odestep::RecordOptions& layout = {}) {
+  return [layout](const files::File& file) { return files::read_series(file, layout); };
 }
 
 void check_usual_record(const std::string& name, const std::string& text,
-                        const formats::Layout& layout = {}) {
+                        const odestep::RecordOptions& layout = {}) {
   INFO(text);
-  formats::Record record;
-  CHECK_NOTHROW(record = formats::read_record({name, text}, layout));
+  files::TimeSeries record;
+  CHECK_NOTHROW(record = files::read_series({name, text}, layout));
   CHECK(record.times == std::vector<double>{0, 0.02, 0.04});
   CHECK(record.values == std::vector<double>{0, 0.0012, -0.0045});
 }
@@ -112,7 +114,7 @@ TEST_CASE("tables as pandas, R and numpy write them", "[formats]") {
 TEST_CASE("a table's columns must be a time and an acceleration", "[formats]") {
   std::string counted;
   for (int i = 1; i <= 10; ++i) counted += std::to_string(i) + ",0.5\n";
-  CHECK(formats::read_record({"r.csv", "time,acc\n" + counted}).times.back() == 10);
+  CHECK(files::read_series({"r.csv", "time,acc\n" + counted}).times.back() == 10);
   const std::string rows = "0,0\n0.02,1\n";
   check_refusals(
       record_reader(), "r.csv",
@@ -126,7 +128,7 @@ TEST_CASE("a table's columns must be a time and an acceleration", "[formats]") {
        {"t,u [mm]\n" + rows, "line 1: \"u [mm]\" is a displacement"},
        {"time,north\ns,m/s\n" + rows, "line 2: \"m/s\" is a displacement"},
        {"# time velocity\n0 0\n0.02 1\n", "line 1: \"velocity\" is a displacement"},
-       {"Time  Ground velocity  Ground acceleration\n0 7 0\n0.02 7 1\n", "--column"}});
+       {"Time  Ground velocity  Ground acceleration\n0 7 0\n0.02 7 1\n", ".column"}});
 }
 
 TEST_CASE("P34: a time in another unit than seconds is refused", "[formats]") {
@@ -175,8 +177,8 @@ TEST_CASE("P34: a spectrum is no record", "[formats]") {
                   {"T (s),Spectral acceleration\n0.1,0.8\n0.2,0.9\n", "a spectrum"},
                   {"T (s),acc (g)\n" + rows, "as in a spectrum"},
                   {rows, "as in a spectrum"}});
-  CHECK(formats::read_record({"r.csv", "time,acc\n" + rows}).values.size() == 12);
-  CHECK(formats::read_record({"r.csv", rows}, {.column = 2}).values.size() == 12);
+  CHECK(files::read_series({"r.csv", "time,acc\n" + rows}).values.size() == 12);
+  CHECK(files::read_series({"r.csv", rows}, {.column = 2}).values.size() == 12);
 }
 
 TEST_CASE("P34: a code for a missing value is no sample", "[formats]") {
@@ -188,7 +190,7 @@ TEST_CASE("P34: a code for a missing value is no sample", "[formats]") {
                     {"NPTS= 3, DT= .02\n0 " + code + " 0.1\n", "line 2: " + cause}});
     check_refusals(record_reader({.dt = 0.02}), "r.txt", {{"0\n0.1\n" + code, "line 3: " + cause}});
   }
-  CHECK(formats::read_record({"r.csv", "t,a\n0,-999\n1,1200\n"}).values[0] == -999);
+  CHECK(files::read_series({"r.csv", "t,a\n0,-999\n1,1200\n"}).values[0] == -999);
 }
 
 TEST_CASE("P34: text may follow the last value, but not stand between values", "[formats]") {
@@ -202,7 +204,7 @@ TEST_CASE("P34: text may follow the last value, but not stand between values", "
                   {"0,0\n1,1\nlost,lost\n3,0\n", "line 3: there is text between"}});
 }
 
-TEST_CASE("P34: the layout says which numbers are the record", "[formats]") {
+TEST_CASE("P34: the options say which numbers are the record", "[formats]") {
   for (const char* text :
        {"0\n0.0012\n-0.0045\n", "acc (g)\n0,\n0.0012,\n-0.0045,\n", "0,0.0012\n-0.0045\n",
         "DT= 0.02\n  0.0E+00 1.2E-03-4.5E-03\n", "0,0\n0,0012\n-0,0045\n", "0;0,0012\n-0,0045\n",
@@ -219,7 +221,7 @@ TEST_CASE("P34: the layout says which numbers are the record", "[formats]") {
                      {.column = 2, .dt = 0.02});
 
   check_refusals(record_reader(), "r.txt",
-                 {{wide, "line 1: 4 column"}, {"0.1\n0.2\n", "--skip, --column and --dt"}});
+                 {{wide, "line 1: 4 column"}, {"0.1\n0.2\n", ".skip, .column and .dt"}});
   check_refusals(record_reader({.column = 3}), "r.txt",
                  {{"0 1\n1 2\n", "there is no column 3"},
                   {"0\t7\t0\t8\n1\t\t0\t8\n", "line 2: a cell is missing"},
@@ -245,19 +247,19 @@ TEST_CASE("of several columns, only a plain acceleration is chosen", "[formats]"
   }
   for (const std::string header : {"time,ax,accuracy", "time,north,Accumulated", "t,u,accel_std",
                                    "time,az,acc", "time,north (g),hAcc"}) {
-    check_refusals(record_reader(), "r.csv", {{header + rows, "--column"}});
+    check_refusals(record_reader(), "r.csv", {{header + rows, ".column"}});
     check_usual_record("r.csv", header + rows, {.column = 2});
   }
 }
 
-TEST_CASE("--dt alone takes wrapped lines, but no columns", "[formats]") {
+TEST_CASE("dt alone takes wrapped lines, but no columns", "[formats]") {
   for (const int width : {1, 4, 5, 7, 8, 120}) {
-    CHECK(formats::read_record({"r.txt", wrapped_record(width)}, {.dt = 0.01}).times.size() == 120);
+    CHECK(files::read_series({"r.txt", wrapped_record(width)}, {.dt = 0.01}).times.size() == 120);
   }
   const auto time = [](int i) { return std::to_string(0.01 * i) + ' '; };
   const auto pairs = [&](int i) { return (i % 4 == 0 ? "\n" : " ") + time(i); };
   const auto channels = [](int i) { return std::to_string(std::cos(0.2 * i)) + " 0.5 9.8 "; };
-  const std::string ask = "give the acceleration's column with --column";
+  const std::string ask = "give the acceleration's column with .column";
   check_refusals(record_reader({.dt = 0.01}), "r.txt",
                  {{long_record(time, "\n"), ask},
                   {long_record(time, "\n") + "1.2\n", ask},
@@ -268,7 +270,7 @@ TEST_CASE("--dt alone takes wrapped lines, but no columns", "[formats]") {
                   {"ax,ay\n0.1,0.2\n0.3,0.1\n", "line 1: \"ax,ay\" could name columns"}});
 }
 
-TEST_CASE("with --dt, an empty row between samples is not passed over", "[formats]") {
+TEST_CASE("with dt, an empty row between samples is not passed over", "[formats]") {
   const Refusals gaps = {{"acc\n0.1\n\"\"\n0.2\n", "line 3: an empty row"},
                          {"acc\n\"\"\n0.1\n0.2\n", "line 2: an empty row"},
                          {"0.1\n0.2\n\n0.3\n", "line 3: an empty row"},
@@ -288,18 +290,18 @@ TEST_CASE("a header of bare numbers is no sample", "[formats]") {
     for (const std::string header : {"120 0.01\n", "120\n", "0.01\n", "0.01\n120\n", "120\n0.01\n",
                                      "1940 5 18\n", "1940 5 18 120 0.01\n"}) {
       check_refusals(record_reader({.dt = 0.01}), "r.txt",
-                     {{header + wrapped_record(width), "--skip"}});
+                     {{header + wrapped_record(width), ".skip"}});
     }
   }
   const auto time = [](int i) { return std::to_string(0.01 * (i + 1)) + ','; };
-  check_refusals(record_reader(), "r.csv", {{"0,1\n" + long_record(time, "\n"), "--skip"}});
+  check_refusals(record_reader(), "r.csv", {{"0,1\n" + long_record(time, "\n"), ".skip"}});
   const auto read = record_reader({.column = 1, .dt = 0.01});
   check_refusals(read, "r.txt", {{"120\n" + wrapped_record(1), "120 may be the count"}});
   CHECK(read({"r.txt", "0.01\n" + wrapped_record(1)}).values.size() == 121);
 }
 
 TEST_CASE("stamps and counts are not taken for seconds", "[formats]") {
-  const std::string ask = "with --dt, and --column 2";
+  const std::string ask = "with .dt, and .column = 2";
   const std::string dates = "1700000000000,0\n1700000000020,0.0012\n1700000000040,-0.0045\n";
   for (const std::string header : {"timestamp,accel\n", "time,acc\n", ""}) {
     check_refusals(record_reader(), "r.csv", {{header + dates, ask}});
@@ -311,7 +313,7 @@ TEST_CASE("stamps and counts are not taken for seconds", "[formats]") {
   }
   check_usual_record("r.csv", "timestamp,acc\n0,0\n0.02,0.0012\n0.04,-0.0045\n");
   for (const std::string name : {"t", "Time [s]", "time_sec", "timestamp (s)", "seconds"}) {
-    CHECK(formats::read_record({"r.csv", name + ",acc\n0,0\n2,1\n"}).times.back() == 2);
+    CHECK(files::read_series({"r.csv", name + ",acc\n0,0\n2,1\n"}).times.back() == 2);
   }
 }
 
@@ -388,7 +390,7 @@ TEST_CASE("Matrix Market in each of its layouts", "[formats]") {
   using Dense = std::array<std::array<double, 3>, 3>;
   const auto dense = [](const std::string& text) {
     Dense matrix{};
-    for (const auto& entry : formats::read_matrix_market({"k.mtx", text}).entries) {
+    for (const auto& entry : files::read_coordinates({"k.mtx", text}).entries) {
       matrix.at(static_cast<std::size_t>(entry.row)).at(static_cast<std::size_t>(entry.column)) +=
           entry.value;
     }
@@ -412,7 +414,7 @@ TEST_CASE("Matrix Market in each of its layouts", "[formats]") {
 TEST_CASE("Matrix Market files that cannot be used", "[formats]") {
   const std::string real = market_file("coordinate real symmetric\n");
   check_refusals(
-      formats::read_matrix_market, "k.mtx",
+      files::read_coordinates, "k.mtx",
       {{"2 2 1\n1 1 1\n", "line 1: a Matrix Market file starts with"},
        {market_file("coordinate complex hermitian\n"),
         "line 1: the entries must be real or integer"},

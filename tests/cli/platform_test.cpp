@@ -11,7 +11,7 @@ namespace {
 // fmt::format.
 TEST_CASE("the sources use only what fmt 8 to 12 have in common", "[platform]") {
   int users = 0;
-  for (const std::string folder : {"cli", "formats", "plot", "scenario", "lab/engine"}) {
+  for (const std::string folder : {"cli", "plot", "scenario", "lab/engine"}) {
     for (const auto& file :
          std::filesystem::directory_iterator(ODESTEP_SOURCE_DIR "/examples/" + folder)) {
       const std::string source = read_file(file.path());

@@ -210,6 +210,7 @@ TEST_CASE("structure and spectrum refuse bad input, and touch no file", "[struct
            {spectrum + "--scale 0", "--scale must not be 0"},
            {spectrum + "--dt 0", "--dt must be positive"},
            {spectrum + "--column 1", "--column 1 needs --dt"},
+           {spectrum + "--column 9", "say what the file holds with --skip, --column and --dt"},
            {spectrum + "--column 0", "--column must be a whole number"},
            {spectrum + "--skip -1", "--skip must be a whole number"},
            {spectrum + "--periods 1,,2", "each entry of --periods"},

@@ -3,9 +3,9 @@
 
 #include <cmath>
 #include <map>
+#include <odestep/files/matrix_market.hpp>
 #include <utility>
 
-#include "formats/matrix_market.hpp"
 #include "fuzz/properties.hpp"
 
 namespace fuzz {
@@ -13,13 +13,13 @@ namespace {
 
 using Sums = std::map<std::pair<int, int>, double>;
 
-Sums sums_of(const formats::Matrix& matrix) {
+Sums sums_of(const files::CoordinateMatrix& matrix) {
   Sums sums;
   for (const auto& [row, column, value] : matrix.entries) sums[{row, column}] += value;
   return sums;
 }
 
-void check_matrix(const formats::Matrix& matrix) {
+void check_matrix(const files::CoordinateMatrix& matrix) {
   require(matrix.rows >= 1 && matrix.columns >= 1, "a matrix has rows and columns");
   for (const auto& [row, column, value] : matrix.entries) {
     require(row >= 0 && row < matrix.rows && column >= 0 && column < matrix.columns,
@@ -30,7 +30,7 @@ void check_matrix(const formats::Matrix& matrix) {
     require(std::isfinite(sum), "a matrix is finite");
 }
 
-std::string as_coordinates(const formats::Matrix& matrix) {
+std::string as_coordinates(const files::CoordinateMatrix& matrix) {
   std::string text = fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n",
                                  matrix.rows, matrix.columns, matrix.entries.size());
   for (const auto& [row, column, value] : matrix.entries)
@@ -38,14 +38,14 @@ std::string as_coordinates(const formats::Matrix& matrix) {
   return text;
 }
 
-bool reads_as(const std::string& text, const formats::Matrix& matrix) {
-  const auto other = try_reading(formats::read_matrix_market, {"k.mtx", text});
+bool reads_as(const std::string& text, const files::CoordinateMatrix& matrix) {
+  const auto other = try_reading(files::read_coordinates, {"k.mtx", text});
   return other && other->rows == matrix.rows && other->columns == matrix.columns &&
          sums_of(*other) == sums_of(matrix);
 }
 
 void try_matrix(const std::string& text) {
-  const auto matrix = try_reading(formats::read_matrix_market, {"k.mtx", text});
+  const auto matrix = try_reading(files::read_coordinates, {"k.mtx", text});
   if (!matrix) return;
   check_matrix(*matrix);
   require(reads_as(as_coordinates(*matrix), *matrix), "a written matrix reads back the same");

@@ -6,13 +6,14 @@
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
+#include <odestep/files/lines.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include "formats/text.hpp"
-
 namespace fuzz {
+
+namespace files = odestep::detail::files;
 
 inline std::string text_of(const std::uint8_t* data, std::size_t size) {
   return {data, data + size};
@@ -34,11 +35,11 @@ inline void check_message(std::string_view message) {
 
 // Empty if the file is refused. Any exception but BadFile is a find.
 template <class Reader>
-auto try_reading(const Reader& read, const formats::File& file)
+auto try_reading(const Reader& read, const files::File& file)
     -> std::optional<decltype(read(file))> {
   try {
     return read(file);
-  } catch (const formats::BadFile& error) {
+  } catch (const files::BadFile& error) {
     const std::string_view message = error.what();
     check_message(message);
     require(message.starts_with(file.name), "a message names the file", message);

@@ -13,16 +13,16 @@
 #include <vector>
 
 #include "../core/vector.hpp"
+#include "../files/printable.hpp"
+#include "../files/words.hpp"
 
 namespace odestep::detail::urdf {
 
 using Element = tinyxml2::XMLElement;
 using Words = std::initializer_list<std::string_view>;
 
-inline std::string lower_case(std::string word) {
-  for (char& c : word) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return word;
-}
+using files::in_quotes;
+using files::lower_case;
 
 inline bool is_among(std::string_view word, Words words) {
   return std::find(words.begin(), words.end(), word) != words.end();
@@ -31,10 +31,6 @@ inline bool is_among(std::string_view word, Words words) {
 inline bool is_alike(std::string_view word, std::string_view known) {
   return word.substr(0, 2) == known.substr(0, 2) &&
          std::abs(std::ssize(word) - std::ssize(known)) <= 1;
-}
-
-inline std::string in_quotes(std::string_view text) {
-  return '"' + std::string(text.substr(0, 80)) + (text.size() > 80 ? "...\"" : "\"");
 }
 
 inline std::string tag_of(const Element& element) { return lower_case(element.Name()); }
@@ -56,7 +52,7 @@ class Elements {
   void note(int line, Words parts) {
     if (!mistake.empty()) return;
     mistake = "line " + std::to_string(line) + ": ";
-    for (const std::string_view part : parts) mistake += part;
+    for (const std::string_view part : parts) mistake += files::printable_message(part);
   }
   void note(const Element& element, Words parts) { note(element.GetLineNum(), parts); }
 

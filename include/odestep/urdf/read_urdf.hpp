@@ -2,12 +2,12 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "../files/bytes.hpp"
 #include "../mechanisms/multibody.hpp"
 #include "elements.hpp"
 
@@ -309,14 +309,10 @@ inline Multibody<> parse_urdf(std::string_view text, const UrdfOptions& options 
 
 /// The same from a file.
 inline Multibody<> read_urdf(const std::filesystem::path& path, const UrdfOptions& options = {}) {
-  std::ifstream file(path, std::ios::binary);
   std::string text;
-  std::vector<char> block(1 << 16);
-  while (file && text.size() <= detail::urdf::most_bytes) {
-    file.read(block.data(), std::ssize(block));
-    text.append(block.data(), file.gcount());
+  if (const auto error = detail::files::read_bytes(path, detail::urdf::most_bytes, text)) {
+    return detail::urdf::refused(detail::files::cannot_read(path, error));
   }
-  if (!file && !file.eof()) return detail::urdf::refused("cannot read " + path.string());
   return parse_urdf(text, options);
 }
 

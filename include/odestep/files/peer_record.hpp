@@ -3,24 +3,23 @@
 //
 //   NPTS=   5372, DT=   .0100 SEC,
 //   5372    0.01000    NPTS, DT
-#include <fmt/format.h>
+#pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <string>
+#include <string_view>
 
-#include "formats/numbers.hpp"
-#include "formats/record.hpp"
-#include "formats/samples.hpp"
-#include "formats/titles.hpp"
+#include "series_builder.hpp"
+#include "titles.hpp"
 
-namespace formats {
-namespace {
+namespace odestep::detail::files {
 
-constexpr int most_peer_titles = 20;
+inline constexpr int most_peer_titles = 20;
 
-// PEER's .VT2 and .DT2 files have the same form.
-void refuse_other_quantities(Lines& lines, std::size_t header) {
+/// PEER's .VT2 and .DT2 files have the same form.
+inline void refuse_other_quantities(Lines& lines, std::size_t header) {
   lines.rewind();
   while (lines.next() && lines.number() < header) {
     if (const char* other = other_subject(lines.line())) {
@@ -34,7 +33,7 @@ struct Sampling {
   double step = 0;
 };
 
-Sampling read_sampling(const Lines& lines) {
+inline Sampling read_sampling(const Lines& lines) {
   const std::string line = lower_case(lines.line());
   const Words words = words_of(line, " \t,;=:");
   const bool names_come_last = parse_number(words.front()).has_value();
@@ -55,9 +54,7 @@ Sampling read_sampling(const Lines& lines) {
   return {count, step};
 }
 
-}  // namespace
-
-bool has_peer_header(Lines& lines) {
+inline bool has_peer_header(Lines& lines) {
   for (int i = 0; i < most_peer_titles && lines.next(); ++i) {
     const std::string line = lower_case(lines.line());
     if (line.find("npts") != std::string::npos && line.find("dt") != std::string::npos) return true;
@@ -65,7 +62,7 @@ bool has_peer_header(Lines& lines) {
   return false;
 }
 
-Record read_peer_record(Lines& lines) {
+inline TimeSeries read_peer_record(Lines& lines) {
   if (!has_peer_header(lines)) {
     lines.fail("no line so far gives NPTS and DT, as the fourth of a PEER record does");
   }
@@ -73,7 +70,7 @@ Record read_peer_record(Lines& lines) {
   const std::size_t header = lines.number();
   refuse_other_quantities(lines, header);
 
-  Samples samples(lines);
+  SeriesBuilder samples(lines);
   while (lines.next()) {
     Words words;
     for (const std::string_view word : words_of(lines.line())) append_numbers(word, words);
@@ -84,14 +81,14 @@ Record read_peer_record(Lines& lines) {
     for (const std::string_view word : words) samples.add(word, finite_number(lines, word));
     if (samples.size() > sampling.count) {
       lines.fail(
-          fmt::format("more values than the {} that line {} declares", sampling.count, header));
+          concatenate("more values than the ", sampling.count, " that line ", header, " declares"));
     }
   }
   if (samples.size() < sampling.count) {
-    lines.fail(fmt::format("the file ends after {} of the {} values that line {} declares",
-                           samples.size(), sampling.count, header));
+    lines.fail(concatenate("the file ends after ", samples.size(), " of the ", sampling.count,
+                           " values that line ", header, " declares"));
   }
   return samples.finish(sampling.step);
 }
 
-}  // namespace formats
+}  // namespace odestep::detail::files

@@ -1,42 +1,47 @@
-// A table of numbers below any titles. The layout says which of them are the record, or else the
+// A table of numbers below any titles. The options say which of them are the record, or else the
 // header does, or else there must be just two columns. Anything less plain is refused.
-#include <fmt/format.h>
+#pragma once
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "formats/cells.hpp"
-#include "formats/record.hpp"
-#include "formats/samples.hpp"
-#include "formats/titles.hpp"
+#include "cells.hpp"
+#include "record_options.hpp"
+#include "series_builder.hpp"
+#include "titles.hpp"
 
-namespace formats {
-namespace {
+namespace odestep::detail::files {
 
-constexpr std::size_t most_title_lines = 1000;
-constexpr std::size_t most_typed_rows = 9;  // a pulse typed by hand may look like anything
-constexpr double latest_date = 1e11;        // in seconds since 1970; in milliseconds it was in 1973
+inline constexpr std::size_t most_title_lines = 1000;
+inline constexpr std::size_t most_typed_rows = 9;  // a pulse typed by hand may look like anything
+inline constexpr double latest_date =
+    1e11;  // in seconds since 1970; in milliseconds it was in 1973
 
-bool is_comment(std::string_view line) { return line.starts_with('#') || line.starts_with('%'); }
+inline bool is_comment(std::string_view line) {
+  return line.starts_with('#') || line.starts_with('%');
+}
 
-// Such as "DT= 0.02", "Station:,117" or "npts,1560".
-bool is_labelled(std::string_view line) {
+/// Such as "DT= 0.02", "Station:,117" or "npts,1560".
+inline bool is_labelled(std::string_view line) {
   const std::string lower = lower_case(line);
   const Words words = words_of(lower, ",;|\t\" ");
   return !words.empty() && (line.find('=') != std::string_view::npos || words[0].ends_with(':') ||
                             words[0].starts_with("dt") || words[0].starts_with("npts"));
 }
 
-std::optional<std::size_t> only_match(const Words& names, bool (*matches)(std::string_view)) {
+inline std::optional<std::size_t> only_match(const Words& names,
+                                             bool (*matches)(std::string_view)) {
   if (std::count_if(names.begin(), names.end(), matches) != 1) return {};
   return std::find_if(names.begin(), names.end(), matches) - names.begin();
 }
 
-// Whether rows of `width` numbers are rather a table's columns than one record in wrapped lines.
-bool looks_like_columns(const std::vector<double>& values, std::size_t width) {
+/// Whether rows of `width` numbers are rather a table's columns than one record in wrapped lines.
+inline bool looks_like_columns(const std::vector<double>& values, std::size_t width) {
   const std::size_t rows = values.size() / width;
   if (width == 1 || rows < 3) return false;
   if (width <= 3 && values.size() % width == 0) return true;
@@ -61,21 +66,21 @@ bool looks_like_columns(const std::vector<double>& values, std::size_t width) {
 
 class TableReader {
  public:
-  TableReader(Lines& lines, const Layout& layout)
-      : lines_(lines), layout_(layout), cells_(lines), samples_(lines) {}
+  TableReader(Lines& lines, const RecordOptions& options, const OptionNames& names)
+      : lines_(lines), options_(options), option_names_(names), cells_(lines), samples_(lines) {}
 
-  Record read() {
+  TimeSeries read() {
     find_first_row();
     choose_columns();
     check_titles();
     do {
       refuse_error_row();
-      if (layout_.dt) look_for_gap();
+      if (options_.dt) look_for_gap();
       if (!is_comment(lines_.line())) read_row();
     } while (lines_.next());
     cells_.require_clear_marks();
-    Record record = samples_.finish(layout_.dt);
-    if (layout_.dt) {
+    TimeSeries record = samples_.finish(options_.dt);
+    if (options_.dt) {
       check_samples(record.values);
     } else {
       check_times(record);
@@ -90,20 +95,22 @@ class TableReader {
     Words names{};  // of the columns, in the header and below it
   };
 
-  bool takes_every_number() const { return layout_.dt && !layout_.column; }
+  bool takes_every_number() const { return options_.dt && !options_.column; }
 
   [[noreturn]] void refuse(std::size_t line, const std::string& doubt) const {
-    lines_.fail_at(line, doubt + "; say what the file holds with --skip, --column and --dt");
+    lines_.fail_at(line, concatenate(doubt, "; say what the file holds with ", option_names_.skip,
+                                     ", ", option_names_.column, " and ", option_names_.dt));
   }
 
   [[noreturn]] void ask_for_column(std::size_t line, const std::string& doubt) const {
-    lines_.fail_at(line, doubt + "; give the acceleration's column with --column");
+    lines_.fail_at(
+        line, concatenate(doubt, "; give the acceleration's column with ", option_names_.column));
   }
 
   [[noreturn]] void ask_for_step(const std::string& doubt) const {
-    lines_.fail_at(
-        first_row_,
-        fmt::format("{}; give the step in seconds with --dt, and --column {}", doubt, value_ + 1));
+    lines_.fail_at(first_row_,
+                   concatenate(doubt, "; give the step in seconds with ", option_names_.dt,
+                               ", and ", option_names_.column_is, value_ + 1));
   }
 
   void refuse_error_row() const {
@@ -115,9 +122,9 @@ class TableReader {
     while (titles_.size() <= most_title_lines && lines_.next()) {
       const std::string_view line = lines_.line();
       refuse_error_row();
-      const auto separator = separator_of(line, layout_.dt && layout_.column ? 1 : 2);
+      const auto separator = separator_of(line, options_.dt && options_.column ? 1 : 2);
       if (separator && !is_comment(line) && !is_labelled(line)) {
-        const bool may_be_one_column = layout_.dt && layout_.column.value_or(1) == 1;
+        const bool may_be_one_column = options_.dt && options_.column.value_or(1) == 1;
         separator_ = may_be_one_column && has_decimal_comma(line) ? by_blanks : *separator;
         first_row_ = lines_.number();
         width_ = cells_of(line, separator_).size();
@@ -175,11 +182,11 @@ class TableReader {
           !is_labelled(titles_.back().text)) {
         refuse(titles_.back().line, shown(titles_.back().text) + " could name columns");
       }
-    } else if (layout_.column) {
-      value_ = *layout_.column - 1;
-      if (value_ >= width_) refuse(first_row_, fmt::format("there is no column {}", value_ + 1));
+    } else if (options_.column) {
+      value_ = static_cast<std::size_t>(*options_.column) - 1;
+      if (value_ >= width_) refuse(first_row_, concatenate("there is no column ", value_ + 1));
       if (time == value_) refuse(header->line, "that column is the time");
-      if (!layout_.dt && time > 0U) refuse(header->line, "the time is not in column 1");
+      if (!options_.dt && time > 0U) refuse(header->line, "the time is not in column 1");
     } else {
       const Words row = cells_of(lines_.line(), separator_);
       const auto margin = static_cast<std::size_t>(
@@ -192,9 +199,10 @@ class TableReader {
         refuse(first_row_, "a cell is missing in " + shown(lines_.line()));
       }
       if (width_ != margin + 2 && !(time && acceleration)) {
-        refuse(first_row_, fmt::format("{} column(s), and no header that names one \"time\" and "
-                                       "one \"acceleration\"",
-                                       width_ - margin));
+        refuse(first_row_,
+               concatenate(
+                   width_ - margin,
+                   " column(s), and no header that names one \"time\" and one \"acceleration\""));
       }
       const auto is_rival = [](auto name) {
         return names_component(name) && !names_acceleration(name);
@@ -215,14 +223,14 @@ class TableReader {
         const char* other = other_than(title.names[column]);
         if (other != nullptr) refuse(title.line, shown(title.names[column]) + " is " + other);
       };
-      if (!layout_.dt) check(time_, other_than_seconds);
+      if (!options_.dt) check(time_, other_than_seconds);
       if (!is_named) check(value_, other_than_acceleration);
       is_named = is_named || names_acceleration(title.names[value_]);
     }
     for (const Title& title : titles_) {
       const char* other = other_subject(title.text);
       const bool lists_columns = width_ > 2 && (is_named || !title.names.empty());
-      if (other != nullptr && !lists_columns && !(layout_.dt && names_time(title.text))) {
+      if (other != nullptr && !lists_columns && !(options_.dt && names_time(title.text))) {
         refuse(title.line, shown(title.text) + " speaks of " + other);
       }
     }
@@ -265,9 +273,9 @@ class TableReader {
     if (takes_every_number()) {
       // Only the last row of a record may be short.
       if (cells.size() > width_ || samples_.size() % width_ != 0) {
-        refuse(first_row_, fmt::format("this row has {} number(s), but not all down to line {} do, "
-                                       "so it may be a header",
-                                       width_, lines_.number()));
+        refuse(first_row_,
+               concatenate("this row has ", width_, " number(s), but not all down to line ",
+                           lines_.number(), " do, so it may be a header"));
       }
       for (const std::string_view cell : cells) samples_.add(cell, cells_.number_in(cell));
       return;
@@ -277,18 +285,18 @@ class TableReader {
       lines_.fail("a cell is missing in " + shown(lines_.line()));
     }
     if (cells.size() > width_) {
-      lines_.fail(fmt::format("{} cells, where the first row has {}{}", cells.size(), width_,
+      lines_.fail(concatenate(cells.size(), " cells, where the first row has ", width_,
                               separator_ == ',' ? "; decimal commas need another separator" : ""));
     }
-    if (!layout_.dt) samples_.add_time(cells_.number_in(cells[time_]));
+    if (!options_.dt) samples_.add_time(cells_.number_in(cells[time_]), option_names_.dt);
     samples_.add(cells[value_], cells_.number_in(cells[value_]));
   }
 
   void check_samples(const std::vector<double>& values) const {
     if (takes_every_number() && looks_like_columns(values, width_)) {
-      lines_.fail_at(first_row_,
-                     "the rows seem to hold times or several records; give the acceleration's "
-                     "column with --column, or write one sample a row");
+      lines_.fail_at(first_row_, concatenate("the rows seem to hold times or several records; give "
+                                             "the acceleration's column with ",
+                                             option_names_.column, ", or write one sample a row"));
     }
     // A header of bare numbers, on one line or two, gives the count of the samples or their step.
     const std::size_t head = takes_every_number() ? std::max<std::size_t>(width_, 2) : 2;
@@ -296,16 +304,17 @@ class TableReader {
     for (std::size_t i = 0; i < head; ++i) {
       if (values[i] == static_cast<double>(values.size() - head) ||
           values[i] == static_cast<double>(values.size() - i - 1)) {
-        refuse(first_row_, fmt::format("{} may be the count of the samples", values[i]));
+        refuse(first_row_, concatenate(values[i], " may be the count of the samples"));
       }
     }
-    if (takes_every_number() && width_ == 1 && values[0] == layout_.dt) {
-      lines_.fail_at(first_row_, "this may be the step; --skip it, or keep it with --column 1");
+    if (takes_every_number() && width_ == 1 && values[0] == options_.dt) {
+      lines_.fail_at(first_row_, concatenate("this may be the step; ", option_names_.skip,
+                                             " it, or keep it with ", option_names_.column_is, 1));
     }
   }
 
   // Nothing but their look tells unnamed times from row numbers or from a spectrum's periods.
-  void check_times(const Record& record) const {
+  void check_times(const TimeSeries& record) const {
     const bool has_header = !titles_.empty() && !titles_.back().names.empty();
     const std::vector<double>& times = record.times;
     if (times.front() >= latest_date) ask_for_step("the times are too large to be seconds");
@@ -322,9 +331,10 @@ class TableReader {
     // pandas heads unnamed columns with their numbers.
     if (is_long && titles_.empty() && times[0] == 0 &&
         record.values[0] == static_cast<double>(value_) && record.values[1] != record.values[0]) {
-      lines_.fail_at(first_row_, "this may number the columns; --skip it, or add a header");
+      lines_.fail_at(first_row_, concatenate("this may number the columns; ", option_names_.skip,
+                                             " it, or add a header"));
     }
-    if (layout_.column && !has_header) return;
+    if (options_.column && !has_header) return;
     if ((is_long || has_header) && are_whole) {
       ask_for_step("whole numbers that are not headed \"time\" may number the rows");
     }
@@ -335,9 +345,10 @@ class TableReader {
   }
 
   Lines& lines_;
-  const Layout& layout_;
+  const RecordOptions& options_;
+  const OptionNames& option_names_;
   CellReader cells_;
-  Samples samples_;
+  SeriesBuilder samples_;
   std::vector<Title> titles_;
   std::size_t first_row_ = 0;  // its line
   std::optional<std::size_t> footer_;
@@ -351,10 +362,4 @@ class TableReader {
   std::size_t spacing_ = 1;
 };
 
-}  // namespace
-
-Record read_table_record(Lines& lines, const Layout& layout) {
-  return TableReader(lines, layout).read();
-}
-
-}  // namespace formats
+}  // namespace odestep::detail::files

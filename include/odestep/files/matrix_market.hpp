@@ -1,22 +1,23 @@
-#include "formats/matrix_market.hpp"
-
-#include <fmt/format.h>
+// The Matrix Market exchange format: coordinate or array, real or integer, general or symmetric.
+#pragma once
 
 #include <cmath>
+#include <cstddef>
 #include <map>
 #include <string>
+#include <string_view>
 #include <utility>
 
-#include "formats/numbers.hpp"
+#include "coordinate_matrix.hpp"
+#include "numbers.hpp"
 
-namespace formats {
-namespace {
+namespace odestep::detail::files {
 
 class MatrixReader {
  public:
   explicit MatrixReader(File file) : lines_(std::move(file)) {}
 
-  Matrix read() {
+  CoordinateMatrix read() {
     read_banner();
     read_sizes();
     const std::size_t size_line = lines_.number();
@@ -24,8 +25,8 @@ class MatrixReader {
     for (Words words; next_data(words);) {
       count += is_array_ ? words.size() : 1;
       if (count > declared_) {
-        lines_.fail(
-            fmt::format("more entries than the {} that line {} declares", declared_, size_line));
+        lines_.fail(concatenate("more entries than the ", declared_, " that line ", size_line,
+                                " declares"));
       }
       if (!is_array_) {
         read_placed(words);
@@ -34,8 +35,8 @@ class MatrixReader {
       for (const std::string_view word : words) read_next_in_column(word);
     }
     if (count < declared_) {
-      lines_.fail(fmt::format("the file ends after {} of the {} entries that line {} declares",
-                              count, declared_, size_line));
+      lines_.fail(concatenate("the file ends after ", count, " of the ", declared_,
+                              " entries that line ", size_line, " declares"));
     }
     cut_.check_end(lines_);
     if (!std::isfinite(total_size_)) refuse_overflowing_sums();
@@ -79,9 +80,9 @@ class MatrixReader {
     Words words;
     if (!next_data(words)) lines_.fail("the file ends before the line with the matrix's size");
     if (words.size() != (is_array_ ? 2 : 3)) {
-      lines_.fail(fmt::format("expected the numbers of {}, not {}",
+      lines_.fail(concatenate("expected the numbers of ",
                               is_array_ ? "rows and columns" : "rows, columns and entries",
-                              shown(lines_.line())));
+                              ", not ", shown(lines_.line())));
     }
     rows_ = whole_number(lines_, "the number of rows", words[0], 1, most_matrix_rows);
     columns_ = whole_number(lines_, "the number of columns", words[1], 1, most_matrix_rows);
@@ -89,7 +90,7 @@ class MatrixReader {
     if (is_array_) {
       declared_ = is_symmetric_ ? rows_ * (rows_ + 1) / 2 : rows_ * columns_;
       if (declared_ > most_matrix_entries) {
-        lines_.fail(fmt::format("an array of {} entries is over the limit of {}", declared_,
+        lines_.fail(concatenate("an array of ", declared_, " entries is over the limit of ",
                                 most_matrix_entries));
       }
     } else {
@@ -139,14 +140,14 @@ class MatrixReader {
     std::map<std::pair<int, int>, double> sums;
     for (const auto& [row, column, value] : matrix_.entries) {
       if (std::isfinite(sums[{row, column}] += value)) continue;
-      lines_.fail(fmt::format("the entries in row {}, column {} add up to more than a double holds",
-                              row + 1, column + 1));
+      lines_.fail(concatenate("the entries in row ", row + 1, ", column ", column + 1,
+                              " add up to more than a double holds"));
     }
   }
 
   Lines lines_;
   CutDetector cut_;
-  Matrix matrix_;
+  CoordinateMatrix matrix_;
   double total_size_ = 0;  // of all entries, which bounds the sum in any one place
   bool is_array_ = false;
   bool is_symmetric_ = false;
@@ -159,8 +160,7 @@ class MatrixReader {
   std::size_t next_column_ = 0;
 };
 
-}  // namespace
+/// Throws BadFile.
+inline CoordinateMatrix read_coordinates(File file) { return MatrixReader(std::move(file)).read(); }
 
-Matrix read_matrix_market(File file) { return MatrixReader(std::move(file)).read(); }
-
-}  // namespace formats
+}  // namespace odestep::detail::files

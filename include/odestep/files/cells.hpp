@@ -1,23 +1,26 @@
-#include "formats/cells.hpp"
-
-#include <fmt/format.h>
+// A table's lines as cells.
+#pragma once
 
 #include <algorithm>
+#include <cstddef>
+#include <optional>
 #include <string>
+#include <string_view>
 
-#include "formats/numbers.hpp"
+#include "numbers.hpp"
 
-namespace formats {
-namespace {
+namespace odestep::detail::files {
 
-std::string with_point(std::string_view cell) {
+inline constexpr char by_blanks = ' ';
+
+inline std::string with_point(std::string_view cell) {
   std::string text(cell);
   std::replace(text.begin(), text.end(), ',', '.');
   return text;
 }
 
-// #N/A, #DIV/0!, #NAME? and their translations, and the ### of a column that is too narrow.
-bool is_error_mark(std::string_view cell) {
+/// #N/A, #DIV/0!, #NAME? and their translations, and the ### of a column that is too narrow.
+inline bool is_error_mark(std::string_view cell) {
   const std::string mark = lower_case(cell);
   if (mark == "#n/a" || mark == "#n/b" || mark == "#n/d" || mark == "#nv") return true;
   if (mark == "n/a" || mark == "na" || mark.starts_with("err:")) return true;
@@ -25,13 +28,13 @@ bool is_error_mark(std::string_view cell) {
          std::none_of(cell.begin(), cell.end(), [](char c) { return c >= 'a' && c <= 'z'; });
 }
 
-bool is_overflow_mark(std::string_view cell) {
+inline bool is_overflow_mark(std::string_view cell) {
   return cell.size() >= 3 && cell.find_first_not_of('#') == std::string_view::npos;
 }
 
-}  // namespace
-
-Words cells_of(std::string_view line, char separator) {
+/// Without their quotation marks, and without the empty cells that spreadsheets leave at the end.
+/// Between blanks, a unit in brackets stays with the name before it.
+inline Words cells_of(std::string_view line, char separator) {
   Words cells;
   bool is_quoted = false;
   bool is_unit = false;
@@ -62,15 +65,18 @@ Words cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-bool is_numeric(std::string_view cell) {
+/// With a decimal point or a decimal comma.
+inline bool is_numeric(std::string_view cell) {
   return !cell.ends_with(',') && parse_number(with_point(cell)).has_value();
 }
 
-std::size_t count_numbers(const Words& cells) {
+inline std::size_t count_numbers(const Words& cells) {
   return static_cast<std::size_t>(std::count_if(cells.begin(), cells.end(), is_numeric));
 }
 
-std::optional<char> separator_of(std::string_view line, std::size_t least) {
+/// The separator by which `line` is a row of numbers, if it is one. Cells of text may stand beside
+/// `least` numbers or more, except between blanks, where any title would pass.
+inline std::optional<char> separator_of(std::string_view line, std::size_t least) {
   const Words words = cells_of(line, by_blanks);
   const bool has_only_numbers = !words.empty() && count_numbers(words) == words.size();
   if (has_only_numbers && words.size() > 1 && line.find(" ,") == std::string_view::npos) {
@@ -85,7 +91,9 @@ std::optional<char> separator_of(std::string_view line, std::size_t least) {
   return has_only_numbers ? std::optional(by_blanks) : std::nullopt;
 }
 
-bool is_error_row(std::string_view line) {
+/// Whether this row, which could pass for a comment or a title, holds what a spreadsheet or R
+/// writes in place of numbers.
+inline bool is_error_row(std::string_view line) {
   const Words cells = words_of(line, ",;|\t\" ");
   if (cells.empty()) return false;
   if (is_error_mark(cells[0]) && (cells[0].starts_with('#') || cells.size() == 1)) return true;
@@ -95,7 +103,33 @@ bool is_error_row(std::string_view line) {
   return cells.size() >= 2 && is_lost(cells[0]) && (is_lost(cells[1]) || is_numeric(cells[1]));
 }
 
-double CellReader::number_in(std::string_view cell) {
+/// Reads cells with decimal points or decimal commas.
+class CellReader {
+ public:
+  explicit CellReader(const Lines& lines) : lines_(lines) {}
+
+  double number_in(std::string_view cell);
+
+  // 1,250 is over a thousand to some and one and a quarter to others, but one 0,5 in the same file
+  // settles that. This fails if nothing has.
+  void require_clear_marks() const;
+
+ private:
+  struct Mark {
+    char symbol;
+    std::size_t first_line = 0;
+    std::string_view first_use{};
+    bool is_decimal = false;
+
+    void see(std::string_view cell, std::size_t line);
+  };
+
+  const Lines& lines_;
+  Mark point_{'.'};
+  Mark comma_{','};
+};
+
+inline double CellReader::number_in(std::string_view cell) {
   if (cell.find('.') != std::string_view::npos && cell.find(',') != std::string_view::npos) {
     lines_.fail(shown(cell) + " has a point and a comma; write no thousands separators");
   }
@@ -105,18 +139,18 @@ double CellReader::number_in(std::string_view cell) {
   return has_decimal_comma ? finite_number(lines_, with_point(cell)) : finite_number(lines_, cell);
 }
 
-void CellReader::require_clear_marks() const {
+inline void CellReader::require_clear_marks() const {
   if (comma_.first_line == 0) return;
   for (const Mark& mark : {comma_, point_}) {
     if (mark.first_line == 0 || mark.is_decimal) continue;
     lines_.fail_at(mark.first_line,
-                   fmt::format("the '{}' in {} could mark decimals or thousands; write decimal "
-                               "points, and no thousands separators",
-                               mark.symbol, shown(mark.first_use)));
+                   concatenate("the '", mark.symbol, "' in ", shown(mark.first_use),
+                               " could mark decimals or thousands; write decimal points, and no "
+                               "thousands separators"));
   }
 }
 
-void CellReader::Mark::see(std::string_view cell, std::size_t line) {
+inline void CellReader::Mark::see(std::string_view cell, std::size_t line) {
   if (is_decimal || cell.find(symbol) == std::string_view::npos) return;
   if (first_line == 0) {
     first_line = line;
@@ -128,4 +162,4 @@ void CellReader::Mark::see(std::string_view cell, std::size_t line) {
                cell.find_first_of("eEdD") != std::string_view::npos;
 }
 
-}  // namespace formats
+}  // namespace odestep::detail::files
