@@ -4,7 +4,6 @@
 #include <Eigen/SparseCore>
 #include <filesystem>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "../model/record.hpp"
@@ -54,11 +53,12 @@ inline RecordFile read_record(const std::filesystem::path& path,
   try {
     auto [times, values] = files::read_series(files::load_file(path), options);
     for (double& value : values) value *= options.scale;
-    Record record(times, values);
-    if (const char* fault = record.check()) {
+    RecordFile file;
+    file.record = Record(times, values);
+    if (const char* fault = file.record.check()) {
       return {{Status::invalid_input, path.string() + ": with this .scale and .dt, " + fault}};
     }
-    return {{}, std::move(record)};
+    return file;
   } catch (const files::BadFile& error) {
     return {{Status::invalid_input, error.what()}};
   }
@@ -69,7 +69,10 @@ inline RecordFile read_record(const std::filesystem::path& path,
 inline MatrixFile read_matrix_market(const std::filesystem::path& path) {
   namespace files = detail::files;
   try {
-    return {{}, files::assembled(files::read_coordinates(files::load_file(path)))};
+    // Not within the result's braces, where g++ 12 destroys the base twice if this throws.
+    MatrixFile file;
+    file.matrix = files::assembled(files::read_coordinates(files::load_file(path)));
+    return file;
   } catch (const files::BadFile& error) {
     return {{Status::invalid_input, error.what()}};
   }
