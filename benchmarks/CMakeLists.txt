@@ -129,6 +129,15 @@ add_part(S18 robots NEEDS pinocchio SOURCES rows/robot_dynamics.cpp peers/pinocc
 foreach(part robots ur5 bodies)
   add_part(S18 ${part} SOURCES rows/robot_fall.cpp ${robot_sources} RIVALS peers/mujoco_fall.cpp)
 endforeach()
+foreach(part heat brusselator)
+  add_part(S19 ${part} SOURCES rows/diffusion.cpp problems/diffusion.cpp ours/diffusion.cpp
+    RIVALS peers/sundials_diffusion.cpp)
+endforeach()
+add_part(S19 chain SOURCES rows/diffusion.cpp problems/diffusion.cpp ${chain_sources}
+  RIVALS peers/sundials_stiff_chain.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_part(S19 million SOURCES rows/large_defaults.cpp problems/diffusion.cpp harness/memory.cpp)
+endif()
 set(untuned_sources
   rows/untuned.cpp problems/non_stiff.cpp problems/extrapolation.cpp ${stiff_sources})
 add_part(untuned rigidbody SOURCES ${untuned_sources} ours/rigidbody.cpp RIVALS ${non_stiff_rivals})

@@ -17,7 +17,12 @@ Point run_trials(const Solver& solver, const Trials& trials, double tolerance) {
   for (std::size_t i = 0; i < trials.starts.size(); ++i) {
     Numbers y = trials.starts[i];
     const Work work = solve(y);
-    if (!work.ok) return {&solver, tolerance, std::numeric_limits<double>::infinity()};
+    if (!work.ok) {
+      return {.solver = &solver,
+              .tolerance = tolerance,
+              .error = std::numeric_limits<double>::infinity(),
+              .seconds = (thread_cpu_clock() - started) / count};
+    }
     errors.push_back(error_of(y, trials.ends[i], trials.errors));
     point.evaluations += static_cast<double>(work.evaluations) / count;
     point.steps += static_cast<double>(work.steps) / count;
@@ -34,13 +39,13 @@ Point run_trials(const Solver& solver, const Trials& trials, double tolerance) {
 int Ladder::rungs() const {
   const double decades =
       std::log10(trials_->effort.loosest_tolerance / std::numeric_limits<double>::epsilon());
-  return 1 + static_cast<int>(rungs_per_decade * decades);
+  return 1 + static_cast<int>(rungs_per_decade() * decades);
 }
 
 const Point& Ladder::at(int rung) {
   if (!known_.contains(rung)) {
     const double top = std::log10(trials_->effort.loosest_tolerance);
-    const double tolerance = std::pow(10.0, top - static_cast<double>(rung) / rungs_per_decade);
+    const double tolerance = std::pow(10.0, top - static_cast<double>(rung) / rungs_per_decade());
     known_.emplace(rung, run_trials(*solver_, *trials_, tolerance));
   }
   return known_.at(rung);
@@ -50,6 +55,7 @@ std::optional<Point> Ladder::loosest_meeting(double target) {
   // Tightest of the three first: a miss there rules out all three as the answer.
   for (int rung = 0; rung + 2 < rungs();) {
     int missed = rung + 2;
+    if (at(rung).seconds > trials_->effort.most_seconds) break;
     while (missed >= rung && at(missed).error <= target) --missed;
     if (missed < rung) return at(rung);
     rung = missed + 1;

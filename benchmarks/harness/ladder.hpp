@@ -26,11 +26,10 @@ struct Point {
 // needed.
 class Ladder {
  public:
-  static constexpr int rungs_per_decade = 8;
-
   Ladder(const Solver& solver, const Trials& trials) : solver_(&solver), trials_(&trials) {}
 
   const Solver& solver() const { return *solver_; }
+  int rungs_per_decade() const { return trials_->effort.rungs_per_decade; }
   int rungs() const;
   const Point& at(int rung);
 

@@ -23,6 +23,8 @@ struct Effort {
   int rounds = 25;  // of timing, for the solvers that could win
   double loosest_tolerance = 1e-3;
   long double reference_tolerance = 1e-17L;
+  int rungs_per_decade = 8;  // of the ladder of tolerances
+  double most_seconds = 60;  // a solver is given up once a solve takes longer
 };
 
 // An initial value problem for work against precision, apart from any solver.

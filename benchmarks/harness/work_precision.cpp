@@ -57,7 +57,8 @@ std::optional<Cell> compare_at(const std::string& name, double target, std::vect
     if (const auto point = ladder.loosest_meeting(target))
       points.push_back(*point);
     else if (verbose || is_our_default(ladder.solver()))
-      fmt::print("    {:<42} never reaches the target\n", ladder.solver().name());
+      fmt::print("    {:<42} never reaches the target within {} s\n", ladder.solver().name(),
+                 trials.effort.most_seconds);
   }
   if (fastest(points, is_ours) == nullptr)
     throw std::runtime_error(name + ": none of our methods reaches the target");

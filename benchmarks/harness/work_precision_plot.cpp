@@ -13,7 +13,7 @@ namespace {
 
 void add_curve(Ladder& ladder, const Numbers& targets, std::vector<Point>& points) {
   const auto [tightest, loosest] = std::minmax_element(targets.begin(), targets.end());
-  for (int rung = 0; rung < ladder.rungs(); rung += Ladder::rungs_per_decade / 2) {
+  for (int rung = 0; rung < ladder.rungs(); rung += ladder.rungs_per_decade() / 2) {
     const Point& point = ladder.at(rung);
     if (point.error < *tightest / 3) return;
     if (point.error < *loosest * 20) points.push_back(point);

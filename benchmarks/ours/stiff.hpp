@@ -16,14 +16,17 @@ struct StiffTask {
   const char* problem;
   double end;
   double atol_over_rtol;
+  std::vector<double> jumps{};
 };
 
 template <class State, class Model, class Method>
-Solver our_stiff_solver(const char* name, StiffTask task, const Model& model, Method method) {
+Solver our_stiff_solver(const char* name, const StiffTask& task, const Model& model,
+                        Method method) {
   return {task.problem, our_library, name, [task, model, method](double tolerance) -> Solve {
             const ode::Options options{.rtol = tolerance,
                                        .atol = tolerance * task.atol_over_rtol,
-                                       .max_steps = most_stiff_steps};
+                                       .max_steps = most_stiff_steps,
+                                       .discontinuities = task.jumps};
             return [task, model, method, options](std::span<double> y) {
               Eigen::Map<State> state(y.data(), std::ssize(y));
               const auto run = ode::solve(model, {0, task.end}, State(state), method, options);
@@ -34,7 +37,7 @@ Solver our_stiff_solver(const char* name, StiffTask task, const Model& model, Me
 }
 
 template <class State, class Model>
-std::vector<Solver> our_implicit_solvers(StiffTask task, const Model& model) {
+std::vector<Solver> our_implicit_solvers(const StiffTask& task, const Model& model) {
   const auto make = [task](const char* name, const auto& each, auto method) {
     return our_stiff_solver<State>(name, task, each, method);
   };

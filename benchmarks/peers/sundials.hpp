@@ -71,27 +71,37 @@ class Cvode {
  public:
   Cvode(int size, int family, double tolerance, CVRhsFn derivative, void* data,
         std::optional<Band> band = {})
-      : state_(size), memory_(CVodeCreate(family, state_.context)) {
+      : Cvode(size, tolerance, derivative, data, family) {
     N_Vector vector = state_.vector.get();
-    require(CVodeInit(memory(), derivative, 0, vector));
-    require(CVodeSetUserData(memory(), data));
-    require(CVodeSStolerances(memory(), tolerance, tolerance));
-    require(CVodeSetMaxNumSteps(memory(), sundials_max_steps));
     if (family == CV_ADAMS) {
       iteration_.reset(SUNNonlinSol_FixedPoint(vector, 0, state_.context));
       require(CVodeSetNonlinearSolver(memory(), iteration_.get()));
-      return;
-    }
-    if (band) {
-      jacobian_.reset(SUNBandMatrix(size, band->upper, band->lower, state_.context));
-      lu_.reset(SUNLinSol_Band(vector, jacobian_.get(), state_.context));
+    } else if (band) {
+      SUNMatrix matrix = SUNBandMatrix(size, band->upper, band->lower, state_.context);
+      attach(SUNLinSol_Band(vector, matrix, state_.context), matrix);
     } else {
-      jacobian_.reset(SUNDenseMatrix(size, size, state_.context));
-      lu_.reset(SUNLinSol_Dense(vector, jacobian_.get(), state_.context));
+      SUNMatrix matrix = SUNDenseMatrix(size, size, state_.context);
+      attach(SUNLinSol_Dense(vector, matrix, state_.context), matrix);
     }
-    require(CVodeSetLinearSolver(memory(), lu_.get(), jacobian_.get()));
   }
 
+  // With no solver yet.
+  Cvode(int size, double tolerance, CVRhsFn derivative, void* data, int family = CV_BDF)
+      : state_(size), memory_(CVodeCreate(family, state_.context)) {
+    require(CVodeInit(memory(), derivative, 0, state_.vector.get()));
+    require(CVodeSetUserData(memory(), data));
+    require(CVodeSStolerances(memory(), tolerance, tolerance));
+    require(CVodeSetMaxNumSteps(memory(), sundials_max_steps));
+  }
+
+  // Takes over both.
+  void attach(SUNLinearSolver solver, SUNMatrix matrix) {
+    jacobian_.reset(matrix);
+    lu_.reset(solver);
+    require(CVodeSetLinearSolver(memory(), solver, matrix));
+  }
+
+  const SundialsState& parts() const { return state_; }
   void* memory() const { return memory_.get(); }
   double* state() const { return state_.data(); }
 

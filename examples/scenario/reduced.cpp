@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <limits>
-#include <odestep/linalg/linear_solver.hpp>
+#include <odestep/linalg/direct_solver.hpp>
 #include <odestep/text/parsed_model.hpp>
 #include <utility>
 

@@ -29,7 +29,7 @@ double miss(const std::vector<S>& planted, const auto& found) {
 
 /// Each row has one dominant entry, `offset` places to the right of the diagonal.
 template <class S>
-void check_planted(ode::detail::LinearSolver<S>& solver, const Pattern& pattern, Random& random,
+void check_planted(ode::detail::DirectSolver<S>& solver, const Pattern& pattern, Random& random,
                    int offset) {
   const int n = pattern.rows();
   std::vector<S> values(pattern.entries());
@@ -67,7 +67,7 @@ void check_solvers() {
     for (const int extra : {0, 1, n, 4 * n, n * n}) {
       INFO("size " << n << ", extra entries " << extra);
       const Pattern pattern = scattered_pattern(n, extra, random);
-      ode::detail::LinearSolver<S> solver;
+      ode::detail::DirectSolver<S> solver;
       // The second reuses the pivots, and the third, with zeros on the diagonal, cannot.
       for (const int offset : {0, 0, 1, 1, 0}) check_planted(solver, pattern, random, offset);
     }
@@ -119,7 +119,7 @@ TEST_CASE("a singular matrix is reported") {
     pattern.for_each([&](int i, int j, int k) {
       free_chain[k] = i != j ? -1 : i % (n - 1) == 0 ? 1 : 2;
     });
-    CHECK(ode::detail::LinearSolver<double>().factor(pattern, free_chain.data()) ==
+    CHECK(ode::detail::DirectSolver<double>().factor(pattern, free_chain.data()) ==
           Factored::singular);
   }
 }
@@ -200,17 +200,18 @@ TEST_CASE("any pattern is found from values alone, and coloured without a clash"
   for (const int n : {1, 2, 13, 64, 257, 3000}) {
     const Pattern pattern = scattered_pattern(n, n / 2, random);
     int probes = 0;
-    const auto found = ode::detail::find_sparsity(n, [&](const auto& moved, auto& answered) {
-      ++probes;
-      std::fill(answered.begin(), answered.end(), 0);
-      pattern.for_each(
-          [&](int i, int j, int) { answered[i] = static_cast<char>(answered[i] | moved[j]); });
-    });
+    const auto found =
+        ode::detail::find_sparsity(n, infinity, [&](const auto& moved, auto& answered) {
+          ++probes;
+          std::fill(answered.begin(), answered.end(), 0);
+          pattern.for_each(
+              [&](int i, int j, int) { answered[i] = static_cast<char>(answered[i] | moved[j]); });
+        });
     CHECK(found == pattern);
     CHECK(probes <= 24 * std::log2(n));
 
     ode::detail::Colouring colouring;
-    REQUIRE(colouring.colour(pattern, n));
+    REQUIRE(colouring.colour(pattern, n, infinity));
     const Pattern colours_by_row = Pattern::of(n, [&](const auto& add) {
       pattern.for_each([&](int i, int j, int) { add(i, colouring.of_column[j]); });
     });

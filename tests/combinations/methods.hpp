@@ -14,6 +14,7 @@ void for_each_method(const Visit& visit) {
   visit("Dop853", Dop853{});
   visit("Vern9", Vern9{});
   visit("Rk4m", Rk4m{});
+  visit("Rock4", Rock4{});
   visit("Euler", Euler{});
   visit("Heun", Heun{});
   visit("Midpoint", Midpoint{});
@@ -32,6 +33,7 @@ void for_each_method(const Visit& visit) {
   visit("Rodas4", Rodas4{});
   visit("Rodas5P", Rodas5P{});
   visit("Radau5", Radau5{});
+  visit("Bdf", Bdf{});
   visit("ImplicitEuler", ImplicitEuler{});
   visit("LinearisedImplicitEuler", LinearisedImplicitEuler{});
   visit("ImplicitMidpoint", ImplicitMidpoint{});

@@ -28,6 +28,12 @@ WideState march(const Stepper& stepper, const WideProblem& problem, ode::Span sp
   return stepper.march(problem, span, y0, steps, unused);
 }
 
+void for_each_marching(const std::function<void(const Stepper&)>& check) {
+  for_each_stepper([&](const Stepper& stepper) {
+    if (stepper.march) check(stepper);
+  });
+}
+
 /// Halves the step until the error nears rounding. The order is taken over the last two halvings,
 /// since an error that changes sign spoils a single ratio.
 double measured_order(const Stepper& stepper, const std::function<double(int steps)>& error) {
@@ -114,7 +120,7 @@ double stability_limit(const Stepper& stepper, const LinearFamily& k_and_c) {
 }
 
 TEST_CASE("each stepper converges at its order on a nonlinear, time-dependent problem") {
-  for_each_stepper([](const Stepper& stepper) {
+  for_each_marching([](const Stepper& stepper) {
     CHECK(stepper.stated_order == stepper.theory.order);
     check_order(measured_order(stepper,
                                [&](int steps) {
@@ -130,7 +136,7 @@ TEST_CASE("P19: stage times are right, so explicit time keeps the order") {
   const WideProblem riccati{unit_mass, [](Wide t, Wide, Wide y) {
                               return -y * y + std::sin(t) * std::sin(t) + std::cos(t);
                             }};
-  for_each_stepper([&](const Stepper& stepper) {
+  for_each_marching([&](const Stepper& stepper) {
     check_order(
         measured_order(stepper,
                        [&](int steps) {
@@ -142,7 +148,7 @@ TEST_CASE("P19: stage times are right, so explicit time keeps the order") {
 }
 
 TEST_CASE("each interpolant has its order") {
-  for_each_stepper([](const Stepper& stepper) {
+  for_each_marching([](const Stepper& stepper) {
     const auto local_error = [&](int n) {
       return interpolation_error(stepper, planted_sine, 1.0L / n);
     };
@@ -151,7 +157,7 @@ TEST_CASE("each interpolant has its order") {
 }
 
 TEST_CASE("each stepper is stable up to its theoretical limit and no further") {
-  for_each_stepper([](const Stepper& stepper) {
+  for_each_marching([](const Stepper& stepper) {
     const auto check_limit = [&](double expected, const LinearFamily& k_and_c) {
       INFO("expected limit " << expected);
       if (expected == 0) {
@@ -196,7 +202,7 @@ TEST_CASE("a pendulum's energy drift falls at least at the stepper's order") {
   const WideProblem pendulum{unit_mass, [](Wide, Wide q, Wide) { return -std::sin(q); }};
   const auto energy = [](const WideState& y) { return y[1] * y[1] / 2 - std::cos(y[0]); };
   const WideState start = ode::vec(2.0L, 0);
-  for_each_stepper([&](const Stepper& stepper) {
+  for_each_marching([&](const Stepper& stepper) {
     const auto drift = [&](int steps) {
       return static_cast<double>(
           std::abs(energy(march(stepper, pendulum, {0, 7}, start, steps)) - energy(start)));

@@ -8,7 +8,7 @@ namespace {
 using ode::Status;
 
 void for_each_stiff_solver(const std::function<void(const Stepper&)>& check) {
-  for (const char* name : {"rodas4", "rodas5p", "radau5", "automatic"}) {
+  for (const char* name : {"rodas4", "rodas5p", "radau5", "bdf", "automatic"}) {
     INFO(name);
     check(stepper_named(name));
   }
@@ -173,7 +173,7 @@ TEST_CASE("a large sparse problem takes few evaluations, and is right") {
   }
 }
 
-TEST_CASE("a Jacobian too large to hold is refused, or left alone by the default") {
+TEST_CASE("a Jacobian too large to hold is refused, or done without") {
   // Only the first equation involves every unknown, so this is cheap to evaluate.
   const int n = 4200;
   const Problem total{[](double, const Vector& y, Vector& out) {
@@ -181,15 +181,17 @@ TEST_CASE("a Jacobian too large to hold is refused, or left alone by the default
     out[0] = -1e4 * y.sum();
   }};
   const Vector start = Vector::Ones(n);
-  const auto refused = stepper_named("radau5").solve(total, {0, 1}, start, {});
+  const auto refused = stepper_named("rodas4").solve(total, {0, 1}, start, {});
   CHECK(refused.status == Status::too_large);
   CHECK(refused.y == start);
 
-  const auto run = stepper_named("automatic").solve(total, {0, 0.05}, start, {.rtol = 1e-6});
-  CHECK(run.ok());
-  CHECK(run.stats.jacobians == 1);
-  CHECK(run.stats.factorisations == 0);
-  CHECK(std::abs(run.y[0] / (1 - n) - 1) < 1e-3);
+  for (const char* name : {"radau5", "bdf", "automatic"}) {
+    INFO(name);
+    const auto run = stepper_named(name).solve(as_smooth(total), {0, 0.05}, start, {.rtol = 1e-6});
+    CHECK(run.ok());
+    CHECK(run.stats.factorisations == 0);
+    CHECK(std::abs(run.y[0] / (1 - n) - 1) < 1e-5);
+  }
 }
 
 }  // namespace

@@ -34,5 +34,7 @@ std::vector<test::Stepper> test::adaptive_steppers() {
       describe<ode::Rkn5>("rkn5", {5, 4, 3.3543, 0, 3.1153, 1e-16}),
       describe<ode::Dop853>("dop853", {8, 7, 6.3937, 5.9604, 6.0887}),
       describe<ode::Vern9>("vern9", {9, 9, 4.4762, 2.7570, 3.7074}),
+      // It adds stages for a decay until it refuses the step, and has five for these oscillations.
+      describe<ode::Rock4>("rock4", {4, 3, infinity, 3.2479, 3.2822, 2e-17, 600}),
   };
 }

@@ -86,6 +86,26 @@ struct WideModel {
 };
 
 template <class Method>
+decltype(Stepper::march) march_of() {
+  if constexpr (std::is_same_v<Method, ode::Bdf>) {
+    return {};
+  } else {
+    return [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
+              ode::Solution<long double>& solution) {
+      // The tolerances only set the size of finite differences.
+      const auto run = ode::solve(WideModel<ode::needs_separable<Method>>{&problem}, span, y0,
+                                  ode::FixedStep<Method>{},
+                                  {.rtol = 1e-7,
+                                   .atol = 1e-7,
+                                   .step = (span.t1 - span.t0) / steps,
+                                   .allow_instability = true},
+                                  solution);
+      return run.ok() ? run.y : WideState(not_a_number * run.y);
+    };
+  }
+}
+
+template <class Method>
 Stepper describe(std::string name, const Theory& theory) {
   return {
       std::move(name),
@@ -103,18 +123,7 @@ Stepper describe(std::string name, const Theory& theory) {
          const Events& events) {
         return integrator_of<Method>(model_for<Method>(problem, y0), t0, y0, options, events);
       },
-      [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
-         ode::Solution<long double>& solution) {
-        // The tolerances only set the size of finite differences.
-        const auto run = ode::solve(WideModel<ode::needs_separable<Method>>{&problem}, span, y0,
-                                    ode::FixedStep<Method>{},
-                                    {.rtol = 1e-7,
-                                     .atol = 1e-7,
-                                     .step = (span.t1 - span.t0) / steps,
-                                     .allow_instability = true},
-                                    solution);
-        return run.ok() ? run.y : WideState(not_a_number * run.y);
-      },
+      march_of<Method>(),
   };
 }
 

@@ -12,6 +12,7 @@ std::vector<test::Stepper> test::implicit_steppers() {
       describe<ode::Rodas4>("rodas4", {4, 3, any, any, any, 1e-12}),
       describe<ode::Rodas5P>("rodas5p", {5, 4, any, any, any, 1e-12}),
       describe<ode::Radau5>("radau5", {5, 3, any, any, any}),
+      describe<ode::Bdf>("bdf", {5, 5, any}),
       describe<ode::Automatic>("automatic", {8, 7, 6.3937, 5.9604, 6.0887}),
       // A round of its iteration multiplies the error by 0.215 omega h, so it diverges from 4.64.
       describe<ode::Gauss<3>>("gauss3", {6, 3, any, any, any, 2e-17, 2}),

@@ -79,8 +79,8 @@ void for_each_stepper(const std::function<void(const Stepper&)>& check) {
   // The others differ from these only in their coefficients, and the low orders take so many steps
   // that they would keep the sanitizers for minutes.
   static const std::set<std::string> one_of_each_kind{
-      "rk4",       "nystrom4", "rk4_doubling", "rk4m",      "tsit5",  "rkn5",
-      "trapezoid", "rodas4",   "radau5",       "automatic", "gauss3", "hht"};
+      "rk4",    "nystrom4", "rk4_doubling", "rk4m",   "tsit5", "rkn5", "trapezoid",
+      "rodas4", "radau5",   "automatic",    "gauss3", "hht",   "bdf",  "rock4"};
   for (const std::string& name : one_of_each_kind) static_cast<void>(stepper_named(name));
   for (const Stepper& stepper : steppers()) {
     if (is_sanitized && !one_of_each_kind.contains(stepper.name)) continue;

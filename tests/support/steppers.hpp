@@ -186,7 +186,7 @@ struct Stepper {
   std::function<std::unique_ptr<AnyIntegrator>(const Problem&, double, const Vector&,
                                                const ode::Options&, const Events&)>
       create;
-  /// Equal steps without error control.
+  /// Equal steps without error control. Bdf takes none, and has its theory in multistep_test.cpp.
   std::function<WideState(const WideProblem&, ode::Span, const WideState&, int steps,
                           ode::Solution<long double>&)>
       march;

@@ -8,7 +8,7 @@
 #include <array>
 #include <vector>
 
-#include "../linalg/linear_solver.hpp"
+#include "../linalg/direct_solver.hpp"
 #include "compiled_equations.hpp"
 
 namespace odestep::detail {

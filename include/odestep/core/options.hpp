@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "linear_solver.hpp"
 #include "vector.hpp"
 
 namespace odestep {
@@ -133,6 +134,8 @@ struct Options {
   Times discontinuities{};
   /// Lets a fixed step go unstable, to show that, rather than end with `Status::unstable`.
   bool allow_instability = false;
+  /// For implicit steps of a state whose size is dynamic, or over 64.
+  LinearSolver linear_solver{};
 };
 
 }  // namespace odestep

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "../core/status.hpp"
-#include "../linalg/linear_solver.hpp"
+#include "../linalg/direct_solver.hpp"
 #include "../linalg/sparse.hpp"
 
 namespace odestep::detail {
@@ -168,7 +168,7 @@ class AlgebraicEquations {
   SparseMatrix<T> sums_;
   std::vector<char> is_static_;
   SparseMatrix<T> held_;  // B
-  LinearSolver<T> solver_;
+  DirectSolver<T> solver_;
   Failure failure_;
 };
 

@@ -17,9 +17,9 @@ class AnyModel {
   ~AnyModel() = default;
 };
 
-/// Refers to a System or the like, for a look beside the solution. What goes wrong there is no
-/// fault of the run's.
-template <class F>
+/// Refers to a System or the like. What goes wrong on a look beside the solution is no fault of the
+/// run's, so only a stepper keeps that.
+template <class F, bool KeepsFault = false>
 class ErasedModel final : public AnyModel<typename F::State> {
   using State = typename F::State;
 
@@ -27,7 +27,9 @@ class ErasedModel final : public AnyModel<typename F::State> {
   explicit ErasedModel(F& f) : f_(f) {}
   ErasedModel(const ErasedModel&) = delete;
   ErasedModel& operator=(const ErasedModel&) = delete;
-  ~ErasedModel() { f_.clear_fault(); }
+  ~ErasedModel() {
+    if (!KeepsFault) f_.clear_fault();
+  }
 
   void operator()(RealOf<ScalarOf<State>> t, const State& y, State& dydt) override {
     f_(t, y, dydt);

@@ -9,6 +9,7 @@
 
 #include "iteration_matrix.hpp"
 #include "jacobian/jacobian_provider.hpp"
+#include "large_system.hpp"
 #include "mass_operator.hpp"
 
 namespace odestep::detail {
@@ -26,13 +27,19 @@ class ImplicitEquations {
   static constexpr bool has_mass = HasMass;
 
   ODESTEP_OUTLINE ImplicitEquations(Index size, Source source, bool is_linear)
-      : layout(size), mass(size), jacobian(size, source, is_linear), matrix(size), parts_(size) {}
+      : layout(size),
+        mass(size),
+        jacobian(size, source, is_linear),
+        matrix(size),
+        large(size),
+        parts_(size) {}
 
   Model* model = nullptr;
   Layout layout;
   std::conditional_t<HasMass, MassOperator<State, Mechanical>, IdentityMass<State>> mass;
   Provider jacobian;
   IterationMatrix<T, Layout, typename Provider::Jacobian::Entries> matrix;
+  MemberIf<may_be_large<State>, LargeSystem<ImplicitEquations, State, Mechanical>> large;
 
   // What the run tells the method.
   ErrorScale<State> scale{unset_vector<State>(0), unset_vector<State>(0)};
@@ -43,6 +50,9 @@ class ImplicitEquations {
   bool is_projected = false;       ///< Whether a step's result may be moved before the next.
   T first_time = 0;                ///< The model may be evaluated from this time
   T last_time = 0;                 ///< to this one.
+
+  /// Set by a method whose Newton iteration makes up for a rough Jacobian, and rough solves.
+  bool solves_roughly = false;
 
   /// Of the last attempt, if a kernel has made it and so left no factors here; otherwise zero.
   T recorded_shift = 0;
@@ -127,13 +137,21 @@ class ImplicitEquations {
 
   /// Finds J at (t, y), where the right side is g.
   ODESTEP_HOST_INLINE bool linearise(T t, const State& y, const State& g) {
-    return succeeds(jacobian.update(*model, {t, y, g, negligible}));
+    if constexpr (may_be_large<State>) {
+      return succeeds(large.linearise(*this, {t, y, g, negligible}));
+    } else {
+      return succeeds(jacobian.update(*model, {t, y, g, negligible}));
+    }
   }
 
   /// Factors cm M - cv dF/dv - cq dF/dq.
   template <class S>
   ODESTEP_HOST_INLINE bool factor(S cm, T cv, S cq) {
-    return succeeds(matrix.factor(jacobian.entries(), jacobian.count, cm, cv, cq));
+    if constexpr (may_be_large<State>) {
+      return succeeds(large.factor(*this, cm, cv, cq));
+    } else {
+      return succeeds(matrix.factor(jacobian.entries(), jacobian.count, cm, cv, cq));
+    }
   }
 
   /// Factors shift M - J.
@@ -142,16 +160,59 @@ class ImplicitEquations {
     return factor(shift, 1, Mechanical ? reciprocal(shift) : S(0));
   }
 
-  /// Replaces r by (shift M - J)^-1 r.
-  ODESTEP_HOST_INLINE void solve(auto& r) { matrix.template solve<T>(jacobian.entries(), view(r)); }
+  /// Whether a real matrix is ready to be solved with.
+  bool is_factored() const { return iterates() || matrix.is_factored(); }
+
+  /// Whether linearising again could bring better solves.
+  bool awaits_jacobian() const {
+    if constexpr (may_be_large<State>) return large.awaits_jacobian();
+    return false;
+  }
+
+  /// Whether the factors of a nearby shift are worth keeping.
+  bool has_dear_factors() const {
+    if constexpr (may_be_large<State>) return !iterates() && large.krylov.choice.has_dear_factors();
+    return false;
+  }
+
+  /// The solves to come are for a step from y0 to y1, and may be off by `goal` tolerances.
+  ODESTEP_HOST_INLINE void aim_solves(const State& y0, const State& y1, T goal) {
+    if constexpr (may_be_large<State>) {
+      if (iterates()) large.aim(*this, y0, y1, has_error_control ? goal : 0);
+    }
+  }
+
+  /// Replaces r by (shift M - J)^-1 r, or by NaN if that cannot be found.
+  ODESTEP_HOST_INLINE void solve(auto& r) {
+    if (!iterate(r.data(), nullptr)) matrix.template solve<T>(jacobian.entries(), view(r));
+  }
 
   ODESTEP_OUTLINE void solve_out_of_line(T* r) {
-    matrix.template solve<T>(jacobian.entries(), {r});
+    if (!iterate(r, nullptr)) matrix.template solve<T>(jacobian.entries(), {r});
   }
 
   /// The same for the complex shift, and r = re + i im.
   ODESTEP_HOST_INLINE void solve(State& re, State& im) {
+    if (iterate(re.data(), im.data())) return;
     matrix.template solve<ComplexOf<T>>(jacobian.entries(), {view(re), view(im)});
+  }
+
+  /// Solves with the real matrix as it was factored, of the size of the model's rows.
+  ODESTEP_HOST_INLINE void solve_rows(T* x) {
+    if constexpr (may_be_large<State>) {
+      if (iterates()) return fail(large.solve_rows(*this, x, nullptr));
+    }
+    matrix.solve_rows(x);
+  }
+
+  /// Adds its counts.
+  void report(Stats& stats) const {
+    stats.jacobians = jacobian.count;
+    stats.factorisations = matrix.count;
+    if constexpr (may_be_large<State>) {
+      stats.jacobians -= large.matrix_free_count;
+      stats.factorisations += large.krylov.count;
+    }
   }
 
   /// Factors the Jacobian of the equations without mass.
@@ -163,9 +224,28 @@ class ImplicitEquations {
   }
 
   void fail(const Failure& failure) const { keep_first(model->first_fault(), failure); }
+  Failure fault() const { return model->first_fault(); }
+  void clear_fault() const { model->first_fault() = {}; }
 
  private:
   static constexpr bool splits_stages = Mechanical && !is_short(size_of<State>);
+
+  ODESTEP_HOST_INLINE bool iterates() const {
+    if constexpr (may_be_large<State>) return large.krylov.is_in_use;
+    return false;
+  }
+
+  /// Returns false if the solve is left to the factors.
+  ODESTEP_HOST_INLINE bool iterate([[maybe_unused]] T* re, [[maybe_unused]] T* im) {
+    if constexpr (may_be_large<State>) {
+      if (iterates()) {
+        fail(large.solve(*this, re, im));
+      } else {
+        large.krylov.choice.count_solve(im != nullptr ? 2 : 1);
+      }
+    }
+    return iterates();
+  }
 
   ODESTEP_HOST_INLINE bool succeeds(const Failure& failure) const {
     if (failure) [[unlikely]]

@@ -26,13 +26,18 @@ struct Colouring {
     }
   }
 
-  /// Returns false if that takes too many colours.
-  bool colour(const auto& pattern, int width) {
+  /// Returns false if that takes too many colours, or if finding and factoring such a Jacobian
+  /// would take far more multiply-adds for each row than the `allowance`.
+  bool colour(const auto& pattern, int width, double allowance) {
     int longest = 0;
+    double squares = 0;
     for (int i = 0; i < pattern.rows(); ++i) {
-      longest = max(longest, pattern.starts[i + 1] - pattern.starts[i]);
+      const int length = pattern.starts[i + 1] - pattern.starts[i];
+      longest = max(longest, length);
+      squares += static_cast<double>(length) * length;
     }
-    if (longest > most_colours) return false;
+    if (longest > most_colours || 100.0 * longest + 20 * squares / pattern.rows() > allowance)
+      return false;
     // A band needs as many colours as it is wide, and a long row leaves little to be gained.
     const int period = min(2 * pattern.reach() + 1, width);
     int used = period;

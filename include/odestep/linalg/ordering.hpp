@@ -16,6 +16,11 @@
 
 namespace odestep::detail {
 
+struct FactorCost {
+  double entries = 0;     ///< Of both factors.
+  double operations = 0;  ///< Multiply-adds to find them.
+};
+
 /// A template, so that only a program that needs it compiles it.
 template <class Pattern = detail::Pattern>
 class MinimumDegree {
@@ -31,6 +36,26 @@ class MinimumDegree {
     }
     sequence.insert(sequence.end(), graph.hubs_.begin(), graph.hubs_.end());
     return sequence;
+  }
+
+  /// Of the factors in that order, if the pivots stay on the diagonal.
+  static FactorCost cost(const Pattern& pattern) {
+    MinimumDegree graph(pattern);
+    FactorCost total;
+    const auto add_pivots = [&](int pivots, int neighbours) {
+      for (int left = neighbours; left < neighbours + pivots; ++left) {
+        total.entries += 2.0 * left + 1;
+        total.operations += (left + 1.0) * (left + 1.0);
+      }
+    };
+    const int hubs = count(graph.hubs_);
+    for (int node = graph.next(); node >= 0; node = graph.next()) {
+      const int pivots = graph.nodes_[node].weight;
+      graph.eliminate(node);
+      add_pivots(pivots, graph.nodes_[node].clique_weight + hubs);
+    }
+    add_pivots(hubs, 0);
+    return total;
   }
 
  private:

@@ -7,7 +7,7 @@
 #include <array>
 #include <vector>
 
-#include "linear_solver.hpp"
+#include "direct_solver.hpp"
 #include "tridiagonal.hpp"
 
 namespace odestep::detail {
@@ -34,7 +34,7 @@ class SparseBlocks {
     friend SparseBlocks;
     Tridiagonal<S> tridiagonal_;
     bool is_reduced_ = false;
-    LinearSolver<S> general_;
+    DirectSolver<S> general_;
     std::vector<S> values_;
     Index size_ = 0;
     int version_ = 0;
@@ -49,31 +49,34 @@ class SparseBlocks {
 
   template <class S>
   ODESTEP_OUTLINE Factored factor(Factors<S>& factors, S cm, T cv, S cq) const {
-    const auto entry = [&, mass = view(mass_), first = view(slopes[0]),
-                        last = view(slopes[Blocks - 1])](auto at) ODESTEP_INLINE_LAMBDA {
-      auto value = cm * at(mass) - cv * at(last);
-      if constexpr (Blocks == 2) value -= cq * at(first);
-      return value;
-    };
+    const auto entry = matrix_entry(cm, cv, cq);
     factors.is_reduced_ = is_tridiagonal && factors.tridiagonal_.factor(size, entry);
     if (factors.is_reduced_) return Factored::ok;
     if (factors.version_ != version) factors.general_.reset();
     factors.version_ = version;
     factors.size_ = size;
-    factors.values_.resize(pattern.entries());
-    pattern.for_each([&](int i, int, int k) { factors.values_[k] = entry(slot(i, k)); });
+    assemble(cm, cv, cq, factors.values_);
     return factors.general_.factor(pattern, factors.values_.data());
   }
 
+  /// That matrix, in the pattern's order.
   template <class S>
-  ODESTEP_OUTLINE void add_position_term(S scale, ViewOf<S> x, ViewOf<S> out) const {
-    const auto block = view(slopes[0]);
-    for_each_row([&](auto row, const auto& for_each_entry) ODESTEP_INLINE_LAMBDA {
-      decltype(peek(row, out)) sum(0);
-      for_each_entry([&](auto entry, auto column)
-                         ODESTEP_INLINE_LAMBDA { sum += peek(column, x) * entry(block); });
-      put(row, out, peek(row, out) + sum * scale);
-    });
+  void assemble(S cm, T cv, S cq, std::vector<S>& values) const {
+    const auto entry = matrix_entry(cm, cv, cq);
+    values.resize(pattern.entries());
+    pattern.for_each([&](int i, int, int k) { values[k] = entry(slot(i, k)); });
+  }
+
+  /// out += (cv (last block) + cq (block for q)) x.
+  void add_product(T cv, T cq, const T* x, T* out) const {
+    const View<const T> from{x};
+    if (cv != 0) add_block(Blocks - 1, cv, from, View<T>{out});
+    if (cq != 0) add_block(0, cq, from, View<T>{out});
+  }
+
+  template <class S>
+  void add_position_term(S scale, ViewOf<S> x, ViewOf<S> out) const {
+    add_block(0, scale, x, out);
   }
 
   void for_each_in_row(int block, Index i, const auto& visit) const {
@@ -159,6 +162,26 @@ class SparseBlocks {
   std::array<Vec<T>, Blocks> slopes;
 
  private:
+  template <class S>
+  ODESTEP_HOST_INLINE auto matrix_entry(S cm, T cv, S cq) const {
+    return [=, mass = view(mass_), first = view(slopes[0]),
+            last = view(slopes[Blocks - 1])](auto at) ODESTEP_INLINE_LAMBDA {
+      auto value = cm * at(mass) - cv * at(last);
+      if constexpr (Blocks == 2) value -= cq * at(first);
+      return value;
+    };
+  }
+
+  ODESTEP_OUTLINE void add_block(int index, auto scale, auto x, auto out) const {
+    const auto block = view(slopes[index]);
+    for_each_row([&](auto row, const auto& for_each_entry) ODESTEP_INLINE_LAMBDA {
+      decltype(peek(row, out)) sum(0);
+      for_each_entry([&](auto entry, auto column)
+                         ODESTEP_INLINE_LAMBDA { sum += peek(column, x) * entry(block); });
+      put(row, out, peek(row, out) + sum * scale);
+    });
+  }
+
   Vec<T> mass_;
   SparseMatrix<T> given_mass_;
 };

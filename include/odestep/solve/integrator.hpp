@@ -138,6 +138,8 @@ class Integrator {
     if constexpr (Run::implicit) {
       run_.f.equations().set_tolerances(settings_.scale);
       run_.f.equations().is_projected = Hooks::projects && detail::has_hooks(model());
+      if constexpr (detail::may_be_large<State>)
+        run_.f.equations().large.krylov.wish = options.linear_solver;
     }
   }
 
@@ -213,10 +215,7 @@ class Integrator {
   /// Totals since construction.
   Stats stats() const {
     Stats totals{run_.steps, run_.rejected, run_.f.evaluations()};
-    if constexpr (Run::implicit) {
-      totals.jacobians = run_.f.equations().jacobian.count;
-      totals.factorisations = run_.f.equations().matrix.count;
-    }
+    if constexpr (Run::implicit) run_.f.equations().report(totals);
     return totals;
   }
 

@@ -140,7 +140,7 @@ concept Switches = requires(const Run& run) {
 
 template <class Run>
 ODESTEP_INLINE bool takes_implicit_steps(const Run& run) {
-  if constexpr (Switches<Run>) return run.stepper.is_stiff();
+  if constexpr (Switches<Run>) return run.stepper.is_implicit();
   return Run::implicit;
 }
 

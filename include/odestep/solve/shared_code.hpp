@@ -11,6 +11,9 @@
 
 #ifdef ODESTEP_TEMPLATE
 ODESTEP_TEMPLATE class odestep::detail::Supervisor<double>;
+ODESTEP_TEMPLATE class odestep::detail::Gmres<double>;
+ODESTEP_TEMPLATE class odestep::detail::IncompleteLu<double>;
+ODESTEP_TEMPLATE class odestep::detail::KrylovMatrix<double>;
 
 #define ODESTEP_SHARE_STEPPERS(...)                                      \
   ODESTEP_TEMPLATE class odestep::detail::JacobianProvider<__VA_ARGS__>; \

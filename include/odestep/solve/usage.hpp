@@ -108,6 +108,13 @@ constexpr bool check_precision() {
   return true;
 }
 
+/// Whether it is a multistep method in a wrapper, which would take away its error control.
+template <class Method>
+inline constexpr bool fixes_multistep = requires(const Method& wrapper) {
+  wrapper.method;
+  MethodTraits<Method>::multistep;
+};
+
 /// Callers skip their work if it returns false.
 template <class Model, class State, class Method>
 constexpr bool check_usage() {
@@ -119,9 +126,13 @@ constexpr bool check_usage() {
                 "the options and observers");
   static_assert(!doubles_adaptive_steps<Method>, "odestep: StepDoubling wraps a fixed-step method");
   static_assert(
+      !fixes_multistep<Method>,
+      "odestep: Bdf picks its own steps and order. For a fixed step use FixedStep{Radau5{}}");
+  static_assert(
       !is_parametric<Model>,
       "odestep: one run takes one model, such as make(p), or family(p) of a compiled one");
-  if constexpr (floating && is_method && !doubles_adaptive_steps<Method> && !is_parametric<Model>) {
+  if constexpr (floating && is_method && !doubles_adaptive_steps<Method> &&
+                !fixes_multistep<Method> && !is_parametric<Model>) {
     constexpr Misuse misuse = find_misuse(facts_of<Model, State>, needs_of<Method>);
     static_assert(misuse != Misuse::no_form,
                   "odestep: the model must be f(t, y), returning an Eigen vector of y's size, or "

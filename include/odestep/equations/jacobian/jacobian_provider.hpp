@@ -38,6 +38,12 @@ class JacobianProvider {
     return failure;
   }
 
+  /// The same, unless it would cost far more than this for each row.
+  Failure update(Model& model, const JacobianPoint<State>& at, double allowance) {
+    if constexpr (requires { jacobian_.allowance; }) jacobian_.allowance = allowance;
+    return update(model, at);
+  }
+
   /// Finds dg/dt where J was last found. The model is evaluated no further away than h / 4.
   ODESTEP_HOST_INLINE void update_time_slope(Model& model, const JacobianPoint<State>& at, T h) {
     if (!is_exact_) [[unlikely]]
@@ -56,7 +62,7 @@ class JacobianProvider {
   /// How much of component i of g may be rounding, to judge by J.
   T rounding_in(Index i, const State& y, const State& g) const {
     T terms = abs(g[i]);
-    if (i >= layout_.positions())
+    if (i >= layout_.positions() && is_current)
       for_each_in_row(i, [&](Index j, T slope) { terms += abs(slope * y[j]); });
     return 8 * epsilon<T> * terms;
   }
@@ -65,9 +71,10 @@ class JacobianProvider {
   const auto& entries() const { return jacobian_.entries; }
 
   Source source;
-  bool is_constant;         ///< Whether the model is linear.
-  bool is_current = false;  ///< If it is, whether J is that of its present matrices.
-  std::int64_t count = 0;   ///< Of the Jacobians so far, which tells one from the next.
+  bool is_constant;  ///< Whether the model is linear.
+  bool is_current =
+      false;               ///< Whether J is held; for a linear model, that of its present matrices.
+  std::int64_t count = 0;  ///< Of the Jacobians so far, which tells one from the next.
   State time_slope = unset_vector<State>(0);
 
  private:

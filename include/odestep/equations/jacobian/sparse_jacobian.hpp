@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <vector>
 
 #include "../../linalg/sparse_blocks.hpp"
@@ -19,7 +20,7 @@ namespace odestep::detail {
 inline constexpr Failure jacobian_too_large{
     Status::too_large,
     "the Jacobian is too large: an equation involves over 4096 unknowns, or all together over 16 "
-    "million. Use an explicit method, or give the model a sparse jacobian"};
+    "million. Use Bdf, Radau5 or the default method, or give the model a sparse jacobian"};
 
 template <class State, bool Mechanical>
 class SparseJacobian {
@@ -58,6 +59,9 @@ class SparseJacobian {
   };
 
   explicit SparseJacobian(Index size) : entries(Layout(size).rows()), layout_(size) {}
+
+  /// As in colouring.hpp.
+  double allowance = std::numeric_limits<double>::infinity();
 
   /// Dual numbers also give dg/dt, and then set `is_exact`.
   Failure find(auto& model, Source source, const Point& at, State& time_slope, bool& is_exact) {
@@ -100,7 +104,7 @@ class SparseJacobian {
 
   bool colour() {
     if (coloured_version_ == entries.version) return true;
-    if (!colouring_.colour(entries.pattern, entries.size)) return false;
+    if (!colouring_.colour(entries.pattern, entries.size, allowance)) return false;
     coloured_version_ = entries.version;
     return true;
   }
@@ -126,7 +130,7 @@ class SparseJacobian {
     if (steps_aside && !all_finite(before)) choose_base(false);
 
     moved_ = at.y;
-    const auto found = find_sparsity(n, [&](const auto& chosen, auto& answered) {
+    const auto found = find_sparsity(n, allowance, [&](const auto& chosen, auto& answered) {
       for (Index k = 0; k < at.y.size(); ++k)
         moved_[k] = chosen[k < n ? k : k - n] != 0 ? base[k] + steps[k] : base[k];
       model.right_side(at.t, moved_, after);

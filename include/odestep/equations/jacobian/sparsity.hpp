@@ -30,8 +30,9 @@ bool has_full_row(int n, const auto& probe) {
 }
 
 /// `probe(moved, answered)` moves the inputs j for which moved[j] is set, and sets answered[i] to
-/// whether output i changed. There is no result if the pattern is too large.
-std::optional<Pattern> find_sparsity(int n, const auto& probe) {
+/// whether output i changed. There is no result if the pattern is too large, or too dear for the
+/// `allowance` of colouring.hpp.
+std::optional<Pattern> find_sparsity(int n, double allowance, const auto& probe) {
   // The search would take thousands of probes to find this out.
   if (n > most_colours && has_full_row(n, probe)) return {};
   int shift = 0;  // a block has 2^shift inputs
@@ -43,7 +44,7 @@ std::optional<Pattern> find_sparsity(int n, const auto& probe) {
   std::vector<char> answered(n);
   Colouring colouring;
   for (; shift > 0; --shift) {
-    if (!colouring.colour(blocks, ((n - 1) >> shift) + 1)) return {};
+    if (!colouring.colour(blocks, ((n - 1) >> shift) + 1, allowance)) return {};
     std::vector<char> matters(2 * blocks.columns.size());
     for (int colour = 0; colour < colouring.colours(); ++colour) {
       for (int half = 0; half < 2; ++half) {

@@ -70,6 +70,7 @@ class RadauStepper {
   const State& slope() const { return start_.slope; }
 
   ODESTEP_OUTLINE void start(Equations& f, T t, const State& y) {
+    f.solves_roughly = true;
     start_.restart(f, t, y);
     check_.forget();
     last_h_ = 0;
@@ -82,7 +83,7 @@ class RadauStepper {
     exchange(last_chord_, z_[2]);
     for (int m = 0; m < dense_terms; ++m) exchange(last_dense_[m], dense_[m]);
     last_h_ = h_;
-    keeps_jacobian_ = serves_again();
+    keeps_jacobian_ = serves_again() && !f.awaits_jacobian();
     attempts_ = 0;
   }
 
@@ -264,6 +265,7 @@ class RadauStepper {
                  ODESTEP_INLINE_LAMBDA { at.set(w[i], at(w[i]) - inverse * at(inertia)); });
       }
     }
+    f.aim_solves(y0, y1, min(T(0.03L), sqrt(f.rtol)));
     f.solve(change_[0]);
     f.solve(change_[1], change_[2]);
     ErrorNorm<State> norm;

@@ -45,7 +45,7 @@ class ErasedIntegrator final : public AnyIntegrator<ScalarOf<typename Run::State
       : run_(run), scale_(scale), in_(in), out_(out) {
     if constexpr (Run::implicit && RunsKernels<typename Run::F>) factor_after_kernel();
     if constexpr (Run::implicit)
-      is_implicit = run.f.equations().matrix.is_factored() && takes_implicit_steps(run);
+      is_implicit = run.f.equations().is_factored() && takes_implicit_steps(run);
   }
 
   ODESTEP_COLD void operator()(Time t, const T* y, T* dydt) override {

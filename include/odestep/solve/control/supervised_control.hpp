@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "../../methods/explicit/rock_coefficients.hpp"
 #include "adaptive_control.hpp"
 #include "supervisor.hpp"
 
@@ -53,6 +54,11 @@ class SupervisedControl {
 
   template <class Run>
   ODESTEP_HOST_INLINE Failure take_step(Run& run, Settings<State>& settings) {
+    if constexpr (Switches<Run> && may_be_large<State>) {
+      settings.limit_steps(rock_gap);
+      run.stepper.set_horizon(isnan(settings.span_end) ? run.interval.end : settings.span_end,
+                              settings.max_step);
+    }
     if constexpr (Switches<Run>) settings.limit_steps(widest_gap(run.stepper));
     --supervisor_.steps_to_review;
     if (supervisor_.steps_to_review <= 0) [[unlikely]] {
@@ -122,7 +128,7 @@ class SupervisedControl {
 
   template <class Run>
   ODESTEP_COLD Failure recover(Failure failure, Run& run, Settings<State>& settings) {
-    const Failure if_stiff = Switches<Run> ? stiff_and_too_large : looks_stiff;
+    const Failure if_stiff = Switches<Run> ? stiff_and_too_dear : looks_stiff;
     supervisor_.impasse = {failure, takes_implicit_steps(run) ? Failure{} : if_stiff,
                            Time(stiff_product(Run::order)) / control_.recent_step()};
     return consult(&Supervisor<T>::recover, run, settings, control_.last_trial());

@@ -17,10 +17,10 @@ inline constexpr Failure looks_stiff{
     Status::step_limit,
     "max_steps were attempted before the end, and the problem looks stiff; use an implicit method "
     "such as Radau5, or name none"};
-inline constexpr Failure stiff_and_too_large{
+inline constexpr Failure stiff_and_too_dear{
     Status::step_limit,
     "max_steps were attempted before the end; the problem looks stiff, but no implicit step paid "
-    "off or its Jacobian is too large to hold"};
+    "off"};
 
 /// Why a control has given up.
 template <class Time>

@@ -78,7 +78,7 @@ inline bool is_crowded(const Pattern& pattern) {
 }
 
 template <class S>
-class LinearSolver {
+class DirectSolver {
  public:
   /// For a new pattern.
   void reset() { sparse_.reset(); }
