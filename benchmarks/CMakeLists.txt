@@ -81,6 +81,7 @@ add_part(S6 newmark
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)  # for its account of peak memory
   add_part(S6 growth SOURCES rows/stiff_chain_growth.cpp harness/memory.cpp ${chain_sources})
 endif()
+add_part(S6 lattice SOURCES rows/lattice_modes_growth.cpp)
 foreach(problem IN LISTS non_stiff_problems)
   add_part(S7 best-${problem}
     SOURCES ${non_stiff_sources} ours/${problem}.cpp ours/${problem}_mechanical.cpp

@@ -152,6 +152,181 @@ TEST_CASE("the sparse solver on hard spectra") {
   }
 }
 
+// Unit masses on a grid with these sides, and a unit spring between neighbours. K is a Kronecker
+// sum of chains, so each omega^2 is a sum of one from each chain.
+struct Lattice {
+  Sparse K{1, 1};
+  Vector values = Vector::Zero(1);
+
+  Lattice(const std::vector<Index>& sides, ChainEnds ends) {
+    for (const Index side : sides) {
+      const Sparse chain = chain_matrix(side, 1, ends);
+      const Vector own = chain_values(side, side, ends);
+      const Index n = K.rows();
+      Sparse wider(n * side, n * side);
+      wider.reserve(Eigen::VectorXi::Constant(n * side, 20));
+      Vector sums(n * side);
+      for (Index layer = 0; layer < side; ++layer) {
+        sums.segment(layer * n, n) = values.array() + own[layer];
+        for (Index j = 0; j < n; ++j) {
+          for (Sparse::InnerIterator entry(K, j); entry; ++entry) {
+            wider.coeffRef(layer * n + entry.row(), layer * n + j) += entry.value();
+          }
+          for (Sparse::InnerIterator entry(chain, layer); entry; ++entry) {
+            wider.coeffRef(entry.row() * n + j, layer * n + j) += entry.value();
+          }
+        }
+      }
+      K = wider;
+      values = sums;
+    }
+    std::sort(values.begin(), values.end());
+  }
+
+  Sparse masses() const { return unit_masses(K.rows()); }
+};
+
+// The path of a pair that is dear to factor, with nothing to fall back on.
+ode::Modes without_factors(const Sparse& M, const Sparse& K, Index count, int iterations = 100) {
+  namespace modal = ode::detail::modal;
+  modal::Pencil<double> pencil{M, K};
+  return modal::modes_without_factors(pencil, count, modal::default_tolerance, iterations);
+}
+
+// The same pair in coordinates with other units, where the diagonal no longer dominates.
+void change_units(Random& random, Sparse& M, Sparse& K) {
+  Vector units(M.rows());
+  for (double& unit : units) unit = std::pow(10, random.between(-2, 2));
+  for (Sparse* A : {&M, &K}) {
+    for (Index j = 0; j < A->cols(); ++j) {
+      for (Sparse::InnerIterator entry(*A, j); entry; ++entry) {
+        entry.valueRef() *= units[entry.row()] * units[j];
+      }
+    }
+  }
+}
+
+TEST_CASE("without factors, a lattice has every copy of its frequencies, held or free") {
+  for (const ChainEnds ends : {ChainEnds::fixed_fixed, ChainEnds::free_free}) {
+    const Lattice cube({8, 8, 8}, ends);
+    const ode::Modes modes = without_factors(cube.masses(), cube.K, 10, 35);
+    check_modes(cube.masses(), cube.K, modes, cube.values.head(10), 1e-13);
+    const ode::Modes again = without_factors(cube.masses(), cube.K, 10, 35);
+    CHECK((again.omega_squared == modes.omega_squared && again.shapes == modes.shapes));
+  }
+}
+
+TEST_CASE("without factors, a fine mesh needs no more iterations than a coarse one") {
+  const Lattice rod({2000}, ChainEnds::fixed_free);
+  check_modes(rod.masses(), rod.K, without_factors(rod.masses(), rod.K, 2, 35), rod.values.head(2),
+              1e-9);
+}
+
+TEST_CASE("without factors, lattices of any shape give their modes in any units") {
+  Random random(11);
+  for (int trial = 0; trial < 9; ++trial) {
+    INFO("trial " << trial);
+    const auto side = [&] { return static_cast<Index>(random.between(3, 9)); };
+    const std::array ends{ChainEnds::fixed_fixed, ChainEnds::fixed_free, ChainEnds::free_free};
+    const Lattice lattice({side(), side(), side()}, ends[trial % 3]);
+    const Index count = side() - 2;
+    const double unit = std::pow(10, random.between(-12, 12));
+    // M = I + c K couples the masses, and keeps the shapes.
+    const double c = trial % 2 == 0 ? 0 : random.between(0, 1);
+    Sparse M = lattice.masses() + c * lattice.K;
+    Sparse K = unit * lattice.K;
+    change_units(random, M, K);
+    const auto values = lattice.values.head(count).array();
+    check_modes(M, K, without_factors(M, K, count), unit * values / (1 + c * values), 1e-12);
+  }
+}
+
+TEST_CASE("without factors, on hard pairs") {
+  const Lattice cube({7, 7, 7}, ChainEnds::fixed_fixed);
+  const Index n = cube.K.rows();
+  SECTION("every other coordinate is massless") {
+    // Its neighbours all have mass, so condensing it gives K = 6 - A^2 / 6 for K = 6 - A.
+    Vector m = Vector::Zero(n);
+    for (Index i = 0; i < n; i += 2) m[i] = 1;
+    const Sparse M = diagonal_matrix(m);
+    const auto a = 6 - cube.values.head(7).array();
+    check_modes(M, cube.K, without_factors(M, cube.K, 7), 6 - a * a / 6, 1e-13);
+  }
+  SECTION("equal parts repeat each frequency, more often than the block is wide") {
+    Vector springs = Vector::Ones(301);
+    for (Index i = 0; i <= 300; i += 10) springs[i] = 0;
+    const Sparse M = unit_masses(300);
+    for (const double foundation : {0.0, 0.5}) {
+      const Sparse K = chain_matrix(springs) + foundation * M;
+      check_modes(M, K, without_factors(M, K, 5), Vector::Constant(5, foundation), 1e-13);
+    }
+  }
+  SECTION("a very stiff link leaves the frequency within its resolution") {
+    // The lowest mode moves these two alike, since they mirror each other.
+    Sparse K = cube.K;
+    for (const Index i : {n / 2 - 1, n / 2 + 1}) {
+      for (const Index j : {n / 2 - 1, n / 2 + 1}) K.coeffRef(i, j) += i == j ? 0x1p30 : -0x1p30;
+    }
+    const ode::Modes modes = without_factors(cube.masses(), K, 1);
+    REQUIRE(modes.ok());
+    CHECK(std::abs(modes.omega_squared[0] - cube.values[0]) <= modes.resolution[0]);
+    CHECK(modes.resolution[0] < 1e-7);
+  }
+  SECTION("too few iterations are reported") {
+    check_failure(without_factors(cube.masses(), cube.K, 3, 5), ode::Status::not_converged, "conv");
+  }
+}
+
+TEST_CASE("without factors, indefinite matrices and mechanisms are refused") {
+  using ode::Status;
+  const Lattice cube({7, 7, 7}, ChainEnds::fixed_fixed);
+  const Sparse I = cube.masses();
+  // Only one motion's energy falls below zero, and only just.
+  const Sparse unstable = cube.K - (cube.values[0] + 1e-8) * I;
+  check_failure(without_factors(I, unstable, 2), Status::not_positive_definite, "unstable");
+  check_failure(without_factors(unstable, I, 2), Status::not_positive_definite, "negative mass");
+  const Sparse stable = cube.K - (cube.values[0] - 1e-8) * I;
+  CHECK(without_factors(I, stable, 2).ok());
+  const Sparse loose = Lattice({7, 7, 7}, ChainEnds::free_free).K;
+  check_failure(without_factors(loose, loose, 2), Status::singular, "neither");
+}
+
+#ifdef NDEBUG
+TEST_CASE("modes reaches a lattice whose factor would fill the memory") {
+  const Lattice lattice(std::vector<Index>(15, 2), ChainEnds::fixed_fixed);
+  const ode::Record record(0.1, ode::vec(0, 1, 0));
+  check_failure(ode::ground_response(lattice.masses(), 0.05, lattice.K, record),
+                ode::Status::too_large, "factor");
+  check_modes(lattice.masses(), lattice.K, ode::modes(lattice.masses(), lattice.K, 1),
+              lattice.values.head(1), 1e-12);
+}
+
+TEST_CASE("modes falls back on factors where iteration cannot tell that no more modes exist") {
+  const Lattice cube({15, 15, 15}, ChainEnds::fixed_fixed);
+  // One mass, whose motion is the mean of the middle coordinate's and its neighbour's.
+  const Index middle = cube.K.rows() / 2;
+  Sparse M(cube.K.rows(), cube.K.rows());
+  for (const Index i : {middle, middle + 1}) {
+    for (const Index j : {middle, middle + 1}) M.insert(i, j) = 0.25;
+  }
+  // The flexibility there, as a sum over the lattice's own modes.
+  const Vector chain = chain_values(15, 15, ChainEnds::fixed_fixed);
+  const auto shape = [](Index mode, Index place) {
+    return std::sin(pi * static_cast<double>((mode + 1) * (place + 1)) / 16) / std::sqrt(8.0);
+  };
+  double flexibility = 0;
+  for (Index mode = 0; mode < cube.K.rows(); ++mode) {
+    const Index i = mode % 15;
+    const Index j = mode / 15 % 15;
+    const Index k = mode / 225;
+    const double mean = (shape(i, 7) + shape(i, 8)) / 2 * shape(j, 7) * shape(k, 7);
+    flexibility += mean * mean / (chain[i] + chain[j] + chain[k]);
+  }
+  check_failure(without_factors(M, cube.K, 2), ode::Status::not_converged, "conv");
+  check_modes(M, cube.K, ode::modes(M, cube.K, 2), ode::vec(1 / flexibility), 1e-12);
+}
+#endif
+
 TEST_CASE("modes refuses what has none, and says why") {
   using ode::Status;
   const Matrix I = Matrix::Identity(2, 2);
@@ -174,22 +349,6 @@ TEST_CASE("modes refuses what has none, and says why") {
   check_failure(all, Status::too_large, "too many modes");
   CHECK(all.shapes.size() == 0);
 }
-
-#ifdef NDEBUG
-TEST_CASE("modes refuses a pair whose factor would fill the memory") {
-  Random random(5);
-  Sparse links(large, large);
-  for (Index j = 0; j < large; ++j) {
-    links.startVec(j);
-    for (const double half : {0.0, 0.5}) {
-      links.insertBack(static_cast<Index>(large * random.between(half, half + 0.5)), j) = 1;
-    }
-  }
-  links.finalize();
-  const Sparse K = links + Sparse(links.transpose()) + 100 * unit_masses(large);
-  check_failure(ode::modes(unit_masses(large), K, 1), ode::Status::too_large, "factor");
-}
-#endif
 
 }  // namespace
 }  // namespace test::structures

@@ -8,7 +8,9 @@
 #include <Eigen/SparseCholesky>
 #include <Eigen/SparseCore>
 #include <cmath>
+#include <functional>
 #include <limits>
+#include <optional>
 
 #include "../../core/status.hpp"
 #include "../../core/vector.hpp"
@@ -74,14 +76,31 @@ bool is_definite(const Factors<T>& factors) {
 
 /// Whether A is positive definite once each diagonal entry d is replaced by scale d + offset.
 template <class T>
-bool is_definite(const Sparse<T>& A, T scale, T offset) {
+std::optional<bool> is_definite_by_factors(const Sparse<T>& A, T scale, T offset) {
   Factors<T> factors;
   return is_definite(factors.setShift(offset, scale).compute(A));
 }
 
+/// That function, or another for the same question. It is empty if it cannot tell.
+template <class T>
+using DefinitenessTest = std::function<std::optional<bool>(const Sparse<T>& A, T scale, T offset)>;
+
+inline constexpr Failure unknown_definiteness{
+    Status::not_converged, "it could not be told whether the matrices are definite"};
+
+struct FactorCost {
+  Index entries = 0;      ///< The count stops past the limit.
+  double operations = 0;  ///< The sum of the squares of the columns' lengths.
+
+  Failure check() const {
+    if (entries <= max_factor_entries) return {};
+    return {Status::too_large, "the matrices' sparse factor would have over 100 million entries"};
+  }
+};
+
 /// Counts the entries of A's factor along its elimination tree, before any memory is asked for.
 template <class T>
-Failure check_fill(const Sparse<T>& A) {
+FactorCost factor_cost(const Sparse<T>& A) {
   const Index n = A.rows();
   if (n <= max_dense) return {};
   Eigen::PermutationMatrix<Dynamic> order;
@@ -90,17 +109,25 @@ Failure check_fill(const Sparse<T>& A) {
   for (Index k = 0; k < n; ++k) place[order.indices()[k]] = k;
   Vec<Index> parent = Vec<Index>::Constant(n, -1);
   Vec<Index> last_row = parent;
-  Index entries = 0;
-  for (Index k = 0; k < n && entries <= max_factor_entries; ++k) {
+  Vec<Index> length = Vec<Index>::Zero(n);
+  FactorCost cost;
+  for (Index k = 0; k < n && cost.entries <= max_factor_entries; ++k) {
     for (typename Sparse<T>::InnerIterator entry(A, order.indices()[k]); entry; ++entry) {
-      for (Index i = place[entry.row()]; i < k && last_row[i] != k; i = parent[i], ++entries) {
+      for (Index i = place[entry.row()]; i < k && last_row[i] != k; i = parent[i]) {
         if (parent[i] < 0) parent[i] = k;
         last_row[i] = k;
+        ++length[i];
+        ++cost.entries;
       }
     }
   }
-  if (entries <= max_factor_entries) return {};
-  return {Status::too_large, "the matrices' sparse factor would have over 100 million entries"};
+  for (const Index entries : length) cost.operations += static_cast<double>(entries * entries);
+  return cost;
+}
+
+template <class T>
+Failure check_fill(const Sparse<T>& A) {
+  return factor_cost(A).check();
 }
 
 struct Messages {
@@ -122,8 +149,8 @@ inline constexpr Messages about_stiffness{
 /// Checks that a square A is symmetric and positive semidefinite, and makes it exactly symmetric.
 /// Every test is relative to the diagonal, so the coordinates' units do not matter.
 template <class T>
-Failure check_semidefinite(Sparse<T>& A, const Messages& messages,
-                           T tolerance = default_tolerance) {
+Failure check_semidefinite(Sparse<T>& A, const Messages& messages, T tolerance = default_tolerance,
+                           const DefinitenessTest<T>& test = is_definite_by_factors<T>) {
   A.makeCompressed();
   if (!A.coeffs().allFinite()) return {Status::non_finite, messages.non_finite};
   const Vec<T> root = Vec<T>(A.diagonal()).cwiseAbs().cwiseSqrt();
@@ -139,9 +166,12 @@ Failure check_semidefinite(Sparse<T>& A, const Messages& messages,
   if (!is_bounded(sum<T>(1, A, -1, transposed), 100 * tolerance))
     return refuse(messages.asymmetric);
   A = sum<T>(0.5, A, 0.5, transposed);
+  const Failure indefinite{Status::not_positive_definite, messages.indefinite};
+  if (!is_bounded(A, 2)) return indefinite;
   // The offset lets a row of zeros pass.
-  if (is_bounded(A, 2) && is_definite(A, 1 + tolerance, std::numeric_limits<T>::min())) return {};
-  return {Status::not_positive_definite, messages.indefinite};
+  const std::optional<bool> passes = test(A, 1 + tolerance, std::numeric_limits<T>::min());
+  if (!passes) return unknown_definiteness;
+  return *passes ? Failure{} : indefinite;
 }
 
 /// A typical omega^2: the geometric mean of k_i / m_i. It is 1 where no coordinate has both.
@@ -162,18 +192,28 @@ template <class T>
 struct Pencil {
   Sparse<T> M;
   Sparse<T> K;
-  T typical = 1;  ///< A typical omega^2, set by `check`.
+  T typical = 1;  ///< A typical omega^2, set by `check_entries`.
 
   Index size() const { return M.rows(); }
 
-  Failure check(T tolerance = default_tolerance) {
+  Failure check() {
+    if (const auto failure = check_sizes()) return failure;
+    if (const auto failure = check_fill(sum<T>(1, K, 1, M))) return failure;
+    return check_entries(default_tolerance, is_definite_by_factors<T>);
+  }
+
+  Failure check_sizes() const {
     if (M.rows() != M.cols()) return refuse("the mass matrix is not square");
     if (K.rows() != K.cols()) return refuse("the stiffness matrix is not square");
     if (K.rows() != M.rows()) return refuse("the mass and stiffness matrices differ in size");
-    if (size() == 0) return refuse("the matrices are empty");
-    if (const auto failure = check_fill(sum<T>(1, K, 1, M))) return failure;
-    if (const auto failure = check_semidefinite(M, about_mass)) return failure;
-    if (const auto failure = check_semidefinite(K, about_stiffness, tolerance)) return failure;
+    return size() == 0 ? refuse("the matrices are empty") : Failure{};
+  }
+
+  Failure check_entries(T tolerance, const DefinitenessTest<T>& test) {
+    if (const auto failure = check_semidefinite<T>(M, about_mass, default_tolerance, test))
+      return failure;
+    if (const auto failure = check_semidefinite(K, about_stiffness, tolerance, test))
+      return failure;
     const Vec<T> masses = M.diagonal();
     if (masses.maxCoeff() == 0) return refuse("the mass matrix is zero");
     typical = typical_ratio<T>(K.diagonal(), masses);
@@ -181,7 +221,9 @@ struct Pencil {
     if (!A.coeffs().allFinite() || !(typical > 0)) {
       return {Status::non_finite, "the ratio of stiffness to mass is out of a double's range"};
     }
-    return is_definite<T>(A, 1 - 16 * rounding, 0) ? Failure{} : mechanism;
+    const std::optional<bool> passes = test(A, 1 - 16 * rounding, 0);
+    if (!passes) return unknown_definiteness;
+    return *passes ? Failure{} : mechanism;
   }
 
   static constexpr Failure mechanism{

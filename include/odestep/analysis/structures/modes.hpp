@@ -6,7 +6,10 @@
 #include <numbers>
 #include <vector>
 
+#include "../../solve/shared_code.hpp"
 #include "../finding.hpp"
+#include "definiteness.hpp"
+#include "lobpcg.hpp"
 #include "subspace_iteration.hpp"
 
 namespace odestep {
@@ -42,6 +45,13 @@ inline constexpr Failure too_many_modes{
     Status::too_large,
     "too many modes: beyond 3000 coordinates, ask for at most 1000, and for at most 20 million "
     "divided by the number of coordinates"};
+inline constexpr Failure out_of_reach{Status::not_converged,
+                                      "iteration did not find the lowest modes, and the matrices' "
+                                      "sparse factor would have over 100 million entries"};
+
+inline constexpr int usual_iterations = 50;
+inline constexpr int most_iterations = 1000;
+inline constexpr double sparse_floor = 1e-6;
 
 /// The lowest `count` of these modes, in order, and each with its largest entry positive.
 /// `magnitude` is as for `energy_noise`.
@@ -66,31 +76,92 @@ Modes lowest(Vec<T> omega_squared, const Vec<T>& magnitude, const Mat<T>& shapes
   return modes;
 }
 
+/// `floor` is the share of a typical omega^2 that the method's own rounding may reach.
+template <class T>
+Modes lowest(const Pencil<T>& pencil, const ModalBasis<T>& found, Index count, T floor) {
+  const Vec<T> diagonal = pencil.K.diagonal();
+  Vec<T> magnitude = Vec<T>::Constant(found.modes, floor * pencil.typical);
+  for (Index j = 0; j < found.modes; ++j)
+    magnitude[j] += found.shapes.col(j).cwiseAbs2().dot(diagonal);
+  return lowest<T>(found.stiffness.head(found.modes), magnitude, found.shapes, count);
+}
+
+/// No more than there are coordinates with mass.
+template <class T>
+Index possible_modes(const Pencil<T>& pencil, Index count) {
+  return std::min(count, (Vec<T>(pencil.M.diagonal()).array() > 0).count());
+}
+
+inline bool sparse_modes_fit(Index count, Index n) {
+  return count <= max_sparse_modes && count * n <= max_shape_entries;
+}
+
+template <class T>
+Modes modes_by_factors(Pencil<T>& pencil, Index count, T tolerance) {
+  if (const auto failure = pencil.check_entries(tolerance, is_definite_by_factors<T>)) {
+    return failed_finding<Modes>(failure);
+  }
+  const Index n = pencil.size();
+  const bool is_few = n > 100 && 8 * SubspaceIteration<T>::width(count) < n;
+  if (n <= max_dense && !is_few) {
+    ModalBasis<T> found;
+    const Failure failure = diagonalise<T>(pencil.M, pencil.K, pencil.typical, found);
+    return failure ? failed_finding<Modes>(failure) : lowest<T>(pencil, found, count, rounding);
+  }
+  if (!sparse_modes_fit(count, n)) return failed_finding<Modes>(too_many_modes);
+  SubspaceIteration<T> iteration(pencil, count);
+  if (const auto failure = iteration.run()) return failed_finding<Modes>(failure);
+  return lowest<T>(pencil, iteration.modes(), count, sparse_floor);
+}
+
+/// The status is `not_converged` where factors might still succeed.
+template <class T>
+Modes modes_without_factors(Pencil<T>& pencil, Index count, T tolerance, int iterations) {
+  const auto test = [&](const Sparse<T>& A, T scale, T offset) {
+    return is_definite_by_iteration(A, scale, offset, 10 * iterations);  // of one vector each
+  };
+  if (const auto failure = pencil.check_entries(tolerance, test)) {
+    return failed_finding<Modes>(failure);
+  }
+  Lobpcg<T> iteration(pencil, count);
+  if (const auto failure = iteration.run(iterations)) return failed_finding<Modes>(failure);
+  return lowest<T>(pencil, iteration.modes(), count, sparse_floor);
+}
+
+#ifdef ODESTEP_TEMPLATE
+ODESTEP_TEMPLATE Modes modes_without_factors(Pencil<double>&, Index, double, int);
+#endif
+
+/// How many iterations of LOBPCG take as long as the factors would: four factorisations, and some
+/// twenty solves for each vector. The weights are measured, in units of a factorisation's
+/// operation.
+template <class T>
+int affordable_iterations(const Pencil<T>& pencil, Index count, const FactorCost& cost) {
+  if (cost.check()) return most_iterations;
+  const auto solved = static_cast<double>(SubspaceIteration<T>::width(count) * cost.entries);
+  const double by_factors = 4 * cost.operations + 100 * solved;
+  const Index width = Lobpcg<T>::width(count);
+  const Index entries = pencil.K.nonZeros() + pencil.M.nonZeros();
+  const auto by_iteration = static_cast<double>(width * (6 * width * pencil.size() + 8 * entries));
+  return static_cast<int>(std::min<double>(by_factors / by_iteration, most_iterations));
+}
+
 template <class T>
 Modes find_modes(const SparseMatrix<T>& M, const SparseMatrix<T>& K, Index count, T tolerance) {
   Pencil<T> pencil{to_eigen(M), to_eigen(K)};
   if (count < 1) return failed_finding<Modes>(refuse("the number of modes must be at least 1"));
-  if (const auto failure = pencil.check(tolerance)) return failed_finding<Modes>(failure);
-  const Index n = pencil.size();
-  count = std::min(count, (Vec<T>(pencil.M.diagonal()).array() > 0).count());
-  const bool is_few = n > 100 && 8 * SubspaceIteration<T>::width(count) < n;
-  const bool is_dense = n <= max_dense && !is_few;
-  ModalBasis<T> found;
-  if (is_dense) {
-    const Failure failure = diagonalise<T>(pencil.M, pencil.K, pencil.typical, found);
-    if (failure) return failed_finding<Modes>(failure);
-  } else {
-    const bool fits = count <= max_sparse_modes && count * n <= max_shape_entries;
-    if (!fits) return failed_finding<Modes>(too_many_modes);
-    SubspaceIteration<T> iteration(pencil, count);
-    if (const auto failure = iteration.run()) return failed_finding<Modes>(failure);
-    found = iteration.modes();
+  if (const auto failure = pencil.check_sizes()) return failed_finding<Modes>(failure);
+  count = possible_modes(pencil, count);
+  const FactorCost cost = factor_cost(sum<T>(1, pencil.K, 1, pencil.M));
+  const bool fits = sparse_modes_fit(count, pencil.size());
+  if (cost.check() && !fits) return failed_finding<Modes>(too_many_modes);
+  const int iterations = fits ? affordable_iterations(pencil, count, cost) : 0;
+  if (iterations >= usual_iterations) {
+    Modes modes = modes_without_factors(pencil, count, tolerance, iterations);
+    if (modes.status != Status::not_converged) return modes;
+    if (cost.check()) return failed_finding<Modes>(out_of_reach);
   }
-  const Vec<T> diagonal = pencil.K.diagonal();
-  Vec<T> magnitude = Vec<T>::Constant(found.modes, (is_dense ? rounding : 1e-6) * pencil.typical);
-  for (Index j = 0; j < found.modes; ++j)
-    magnitude[j] += found.shapes.col(j).cwiseAbs2().dot(diagonal);
-  return lowest<T>(found.stiffness.head(found.modes), magnitude, found.shapes, count);
+  return modes_by_factors(pencil, count, tolerance);
 }
 
 }  // namespace detail::modal

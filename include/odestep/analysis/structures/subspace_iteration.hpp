@@ -8,9 +8,8 @@
 #pragma once
 
 #include <algorithm>
-#include <random>
 
-#include "dense_modes.hpp"
+#include "row_blocks.hpp"
 
 namespace odestep::detail::modal {
 
@@ -22,10 +21,8 @@ class SubspaceIteration {
   SubspaceIteration(const Pencil<T>& pencil, Index count)
       : pencil_(pencil),
         count_(count),
-        X_(pencil.size(), width(count)),
+        X_(random_block<T>(pencil.size(), width(count))),
         errors_(Vec<T>::Ones(count)) {
-    std::minstd_rand random;
-    for (Index k = 0; k < X_.size(); ++k) X_(k) = T(random()) / std::minstd_rand::max() - 0.5;
     MX_ = pencil_.M * X_;
   }
 
