@@ -164,7 +164,7 @@ struct Lattice {
       const Vector own = chain_values(side, side, ends);
       const Index n = K.rows();
       Sparse wider(n * side, n * side);
-      wider.reserve(Eigen::VectorXi::Constant(n * side, 20));
+      wider.reserve(Eigen::VectorXi::Constant(n * side, 7));
       Vector sums(n * side);
       for (Index layer = 0; layer < side; ++layer) {
         sums.segment(layer * n, n) = values.array() + own[layer];
@@ -292,13 +292,24 @@ TEST_CASE("without factors, indefinite matrices and mechanisms are refused") {
 }
 
 #ifdef NDEBUG
-TEST_CASE("modes reaches a lattice whose factor would fill the memory") {
-  const Lattice lattice(std::vector<Index>(15, 2), ChainEnds::fixed_fixed);
+TEST_CASE("a factor that would fill the memory is refused, and modes does without it") {
+  // Springs between random pairs, on a unit foundation. The lowest mode stretches none of them.
+  const Index n = 40'000;
+  Random random(5);
+  Sparse links(n, n);
+  for (Index j = 0; j < n; ++j) {
+    links.startVec(j);
+    for (const double quarter : {0.0, 0.25, 0.5, 0.75}) {
+      links.insertBack(static_cast<Index>(n * random.between(quarter, quarter + 0.25)), j) = -1;
+    }
+  }
+  links.finalize();
+  const Sparse both_ways = links + Sparse(links.transpose());
+  const Sparse M = unit_masses(n);
+  const Sparse K = both_ways + diagonal_matrix(Vector::Ones(n) - both_ways * Vector::Ones(n));
   const ode::Record record(0.1, ode::vec(0, 1, 0));
-  check_failure(ode::ground_response(lattice.masses(), 0.05, lattice.K, record),
-                ode::Status::too_large, "factor");
-  check_modes(lattice.masses(), lattice.K, ode::modes(lattice.masses(), lattice.K, 1),
-              lattice.values.head(1), 1e-12);
+  check_failure(ode::ground_response(M, 0.05, K, record), ode::Status::too_large, "factor");
+  check_modes(M, K, ode::modes(M, K, 1), ode::vec(1), 1e-12);
 }
 
 TEST_CASE("modes falls back on factors where iteration cannot tell that no more modes exist") {
