@@ -202,7 +202,7 @@ class TableReader {
         refuse(first_row_,
                concatenate(
                    width_ - margin,
-                   " column(s), and no header that names one \"time\" and one \"acceleration\""));
+                   R"( column(s), and no header that names one "time" and one "acceleration")"));
       }
       const auto is_rival = [](auto name) {
         return names_component(name) && !names_acceleration(name);

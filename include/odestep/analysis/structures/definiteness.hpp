@@ -44,14 +44,16 @@ std::optional<bool> is_definite_by_iteration(const Sparse<T>& given, T scale, T 
   Mat<T> residual = random_block<T>(1, A.rows());
   Mat<T> direction = Mat<T>::Zero(1, A.rows());
   const auto dot = [](const Mat<T>& x, const Mat<T>& y) { return x.cwiseProduct(y).sum(); };
+  Mat<T> correction;
+  Mat<T> image;
   T last_square = 1;
   for (int iteration = 0; iteration < iterations; ++iteration) {
-    const Mat<T> correction = preconditioner.solve(residual);
+    preconditioner.solve(residual, correction);
     const T square = dot(residual, correction);
     if (!(square > 0 && std::isfinite(square))) return {};
     direction = correction + square / last_square * direction;
     last_square = square;
-    const Mat<T> image = rows_times(direction, A);
+    multiply(direction, A, image);
     const T curvature = dot(direction, image);
     if (curvature <= 0) return false;
     residual -= square / curvature * image;

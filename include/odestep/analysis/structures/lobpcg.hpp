@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "multigrid.hpp"
 
@@ -33,16 +32,16 @@ class Lobpcg {
         basis_(3 * width(count), pencil.size()) {}
 
   Failure run(int iterations) {
-    const Mat<T> start = random_block<T>(width(count_), pencil_.size());
-    Mat<T> W = preconditioner_.solve(rows_times(start, scaled_.M));
-    for (int iteration = 0; iteration < iterations && extend_basis(std::move(W)); ++iteration) {
+    multiply(random_block<T>(width(count_), pencil_.size()), scaled_.M, R_);
+    preconditioner_.solve(R_, W_);
+    for (int iteration = 0; iteration < iterations && extend_basis(); ++iteration) {
       if (const auto failure = rayleigh_ritz()) return failure;
-      const Mat<T> R = open_residuals();
+      find_residuals();
       if (converged_ >= count_) return {};
       // Only factors can tell that the pencil has no more modes.
       if (converged_ == X_.rows()) break;
-      W = preconditioner_.solve(R);
-      if (has_stalled() && is_rounding(dots_of_rows(R, W))) return {};
+      preconditioner_.solve(R_, W_);
+      if (has_stalled() && is_rounding(dots_of_rows(R_, W_))) return {};
     }
     return {Status::not_converged, "the lowest modes did not converge"};
   }
@@ -67,15 +66,17 @@ class Lobpcg {
 
   Rows<T> basis() const { return basis_.topRows(size_); }
 
-  /// False if these rows add nothing.
-  bool extend_basis(Mat<T> W) {
-    W = orthonormal_rows<T>(std::move(W), basis());
-    const Index added = W.rows();
+  /// False if W adds nothing.
+  bool extend_basis() {
+    orthonormalise<T>(W_, basis());
+    const Index added = W_.rows();
     if (added == 0) return false;
-    basis_.middleRows(size_, added) = W;
+    basis_.middleRows(size_, added) = W_;
     size_ += added;
     const auto extend = [&](Mat<T>& projection, const Sparse<T>& A) {
-      const Mat<T> border = row_dots<T>(basis(), rows_times(W, A));
+      Mat<T>& image = R_;  // which has served, and has the size
+      multiply(W_, A, image);
+      const Mat<T> border = row_dots<T>(basis(), image);
       projection.conservativeResize(size_, size_);
       projection.rightCols(added) = border;
       projection.bottomRows(added) = border.transpose();
@@ -90,42 +91,40 @@ class Lobpcg {
     ModalBasis<T> ritz;
     if (const auto failure = diagonalise_projection(scaled_, M_, K_, ritz)) return failure;
     const Mat<T> weights = ritz.shapes.leftCols(std::min(width(count_), ritz.modes)).transpose();
-    const Mat<T> of_modes = orthonormal_rows<T>(weights, Mat<T>(0, size_));
+    Mat<T> of_modes = weights;
+    orthonormalise<T>(of_modes, Mat<T>(0, size_));
     // Without their part in the last X, the weights give the change with no cancellation.
     Mat<T> changes = weights.bottomRows(weights.rows() - std::min(converged_, weights.rows()));
     changes.leftCols(spanning_).setZero();
-    const Mat<T> of_changes = orthonormal_rows<T>(changes, of_modes);
+    orthonormalise<T>(changes, of_modes);
 
     spanning_ = of_modes.rows();
-    Mat<T> reduction(spanning_ + of_changes.rows(), size_);
+    Mat<T> reduction(spanning_ + changes.rows(), size_);
     reduction.topRows(spanning_) = of_modes;
-    reduction.bottomRows(of_changes.rows()) = of_changes;
+    reduction.bottomRows(changes.rows()) = changes;
     for (Mat<T>* projection : {&M_, &K_}) {
       *projection = row_dots<T>(combinations<T>(reduction, *projection), reduction);
     }
-    // In panels, so that the basis needs no copy.
-    constexpr Index panel = 512;
     X_.resize(weights.rows(), basis_.cols());
-    for (Index first = 0; first < basis_.cols(); first += panel) {
-      const Index columns = std::min(panel, basis_.cols() - first);
-      const Rows<T> old = basis_.block(0, first, size_, columns);
-      X_.middleCols(first, columns) = combinations<T>(weights, old);
-      basis_.block(0, first, reduction.rows(), columns) = combinations<T>(reduction, old);
-    }
+    for_each_panel(basis_.cols(), [&](Index first, Index count) {
+      const Rows<T> old = basis_.block(0, first, size_, count);
+      X_.middleCols(first, count) = combinations<T>(weights, old);
+      basis_.block(0, first, reduction.rows(), count) = combinations<T>(reduction, old);
+    });
     size_ = reduction.rows();
     return {};
   }
 
   /// K x - omega^2 M x, from the first mode on that has not converged. One has if that is 1e-11 of
   /// its inertia force, or near the rounding of K x.
-  Mat<T> open_residuals() {
-    const Mat<T> MX = rows_times(X_, scaled_.M);
-    Mat<T> R = rows_times(X_, scaled_.K);
-    const Vec<T> values = dots_of_rows(X_, R).cwiseQuotient(dots_of_rows(X_, MX));
-    for (Index j = 0; j < R.cols(); ++j) R.col(j) -= values.cwiseProduct(MX.col(j));
-    const Vec<T> inertia = dots_of_rows(MX, MX).cwiseSqrt().cwiseProduct(values.cwiseAbs());
+  void find_residuals() {
+    multiply(X_, scaled_.M, MX_);
+    multiply(X_, scaled_.K, forces_);
+    const Vec<T> values = dots_of_rows(X_, forces_).cwiseQuotient(dots_of_rows(X_, MX_));
+    for (Index j = 0; j < X_.cols(); ++j) forces_.col(j) -= values.cwiseProduct(MX_.col(j));
+    const Vec<T> inertia = dots_of_rows(MX_, MX_).cwiseSqrt().cwiseProduct(values.cwiseAbs());
     squares_ = dots_of_rows(X_, X_);
-    errors_ = dots_of_rows(R, R).cwiseQuotient(squares_).cwiseSqrt();
+    errors_ = dots_of_rows(forces_, forces_).cwiseQuotient(squares_).cwiseSqrt();
     for (converged_ = 0; converged_ < X_.rows(); ++converged_) {
       const Index j = converged_;
       // Rounding excuses a residual only where it is small beside the block's frequencies.
@@ -133,7 +132,7 @@ class Lobpcg {
       const T noise = is_resolved ? 100 * rounding : 0;
       if (!(errors_[j] <= 1e-11 * inertia[j] / std::sqrt(squares_[j]) + noise)) break;
     }
-    return R.bottomRows(R.rows() - converged_);
+    R_ = forces_.bottomRows(X_.rows() - converged_);
   }
 
   /// Whether the largest error has not halved for several iterations.
@@ -177,6 +176,10 @@ class Lobpcg {
   Mat<T> M_;            ///< The pencil's projection on the basis.
   Mat<T> K_;
   Mat<T> X_;
+  Mat<T> MX_;
+  Mat<T> forces_;  ///< The residuals of all of X.
+  Mat<T> R_;       ///< Those of the modes that have not converged.
+  Mat<T> W_;
   Vec<T> squares_;  ///< Of the lengths of X's rows.
   Vec<T> errors_;   ///< The lengths of their residuals, as a share of their own.
   Index converged_ = 0;

@@ -31,39 +31,44 @@ class Multigrid {
       level.A.swap(A);
       level.inverse_diagonal = level.A.diagonal();
       for (T& d : level.inverse_diagonal) d = d != 0 ? 1 / std::abs(d) : 0;
-      if (level.A.rows() <= coarsest || level.A.nonZeros() > most_entries) break;
+      if (level.A.rows() <= coarsest) break;
       level.restriction = restriction(level.A, relaxed(level, smooth));
       if (level.restriction.rows() == 0) break;
-      level.prolongation = level.restriction.transpose();
-      A = product(level.restriction, product(level.A, level.prolongation));
+      A = product(level.restriction, product(level.A, level.restriction.transpose()));
+      if (A.nonZeros() > most_entries) break;  // as in a network with no near and far
       smooth = Vec<T>::Ones(A.rows());
     }
     const Sparse<T>& last = levels_.back().A;
     is_factored_ = last.rows() <= coarsest && is_definite(factors_.compute(last));
   }
 
-  /// About B A^-1, by one V-cycle.
-  Mat<T> solve(const Mat<T>& B, std::size_t depth = 0) const {  // NOLINT(misc-no-recursion)
+  /// X is about B A^-1, after one V-cycle.
+  // NOLINTNEXTLINE(misc-no-recursion): each level is at most half as large as the last
+  void solve(const Mat<T>& B, Mat<T>& X, std::size_t depth = 0) const {
     const Level& level = levels_[depth];
     const bool is_last = depth + 1 == levels_.size();
-    if (is_last && is_factored_) return Mat<T>(factors_.solve(Mat<T>(B.transpose()))).transpose();
-    Mat<T> X = Mat<T>::Zero(B.rows(), B.cols());
+    if (is_last && is_factored_) {
+      X = Mat<T>(factors_.solve(Mat<T>(B.transpose()))).transpose();
+      return;
+    }
+    X.setZero(B.rows(), B.cols());
     sweep(level, B, X, Direction::forward);
     if (!is_last) {
-      Mat<T> residual = rows_times(X, level.A);
-      residual = B - residual;
-      X +=
-          rows_times(solve(rows_times(residual, level.prolongation), depth + 1), level.restriction);
+      Mat<T> coarse;
+      solve(restricted_residual(level, B, X), coarse, depth + 1);
+      Vec<T> correction(X.rows());
+      for (Index j = 0; j < X.cols(); ++j) {
+        column_product(coarse, level.restriction, j, correction.data());
+        X.col(j) += correction;
+      }
     }
     sweep(level, B, X, Direction::backward);
-    return X;
   }
 
  private:
   struct Level {
     Sparse<T> A;
     Vec<T> inverse_diagonal;
-    Sparse<T> prolongation;
     Sparse<T> restriction;
   };
   enum class Direction { forward, backward };
@@ -80,6 +85,19 @@ class Multigrid {
       column_product(X, level.A, j, image.data());
       X.col(j) += level.inverse_diagonal[j] * (B.col(j) - image);
     }
+  }
+
+  /// (B - X A) R^T.
+  static Mat<T> restricted_residual(const Level& level, const Mat<T>& B, const Mat<T>& X) {
+    Mat<T> coarse = Mat<T>::Zero(X.rows(), level.restriction.rows());
+    Vec<T> image(X.rows());
+    for (Index j = 0; j < X.cols(); ++j) {
+      column_product(X, level.A, j, image.data());
+      for (Entry entry(level.restriction, j); entry; ++entry) {
+        coarse.col(entry.row()) += entry.value() * (B.col(j) - image);
+      }
+    }
+    return coarse;
   }
 
   /// Sweeps on x A = 0 fit the vector to supports, and to coordinates in other units.

@@ -42,12 +42,19 @@ void column_product(const Mat<T>& X, const Sparse<T>& A, Index j, T* result) {
   if (first < X.rows()) column_product<1>(X, A, j, first, result);
 }
 
-/// X A.
+/// Y = X A. Large blocks are results in arguments, and are reused, since fresh memory takes longer
+/// to get than to fill.
 template <class T>
-Mat<T> rows_times(const Mat<T>& X, const Sparse<T>& A) {
-  Mat<T> Y(X.rows(), A.cols());
+void multiply(const Mat<T>& X, const Sparse<T>& A, Mat<T>& Y) {
+  Y.resize(X.rows(), A.cols());
   for (Index j = 0; j < A.cols(); ++j) column_product(X, A, j, Y.col(j).data());
-  return Y;
+}
+
+/// Calls visit(first, count) for runs of columns, whose temporaries stay in the cache.
+void for_each_panel(Index columns, const auto& visit) {
+  constexpr Index panel = 512;
+  for (Index first = 0; first < columns; first += panel)
+    visit(first, std::min(panel, columns - first));
 }
 
 /// C X: a combination of X's rows for each row of C.
@@ -62,14 +69,16 @@ Mat<T> row_dots(const Rows<T>& X, const Rows<T>& Y) {
   return X * Y.transpose();
 }
 
-/// Orthonormal rows that span what W's add to the orthonormal rows of V, less what rounding hides.
-/// They come from the eigenvectors of W W^T (Stathopoulos and Wu, SIAM J. Sci. Comput. 23, 2002).
-/// A pass that cancels much is repeated.
+/// Makes W's rows orthonormal to V's, which are so already, and to each other, by the eigenvectors
+/// of W W^T (Stathopoulos and Wu, SIAM J. Sci. Comput. 23, 2002). Rows that rounding hides are
+/// dropped. A pass that cancels much is repeated.
 template <class T>
-Mat<T> orthonormal_rows(Mat<T> W, const Rows<T>& V) {
+void orthonormalise(Mat<T>& W, const Rows<T>& V) {
   for (int pass = 0; pass < 4 && W.rows() > 0; ++pass) {
     const Mat<T> overlap = row_dots<T>(W, V);
-    W -= combinations<T>(overlap, V);
+    for_each_panel(W.cols(), [&](Index first, Index count) {
+      W.middleCols(first, count) -= combinations<T>(overlap, V.middleCols(first, count));
+    });
     Mat<T> gram = row_dots<T>(W, W);
     Vec<T> scale = gram.diagonal();
     T least_share = 1;  // of a row's square that is left
@@ -90,10 +99,13 @@ Mat<T> orthonormal_rows(Mat<T> W, const Rows<T>& V) {
       least_square = std::min(least_square, square);
       C.row(kept++) = axes.col(j).cwiseProduct(scale) / std::sqrt(square);
     }
-    W = combinations<T>(C.topRows(kept), W);
+    C = Mat<T>(C.topRows(kept));
+    for_each_panel(W.cols(), [&](Index first, Index count) {
+      W.block(0, first, kept, count) = combinations<T>(C, W.middleCols(first, count));
+    });
+    if (kept < W.rows()) W = Mat<T>(W.topRows(kept));
     if (least_share * least_square > 1e-4) break;
   }
-  return W;
 }
 
 /// factor S A S, where S is the diagonal matrix of `scale`.
