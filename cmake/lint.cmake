@@ -64,6 +64,7 @@ list(REMOVE_DUPLICATES tests)
 add_lint_unit(tests SOURCES ${tests}
   LIBRARIES odestep_test_main odestep_plot fmt::fmt
   DEFINITIONS $<TARGET_PROPERTY:cli_tests,COMPILE_DEFINITIONS> ODESTEP_EXTERN_TEMPLATES)
+target_include_directories(lint_tests SYSTEM PRIVATE ${ODESTEP_SUITESPARSE_DIR})
 
 list_code(benchmarks benchmarks)
 # heyoka's headers need C++23 and its own compiler. The files that call this one need neither.

@@ -5,7 +5,7 @@ build_packages=(g++ cmake ninja-build libeigen3-dev)
 if [[ $(uname -m) == x86_64 ]]; then build_packages+=(libxbyak-dev); fi
 mpi_packages=(libopenmpi-dev openmpi-bin)
 example_packages=(libcli11-dev nlohmann-json3-dev libfmt-dev libstb-dev libtinyxml2-dev)
-test_packages=(catch2 git libboost-dev "${mpi_packages[@]}")
+test_packages=(catch2 git libboost-dev libsuitesparse-dev "${mpi_packages[@]}")
 benchmark_packages=(libbenchmark-dev libcli11-dev libfmt-dev)
 peer_packages=(libboost-dev libgsl-dev)
 lint_packages=(clang clang-format clang-tidy-22)
@@ -27,6 +27,7 @@ evidence_of() {
     openmpi-bin) echo mpirun ;;
     libbenchmark-dev) echo benchmark/benchmark.h ;;
     libboost-dev) echo boost/numeric/odeint.hpp ;;
+    libsuitesparse-dev) echo suitesparse/umfpack.h ;;
     libgsl-dev) echo gsl/gsl_odeiv2.h ;;
     libclang-rt-dev) echo clang ;;
     lld) echo ld.lld ;;

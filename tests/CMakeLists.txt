@@ -40,12 +40,14 @@ else()
   target_sources(odestep_test_steppers PRIVATE support/compiling_steppers.cpp)
 endif()
 add_executable(contract_test
+  methods/multistep_test.cpp
   methods/theory_test.cpp
   solve/event_pitfalls_test.cpp
   solve/failure_pitfalls_test.cpp
   solve/feature_pitfalls_test.cpp
   solve/fixed_step_pitfalls_test.cpp
   solve/integrator_test.cpp
+  solve/large_systems_test.cpp
   solve/published_problems_test.cpp
   solve/scale_pitfalls_test.cpp
   solve/span_pitfalls_test.cpp
@@ -121,6 +123,13 @@ if(ODESTEP_HAS_BOOST)
     target_compile_options(multiprecision_test PRIVATE -DODESTEP_TEST_FLOAT128)
     target_link_libraries(multiprecision_test PRIVATE quadmath)
   endif()
+endif()
+
+find_path(ODESTEP_SUITESPARSE_DIR umfpack.h PATH_SUFFIXES suitesparse)
+if(ODESTEP_SUITESPARSE_DIR AND NOT CMAKE_CROSSCOMPILING)
+  target_sources(contract_test PRIVATE solve/sparse_solver_test.cpp)
+  target_include_directories(contract_test SYSTEM PRIVATE ${ODESTEP_SUITESPARSE_DIR})
+  target_link_libraries(contract_test PRIVATE umfpack klu cholmod)
 endif()
 
 sanitize(address contract_test contract ALSO_PLAIN)

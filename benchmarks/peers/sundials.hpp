@@ -113,8 +113,9 @@ class Cvode {
   }
 
   // Takes the state from t towards `end`, adds its steps to `work`, and returns CVODE's flag.
-  int run(double& t, double end, Work& work) const {
+  int run(double& t, double end, Work& work, bool lands = false) const {
     require(CVodeReInit(memory(), t, state_.vector.get()));
+    if (lands) require(CVodeSetStopTime(memory(), end));
     const int flag = CVode(memory(), end, state_.vector.get(), &t, CV_NORMAL);
     long steps = 0;
     long rejected = 0;

@@ -45,8 +45,7 @@ class GridBdf {
     double t = 0;
     for (const double end : ends) {
       last_time_ = std::nextafter(end, t);
-      require(CVodeSetStopTime(cvode_.memory(), end));
-      work_.ok = work_.ok && cvode_.run(t, end, work_) >= 0;
+      work_.ok = work_.ok && cvode_.run(t, end, work_, true) >= 0;
     }
     std::copy_n(cvode_.state(), y.size(), y.begin());
     return work_;

@@ -22,7 +22,42 @@ void for_each_dae_solver(const std::function<void(const DaeSolver&)>& check) {
   };
   check_with("rodas5p", ode::Rodas5P{});
   check_with("radau5", ode::Radau5{});
+  check_with("bdf", ode::Bdf{});
   check_with("automatic", ode::Automatic{});
+}
+
+TEST_CASE("a Krylov solver takes equations without mass, and mechanical models") {
+  // u' = -z, where z is u's second difference with the sign turned.
+  const int n = 6;
+  const auto bend = [](const auto& u, int i) {
+    return (i > 0 ? u[i - 1] : 0) - 2 * u[i] + (i + 1 < n ? u[i + 1] : 0);
+  };
+  const Dae split = diagonal_dae(ode::state(Vector::Ones(n), Vector::Zero(n)),
+                                 [&](double, const Vector& y, Vector& out) {
+                                   for (int i = 0; i < n; ++i) {
+                                     out[i] = -y[n + i];
+                                     out[n + i] = y[n + i] + bend(y, i);
+                                   }
+                                 });
+  const Vector mode = (Vector::LinSpaced(n, 1, n) * pi / (n + 1)).array().sin();
+  const double omega = 2 * std::sin(pi / (n + 1) / 2);
+  const Vector start = ode::state(mode, Vector::Zero(n));
+  const auto plain = ode::krylov([](double, const Vector&, double) { return [](Vector&) {}; });
+  const Acceleration string = [&](double, const Vector& q, const Vector&, Vector& a) {
+    for (int i = 0; i < n; ++i) a[i] = bend(q, i);
+  };
+  for (const ode::LinearSolver& solver : {ode::krylov(), plain}) {
+    const ode::Options options{.rtol = 1e-6, .atol = 1e-6, .max_step = 1, .linear_solver = solver};
+    for_each_dae_solver([&](const DaeSolver& solve) {
+      const auto run = solve(split, {0, 1}, start, options);
+      CHECK(distance(run.y.head(n), std::exp(-omega * omega) * mode) < 1e-5);
+      CHECK(run.stats.factorisations == 0);
+    });
+    const auto run = ode::solve(ode::second_order(string), {0, 9}, start, ode::Radau5{}, options);
+    CHECK(distance(run.y.head(n), std::cos(9 * omega) * mode) < 1e-6);
+    CHECK(run.stats.rejected == 0);
+    CHECK(run.stats.factorisations == 0);
+  }
 }
 
 TEST_CASE("Robertson as a DAE reaches its published values") {

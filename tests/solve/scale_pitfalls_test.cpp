@@ -266,6 +266,14 @@ TEST_CASE("the rounding beside a pole lets no step across it") {
   const auto run = stepper_named("automatic").solve(pole, {0, 2}, ode::vec(0), {});
   CHECK(run.status == ode::Status::step_too_small);
   CHECK(run.t < 1);
+  for (const char* name : {"radau5", "rodas4", "bdf", "rock4"}) {
+    for (const double rtol : {1e-4, 1e-6, 1e-9}) {
+      INFO(name << " at " << rtol);
+      const auto other = stepper_named(name).solve(pole, {0, 2}, ode::vec(0), {.rtol = rtol});
+      CHECK_FALSE(other.ok());
+      CHECK(other.t < 1);
+    }
+  }
 }
 
 TEST_CASE("a body leaves a contact, where its force is all rounding") {

@@ -1,4 +1,4 @@
-// The backward differentiation formulas of orders 1 to 5, on any grid.
+// The backward differentiation formulas of orders 2 to 5, on any grid.
 //
 // The past is a table of divided differences D_j = h^j y[t_n, ..., t_(n-j)]. At order k, the
 // polynomial through the last k + 1 points predicts y and y' at the step's end. The result is the
@@ -12,8 +12,8 @@
 
 namespace odestep {
 
-/// Backward differentiation, adaptive and implicit, of an order from 1 to 5 that it picks itself.
-/// A step solves one real system, which suits large problems. It starts again from order 1 after an
+/// Backward differentiation, adaptive and implicit, of an order from 2 to 5 that it picks itself.
+/// A step solves one real system, which suits large problems. It starts again from order 2 after an
 /// event or a jump, and needs short steps for fast, lightly damped oscillations.
 struct Bdf {};
 
@@ -23,6 +23,7 @@ template <class Equations>
 class BdfStepper {
   using State = typename Equations::State;
   using T = ScalarOf<State>;
+  static constexpr int lowest_order = 2;
   static constexpr int highest_order = 5;
   static constexpr int columns = highest_order + 1;
 
@@ -44,42 +45,31 @@ class BdfStepper {
 
   const State& slope() const { return start_.slope; }
 
-  /// The first point counts twice, with its slope as the difference.
+  /// A run that goes on where it stopped, with the same right side there, keeps its past. Starting
+  /// afresh at each call would hold a real-time loop to the lowest order.
   ODESTEP_OUTLINE void start(Equations& f, T t, const State& y) {
     f.solves_roughly = true;
     start_.restart(f, t, y);
+    if (has_passed_ && check_.ended_with(t, start_.g)) {
+      add_last_step();
+    } else {
+      forget_past();
+    }
     check_.forget();
-    copy(start_.slope, table_[0]);
-    for (int j = 1; j < columns; ++j) set_all(table_[j], T(0));
-    table_step_ = 1;
-    ages_.fill(0);
-    order_ = next_order_ = 1;
-    steps_since_change_ = 0;
-    attempts_ = 0;
-    keeps_jacobian_ = false;
   }
 
   ODESTEP_OUTLINE void resume(Equations& f, T t, const State& y) {
     check_.resume(f, t, y, start_);
-    each([&](auto at) ODESTEP_INLINE_LAMBDA {
-      const auto next = new_differences(at);
-      ODESTEP_UNROLL for (int j = 0; j < columns; ++j) at.set(table_[j], next[j]);
-    });
-    table_step_ = h_;
-    for (int j = columns - 1; j > 0; --j) ages_[j] = ages_[j - 1] + h_;
-    const bool changes = next_order_ != order_ || growth_ > 1;
-    steps_since_change_ = changes ? 0 : steps_since_change_ + 1;
-    order_ = next_order_;
-    attempts_ = 0;
-    ++jacobian_age_;
-    keeps_jacobian_ = jacobian_age_ < 50 && (report_.iterations <= 2 || report_.rate < T(0.2L));
+    add_last_step();
   }
 
   ODESTEP_OUTLINE T estimate(Equations& f, const ErrorScale<State>&, const StepTimes<T>& step,
                              const State& y0, State& y1) {
+    if (ages_[1] != 0 && (ages_[1] < 0) != (step.h < 0)) forget_past();  // the run has turned back
+    has_passed_ = false;
     ++attempts_;
     if (attempts_ > 1) {
-      order_ = attempts_ > 3 ? 1 : next_order_;
+      order_ = attempts_ > 3 ? lowest_order : next_order_;
       steps_since_change_ = 0;
     }
     next_order_ = order_;
@@ -107,7 +97,9 @@ class BdfStepper {
     // The controller takes every error to be of the highest order.
     if (!(error <= 1)) return pow(error, T(error_order) / T(order_ + 1));
     const T hidden = check_.at_end(*f.model, f, step, factored_shift_, y0, y1, slope_);
-    if (!(hidden <= 1)) keeps_jacobian_ = false;
+    if (f.jacobian.is_constant) f.model->right_side(step.last, y1, check_.room_for_end(step.last));
+    has_passed_ = hidden <= 1;
+    if (!has_passed_) keeps_jacobian_ = false;
     return worse(error, hidden);
   }
 
@@ -137,6 +129,36 @@ class BdfStepper {
  private:
   ODESTEP_HOST_INLINE void each(const auto& body) const {
     for_each_wide<State>(change_.size(), body);
+  }
+
+  /// The first point counts thrice, with its slope and no curvature. The first step is then the
+  /// trapezoid rule, which is exact for a free fall, and Euler's rule predicts it.
+  void forget_past() {
+    copy(start_.slope, table_[0]);
+    for (int j = 1; j < columns; ++j) set_all(table_[j], T(0));
+    table_step_ = 1;
+    ages_.fill(0);
+    order_ = next_order_ = lowest_order;
+    steps_since_change_ = 0;
+    attempts_ = 0;
+    has_passed_ = false;
+    keeps_jacobian_ = false;
+  }
+
+  void add_last_step() {
+    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+      const auto next = new_differences(at);
+      ODESTEP_UNROLL for (int j = 0; j < columns; ++j) at.set(table_[j], next[j]);
+    });
+    table_step_ = h_;
+    for (int j = columns - 1; j > 0; --j) ages_[j] = ages_[j - 1] + h_;
+    const bool changes = next_order_ != order_ || growth_ > 1;
+    steps_since_change_ = changes ? 0 : steps_since_change_ + 1;
+    order_ = next_order_;
+    attempts_ = 0;
+    has_passed_ = false;
+    ++jacobian_age_;
+    keeps_jacobian_ = jacobian_age_ < 50 && (report_.iterations <= 2 || report_.rate < T(0.2L));
   }
 
   void predict(T h) {
@@ -217,7 +239,7 @@ class BdfStepper {
 
   /// Picks the next order and step, and returns the square of this one's error.
   T choose_order(Equations& f, const State& y0, const State& y1) {
-    const int lowest = max(order_ - 1, 1);
+    const int lowest = max(order_ - 1, lowest_order);
     const bool may_change = steps_since_change_ >= order_;
     const int highest = may_change ? min(order_ + 1, highest_order) : order_;
     std::array<T, columns> weights{};
@@ -265,9 +287,10 @@ class BdfStepper {
   State change_;
   State slope_;
   NewtonReport<T> report_{};
+  bool has_passed_ = false;
 
-  int order_ = 1;
-  int next_order_ = 1;
+  int order_ = lowest_order;
+  int next_order_ = lowest_order;
   T growth_ = 1;
   int steps_since_change_ = 0;  // of the order, or to a longer step
   int attempts_ = 0;            // at this step

@@ -2,6 +2,7 @@
 // g - M y', and are given as squares, in tolerances. The real matrix must have been factored.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -36,6 +37,11 @@ class ResidualCheck {
   ODESTEP_HOST_INLINE State& room_for_end(T t) {
     end_time_ = t;
     return end_;
+  }
+
+  /// Whether the last attempt ended at this time, with this right side.
+  bool ended_with(T t, const State& g) const {
+    return t == end_time_ && std::equal(g.data(), g.data() + g.size(), end_.data());
   }
 
   /// Moves the start on to the end of the last attempt, whose right side `at_end` may have found.

@@ -28,6 +28,9 @@ class NoiseEstimate {
       // What that does to the result of a step.
       if (trial_.is_implicit) f_.solve(difference);
     }
+    for (Index i = 0; i < trial_.size; ++i)
+      move_[i] = (trial_.is_implicit ? 1 : trial_.h) * slope_[i];
+    if (trial_.is_implicit) f_.solve(move_);
     // Newton's iteration has to get well below the tolerance.
     const Real margin = trial_.is_implicit ? 256 : 8;
     const Real shortening = min(abs(trial_.h) / last_step, Real(1));
@@ -99,9 +102,11 @@ class NoiseEstimate {
   /// Rounding grows without bound there, and a floor that followed it would let a step across.
   bool nears_pole(Index i, Real since_start) const {
     const bool is_at_onset = floors_.onset[i] > trial_.rtol[i] * abs(y_[i]) / 16;
-    const bool races = floors_.peak[i] < 16 * sqrt(epsilon<Real>) * abs(slope_[i]) * since_start;
-    return races && !is_at_onset && !trial_.is_implicit &&
-           16 * noise(i) < abs(trial_.h * slope_[i]);
+    const Real speed = abs(move_[i] / trial_.h);
+    const bool races = floors_.peak[i] < 16 * sqrt(epsilon<Real>) * speed * since_start;
+    // In the clock's last ticks before it, the noise is as large as the move.
+    const bool stands_out = 16 * noise(i) < max(abs(move_[i]), abs(y_[i]));
+    return races && stands_out && !is_at_onset && !trial_.has_algebraic_equations;
   }
 
   /// Takes the fourth differences over the points 1 to 5, and 6 to 10. place(k) sets `point_`, and
@@ -165,6 +170,7 @@ class NoiseEstimate {
   T* first_ = trial_.work[3];
   T* second_ = trial_.work[4];
   T* finer_ = trial_.work[5];  // the noise at the last spacing; negated once it is a stair's
+  T* move_ = trial_.work[5];   // in a step, roughly; once the stairs have been found
 };
 
 }  // namespace odestep::detail
