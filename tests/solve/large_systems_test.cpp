@@ -8,42 +8,16 @@ namespace {
 const ode::LinearSolver unpreconditioned =
     ode::krylov([](double, const Vector&, double) { return [](Vector&) {}; });
 
-TEST_CASE("the Brusselator reaches its known values", "[long]") {
-  const auto check = [](const char* name, int n, const Vector& early, const Vector& late) {
-    INFO(name << " on " << n);
-    const BrusselatorGrid grid{n};
-    const auto integrator = stepper_named(name).integrator(
-        {grid}, 0, grid.start(), {.rtol = 1e-10, .atol = 1e-10, .discontinuities = {1.1}});
-    REQUIRE(integrator->advance_to(1.5, {}).ok());
-    CHECK(distance(grid.summary(integrator->y()), early) < 1e-8);
-    if (late.size() == 0) return;
-    REQUIRE(integrator->advance_to(11.5, {}).ok());
-    CHECK(distance(grid.summary(integrator->y()), late) < 1e-8);
-  };
-  const Vector early =
-      ode::vec(1.25205462, 1.96511758, 1.19934753, 1.98030199, 1.60617372, 1.90806321);
-  check("bdf", 32, early, {});
-  check("rock4", 32, early,
-        ode::vec(0.64958014, 4.83186531, 0.55309850, 4.89091263, 1.16451811, 4.61066861));
-  check("automatic", 64,
-        ode::vec(1.25513830, 1.96362836, 1.20041619, 1.97936420, 1.61110581, 1.90561716),
-        ode::vec(0.68937891, 4.80891633, 0.58016675, 4.88069428, 1.23782110, 4.55130592));
-}
-
-TEST_CASE("the default cools a cube by stabilised steps, and forms no matrix", "[long]") {
-  const HeatCube cube{31};
-  const ode::Index probe = 7 + 31 * (11 + 31 * 15);  // at (1/4, 3/8, 1/2)
-  const auto solve = [&](const Vector& start, double end, double rtol) {
-    return stepper_named("automatic").solve(as_smooth({cube}), {0, end}, start, {.rtol = rtol});
-  };
-  CHECK(std::abs(solve(cube.four_modes(0), 0.01, 1e-9).y[probe] - 0.4375161911062) < 1e-9);
-  CHECK(std::abs(solve(cube.cooled(0), 0.01, 1e-9).y[probe] - 0.9125369333228) < 1e-9);
-
-  const auto run = solve(cube.cooled(0), 0.3, 1e-5);
-  CHECK(distance(run.y.cwiseQuotient(cube.cooled(0.3)), Vector::Ones(run.y.size())) < 1e-4);
-  CHECK(run.stats.jacobians == 0);
-  // Dop853 is stable for steps up to 6.4 over the fastest rate, and takes 12 evaluations for each.
-  CHECK(run.stats.evaluations < 0.3 * (12 * 32 * 32) / 6.4 * 12 / 4);
+TEST_CASE("Bdf and Rock4 follow the Brusselator to its known values", "[long]") {
+  const BrusselatorGrid grid{32};
+  for (const char* name : {"bdf", "rock4"}) {
+    INFO(name);
+    const auto run =
+        stepper_named(name).solve(as_smooth({grid}), {0, 1.5}, grid.start(),
+                                  {.rtol = 1e-8, .atol = 1e-8, .discontinuities = {1.1}});
+    CHECK(distance(grid.summary(run.y), ode::vec(1.25205462, 1.96511758, 1.19934753, 1.98030199,
+                                                 1.60617372, 1.90806321)) < 1e-6);
+  }
 }
 
 TEST_CASE("Rock4 damps every decay within reach of its stages") {

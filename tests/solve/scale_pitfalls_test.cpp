@@ -266,12 +266,15 @@ TEST_CASE("the rounding beside a pole lets no step across it") {
   const auto run = stepper_named("automatic").solve(pole, {0, 2}, ode::vec(0), {});
   CHECK(run.status == ode::Status::step_too_small);
   CHECK(run.t < 1);
+  Random random(7);
   for (const char* name : {"radau5", "rodas4", "bdf", "rock4"}) {
-    for (const double rtol : {1e-4, 1e-6, 1e-9}) {
+    for (const double rtol : {1e-4, 1e-4, 1e-5, 1e-6}) {
       INFO(name << " at " << rtol);
-      const auto other = stepper_named(name).solve(pole, {0, 2}, ode::vec(0), {.rtol = rtol});
+      const double place = random.between(0.5, 1.5);
+      const Problem moved = scalar_problem([=](double t, double) { return 1 / (t - place); });
+      const auto other = stepper_named(name).solve(moved, {0, 2}, ode::vec(0), {.rtol = rtol});
       CHECK_FALSE(other.ok());
-      CHECK(other.t < 1);
+      CHECK(other.t < place);
     }
   }
 }

@@ -64,19 +64,24 @@ struct BrusselatorGrid {
     const int cells = n * n;
     const double* const u = y.data();
     const double* const v = u + cells;
-    for (int cell = 0; cell < cells; ++cell) {
-      const int i = cell % n;
-      const auto spread = [&](const double* x) {
-        return 0.1 * cells *
-               (x[cell - i + (i + 1) % n] + x[cell - i + (i + n - 1) % n] + x[(cell + n) % cells] +
-                x[(cell + cells - n) % cells] - 4 * x[cell]);
-      };
-      const double east = along(cell) - 0.3;
-      const double north = across(cell) - 0.6;
-      const double source = t >= 1.1 && east * east + north * north <= 0.01 ? 5 : 0;
-      const double reaction = u[cell] * u[cell] * v[cell];
-      out.data()[cell] = 1 + reaction - 4.4 * u[cell] + spread(u) + source;
-      out.data()[cells + cell] = 3.4 * u[cell] - reaction + spread(v);
+    double* const rates = out.data();
+    for (int j = 0; j < n; ++j) {
+      const int row = j * n;
+      const int south = j > 0 ? row - n : cells - n;
+      const int north = j + 1 < n ? row + n : 0;
+      const double dy = static_cast<double>(j) / n - 0.6;
+      for (int i = 0; i < n; ++i) {
+        const int at = row + i;
+        const int west = i > 0 ? at - 1 : row + n - 1;
+        const int east = i + 1 < n ? at + 1 : row;
+        const double spread_u = u[west] + u[east] + u[south + i] + u[north + i] - 4 * u[at];
+        const double spread_v = v[west] + v[east] + v[south + i] + v[north + i] - 4 * v[at];
+        const double dx = static_cast<double>(i) / n - 0.3;
+        const double source = t >= 1.1 && dx * dx + dy * dy <= 0.01 ? 5 : 0;
+        const double reaction = u[at] * u[at] * v[at];
+        rates[at] = 1 + reaction - 4.4 * u[at] + 0.1 * cells * spread_u + source;
+        rates[cells + at] = 3.4 * u[at] - reaction + 0.1 * cells * spread_v;
+      }
     }
   }
 

@@ -104,8 +104,10 @@ class NoiseEstimate {
     const bool is_at_onset = floors_.onset[i] > trial_.rtol[i] * abs(y_[i]) / 16;
     const Real speed = abs(move_[i] / trial_.h);
     const bool races = floors_.peak[i] < 16 * sqrt(epsilon<Real>) * speed * since_start;
-    // In the clock's last ticks before it, the noise is as large as the move.
-    const bool stands_out = 16 * noise(i) < max(abs(move_[i]), abs(y_[i]));
+    // In the clock's last ticks before it, the noise can be of any size.
+    const Real move = abs(move_[i]);
+    const bool is_last = abs(trial_.h) <= 4 * shortest_step(trial_.t) && floors_.peak[i] > move;
+    const bool stands_out = is_last || 16 * noise(i) < max(move, floors_.peak[i]);
     return races && stands_out && !is_at_onset && !trial_.has_algebraic_equations;
   }
 
