@@ -16,15 +16,14 @@ function(write_joined_sample name source joined)
   file(COPY_FILE ${joined}.new ${joined} ONLY_IF_DIFFERENT)
 endfunction()
 
-# Those that include the same headers of the library share a program, so that a missing include
-# still shows.
+# Those that include only odestep.hpp have a program of their own, so that a missing include shows.
 function(join_sample name source result)
   file(STRINGS ${source} headers REGEX "^#include <odestep/")
-  list(TRANSFORM headers REPLACE ".*/([a-z_]*)\\.hpp.*" "\\1")
-  list(REMOVE_ITEM headers odestep)
-  list(REMOVE_DUPLICATES headers)
-  list(SORT headers)
-  string(JOIN _ program samples ${headers})
+  list(FILTER headers EXCLUDE REGEX "/odestep\\.hpp")
+  set(program samples)
+  if(headers)
+    set(program samples_with_more)
+  endif()
   if(NOT TARGET ${program})
     add_executable(${program} ${PROJECT_SOURCE_DIR}/tests/support/run_sample.cpp)
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)

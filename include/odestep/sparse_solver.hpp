@@ -2,8 +2,6 @@
 // It is apart so that other programs need not compile Eigen's sparse matrices.
 #pragma once
 
-#include <Eigen/SparseCore>
-
 #include "core/hide_macros.inc"
 
 #include "linalg/eigen_solver.hpp"

@@ -65,8 +65,10 @@ cover(Constrained double fixed ${implicit} Gauss<2> Tsit5 StepDoubling<Heun> Gen
 cover(Linear double dynamic ${implicit} Gauss<2> Midpoint StepDoubling<Heun> Newmark)
 set(uses dense)
 cover(Invariant double fixed Heun)
-cover(DenseMass complex dynamic Heun)
-cover(SparseMass double dynamic Heun)
+cover(DenseMass complex dynamic Heun Rock4)
+cover(SparseMass double dynamic Heun Bdf)
+set(uses ensemble_events)
+cover(MassFunction float fixed Rock4 Bdf)
 
 set(sources table_test.cpp runs_test.cpp)
 foreach(part doubles others)

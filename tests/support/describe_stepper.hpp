@@ -7,6 +7,12 @@
 
 namespace test {
 
+#ifdef ODESTEP_TEST_SANITIZED
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
 inline Derivative as_first_order(const Problem& problem, const Vector& like) {
   if (problem.derivative) return problem.derivative;
   return ode::System(ode::second_order(problem.acceleration), like);
@@ -85,9 +91,9 @@ struct WideModel {
   }
 };
 
-template <class Method>
+template <class Method, bool Wanted>
 decltype(Stepper::march) march_of() {
-  if constexpr (std::is_same_v<Method, ode::Bdf>) {
+  if constexpr (std::is_same_v<Method, ode::Bdf> || !Wanted) {
     return {};
   } else {
     return [](const WideProblem& problem, ode::Span span, const WideState& y0, int steps,
@@ -105,7 +111,8 @@ decltype(Stepper::march) march_of() {
   }
 }
 
-template <class Method>
+/// The sanitizers leave the measuring of orders to the plain build.
+template <class Method, bool Marches = !is_sanitized>
 Stepper describe(std::string name, const Theory& theory) {
   return {
       std::move(name),
@@ -123,7 +130,7 @@ Stepper describe(std::string name, const Theory& theory) {
          const Events& events) {
         return integrator_of<Method>(model_for<Method>(problem, y0), t0, y0, options, events);
       },
-      march_of<Method>(),
+      march_of<Method, Marches>(),
   };
 }
 

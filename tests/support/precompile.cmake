@@ -1,5 +1,4 @@
-# Under g++, the test programs that have the same options share one precompiled copy of other
-# libraries' headers. Clang reads them quickly enough without.
+# The test programs that have the same options share one precompiled copy of other libraries' headers.
 
 # Gives PROGRAM the headers as precompiled with OPTIONS.
 function(share_test_headers program variant options)
@@ -38,7 +37,7 @@ endfunction()
 
 # For the programs of FOLDER and of those below it, once all their options are set.
 function(precompile_for_tests folder)
-  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  if(MSVC)
     return()
   endif()
   get_directory_property(programs DIRECTORY ${folder} BUILDSYSTEM_TARGETS)

@@ -4,16 +4,9 @@
 #include <set>
 #include <stdexcept>
 
+#include "describe_stepper.hpp"
+
 namespace test {
-namespace {
-
-#ifdef ODESTEP_TEST_SANITIZED
-constexpr bool is_sanitized = true;
-#else
-constexpr bool is_sanitized = false;
-#endif
-
-}  // namespace
 
 Problem scalar_problem(const std::function<double(double, double)>& f) {
   return {.derivative = [f](double t, const Vector& y, Vector& dydt) { dydt[0] = f(t, y[0]); }};

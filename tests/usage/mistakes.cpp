@@ -97,6 +97,8 @@ const auto run = ode::solve(ode::with_forces(mass, [](auto, const auto& q) { ret
 const auto run =
     ode::solve(ode::lagrangian([](double, const auto&, const auto& v) { return v[0] * v[0]; }),
                {0, 1}, ode::vec(1.0, 0.0), ode::Euler{});
+#elif MISTAKE == 50  // Bdf picks its own steps
+const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::FixedStep{ode::Bdf{}});
 #elif MISTAKE == 31  // a Member's start and parameters are Eigen vectors
 const ode::Member member{ode::vec(1.0), 0.5};
 #elif MISTAKE == 32  // members are a std::vector of Eigen vectors

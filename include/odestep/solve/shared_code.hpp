@@ -15,12 +15,23 @@ ODESTEP_TEMPLATE class odestep::detail::Gmres<double>;
 ODESTEP_TEMPLATE class odestep::detail::IncompleteLu<double>;
 ODESTEP_TEMPLATE class odestep::detail::KrylovMatrix<double>;
 
+ODESTEP_TEMPLATE class odestep::detail::SpectralRadius<odestep::Vec<double>>;
+ODESTEP_TEMPLATE class odestep::detail::RockStepper<odestep::Vec<double>>;
+
+#define ODESTEP_SHARE_METHODS(...)                          \
+  ODESTEP_TEMPLATE class odestep::detail::RadauStepper<     \
+      odestep::detail::ImplicitEquations<__VA_ARGS__>>;     \
+  ODESTEP_TEMPLATE class odestep::detail::SwitchingStepper< \
+      odestep::detail::ImplicitEquations<__VA_ARGS__>>
 #define ODESTEP_SHARE_STEPPERS(...)                                      \
   ODESTEP_TEMPLATE class odestep::detail::JacobianProvider<__VA_ARGS__>; \
-  ODESTEP_TEMPLATE class odestep::detail::RadauStepper<                  \
-      odestep::detail::ImplicitEquations<__VA_ARGS__, false>>;           \
-  ODESTEP_TEMPLATE class odestep::detail::SwitchingStepper<              \
-      odestep::detail::ImplicitEquations<__VA_ARGS__, false>>
+  ODESTEP_SHARE_METHODS(__VA_ARGS__, false)
+
+// Every project has these, with and without a constant mass.
+ODESTEP_SHARE_STEPPERS(odestep::Vec<double>, false);
+ODESTEP_SHARE_STEPPERS(odestep::Vec<double>, true);
+ODESTEP_SHARE_METHODS(odestep::Vec<double>, false, true);
+ODESTEP_SHARE_METHODS(odestep::Vec<double>, true, true);
 #else
 #define ODESTEP_SHARE_STEPPERS(...) static_assert(true)
 #endif
