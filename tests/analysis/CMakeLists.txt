@@ -1,7 +1,7 @@
 # One translation unit, since the files use the same templates.
 add_executable(structures_test
   damping_test.cpp equilibrium_test.cpp ground_response_test.cpp load_test.cpp modes_test.cpp
-  spectrum_test.cpp)
+  spectrum_test.cpp inelastic_spectrum_test.cpp yielding_test.cpp)
 set_target_properties(structures_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(structures_test PRIVATE odestep_test_main odestep_shared)
 target_compile_options(structures_test PRIVATE ${unoptimised})

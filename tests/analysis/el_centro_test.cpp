@@ -5,6 +5,8 @@
 #include <odestep/files.hpp>
 
 #include "structures.hpp"
+#include "yielding.hpp"
+#include "yielding_figures.hpp"
 
 namespace test::structures {
 namespace {
@@ -208,6 +210,76 @@ TEST_CASE("the frame bcsstk01, whose rotations have no mass", "[.][data]") {
   // Newmark's method treats each mode as it would a single oscillator.
   CHECK(error_of(stepped(M, C, K, record, ode::Newmark{}, {.step = 0.02}),
                  condensed_history(M.diagonal(), K, 0.05, record, trapezoid_oscillator)) < 1e-8);
+}
+
+// To the reference's last digit, and the agreement of its two methods.
+void check_demand(const ode::SpringDemand& got, const YieldingFigures& expected) {
+  CHECK(std::abs(got.peak.value - expected.peak) <= expected.tolerance);
+  CHECK(std::abs(got.peak.time - expected.time) <= 5.1e-5);
+  CHECK(std::abs(got.set - expected.set) <= expected.tolerance);
+  CHECK(got.yields == expected.yields);
+  CHECK(std::abs(got.ductility * expected.dy - std::abs(expected.peak)) <= expected.tolerance);
+}
+
+// The error at the step 0.0025 is small, and a fraction of that at a step four times as long.
+void check_newmark_converges(const Yielding& model, const std::vector<YieldingFigures>& expected) {
+  const auto error = [&](double h) {
+    const auto run = ode::yielding_response(model, {0, 31.18}, Vector::Zero(2 * model.size()),
+                                            ode::Newmark{}, {.step = h});
+    REQUIRE(run.ok());
+    CHECK(std::abs(run.energy.error()) < 20 * h * h * run.energy.input);
+    double worst = 0;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      worst = worse(worst, std::abs(run.demands[i].peak.value - expected[i].peak));
+      worst = worse(worst, std::abs(run.demands[i].set - expected[i].set));
+    }
+    return worst;
+  };
+  const double fine = error(0.0025);
+  CHECK(fine < 2e-3);
+  CHECK(fine < error(0.01) / 8);
+}
+
+TEST_CASE("oscillators that yield under El Centro", "[.][data]") {
+  const ode::Record record = el_centro();
+  const double k = 4 * pi * pi;
+  for (const YieldingOscillator& expected : yielding_oscillators) {
+    const double dy = expected.figures.dy;
+    INFO("dy " << dy << ", r " << expected.hardening << ", smooth " << expected.is_bouc_wen);
+    const Spring spring = expected.is_bouc_wen
+                              ? Spring(-1, 0, ode::BoucWen(k, dy, expected.hardening))
+                              : Spring(-1, 0, ode::Bilinear(k, dy, expected.hardening));
+    const Yielding model = oscillator(spring, 0.2 * pi, record);
+    const auto run = ode::yielding_response(model, {0, 31.18}, Vector::Zero(2));
+    REQUIRE(run.ok());
+    check_demand(run.demands[0], expected.figures);
+    CHECK(std::abs(run.y[0] - expected.end) <= expected.figures.tolerance);
+    CHECK(std::abs(run.energy.error()) < 1e-7 * run.energy.input);
+    check_newmark_converges(model, {expected.figures});
+    if (expected.is_bouc_wen) continue;
+
+    const auto exact = ode::inelastic_spectrum(record, 0.05, {1}, dy, expected.hardening);
+    const ode::InelasticResponse& got = exact.responses.at(0);
+    check_demand({got.peak, got.ductility, got.set, 0, got.yields}, expected.figures);
+    CHECK(std::abs(got.end_displacement - expected.end) <= expected.figures.tolerance);
+  }
+}
+
+TEST_CASE("the five-storey building yields under El Centro", "[.][data]") {
+  constexpr double k = 31.54;
+  const Matrix M = 100 / g_in_inches * Matrix::Identity(5, 5);
+  const Matrix K = chain_matrix(5, k, ode::ChainEnds::fixed_free);
+  const Matrix C = ode::modal_damping(M, ode::modes(M, K), 0.05).matrix;
+  std::vector<Spring> storeys;
+  storeys.reserve(5);
+  for (Index i = 0; i < 5; ++i)
+    storeys.emplace_back(i - 1, i, ode::ElasticPlastic(k, yielding_storeys[i].dy));
+  const Yielding model = shaken(M, C, Matrix::Zero(5, 5), el_centro(), storeys);
+  const auto run = ode::yielding_response(model, {0, 31.18}, Vector::Zero(10));
+  REQUIRE(run.ok());
+  for (Index i = 0; i < 5; ++i) check_demand(run.demands[i], yielding_storeys[i]);
+  CHECK(std::abs(run.energy.error()) < 1e-9 * run.energy.input);
+  check_newmark_converges(model, {yielding_storeys.begin(), yielding_storeys.end()});
 }
 
 }  // namespace

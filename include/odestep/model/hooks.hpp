@@ -14,6 +14,12 @@
 //   apply_event(k, t, y)        its action, which returns a Reply
 //   mode_changes()              what its actions have done to contacts
 //
+// A force with a memory gives trial values until it is told to commit:
+//
+//   join_run(locates)           a run is about to use this copy, and locates its events or not
+//   check_memory(y)             refuses a state that the memory does not belong to
+//   commit(y)                   the step to y can no longer be taken back; no event has acted yet
+//
 // With `may_lack_hooks`, the hooks do nothing unless `has_hooks()`.
 #pragma once
 
@@ -55,6 +61,11 @@ concept HasOwnEvents = requires(const Model& model) {
 template <class Model>
 concept HasModes = requires(const Model& model) {
   model.mode_changes();
+};
+
+template <class Model>
+concept HasMemory = requires(Model& model) {
+  model.join_run(true);
 };
 
 template <class Model>

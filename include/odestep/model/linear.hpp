@@ -89,13 +89,19 @@ class Linear {
 
   const auto& knots() const requires detail::HasKnots<Load> { return load.knots(); }
 
+  /// Returns whether the load has the size of `out`.
   template <class S, int N>
-  void force(const S& t, const Vec<S, N>& q, const Vec<S, N>& v, Vec<S, N>& out) const {
+  bool load_at(const S& t, Vec<S, N>& out) const {
     NoWorkspace none;
     static_assert(
         Derivative::style<const Load, Vec<S, N>, NoWorkspace, S>() != Style::absent,
         "odestep: a load is load(t), returning an Eigen vector, or load(t, F), filling one");
-    if (!Derivative::call(load, out, none, t)) return report_wrong_size(out);
+    return Derivative::call(load, out, none, t);
+  }
+
+  template <class S, int N>
+  void force(const S& t, const Vec<S, N>& q, const Vec<S, N>& v, Vec<S, N>& out) const {
+    if (!load_at(t, out)) return report_wrong_size(out);
     const Matrices& held = *matrices_;
     for (Index i = 0; i < q.size(); ++i) {
       out[i] -= held.stiffness.row_times(i, q.data()) + held.damping.row_times(i, v.data());

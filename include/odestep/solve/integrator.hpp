@@ -131,7 +131,7 @@ class Integrator {
       : run_(std::move(equations), static_cast<Time>(t0), State(y0.matrix()), method),
         settings_(options, run_.y.size(), method),
         control_(run_.y.size(), settings_),
-        events_(detail::with_own_events<EventHandler>(model(), run_.y.size(), run_.t,
+        events_(detail::with_own_events<EventHandler>(Hooks::joined(model()), run_.y.size(), run_.t,
                                                       std::move(triggers)...)),
         switches_(run_.y.size()),
         hooks_(run_.y.size()) {
@@ -235,12 +235,16 @@ class Integrator {
 
   Failure check_input(Time end) {
     using namespace detail;
+    Hooks::joined(model());
     if (const Failure failure = run_.f.prepare()) return failure;
     if (settings_.refusal) return settings_.refusal;
     if (!follows_own_events()) return own_events_not_followed;
     if (!state_fits_) return refuse("set_state was given a state of another size");
     if (!isfinite(run_.t) || !isfinite(end)) return refuse("the start or end time is not finite");
     if (!any_lane(all_finite(run_.y))) return state_not_finite;
+    if constexpr (HasMemory<Model>) {
+      if (const Failure failure = Hooks::check_memory(run_, end)) return failure;
+    }
     if constexpr (has_checked_bounds<State>) {
       if (run_.f.evaluations() == 0 && run_.t != end) {
         const Time t = next_interval(end).first;
@@ -389,6 +393,7 @@ class Integrator {
       if constexpr (has_events) events_.undo();
       return failure;
     }
+    if constexpr (HasMemory<Model>) model().commit(run_.y);
     if constexpr (has_events) {
       bool jumped = false;
       if (const Failure verdict = events_.conclude(view, jumped)) failure = verdict;

@@ -18,7 +18,18 @@ class ModelHooks {
   static constexpr bool projects = Projects<Model, State>;
 
   static ODESTEP_HOST_INLINE bool sees_steps(const Model& model) {
-    return checks_separability || ((projects || HooksAccept<Model, State>)&&has_hooks(model));
+    return checks_separability || HasMemory<Model> ||
+           ((projects || HooksAccept<Model, State>)&&has_hooks(model));
+  }
+
+  static ODESTEP_HOST_INLINE Model& joined(Model& model) {
+    if constexpr (HasMemory<Model>) model.join_run(is_adaptive<Method>);
+    return model;
+  }
+
+  static Failure check_memory(Run& run, Time end) requires HasMemory<Model> {
+    if (end < run.t) return refuse("a force with a memory runs only forward in time");
+    return run.f.model().check_memory(run.y);
   }
 
   explicit ModelHooks(Index size) : restart_(size), separability_(size) {}

@@ -7,6 +7,7 @@
 
 #include <array>
 
+#include "../../linalg/roots.hpp"
 #include "step_start.hpp"
 
 namespace odestep {
@@ -25,7 +26,8 @@ constexpr NewmarkWeights shifted_weights(long double am, long double af) {
 
 /// Newmark's method, at a fixed step, for mechanical models.
 /// Order 2 if gamma is 1/2, and otherwise 1. Stable for every step if 2 beta >= gamma >= 1/2, and
-/// explicit if beta is 0. The default keeps a free linear structure's energy.
+/// explicit if beta is 0. The default keeps a free linear structure's energy. A step whose
+/// iteration fails is taken in up to 1024 equal parts.
 struct Newmark {
   double beta = 0.25;
   double gamma = 0.5;
@@ -129,12 +131,15 @@ class NewmarkStepper {
   ODESTEP_HOST_INLINE void resume(Equations&, T, const State&) { exchange(a0_, a1_); }
 
   ODESTEP_OUTLINE void attempt(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {
-    const T t = af_ == 0 ? step.last : step.t + (1 - af_) * step.h;
+    const T t = balance_time(step);
     const bool solved = f.jacobian.is_constant ? solve_linear(f, t, step.h, y0)
                                                : solve_nonlinear(f, t, step.h, y0, y1);
-    if (!solved) return set_nan(y1);
-    advance(1, step.h, y0, y1);
-    start_.compensate(step.t, y0, y1, [&](Index i) { return step.h * mean_rate(i, step.h, y0); });
+    if (solved) {
+      advance(1, step.h, y0, y1);
+      start_.compensate(step.t, y0, y1, [&](Index i) { return step.h * mean_rate(i, step.h, y0); });
+    } else if (!subdivide(f, step, y0, y1)) {
+      return set_nan(y1);
+    }
     if (has_memory()) {
       f.model->right_side(step.last, y1, end_force_);
       copy(y1, end_);
@@ -159,6 +164,47 @@ class NewmarkStepper {
   }
 
  private:
+  static constexpr int most_parts = 1024;
+  static constexpr int plain_rounds = 3;  // of Newton's iteration, before lines are searched
+
+  /// When the equation of motion holds.
+  T balance_time(const StepTimes<T>& step) const {
+    return af_ == 0 ? step.last : step.t + (1 - af_) * step.h;
+  }
+
+  /// Takes a step whose iteration has failed in 2, 4, 8 or more equal parts. The shorter they are,
+  /// the more the mass outweighs a stiffness that jumps or is negative.
+  ODESTEP_COLD bool subdivide(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {
+    Failure& fault = f.model->first_fault();
+    // Under error control the whole step is tried again, shorter.
+    if (fault.status != Status::not_converged || f.has_error_control) return false;
+    copy(a0_, end_memory_);
+    for (int parts = 2; parts <= most_parts; parts *= 2) {
+      fault = {};
+      const bool solved = solve_in_parts(f, step, parts, y0, y1);
+      copy(end_memory_, a0_);
+      if (solved) return true;
+    }
+    fault = newton_failed;
+    return false;
+  }
+
+  bool solve_in_parts(Equations& f, const StepTimes<T>& step, int parts, const State& y0,
+                      State& y1) {
+    const T h = step.h / static_cast<T>(parts);
+    State& from = end_;
+    copy(y0, from);
+    for (int part = 0; part < parts; ++part) {
+      const T t = step.t + static_cast<T>(part) * h;
+      const T last = part + 1 == parts ? step.last : t + h;
+      if (!solve_nonlinear(f, balance_time({t, h, last}), h, from, y1)) return false;
+      advance(1, h, from, y1);
+      copy(y1, from);
+      copy(a1_, a0_);
+    }
+    return true;
+  }
+
   /// The times differ in their last bit across a discontinuity, or a record's knot.
   static bool is_unchanged(const State& x, const State& old) {
     const Index n = StateLayout<State>(x.size()).positions();
@@ -218,6 +264,37 @@ class NewmarkStepper {
     return true;
   }
 
+  /// The force in g, less the inertia.
+  void find_residual(Equations& f, Half& out) {
+    const Index n = a0_.size();
+    for (Index i = 0; i < n; ++i) out[i] = (1 - am_) * a1_[i] + am_ * a0_[i];
+    const T* const inertia = f.mass.times_rows(out.data());
+    for (Index i = 0; i < n; ++i) out[i] = g_[n + i] - inertia[i];
+  }
+
+  /// Goes back along the last correction to where the residual does no work on it. Newton's
+  /// iteration alone can leap to and fro over a steep stretch, such as a spring's elastic range.
+  ODESTEP_COLD void search_line(Equations& f, T t, T h, const State& y0, State& y) {
+    const Index n = a0_.size();
+    Half& correction = second_;
+    for (Index i = 0; i < n; ++i) correction[i] = a1_[i] - before_[i];
+    const auto move_to = [&](T share) {
+      for (Index i = 0; i < n; ++i) a1_[i] = before_[i] + share * correction[i];
+    };
+    const auto work = [&](T share) {
+      move_to(share);
+      advance(1 - af_, h, y0, y);
+      f.model->right_side(t, y, g_);
+      find_residual(f, first_);
+      T sum = 0;
+      for (Index i = 0; i < n; ++i) sum += correction[i] * first_[i];
+      return sum;
+    };
+    const Sample<T> start{0, work(0)};
+    const Sample<T> end{1, work(1)};
+    if (start.value > 0 && end.value < 0) move_to(refine_root(work, T(1), start, end).at.s);
+  }
+
   bool solve_nonlinear(Equations& f, T t, T h, const State& y0, State& y) {
     const Index n = a0_.size();
     Half& change = first_;
@@ -234,9 +311,7 @@ class NewmarkStepper {
     };
     const auto propose = [&] {
       evaluate();
-      for (Index i = 0; i < n; ++i) change[i] = (1 - am_) * a1_[i] + am_ * a0_[i];
-      const T* const inertia = f.mass.times_rows(change.data());
-      for (Index i = 0; i < n; ++i) change[i] = g_[n + i] - inertia[i];
+      find_residual(f, change);
       f.matrix.solve_rows(change.data());
       T total = 0;
       for (Index i = 0; i < n; ++i) {
@@ -257,7 +332,16 @@ class NewmarkStepper {
     const bool is_factored = keeps_jacobian_ ? factor(f, h) : renew();
     keeps_jacobian_ = beta_ == 0;
     if (!is_factored) return false;
-    const Newton verdict = converge(exact_goal(f.rtol), propose, apply, renew);
+    int rounds = 0;
+    const auto search_and_renew = [&] {
+      ++rounds;
+      if (rounds > plain_rounds) {
+        search_line(f, t, h, y0, y);
+        evaluated = false;
+      }
+      return renew();
+    };
+    const Newton verdict = converge(exact_goal(f.rtol), propose, apply, search_and_renew);
     if (verdict == Newton::too_slow) f.fail(newton_failed);
     return verdict == Newton::converged;
   }
