@@ -9,14 +9,14 @@ set(libraries odestep_program odestep_scenario odestep_plot
 # These run once, so optimising them would only lengthen the build.
 add_library(odestep_cli_once OBJECT json_report.cpp load.cpp main.cpp outputs.cpp text_report.cpp
   shot_json.cpp shot_picture.cpp shot_text.cpp stability_command.cpp stability_reports.cpp
-  structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp
+  shear_building.cpp structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp
   digits.cpp last_words.cpp lyapunov_command.cpp run_fields.cpp sweep_reports.cpp)
 target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 
 # These bring in the library's methods.
-add_library(odestep_cli_runs OBJECT exponents.cpp robot.cpp sweep_lanes.cpp)
+add_library(odestep_cli_runs OBJECT exponents.cpp robot.cpp sweep_lanes.cpp yielding_building.cpp)
 target_link_libraries(odestep_cli_runs PRIVATE ${libraries})
 if(ODESTEP_QUICK_BUILD)
   target_compile_options(odestep_cli_runs PRIVATE ${unforced_inlining})

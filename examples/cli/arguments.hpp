@@ -45,6 +45,10 @@ struct StructureArguments {
   std::optional<std::string> modes;
   std::optional<std::string> periods;
   std::optional<std::string> subdivisions;
+  std::optional<std::string> yield;
+  std::optional<std::string> ductility;
+  std::optional<std::string> hardening;
+  std::optional<std::string> law;
 };
 
 struct SweepArguments {

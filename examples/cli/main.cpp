@@ -78,6 +78,8 @@ void add_files(CLI::App& command, OutputArguments& arguments) {
 constexpr std::string_view about_record =
     "The ground's acceleration: a PEER .AT2 file, or a table of time and value";
 
+constexpr const char* about_hardening = "The stiffness after yielding, as a share: 0.05 for 5%";
+
 void add_record_flags(CLI::App& command, StructureArguments& arguments) {
   add_text(command, "--scale", "S", arguments.scale,
            "Required with a record. Turns its unit into yours: 9.80665 for g to m/s^2");
@@ -100,6 +102,11 @@ void add_structure(CLI::App& command, StructureArguments& arguments) {
            "How far each coordinate moves with the ground; a list such as 1,0,0 repeats");
   add_text(command, "--modes", "N", arguments.modes,
            "List the lowest N modes; the response does not depend on it");
+  add_text(command, "--yield", "UY1,UY2,...", arguments.yield,
+           "A shear building's storeys yield at these drifts, from the lowest up, or all at one");
+  add_text(command, "--hardening", "A", arguments.hardening, about_hardening);
+  add_text(command, "--law", "NAME", arguments.law,
+           "How the storeys yield: bilinear, the default, or bouc-wen");
 }
 
 void add_spectrum(CLI::App& command, StructureArguments& arguments) {
@@ -110,8 +117,17 @@ void add_spectrum(CLI::App& command, StructureArguments& arguments) {
   add_text(command, "--zeta", "Z", arguments.zeta, "The damping ratio: 0.05 for 5%")->required();
   add_text(command, "--periods", "T1,T2,...", arguments.periods,
            "By default, 20 to a decade from 0.01 to 10");
-  add_text(command, "--subdivisions", "N", arguments.subdivisions,
-           "Bracket peaks on a grid at least N times finer than the samples");
+  CLI::Option* subdivisions =
+      add_text(command, "--subdivisions", "N", arguments.subdivisions,
+               "Bracket peaks on a grid at least N times finer than the samples");
+  CLI::Option* yield = add_text(command, "--yield", "UY", arguments.yield,
+                                "The oscillators yield at this displacement")
+                           ->excludes(subdivisions);
+  add_text(command, "--ductility", "MU", arguments.ductility,
+           "Find the largest strength that gives this ductility")
+      ->excludes(yield)
+      ->excludes(subdivisions);
+  add_text(command, "--hardening", "A", arguments.hardening, about_hardening);
 }
 
 void add_sweep(CLI::App& command, SweepArguments& arguments) {

@@ -8,6 +8,7 @@
 
 #include "cli/errors.hpp"
 #include "cli/input_file.hpp"
+#include "cli/shear_building.hpp"
 #include "scenario/words.hpp"
 
 namespace cli {
@@ -17,6 +18,8 @@ constexpr std::size_t most_coordinates_for_all_modes = 500;
 constexpr std::size_t usual_mode_count = 10;
 constexpr double most_history_cells = 1e8;
 constexpr double most_oscillator_steps = 1e10;
+constexpr double runs_for_a_ductility = 100;  // about
+constexpr std::size_t most_storeys_for_quick_modal_damping = 200;
 
 double number_of(std::string_view flag, std::string_view text) {
   return value_or_throw(scenario::read_number(flag, text));
@@ -116,6 +119,52 @@ std::vector<double> read_direction(const std::string& text, std::size_t size) {
   return direction;
 }
 
+double positive_yield(double uy) {
+  if (uy <= 0) throw BadInput(fmt::format("--yield must be positive, not {}", uy));
+  return uy;
+}
+
+double read_hardening(const StructureArguments& given) {
+  const double ratio = given.hardening ? number_of("--hardening", *given.hardening) : 0;
+  if (ratio < 0 || ratio > 1) {
+    throw BadInput(
+        fmt::format("--hardening must be from 0 to 1, not {}; for 5%, write 0.05", ratio));
+  }
+  return ratio;
+}
+
+Storeys read_storeys(const StructureArguments& given, const files::CoordinateMatrix& stiffness) {
+  if (!given.record) throw BadInput("--yield needs --ground");
+  const std::string law = given.law.value_or("bilinear");
+  if (law != "bilinear" && law != "bouc-wen")
+    throw BadInput(scenario::unknown("law", law, {"bilinear", "bouc-wen"}).message);
+  std::vector<double> drifts = list_of("--yield", *given.yield);
+  for (double& drift : drifts) drift = positive_yield(drift);
+  const auto count = static_cast<std::size_t>(stiffness.rows);
+  if (drifts.size() != 1 && drifts.size() != count) {
+    throw BadInput(
+        fmt::format("--yield has {} entries, and must have 1 or, one for each storey, {}",
+                    drifts.size(), count));
+  }
+  drifts.resize(count, drifts.front());
+  if (given.zeta && count > most_storeys_for_quick_modal_damping)
+    warn("--zeta makes a dense damping matrix, which is slow here; a sparse --damping is not");
+  return {storey_stiffnesses(stiffness), drifts, read_hardening(given), law == "bouc-wen"};
+}
+
+void read_inelastic_flags(const StructureArguments& given, SpectrumInput& input) {
+  if (given.yield) input.yield_displacement = positive_yield(number_of("--yield", *given.yield));
+  if (given.ductility) {
+    const double ductility = number_of("--ductility", *given.ductility);
+    if (ductility < 1)
+      throw BadInput(fmt::format("--ductility must be at least 1, not {}", ductility));
+    input.ductility = ductility;
+  }
+  if (given.hardening && !input.is_inelastic())
+    throw BadInput("--hardening needs --yield or --ductility");
+  input.hardening = read_hardening(given);
+}
+
 // Rounded to three digits, to be read.
 std::vector<double> usual_periods() {
   std::vector<double> periods;
@@ -147,6 +196,9 @@ StructureInput read_structure_input(const Arguments& arguments) {
   const std::size_t n = input.size();
   input.direction = read_direction(given.direction.value_or("1"), n);
   if (!given.modes) input.modes = n <= most_coordinates_for_all_modes ? n : usual_mode_count;
+  if (given.yield) input.storeys = read_storeys(given, input.stiffness);
+  if (!given.yield && (given.hardening || given.law))
+    throw BadInput("--hardening and --law need --yield");
 
   if (!input.ground && (given.zeta || given.damping || given.scale || given.direction)) {
     warn("--zeta, --damping, --scale and --direction have no effect without --ground");
@@ -157,8 +209,9 @@ StructureInput read_structure_input(const Arguments& arguments) {
   if (input.ground && !given.zeta && !given.damping) {
     warn("without --zeta or --damping the structure is undamped");
   }
+  const std::size_t columns = input.storeys ? 3 * n : n;
   if (input.ground && arguments.output.csv &&
-      static_cast<double>(n * input.ground->record.times.size()) > most_history_cells) {
+      static_cast<double>(columns * input.ground->record.times.size()) > most_history_cells) {
     throw BadInput(
         fmt::format("--csv would have more than the limit of {:.0f} cells; --json has "
                     "each coordinate's peak",
@@ -177,12 +230,17 @@ SpectrumInput read_spectrum_input(const Arguments& arguments) {
   }
   if (given.subdivisions)
     input.subdivisions = count_of("--subdivisions", *given.subdivisions, 1000);
+  read_inelastic_flags(given, input);
   input.ground = read_ground(given);
   const auto steps = static_cast<double>(input.periods.size() * input.ground.record.times.size());
   if (steps * input.subdivisions > most_oscillator_steps) {
     throw BadInput(
         fmt::format("periods times samples times subdivisions is over the limit of {:.0e}",
                     most_oscillator_steps));
+  }
+  if (input.ductility && steps * runs_for_a_ductility > most_oscillator_steps) {
+    throw BadInput(fmt::format("with --ductility, periods times samples is limited to {:.0e}",
+                               most_oscillator_steps / runs_for_a_ductility));
   }
   return input;
 }

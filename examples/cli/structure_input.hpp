@@ -17,6 +17,14 @@ struct Ground {
   double peak() const;
 };
 
+// Of a shear building that yields, from the lowest up.
+struct Storeys {
+  std::vector<double> stiffness;
+  std::vector<double> yield_drift;
+  double hardening = 0;
+  bool is_bouc_wen = false;
+};
+
 struct StructureInput {
   files::CoordinateMatrix mass;
   files::CoordinateMatrix stiffness;
@@ -25,6 +33,7 @@ struct StructureInput {
   std::optional<Ground> ground;
   std::vector<double> direction;
   std::size_t modes = 0;  // the most to list
+  std::optional<Storeys> storeys;
 
   std::size_t size() const { return static_cast<std::size_t>(mass.rows); }
 };
@@ -34,6 +43,11 @@ struct SpectrumInput {
   double zeta = 0;
   std::vector<double> periods;
   int subdivisions = 1;
+  std::optional<double> yield_displacement;
+  std::optional<double> ductility;
+  double hardening = 0;
+
+  bool is_inelastic() const { return yield_displacement || ductility; }
 };
 
 // These throw BadInput.

@@ -38,6 +38,33 @@ std::vector<double> counting_from(double first, std::size_t count) {
   return numbers;
 }
 
+plot::Series path_of(const std::vector<double>& x, const std::vector<double>& y) {
+  plot::Series series;
+  for (std::size_t i = 0; i < x.size(); ++i) series.points.push_back({x[i], y[i]});
+  return series;
+}
+
+void add_storey_panels(plot::Figure& figure, const YieldedStoreys& yielded) {
+  const std::vector<double>& ductility = yielded.demands.ductility;
+  figure.panels.push_back(graph_panel("Ductility demand", {"storey"}, "peak drift / yield drift",
+                                      graph_of(counting_from(0, ductility.size()), ductility)));
+  for (const Hysteresis& loop : yielded.loops) {
+    if (loop.storey != yielded.worst) continue;
+    figure.panels.push_back(graph_panel("The storey with the largest ductility", {"t"},
+                                        fmt::format("drift[{}]", loop.storey),
+                                        path_of(loop.t, loop.drift)));
+  }
+  for (const Hysteresis& loop : yielded.loops) {
+    figure.panels.push_back(graph_panel(fmt::format("Hysteresis of storey {}", loop.storey),
+                                        {"drift"}, "shear", path_of(loop.drift, loop.shear)));
+  }
+}
+
+plot::Axis period_axis(const std::vector<double>& periods) {
+  const auto [shortest, longest] = std::minmax_element(periods.begin(), periods.end());
+  return {.label = "period", .log = *shortest > 0 && *longest > 20 * *shortest};
+}
+
 }  // namespace
 
 plot::Figure structure_figure(const StructureInput& input, const StructureResult& result) {
@@ -66,6 +93,10 @@ plot::Figure structure_figure(const StructureInput& input, const StructureResult
   figure.panels.push_back(graph_panel("Peak displacements", {"coordinate"}, "largest |q|",
                                       graph_of(coordinates, response.peak)));
   figure.panels.push_back(ground_panel(*input.ground));
+  if (result.yielded) {
+    add_storey_panels(figure, *result.yielded);
+    return figure;
+  }
   figure.panels.push_back(
       graph_panel("The coordinate that moves most", {"t"}, fmt::format("q[{}]", response.worst),
                   graph_of(input.ground->record.times, response.worst_history)));
@@ -73,8 +104,7 @@ plot::Figure structure_figure(const StructureInput& input, const StructureResult
 }
 
 plot::Figure spectrum_figure(const SpectrumInput& input, const SpectrumResult& result) {
-  const auto [shortest, longest] = std::minmax_element(input.periods.begin(), input.periods.end());
-  const plot::Axis period{.label = "period", .log = *shortest > 0 && *longest > 20 * *shortest};
+  const plot::Axis period = period_axis(input.periods);
   const auto panel = [&](const char* title, const char* symbol, const std::vector<double>& values) {
     return graph_panel(title, period, symbol, graph_of(input.periods, values));
   };
@@ -83,6 +113,24 @@ plot::Figure spectrum_figure(const SpectrumInput& input, const SpectrumResult& r
           .panels = {ground_panel(input.ground), panel("Displacement", "D", result.displacement),
                      panel("Pseudo-velocity", "ω D", result.pseudo_velocity),
                      panel("Pseudo-acceleration", "ω² D", result.pseudo_acceleration)},
+          .columns = 2};
+}
+
+plot::Figure inelastic_figure(const SpectrumInput& input, const InelasticResult& result) {
+  const plot::Axis period = period_axis(input.periods);
+  const auto panel = [&](const char* title, const char* symbol, const std::vector<double>& values) {
+    return graph_panel(title, period, symbol, graph_of(input.periods, values));
+  };
+  const std::string given = input.ductility ? fmt::format("a ductility of {}", *input.ductility)
+                                            : fmt::format("a yield displacement of {}",
+                                                          input.yield_displacement.value_or(0));
+  return {.title = fmt::format("Spectrum for {} and a damping ratio of {}", given, input.zeta),
+          .subtitle = fmt::format("Spring: {}.", law_in_words(input.hardening, false)),
+          .panels = {ground_panel(input.ground), panel("Displacement", "D", result.displacement),
+                     input.ductility
+                         ? panel("Strength per unit mass", "ω² uy", result.yield_acceleration)
+                         : panel("Ductility", "D / uy", result.demands.ductility),
+                     panel("Residual displacement", "u − force / k", result.demands.residual)},
           .columns = 2};
 }
 

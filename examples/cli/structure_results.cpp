@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cli/errors.hpp"
+#include "cli/yielding_building.hpp"
 
 namespace cli {
 namespace {
@@ -46,9 +47,24 @@ ShakenResult shake(const StructureInput& input, const SparseMatrix& M, const Spa
   return result;
 }
 
+// It is that of the elastic building, and stays so.
+SparseMatrix constant_damping(const StructureInput& input, const SparseMatrix& M,
+                              const SparseMatrix& K) {
+  if (input.damping) {
+    const SparseMatrix C = files::assembled(*input.damping);
+    // The response to no motion at all refuses the matrices that any elastic response would.
+    require_success(odestep::ground_response(M, C, K, {1, std::vector<double>{0, 0}}));
+    return C;
+  }
+  if (input.zeta == 0) return {M.rows(), M.rows()};
+  const auto damping = odestep::modal_damping(M, odestep::modes(M, K), input.zeta);
+  require_success(damping);
+  return damping.matrix.sparseView();
+}
+
 }  // namespace
 
-StructureResult analyse(const StructureInput& input) {
+StructureResult analyse(const StructureInput& input, const OutputArguments& wanted) {
   const SparseMatrix M = files::assembled(input.mass);
   const SparseMatrix K = files::assembled(input.stiffness);
   const odestep::Modes modes = odestep::modes(M, K, static_cast<odestep::Index>(input.modes));
@@ -58,7 +74,11 @@ StructureResult analyse(const StructureInput& input) {
     result.modes.push_back(
         {modes.omega_squared[j], modes.resolution[j], listed(modes.shapes.col(j))});
   }
-  if (input.ground) result.response = shake(input, M, K);
+  if (input.storeys) {
+    shake_yielding_building(input, M, constant_damping(input, M, K), wanted, result);
+  } else if (input.ground) {
+    result.response = shake(input, M, K);
+  }
   return result;
 }
 
@@ -69,6 +89,25 @@ SpectrumResult analyse(const SpectrumInput& input) {
   require_success(spectrum);
   return {listed(spectrum.displacement), listed(spectrum.pseudo_velocity),
           listed(spectrum.pseudo_acceleration), listed(spectrum.peak_time)};
+}
+
+InelasticResult analyse_inelastic(const SpectrumInput& input) {
+  const odestep::Record record(input.ground.record.times, input.ground.record.values);
+  const odestep::InelasticSpectrum spectrum =
+      input.ductility
+          ? odestep::constant_ductility_spectrum(record, input.zeta, input.periods,
+                                                 *input.ductility, input.hardening)
+          : odestep::inelastic_spectrum(record, input.zeta, input.periods,
+                                        input.yield_displacement.value_or(0), input.hardening);
+  require_success(spectrum);
+  InelasticResult result;
+  for (const odestep::InelasticResponse& response : spectrum.responses) {
+    append_demand(result.demands, response, response.end_displacement);
+    result.displacement.push_back(std::abs(response.peak.value));
+    result.yield_displacement.push_back(response.yield_displacement);
+    result.yield_acceleration.push_back(response.yield_acceleration);
+  }
+  return result;
 }
 
 }  // namespace cli

@@ -1,14 +1,16 @@
-// The library's results for `structure` and `spectrum` as plain data, so that one file alone
-// reads Eigen's headers.
+// The library's results for `structure` and `spectrum` as plain data, so that the reports need
+// not read Eigen's headers.
 #pragma once
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <numbers>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cli/structure_input.hpp"
@@ -43,9 +45,34 @@ struct ShakenResult {
   std::function<std::vector<double>(std::size_t)> at_sample;
 };
 
+// What yielding has done to each storey, or to the oscillator of each period.
+struct Demands {
+  std::vector<double> peak;  // signed
+  std::vector<double> peak_time;
+  std::vector<double> ductility;
+  std::vector<double> residual;
+  std::vector<std::int64_t> yields;
+  std::vector<double> end_displacement;
+};
+
+// A storey's path, closely enough to be drawn.
+struct Hysteresis {
+  std::size_t storey = 0;
+  std::vector<double> t{}, drift{}, shear{};
+};
+
+struct YieldedStoreys {
+  Demands demands;
+  std::size_t worst = 0;  // the storey with the largest ductility
+  std::vector<std::pair<const char*, double>> energies;
+  std::vector<Hysteresis> loops;
+};
+
 struct StructureResult {
   std::vector<Mode> modes;
+  // Where storeys yield, a sample also has their drifts and shears.
   std::optional<ShakenResult> response;
+  std::optional<YieldedStoreys> yielded;
 };
 
 struct SpectrumResult {
@@ -55,8 +82,16 @@ struct SpectrumResult {
   std::vector<double> peak_time;
 };
 
+struct InelasticResult {
+  Demands demands;
+  std::vector<double> displacement;
+  std::vector<double> yield_displacement;
+  std::vector<double> yield_acceleration;
+};
+
 // These throw BadInput or AnalysisFailed.
-StructureResult analyse(const StructureInput& input);
+StructureResult analyse(const StructureInput& input, const OutputArguments& wanted);
 SpectrumResult analyse(const SpectrumInput& input);
+InelasticResult analyse_inelastic(const SpectrumInput& input);
 
 }  // namespace cli

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/yielding_figures.hpp"
 #include "shell.hpp"
 #include "support/catch.hpp"
 
@@ -176,6 +177,81 @@ TEST_CASE("P34: --skip, --column and --dt say what a record file holds", "[struc
   }
 }
 
+// A sudden steady load of three quarters of the strength gives a ductility of 2.
+TEST_CASE("spectrum takes a yield displacement or a ductility", "[structure]") {
+  const Shell shell;
+  shell.write("a.csv", "0,3\n4,3\n");
+  const std::string command =
+      "odestep spectrum a.csv --scale 1 --zeta 0 --periods 3.141592653589793 ";
+  for (const std::string flag : {"--yield 1", "--ductility 2"}) {
+    const auto spectrum = printed_by(shell, command + flag);
+    check_list(spectrum["displacement"], {2}, 1e-10);
+    check_list(spectrum["ductility"], {2}, 1e-10);
+    check_list(spectrum["residual"], {-1}, 1e-10);
+    check_list(spectrum["yield_displacement"], {1}, 1e-10);
+    check_list(spectrum["yield_acceleration"], {4}, 1e-10);
+    const Finished finished = shell.run(command + flag + " --csv s.csv --svg s.svg");
+    CHECK(has(finished.out, "elastic-perfectly plastic"));
+    const auto rows = split(shell.read("s.csv"), '\n');
+    const auto names = split(rows.at(0), ',');
+    REQUIRE(names.size() == 10);
+    for (std::size_t i = 0; i < names.size(); ++i)
+      check_list(spectrum.at(names[i]), {std::stod(split(rows.at(1), ',').at(i))}, 1e-14);
+    CHECK(has(shell.read("s.svg"), "Residual displacement"));
+  }
+  // With the hardening 1/2 the works balance where 3 u = 2 + 4 (u - 1) + (u - 1)^2.
+  check_list(printed_by(shell, command + "--yield 1 --hardening 0.5")["displacement"],
+             {(1 + std::sqrt(5.0)) / 2}, 1e-10);
+}
+
+TEST_CASE("structure lets the storeys of a shear building yield", "[structure]") {
+  // Only the roof has mass. Its storeys of stiffness 8 are the spring of the last case.
+  const Shell shell;
+  shell.write("a.csv", "0,3\n4,3\n");
+  write_chain(shell, 2, 1, 8);
+  shell.write("m.mtx", symmetric + "2 2 1\n2 2 1\n");
+  const std::string command = pair + "--ground a.csv --scale 1 --zeta 0 --yield 5,0.5";
+  const auto building = printed_by(shell, command);
+  check_list(building["peak_displacement"], {0.5, 2}, 1e-8);
+  check_list(building["peak_drift"], {-0.5, -1.5}, 1e-8);
+  check_list(building["ductility"], {0.1, 3}, 1e-8);
+  check_list(building["residual"], {0, -1}, 1e-8);
+  CHECK(std::abs(building["energy"]["hysteretic"].get<double>() - 4) < 1e-7);
+
+  const Finished finished = shell.run(command + " --csv b.csv --svg b.svg");
+  CHECK(has(finished.out, "peak drift"));
+  CHECK(has(shell.read("b.svg"), "Hysteresis of storey 1"));
+  const auto rows = split(shell.read("b.csv"), '\n');
+  REQUIRE(rows.size() == 3);
+  CHECK(rows[0] == "t,q[0],q[1],drift[0],drift[1],shear[0],shear[1]");
+  const auto end = nlohmann::json::parse('[' + rows[2] + ']');
+  const double floor = building["end_displacement"][0];
+  check_list(end, {4, floor, 2 * floor - 1, floor, floor - 1, 8 * floor, 8 * floor}, 1e-7);
+}
+
+TEST_CASE("a yielding building does not mind when its record starts", "[structure]") {
+  const Shell shell;
+  write_chain(shell, 1, 1, 40);
+  shell.write("early.csv", "0,0\n0.02,1\n0.04,0\n8,0\n");
+  shell.write("late.csv", "1,0\n1.02,1\n1.04,0\n9,0\n");
+  const std::string flags = " --scale 1 --zeta 0 --yield 0.001";
+  const auto exact =
+      printed_by(shell, "odestep spectrum early.csv --periods 0.9934588265796101" + flags);
+  const auto late = printed_by(shell, pair + "--ground late.csv" + flags);
+  check_list(late["ductility"], {exact["ductility"][0].get<double>()}, 1e-7);
+  check_list(late["peak_drift_time"], {1 + exact["peak_time"][0].get<double>()}, 1e-7);
+}
+
+TEST_CASE("a tall building's picture has the loops of the storeys that yield most", "[structure]") {
+  const Shell shell;
+  shell.write("a.csv", "0,1\n4,1\n");
+  write_chain(shell, 7, 1, 100);
+  const std::string flags = "--ground a.csv --scale 1 --zeta 0.05 --yield 1,1,1,1,1,1,0.01";
+  REQUIRE(shell.run(pair + flags + " --svg b.svg").status == 0);
+  CHECK(has(shell.read("b.svg"), "Hysteresis of storey 6"));
+  CHECK(!has(shell.read("b.svg"), "Hysteresis of storey 5"));
+}
+
 TEST_CASE("structure and spectrum refuse bad input, and touch no file", "[structure]") {
   const Shell shell;
   write_steady_case(shell);
@@ -184,9 +260,14 @@ TEST_CASE("structure and spectrum refuse bad input, and touch no file", "[struct
   shell.write("minus.mtx", symmetric + "3 3 1\n1 1 -1\n");
   shell.write("half.mtx",
               "%%MatrixMarket matrix coordinate real general\n3 3 3\n1 1 2\n2 2 2\n2 1 1\n");
+  const std::string floors = "1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n";
+  shell.write("storeys.mtx", symmetric + "3 3 5\n" + floors + "3 3 1\n");
+  shell.write("upturned.mtx", symmetric + "3 3 5\n" + floors + "3 3 2\n");
+  shell.write("braced.mtx", symmetric + "3 3 6\n" + floors + "3 3 1\n3 1 -0.1\n");
   const std::string record = shell.read("a.csv");
   const auto files = shell.files();
   const std::string shaken = pair + "--ground a.csv --scale 1 ";
+  const std::string building = shaken + "--stiffness storeys.mtx --yield 1 ";
   const std::string spectrum = "odestep spectrum a.csv --scale 1 --zeta 0 ";
   for (const auto& [command, cause] : std::vector<std::pair<std::string, std::string>>{
            {"odestep structure --mass m.mtx", "--stiffness"},
@@ -215,6 +296,24 @@ TEST_CASE("structure and spectrum refuse bad input, and touch no file", "[struct
            {spectrum + "--skip -1", "--skip must be a whole number"},
            {spectrum + "--periods 1,,2", "each entry of --periods"},
            {spectrum + "--periods 1,-2", "period must not be negative"},
+           {spectrum + "--yield 0", "--yield must be positive"},
+           {spectrum + "--yield nan", "--yield must be"},
+           {spectrum + "--yield 1 --hardening 5", "--hardening must be from 0 to 1"},
+           {spectrum + "--ductility 2 --hardening -0.1", "--hardening must be from 0 to 1"},
+           {spectrum + "--ductility 0.9", "--ductility must be at least 1"},
+           {spectrum + "--ductility 2 --yield 1", "excludes"},
+           {spectrum + "--ductility 2 --subdivisions 2", "excludes"},
+           {spectrum + "--hardening 0.1", "--hardening needs --yield or --ductility"},
+           {spectrum + "--yield 1 --periods 1e-12 --csv new.csv", "too short"},
+           {pair + "--yield 1", "--yield needs --ground"},
+           {shaken + "--law bouc-wen", "need --yield"},
+           {shaken + "--yield 1 --law smooth", "bouc-wen"},
+           {shaken + "--yield 1,-1,1", "--yield must be positive"},
+           {shaken + "--yield 1,2", "--yield has 2 entries"},
+           {shaken + "--yield 1", "shear building"},
+           {building + "--stiffness braced.mtx", "row 3 has an entry in column 1"},
+           {building + "--stiffness upturned.mtx", "row 3"},
+           {building + "--damping minus.mtx", "damping matrix is indefinite"},
            {spectrum + "--svg a.csv", "it is an input file"}}) {
     const Finished finished = shell.run(command);
     INFO(command << '\n' << finished.err << "should name: " << cause);
@@ -254,6 +353,42 @@ TEST_CASE("the commands on the El Centro record and the frame bcsstk01", "[.][da
   CHECK(std::abs(frame["omega_squared"][23].get<double>() - 56234.05918002) < 1e-7);
   REQUIRE(frame["peak_displacement"].size() == 48);
   for (const auto& peak : frame["peak_displacement"]) CHECK(peak.get<double>() > 0);
+}
+
+void check_yielding(const nlohmann::json& got, const std::string& peak, const std::string& time,
+                    std::size_t i, const test::YieldingFigures& expected) {
+  const auto at = [&](const std::string& key) { return got.at(key).at(i).get<double>(); };
+  CHECK(std::abs(at(peak) - expected.peak) <= expected.tolerance);
+  CHECK(std::abs(at(time) - expected.time) <= 5.1e-5);
+  CHECK(std::abs(at("residual") - expected.set) <= expected.tolerance);
+  CHECK(std::abs(at("ductility") * expected.dy - std::abs(expected.peak)) <= expected.tolerance);
+  CHECK((got.contains("yields") ? at("yields") : 0) == expected.yields);
+}
+
+TEST_CASE("the commands on structures that yield under El Centro", "[.][data]") {
+  const Shell shell;
+  const std::string record = R"("$ODESTEP_DATA/elcentro_1940_ns.csv" --scale 386.0886 --zeta 0.05)";
+  const std::string spectrum = "odestep spectrum --periods 1 " + record;
+  const std::string structure = pair + "--ground " + record;
+  write_chain(shell, 1, 1, 4 * half_turn * half_turn);
+  for (const auto& [is_bouc_wen, hardening, end, figures] : test::yielding_oscillators) {
+    const std::string flags =
+        " --yield " + std::to_string(figures.dy) + " --hardening " + std::to_string(hardening);
+    const auto got =
+        printed_by(shell, (is_bouc_wen ? structure + " --law bouc-wen" : spectrum) + flags);
+    check_yielding(got, is_bouc_wen ? "peak_drift" : "signed_peak", "peak_time", 0, figures);
+    check_list(got["end_displacement"], {end}, figures.tolerance);
+  }
+  // A peak of 3.246448 at the yield displacement 2.
+  check_list(printed_by(shell, spectrum + " --ductility 1.623224")["yield_displacement"], {2},
+             1e-5);
+
+  write_chain(shell, 5, 100 / 386.0886, 31.54);
+  const auto building = printed_by(shell, structure + " --yield 1.2,1.1,1,0.8,0.5");
+  for (std::size_t i = 0; i < 5; ++i)
+    check_yielding(building, "peak_drift", "peak_drift_time", i, test::yielding_storeys[i]);
+  const auto& energy = building["energy"];
+  CHECK(std::abs(energy["error"].get<double>()) < 1e-9 * energy["input"].get<double>());
 }
 
 }  // namespace
