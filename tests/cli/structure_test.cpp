@@ -239,7 +239,7 @@ TEST_CASE("a yielding building does not mind when its record starts", "[structur
       printed_by(shell, "odestep spectrum early.csv --periods 0.9934588265796101" + flags);
   const auto late = printed_by(shell, pair + "--ground late.csv" + flags);
   check_list(late["ductility"], {exact["ductility"][0].get<double>()}, 1e-7);
-  check_list(late["peak_drift_time"], {1 + exact["peak_time"][0].get<double>()}, 1e-7);
+  check_list(late["residual"], {exact["residual"][0].get<double>()}, 1e-10);
 }
 
 TEST_CASE("a tall building's picture has the loops of the storeys that yield most", "[structure]") {

@@ -15,9 +15,9 @@ struct SignedPeak {
   double value = 0;
   double time = 0;
 
-  /// Takes in one more value.
+  /// Takes in one more value. Of peaks that differ only by rounding, the first stays.
   void update(double t, double x) {
-    if (std::abs(x) > std::abs(value)) *this = {x, t};
+    if (std::abs(x) > std::abs(value) * (1 + 1e-14)) *this = {x, t};
   }
 };
 
