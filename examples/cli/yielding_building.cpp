@@ -87,8 +87,9 @@ struct BuildingHistory {
 std::vector<Hysteresis> loops_to_draw(const std::vector<double>& ductility) {
   std::vector<std::size_t> storeys(ductility.size());
   std::iota(storeys.begin(), storeys.end(), 0);
-  std::stable_sort(storeys.begin(), storeys.end(),
-                   [&](std::size_t a, std::size_t b) { return ductility[a] > ductility[b]; });
+  std::sort(storeys.begin(), storeys.end(), [&](std::size_t a, std::size_t b) {
+    return std::pair(-ductility[a], a) < std::pair(-ductility[b], b);
+  });
   storeys.resize(std::min(storeys.size(), most_loops));
   std::sort(storeys.begin(), storeys.end());
   std::vector<Hysteresis> loops(storeys.size());

@@ -370,12 +370,12 @@ TEST_CASE("the commands on structures that yield under El Centro", "[.][data]") 
   const std::string record = R"("$ODESTEP_DATA/elcentro_1940_ns.csv" --scale 386.0886 --zeta 0.05)";
   const std::string spectrum = "odestep spectrum --periods 1 " + record;
   const std::string structure = pair + "--ground " + record;
+  const std::string smooth = structure + " --law bouc-wen";
   write_chain(shell, 1, 1, 4 * half_turn * half_turn);
   for (const auto& [is_bouc_wen, hardening, end, figures] : test::yielding_oscillators) {
     const std::string flags =
         " --yield " + std::to_string(figures.dy) + " --hardening " + std::to_string(hardening);
-    const auto got =
-        printed_by(shell, (is_bouc_wen ? structure + " --law bouc-wen" : spectrum) + flags);
+    const auto got = printed_by(shell, (is_bouc_wen ? smooth : spectrum) + flags);
     check_yielding(got, is_bouc_wen ? "peak_drift" : "signed_peak", "peak_time", 0, figures);
     check_list(got["end_displacement"], {end}, figures.tolerance);
   }
