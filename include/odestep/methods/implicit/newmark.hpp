@@ -158,7 +158,7 @@ class NewmarkStepper {
         first_[i] = (1 - am_) * step.h / 2 * fall;
       }
       std::copy_n(f.mass.times_rows(first_.data()), n, &out[0][begin]);
-      f.matrix.solve_rows(&out[0][begin]);
+      f.solve_rows(&out[0][begin]);
     }
     set_all(out[1], T(0));
   }
@@ -260,7 +260,7 @@ class NewmarkStepper {
       const View<const T> inertia{f.mass.times_rows(a0_.data())};
       for_each_place<Half>(n, [&](auto at) { at.set(a1_, at(a1_) - am_ * at(inertia)); });
     }
-    f.matrix.solve_rows(a1_.data());
+    f.solve_rows(a1_.data());
     return true;
   }
 
@@ -312,7 +312,7 @@ class NewmarkStepper {
     const auto propose = [&] {
       evaluate();
       find_residual(f, change);
-      f.matrix.solve_rows(change.data());
+      f.solve_rows(change.data());
       T total = 0;
       for (Index i = 0; i < n; ++i) {
         total += squared_size(h * h * change[i] / f.scale(Component{i}, y0, y)) +
