@@ -31,25 +31,6 @@ StoreySprings springs_of(const Storeys& storeys) {
   return springs;
 }
 
-// Far below what the record's peak does to the stiffest storey. The default floors, which know no
-// scale, can stall where a record rises from zero late on its clock.
-odestep::Vec<double> absolute_tolerances(const StructureInput& input,
-                                         const Eigen::SparseMatrix<double>& M) {
-  const std::vector<double>& stiffness = input.storeys->stiffness;
-  double mass = 0;
-  for (odestep::Index i = 0; i < M.rows(); ++i) mass = std::max(mass, M.coeff(i, i));
-  double direction = 0;
-  for (const double share : input.direction) direction = std::max(direction, std::abs(share));
-  const double omega = std::sqrt(*std::max_element(stiffness.begin(), stiffness.end()) / mass);
-  const double speed = std::max(1e-11 * direction * input.ground->peak() / omega, 1e-200);
-  odestep::Vec<double> tolerances(2 * M.rows());
-  for (odestep::Index i = 0; i < M.rows(); ++i) {
-    tolerances[i] = speed / omega;
-    tolerances[M.rows() + i] = speed;
-  }
-  return tolerances;
-}
-
 // An observer that keeps what the files show.
 struct BuildingHistory {
   std::vector<double> sample_times{};
@@ -116,8 +97,7 @@ void shake_yielding_building(const StructureInput& input, const Eigen::SparseMat
                             springs_of(*input.storeys));
   const auto shake_with = [&](BuildingHistory& history) {
     odestep::YieldingResponse run = odestep::yielding_response(
-        model, {times.front(), times.back()}, odestep::Vec<double>::Zero(2 * n), {},
-        {.atol = absolute_tolerances(input, M)}, history);
+        model, {times.front(), times.back()}, odestep::Vec<double>::Zero(2 * n), {}, {}, history);
     if (!run.ok()) throw AnalysisFailed(name(run.status), run.message().c_str());
     return run;
   };

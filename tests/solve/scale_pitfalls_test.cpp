@@ -261,6 +261,20 @@ TEST_CASE("a short-lived species comes back at each sunrise, however coarse the 
   }
 }
 
+TEST_CASE("a load may rise from zero at a discontinuity, however late") {
+  Random random(8);
+  for_each_usual_method([&](const Stepper& stepper) {
+    for (const double start : {0.0, 1.0, random.between(2, 2000)}) {
+      const double rise = std::pow(10, random.between(-5, 8));
+      const Problem ramp =
+          scalar_motion([=](double t, double q, double) { return rise * (t - start) - q; });
+      check_relative(stepper.solve(as_smooth(ramp), {start, start + 1}, ode::vec(0, 0),
+                                   {.rtol = 1e-7, .discontinuities = {start}}),
+                     0, rise * (1 - std::sin(1.0)), 1e-5);
+    }
+  });
+}
+
 TEST_CASE("the rounding beside a pole lets no step across it") {
   const Problem pole = scalar_problem([](auto t, auto) { return 1 / (t - 1); });
   const auto run = stepper_named("automatic").solve(pole, {0, 2}, ode::vec(0), {});

@@ -86,7 +86,8 @@ class AdaptiveControl {
                                             ErrorOrder,
                                             takes_implicit_steps(run),
                                             longest,
-                                            isfinite(limits.max_step)};
+                                            isfinite(limits.max_step),
+                                            shortest};
     const Time h = run.interval.direction * probe;
     for (Index i = 0; i < rule.size; ++i) run.other.data()[i] = rule.y[i] + h * rule.slope[i];
     run.slope(run.t + h, run.other, run.dense[0]);

@@ -21,6 +21,7 @@ struct InitialStep {
   bool is_implicit;
   Time longest;
   bool has_max_step;
+  Time shortest;  ///< That the clock can take.
 
   /// `probed` is the slope after the Euler step h.
   ODESTEP_COLD ODESTEP_HOST_DEVICE Time choose(Time h, const T* probed) const {
@@ -32,7 +33,9 @@ struct InitialStep {
       const Time bend = h * abs(probed[i] - slope[i]);
       if (!isfinite(bend)) return h;
       const Time scale = abs(y[i]) + (atol != nullptr ? atol[i] / rtol[i] : Time(0));
-      const Time motion = h * abs(slope[i]) + sqrt(scale) * sqrt(bend);
+      // A load that rises from zero may have done so for a few ticks, which is no time scale.
+      const bool is_nil = abs(slope[i]) <= abs(probed[i] - slope[i]) / h * (1024 * shortest);
+      const Time motion = (is_nil ? Time(0) : h * abs(slope[i])) + sqrt(scale) * sqrt(bend);
       Time& fastest = scale > 0 ? rate : rate_from_zero;
       if (motion > 0) fastest = max(fastest, bend / motion);
       moves |= motion > 0;
