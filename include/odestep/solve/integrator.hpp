@@ -91,7 +91,7 @@ class SwitchHandler;
 
 /// A run that can be advanced, changed and advanced again.
 /// Allocates in its constructor, and after that only to record more than 16 events in one call,
-/// or for implicit steps of a large or dynamic size.
+/// or for stiff steps of a large or dynamic size.
 /// `advance_to` and `step` evaluate the model afresh, so its parameters may change between calls by
 /// any means.
 template <class Model, class State, class Method = detail::DefaultMethod, class... Events>

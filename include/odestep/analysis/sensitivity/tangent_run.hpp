@@ -222,6 +222,9 @@ class TangentRun {
                                   const ErrorScale<Vector>& scale) {
     options.rtol = scale.rtol;
     options.atol = scale.atol;
+    // The user's own preconditioner knows only the state, and not its tangents.
+    const auto& preconditioner = options.linear_solver.preconditioner;
+    if (preconditioner && !preconditioner->needs_matrix()) options.linear_solver = krylov();
     if constexpr (HasEvents) {
       Events events;
       for (const auto& trigger : parts.flow.triggers)
