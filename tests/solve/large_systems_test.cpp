@@ -55,7 +55,7 @@ TEST_CASE("Rock4 keeps its order with many stages") {
     const double h = 1.0 / steps;
     const auto run = stepper_named("rock4").solve(as_smooth(problem), {0, 1}, ode::vec(0, 0),
                                                   {.rtol = 1, .atol = 1, .step = h, .max_step = h});
-    CHECK(run.stats.evaluations > 18 * steps);
+    CHECK(run.stats.evaluations > std::int64_t{18} * steps);
     return std::abs(run.y[0] - std::sin(1.0));
   };
   CHECK(std::abs(std::log2(error(16) / error(64)) / 2 - 4) < 0.35);
