@@ -131,6 +131,23 @@ TEST_CASE("a law of one's own runs") {
   CHECK(std::abs(stepped.y[0] - expected) < 1e-3);
 }
 
+TEST_CASE("a law whose elastic range is wrong fails by its energy") {
+  struct Overstated {
+    double yield_displacement = 1;
+    double set = 0;
+    ode::SpringForce trial(double d) const {
+      const double e = std::clamp(d - set, -1.0, 1.0);
+      return {e, e == d - set ? 1.0 : 0.0};
+    }
+    void commit(double d) { set = d - trial(d).force; }
+    static ode::ElasticRange elastic_range() { return {-1, 1}; }  // it should move with the set
+  };
+  const auto run =
+      ode::yielding_response(oscillator({Spring::ground, 0, Overstated{}}), {0, 6}, throw_start());
+  CHECK(run.status == ode::Status::energy_drift);
+  CHECK(mentions(run.message(), "elastic_range"));
+}
+
 TEST_CASE("a law may have corners within an elastic range that is open at one end") {
   struct SlackTie {
     double yield_displacement = 1;

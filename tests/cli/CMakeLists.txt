@@ -19,7 +19,10 @@ foreach(topic IN ITEMS run converge docs output bad_input plot stability trebuch
     lyapunov help estimate format_1 platform defaults equations)
   add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]${not_long}" --warn NoAssertions)
   set_tests_properties(cli_${topic} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
-  sanitize(address cli_tests cli_${topic} ALSO_PLAIN)
+  # The manual's commands repeat the other topics.
+  if(NOT topic STREQUAL docs)
+    sanitize(address cli_tests cli_${topic} ALSO_PLAIN)
+  endif()
 endforeach()
 set_tests_properties(cli_output cli_trebuchet cli_converge PROPERTIES COST 10)  # slow, so first
 

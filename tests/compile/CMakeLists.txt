@@ -1,4 +1,4 @@
-add_executable(emit_expressions emit_expressions.cpp)
+add_executable(emit_expressions EXCLUDE_FROM_ALL emit_expressions.cpp)
 target_link_libraries(emit_expressions PRIVATE odestep_program)
 target_include_directories(emit_expressions PRIVATE ..)
 target_compile_options(emit_expressions PRIVATE ${unoptimised})

@@ -5,7 +5,7 @@ foreach(program IN ITEMS ensemble_adaptive_test ensemble_threads_test)
   target_compile_options(${program} PRIVATE ${unoptimised})
 endforeach()
 set_target_properties(ensemble_adaptive_test PROPERTIES UNITY_BUILD ON)
-sanitize(address ensemble_test ensemble ALSO_PLAIN JOINING of_ensembles)
+sanitize(address ensemble_test ensemble JOINING of_ensembles)
 sanitize(address ensemble_adaptive_test ensemble_adaptive JOINING of_ensembles)
 sanitize(thread ensemble_threads_test ensemble_threads)
 

@@ -73,6 +73,23 @@ TEST_CASE("Rock4 sees a jump wherever in its many stages it falls") {
   }
 }
 
+TEST_CASE("a source may switch on in a field of zeros") {
+  const int n = 21;
+  const Problem rod{[](double t, const Vector& u, Vector& out) {
+    for (int i = 0; i < n; ++i)
+      out[i] = 400 * ((i > 0 ? u[i - 1] : 0) - 2 * u[i] + (i + 1 < n ? u[i + 1] : 0));
+    if (t >= 0.5) out[n / 2] += 1;
+  }};
+  for (const char* name : {"automatic", "bdf", "radau5", "rock4"}) {
+    INFO(name);
+    const auto run =
+        stepper_named(name).solve(as_smooth(rod), {0, 4}, Vector::Zero(n), {.rtol = 1e-6});
+    CHECK(run.ok());
+    // At rest, half of the heat flows through each half of the rod.
+    CHECK(std::abs(run.y[n / 2] / (11.0 / 800) - 1) < 1e-5);
+  }
+}
+
 TEST_CASE("every kind of solve gives the cube's answer") {
   const HeatCube cube{5};
   const auto check = [&](const char* name, const ode::LinearSolver& solver, double error) {
@@ -154,18 +171,19 @@ TEST_CASE("a very stiff reaction in a cube is solved without factors", "[long]")
 
 TEST_CASE("the default factors a full Jacobian only once that pays", "[long]") {
   // Each unknown is drawn to cos t plus the mean of all the errors.
-  const auto solve = [](int n, double fastest, double end) {
+  const auto solve = [](int n, double fastest, double end, const char* name = "automatic") {
     const Vector rates = Vector::LinSpaced(n, 0, std::log(fastest)).array().exp();
     const Problem drawn{[&](double t, const Vector& y, Vector& out) {
       const Vector off = y.array() - std::cos(t);
       out = rates.array() * (off.mean() / 2 - off.array()) - std::sin(t);
     }};
-    const auto run = stepper_named("automatic")
-                         .solve(drawn, {0, end}, Vector::Ones(n), {.rtol = 1e-6, .atol = 1e-6});
+    const auto run =
+        stepper_named(name).solve(drawn, {0, end}, Vector::Ones(n), {.rtol = 1e-6, .atol = 1e-6});
     CHECK(distance(run.y, Vector::Constant(n, std::cos(end))) < 1e-5);
     return run.stats;
   };
   CHECK(solve(2000, 3e3, 1).factorisations == 0);
+  CHECK(solve(2000, 3e3, 1, "bdf").factorisations == 0);
   const ode::Stats stiff = solve(80, 1e9, 10);
   CHECK(stiff.factorisations > 0);
   CHECK(stiff.evaluations < 30'000);

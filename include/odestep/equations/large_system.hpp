@@ -12,7 +12,10 @@ class LargeSystem {
   using T = ScalarOf<State>;
 
  public:
-  explicit LargeSystem(Index size) : product_(size) {}
+  /// At first, rows of up to about 200 entries are worth finding and factoring.
+  explicit LargeSystem(Index size) : product_(size) {
+    krylov.choice.allowance = 1e6 * static_cast<double>(size);
+  }
 
   KrylovMatrix<T> krylov;
   /// Of the linearisations that formed no Jacobian.
@@ -32,6 +35,8 @@ class LargeSystem {
       is_matrix_free_ = false;
       return form_jacobian(f, at, std::numeric_limits<double>::infinity());
     }
+    // A fixed step cannot be shortened until a rough solve succeeds.
+    if (!f.has_error_control) krylov.choice.allowance = std::numeric_limits<double>::infinity();
     if (!krylov.has_own_preconditioner() && krylov.choice.may_seek_jacobian()) {
       const Failure failure = form_jacobian(f, at, krylov.choice.allowance);
       is_matrix_free_ = failure.status == Status::too_large;

@@ -25,7 +25,7 @@ class SolverChoice {
  public:
   double solve_work = 0;
   double set_up_work = 0;  ///< On Jacobians, orderings and factors.
-  /// What may be spent on something that could prove useless.
+  /// What may be spent on something that could prove useless. Iterating adds to it.
   double allowance = std::numeric_limits<double>::infinity();
 
   /// Whether the Jacobian is worth a search, which may have been refused before.
@@ -71,6 +71,7 @@ class SolverChoice {
   void count_iterations(double done, int parts, bool has_converged) {
     solve_work += done;
     iterated_ += done;
+    allowance += 4 * done;
     if (cost_)
       lost_ = max(0.0, lost_ + (has_converged ? done : 16 * done) - parts * cost_->entries);
   }

@@ -28,7 +28,9 @@ concept SpringLaw = std::copyable<Law> && requires(Law& law, const Law& committe
 };
 
 inline const char* check_stiffness(double k) {
-  return k > 0 && std::isfinite(k) ? nullptr : "a spring's stiffness must be positive and finite";
+  return k > 0 && std::isfinite(k) ? nullptr
+                                   : "a spring's stiffness must be positive and finite; it is the "
+                                     "slope that trial(0) gives";
 }
 
 inline const char* check_yield_displacement(double dy) {

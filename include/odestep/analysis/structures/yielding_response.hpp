@@ -36,6 +36,10 @@ namespace detail {
 inline constexpr Failure step_makes_energy{
     Status::unstable,
     "the fixed step is too long: the structure has taken up far more energy than it was given"};
+inline constexpr Failure energy_unbalanced{
+    Status::energy_drift,
+    "the energy does not balance: the tolerance is far too loose, or a law of your own has a force "
+    "that jumps, or an elastic_range() that is not where it is elastic"};
 
 /// An observer. It sees each step before the springs commit it.
 template <class Load>
@@ -73,15 +77,16 @@ class DemandRecorder {
     return found_;
   }
 
-  /// Yielding bounds the growth of an unstable step, which then shows only in the energy.
-  bool has_made_energy() const {
+  /// As a share of the largest term. Yielding bounds the growth of an unstable step, and of a
+  /// faulty law, which then show only here.
+  double energy_error() const {
     // A stiffness that is not symmetric does work of its own.
-    if (!model_.structure().matrices()->stiffness.is_symmetric()) return false;
+    if (!model_.structure().matrices()->stiffness.is_symmetric()) return 0;
     const EnergyBalance& energy = found_.energy;
     const double largest =
         std::max({std::abs(energy.initial), largest_input_, energy.kinetic, std::abs(energy.strain),
                   std::abs(energy.damped), std::abs(energy.hysteretic)});
-    return energy.error() > largest / 2;
+    return largest > 0 ? energy.error() / largest : 0;
   }
 
  private:
@@ -134,10 +139,15 @@ YieldingResponse yielding_response(const detail::WithSprings<Load>& model, Span 
     };
     YieldingResponse response =
         recorder.conclude(std::apply(with_observers, pick<false>(extras...)));
-    const bool is_checked = !is_adaptive<Method> && !options.allow_instability && response.ok();
-    if (is_checked && recorder.has_made_energy()) {
-      response.status = step_makes_energy.status;
-      response.reason = step_makes_energy.reason;
+    Failure failure;
+    if (!is_adaptive<Method> && !options.allow_instability && recorder.energy_error() > 0.5)
+      failure = step_makes_energy;
+    // An event's action may add energy of its own.
+    if (is_adaptive<Method> && sizeof...(Events) == 0 && std::abs(recorder.energy_error()) > 0.05)
+      failure = energy_unbalanced;
+    if (failure && response.ok()) {
+      response.status = failure.status;
+      response.reason = failure.reason;
     }
     return response;
   };

@@ -48,7 +48,10 @@ class NoiseEstimate {
       // A sample may be small by chance, or zero between two stairs.
       const bool is_gone = margin * (abs(first_[i]) + abs(second_[i])) < floor / 4096;
       if (measured > 0) floor = max(measured, floor * (is_gone ? shortening / 16 : kept));
-      if (floor < trial_.rtol[i] * abs(y_[i]) / 16 || nears_pole(i, since_start)) floor = 0;
+      // Newton's iteration needs some floor, and a small share of the move lets no step across.
+      if (nears_pole(i, since_start))
+        floor = trial_.is_implicit ? min(floor, abs(move_[i]) / 1024) : 0;
+      if (floor < trial_.rtol[i] * abs(y_[i]) / 16) floor = 0;
       if (floor == 0) continue;
       matters = true;
       point_[i] += measured;
@@ -106,8 +109,8 @@ class NoiseEstimate {
     const bool races = floors_.peak[i] < 16 * sqrt(epsilon<Real>) * speed * since_start;
     // In the clock's last ticks before it, the noise can be of any size.
     const Real move = abs(move_[i]);
-    const bool is_last = abs(trial_.h) <= 4 * shortest_step(trial_.t) && floors_.peak[i] > move;
-    const bool stands_out = is_last || 16 * noise(i) < max(move, floors_.peak[i]);
+    const bool is_last = abs(trial_.h) <= 64 * shortest_step(trial_.t) && floors_.peak[i] > move;
+    const bool stands_out = is_last || 16 * noise(i) < move;
     return races && stands_out && !is_at_onset && !trial_.has_algebraic_equations;
   }
 

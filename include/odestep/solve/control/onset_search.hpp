@@ -44,8 +44,9 @@ class OnsetSearch {
       point_[i] = y_[i] + trial_.h * value_[i];
       first_[i] = 0;
     }
-    // Each round of Picard's iteration reaches the components that the last round's drive.
-    for (int round = 0; round < trial_.error_order; ++round) {
+    // Each round of Picard's iteration reaches the components that the last round's drive. Between
+    // them and the tails there must be no gap, even if the first is driven only by the step's end.
+    for (int round = 0; round <= trial_.error_order; ++round) {
       if (!spread_onsets(end)) break;
     }
     keep_onsets_if_reached(end);
