@@ -139,6 +139,15 @@ add_part(S19 chain SOURCES rows/diffusion.cpp problems/diffusion.cpp ${chain_sou
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_part(S19 million SOURCES rows/large_defaults.cpp problems/diffusion.cpp harness/memory.cpp)
 endif()
+foreach(part gradient-50 gradient-1000)
+  add_part(S20 ${part}
+    SOURCES rows/gradient.cpp problems/gradient.cpp problems/extrapolation.cpp ours/gradient.cpp
+    RIVALS peers/sundials_gradient.cpp)
+endforeach()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_part(S20 gradient-memory SOURCES rows/gradient_memory.cpp harness/memory.cpp
+    problems/gradient.cpp problems/extrapolation.cpp ours/gradient.cpp)
+endif()
 set(untuned_sources
   rows/untuned.cpp problems/non_stiff.cpp problems/extrapolation.cpp ${stiff_sources})
 add_part(untuned rigidbody SOURCES ${untuned_sources} ours/rigidbody.cpp RIVALS ${non_stiff_rivals})

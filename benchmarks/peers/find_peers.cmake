@@ -32,7 +32,7 @@ endif()
 if(ODESTEP_PEER_PREFIX AND EXISTS ${ODESTEP_PEER_PREFIX}/include/sundials/sundials_config.h)
   set(view ${CMAKE_CURRENT_BINARY_DIR}/sundials)
   file(MAKE_DIRECTORY ${view}/include ${view}/lib)
-  set(patterns include/sun* include/cvode include/arkode include/nvector include/suitesparse
+  set(patterns include/sun* include/cvode* include/arkode include/nvector include/suitesparse
     lib/libsundials_* lib/lib*amd.* lib/libbtf.* lib/libklu.* lib/libsuitesparseconfig.*)
   list(TRANSFORM patterns PREPEND ${ODESTEP_PEER_PREFIX}/)
   file(GLOB entries RELATIVE ${ODESTEP_PEER_PREFIX} ${patterns})
@@ -44,7 +44,9 @@ if(ODESTEP_PEER_PREFIX AND EXISTS ${ODESTEP_PEER_PREFIX}/include/sundials/sundia
   string(REGEX MATCH "[0-9.]+" version "${version}")
   set(libraries cvode arkode nvecserial sunlinsolklu core)
   list(TRANSFORM libraries REPLACE ".+" "${view}/lib/libsundials_\\0${CMAKE_SHARED_LIBRARY_SUFFIX}")
-  add_peer(sundials ${version} ${libraries})
+  add_peer(sundials ${version} ${libraries} ${CMAKE_DL_LIBS})
+  target_compile_definitions(peer::sundials INTERFACE
+    BENCH_CVODES_LIBRARY="${view}/lib/libsundials_cvodes${CMAKE_SHARED_LIBRARY_SUFFIX}")
   target_include_directories(peer::sundials INTERFACE ${view}/include ${view}/include/suitesparse)
   target_link_options(peer::sundials INTERFACE LINKER:-rpath-link,${ODESTEP_PEER_PREFIX}/lib)
 else()

@@ -66,9 +66,10 @@ const auto run =
 #elif MISTAKE == 21  // StepDoubling wraps a fixed-step method
 const auto run =
     ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::StepDoubling{ode::Tsit5{}});
-#elif MISTAKE == 22  // no sensitivities of a dae
-const auto run = ode::sensitivities(ode::dae(ode::vec(1, 0).asDiagonal(), ode::Circle{}), {0, 1},
-                                    ode::vec(1.0, 0.0), ode::Radau5{});
+#elif MISTAKE == 22  // take no events
+const auto run = ode::sensitivities(
+    ode::dae(ode::vec(1, 0).asDiagonal(), ode::Circle{}), {0, 1}, ode::vec(1.0, 0.0), ode::Radau5{},
+    {}, ode::generic(ode::event([](auto t, const auto&) { return t - 1; })));
 #elif MISTAKE == 23  // a sparse or diagonal mass
 const auto spring = ode::generic(ode::parametric([](const auto& p) {
   return ode::mass_matrix(p.asDiagonal(),

@@ -26,6 +26,7 @@ inline bool has_switch(const Program& program) {
 }
 
 struct RecordedMechanism;
+class AdjointEquations;
 
 class CompiledEquations {
  public:
@@ -63,6 +64,7 @@ class CompiledEquations {
   Function guards;
 
   LazyCache<Kernel> kernels;  ///< Of whole steps.
+  LazyCache<std::shared_ptr<const AdjointEquations>> adjoint;
 
   /// Finishes the recording, and keeps its failure if it is the first.
   Function adopt(Recording& recording) { return adopt(recording.finish()); }

@@ -38,6 +38,8 @@ struct Output {
   int array;
   int index;
   int node;
+
+  bool operator==(const Output&) const = default;
 };
 
 /// A finished graph, in which every node is needed by some output.

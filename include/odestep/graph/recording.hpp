@@ -38,6 +38,22 @@ class Recording {
 
   static Recording* current() { return current_; }
 
+  /// While it lives, this thread's Expressions are plain numbers.
+  class Pause {
+   public:
+    Pause() { current_ = nullptr; }
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause() { current_ = paused_; }
+
+   private:
+    Recording* paused_ = current_;
+  };
+
+  /// Whether the graph need hold only near its samples, so that it may follow a branch.
+  bool is_local = false;
+
+  Failure failure() const { return program_.failure; }
   void fail(Failure failure) { keep_first(program_.failure, failure); }
   bool has_failed() const { return static_cast<bool>(program_.failure); }
 
@@ -257,7 +273,8 @@ inline Expression record(Op op, const Expression& a, const Expression& b, const 
 // NOLINTEND(misc-no-recursion)
 
 inline void record_branch() {
-  if (Recording* const recording = Recording::current()) recording->fail(branches_on_value);
+  Recording* const recording = Recording::current();
+  if (recording != nullptr && !recording->is_local) recording->fail(branches_on_value);
 }
 
 }  // namespace odestep::detail

@@ -61,6 +61,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
  public:
   static constexpr int lanes = Number::directions;
   static constexpr bool has_events = sizeof...(Events) > 0 || HasOwnEvents<Model>;
+  static constexpr bool is_dae = form_of<Model, State> == Form::dae && std::is_same_v<State, Duals>;
 
   DualFlow(Index components, Index columns)
       : Flow<T>(components, columns, Smooth<Model>),
@@ -87,6 +88,10 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
     if constexpr (HasModes<Model> && !std::is_same_v<State, Duals>) {
       if (has_own_events(passes_.front().f.system.model()))
         return refuse("tangents follow contacts only in a model that is generic");
+    }
+    if constexpr (is_dae) {
+      const auto& matrix = passes_.front().f.system.model().mass;
+      if (matrix.rows() != size || matrix.cols() != size) return mass_of_wrong_size;
     }
     if (!is_singular(passes_.front().f.system)) return {};
     return refuse("tangents cannot follow algebraic equations; the mass matrix is singular");
@@ -185,6 +190,11 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   const std::vector<double>& knots() const override {
     if constexpr (HasKnots<Model>) return passes_.front().f.system.model().knots();
     return no_knots_;
+  }
+
+  SparseMatrix<T> mass() const override {
+    if constexpr (is_dae) return to_sparse<T>(passes_.front().f.system.model().mass);
+    return {};
   }
 
   // Between z and the duals of the pass that starts at direction `first`.

@@ -20,7 +20,14 @@ struct ExactEquations {
   ExactEquations(Model model, const Duals& like, const DifferenceUnits<FloatOf<Number>>*)
       : system(std::move(model), like) {}
 
-  void operator()(const Number& t, const Duals& y, Duals& dydt) { system(t, y, dydt); }
+  /// y', or for a dae M y'.
+  void operator()(const Number& t, const Duals& y, Duals& dydt) {
+    if constexpr (form_of<Model, Duals> == Form::dae) {
+      system.right_side(t, y, dydt);
+    } else {
+      system(t, y, dydt);
+    }
+  }
   Failure on_restart(const Number& t, Duals& y) { return system.model().on_restart(t, y); }
   Failure project(const RestartPoint<Duals>& restart, const Number& t, Duals& y) {
     return system.model().project(restart, t, y);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "../../autodiff/branch_trace.hpp"
+#include "../../linalg/sparse.hpp"
 #include "../../model/hooks.hpp"
 #include "../../solve/events/event.hpp"
 
@@ -24,6 +25,13 @@ class Flow {
     bool acts;
   };
 
+  /// How the run has passed the events of one instant.
+  struct Passage {
+    Vector slope_before;
+    Vector slope_after;  ///< Empty if an event has ended the run.
+    T nudge;             ///< So long before the instant, the run was clear of the zero.
+  };
+
   Flow(Index rows, Index columns, bool smooth)
       : size(rows), directions(columns), is_smooth(smooth) {}
   Flow(const Flow&) = delete;
@@ -34,6 +42,7 @@ class Flow {
   Index directions;  ///< The columns of S.
   std::vector<Trigger> triggers;
   bool is_smooth;        ///< Whether the model says so.
+  bool may_jump = true;  ///< Whether the right side has to be watched for jumps.
   Failure fault;         ///< Why the model could not be evaluated, if it could not.
   BranchTrace branches;  ///< Of the last call of `rates`, where `all` is that of one pass.
 
@@ -45,11 +54,15 @@ class Flow {
   /// An event's function, then its tangents.
   virtual void signal(std::size_t event, T t, const Vector& dt, const Vector& z, Vector& g) = 0;
   virtual Reply act(std::size_t event, T t, const Vector& dt, Vector& z) = 0;
+  /// After the last action of an instant.
+  virtual void on_passage(const Passage& /*passage*/) {}
   // The model's hooks.
   virtual Failure on_restart(T t, Vector& z) = 0;
   virtual Failure project(const RestartPoint<Vector>& restart, T t, Vector& z) = 0;
   virtual Failure on_accept(T t, const Vector& z, T h) = 0;
   virtual const std::vector<double>& knots() const = 0;
+  /// If the rates are M z' for each column, that M.
+  virtual SparseMatrix<T> mass() const { return {}; }
 
   /// f(t, y) alone.
   Vector slope(T t, const Vector& z) {

@@ -26,6 +26,18 @@ inline constexpr Failure events_coincide{
     Status::not_differentiable,
     "two events coincide that would part in a neighbouring run, so there is no one derivative"};
 
+/// Whether two events, whose times have these derivatives, stay together.
+template <class T>
+bool delays_agree(const Vec<T>& a, const Vec<T>& b) {
+  if (b.size() == 0) return true;
+  const T slack = sqrt(epsilon<T>);
+  const T floor = 1024 * epsilon<T> * b.cwiseAbs().maxCoeff();
+  for (Index j = 0; j < a.size(); ++j) {
+    if (!(abs(a[j] - b[j]) <= slack * abs(b[j]) + floor)) return false;
+  }
+  return true;
+}
+
 template <class T>
 class Jump {
   using Vector = Vec<T>;
@@ -82,7 +94,7 @@ class Jump {
       tau_ = tau;
       after_ = before_;
       flow_.tangents(*after_) += f_.lazyProduct(tau.transpose());
-    } else if (!agree(tau, tau_)) {
+    } else if (!delays_agree(tau, tau_)) {
       return {events_coincide};
     }
     const Reply reply = flow_.act(event, t, tau_, *after_);
@@ -98,10 +110,12 @@ class Jump {
     if (!jumped) return false;
     z = *after_;
     const Vector y = z.head(flow_.size);
+    Vector f;
     if (!ended) {
-      const Vector f = limit_from(nudge_, t, y, flow_.slope(t + nudge_, y));
+      f = limit_from(nudge_, t, y, flow_.slope(t + nudge_, y));
       flow_.tangents(z) -= f.lazyProduct(tau_.transpose());
     }
+    flow_.on_passage({f_, f, abs(nudge_)});
     fresh_ = true;
     return true;
   }
@@ -195,15 +209,6 @@ class Jump {
 
   /// The relative error in tau past which it is refused.
   T doubt() const { return max(T(1e-3L), sqrt(scale_.rtol.maxCoeff())); }
-
-  bool agree(const Vector& a, const Vector& b) const {
-    const T slack = sqrt(epsilon<T>);
-    const T floor = 1024 * epsilon<T> * b.cwiseAbs().maxCoeff();
-    for (Index j = 0; j < a.size(); ++j) {
-      if (!(abs(a[j] - b[j]) <= slack * abs(b[j]) + floor)) return false;
-    }
-    return true;
-  }
 
   Flow<T>& flow_;
   const ErrorScale<Vector>& scale_;

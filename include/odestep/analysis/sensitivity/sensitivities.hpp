@@ -2,12 +2,14 @@
 #pragma once
 
 #include <deque>
+#include <numeric>
 #include <tuple>
 #include <type_traits>
 #include <vector>
 
 #include "../../core/container.hpp"
 #include "../../model/parametric.hpp"
+#include "arguments.hpp"
 #include "dual_flow.hpp"
 #include "tangent_run.hpp"
 
@@ -37,19 +39,8 @@ struct [[nodiscard]] Sensitivities : Result<State> {
 
 namespace detail {
 
-/// A tuple of references to the arguments that are not output times, which are added to `times`.
-auto set_times_apart(Times& times, const auto&... extras) {
-  [[maybe_unused]] const auto keep = [&]<class Extra>(const Extra& extra) {
-    if constexpr (std::is_same_v<Extra, Times>) {
-      times.values.insert(times.values.end(), extra.values.begin(), extra.values.end());
-      return std::tuple<>{};
-    } else {
-      return std::tie(extra);
-    }
-  };
-  return std::apply([](auto... parts) { return std::tuple_cat(parts...); },
-                    std::tuple<decltype(keep(extras))...>{keep(extras)...});
-}
+inline constexpr Failure no_such_column =
+    refuse("Columns names a component twice, or one that y0 or p does not have; a parametric start has none");
 
 template <class Model, class Duals, class Method, class... Events>
 constexpr bool check_sensitivities() {
@@ -65,15 +56,16 @@ constexpr bool check_sensitivities() {
     static_assert(form != Form::none,
                   "odestep: a generic model takes all its arguments, time included, as auto, and "
                   "returns a vector of the right size or fills one");
-    static_assert(form != Form::dae, "odestep: there are no sensitivities of a dae(M, f) model");
+    constexpr bool is_dae_with_events = form == Form::dae && sizeof...(Events) > 0;
+    static_assert(!is_dae_with_events, "odestep: the sensitivities of a dae(M, f) take no events");
     // A sparse matrix would drop an entry that is zero here but moves with a parameter.
-    constexpr bool hides_zeros = SparseMass<Model> && requires(const Model& model) {
+    constexpr bool hides_zeros = (SparseMass<Model> || form == Form::dae) && requires(const Model& model) {
       requires !Arithmetic<ScalarOf<decltype(model.mass)>>;
     };
     static_assert(!hides_zeros,
-                  "odestep: a sparse or diagonal mass, or the matrices of linear(M, C, K), cannot "
-                  "depend on parameters; use mass_matrix(M, F) with a dense M");
-    if constexpr (form != Form::none && form != Form::dae && !hides_zeros)
+                  "odestep: a sparse or diagonal mass, that of a dae, or the matrices of "
+                  "linear(M, C, K), cannot depend on parameters; use mass_matrix(M, F) with a dense M");
+    if constexpr (form != Form::none && !is_dae_with_events && !hides_zeros)
       return check_tangent_method<Method>() && (check_dual_event<Events, Duals, Model>() && ...);
   }
   return false;
@@ -84,9 +76,9 @@ template <class State, class T>
 Sensitivities<State> unpack(TangentResult<T> run, Index n, Index starts) {
   const Index count = run.y.size() / n - 1 - starts;
   const auto point = [&](T t, const Vec<T>& z) -> typename Sensitivities<State>::Point {
-    using Columns = Eigen::Map<const Mat<T>>;
-    return {t, z.head(n), Columns(z.data() + n, n, starts),
-            Columns(z.data() + n * (1 + starts), n, count)};
+    using Block = Eigen::Map<const Mat<T>>;
+    return {t, z.head(n), Block(z.data() + n, n, starts),
+            Block(z.data() + n * (1 + starts), n, count)};
   };
   if (!run.ok()) {
     run.y.tail(run.y.size() - n).fill(not_a_number<T>());
@@ -120,22 +112,34 @@ std::vector<Index> drop_singular_starts(Flow<T>& flow, T t0, Index starts, Vec<T
   return dropped;
 }
 
+/// The first `starts` of the `places` are in y0, and the rest in p.
 template <class T>
 DirectionSizes<T> direction_sizes(const Vec<T>& y0, Index starts, const Vec<T>& p,
-                                  const ErrorScale<Vec<T>>& scale) {
-  DirectionSizes<T> sizes{Vec<T>(starts + p.size()), Vec<T>(starts + p.size())};
+                                  const ErrorScale<Vec<T>>& scale, const std::vector<Index>& places) {
+  DirectionSizes<T> sizes{Vec<T>(std::ssize(places)), Vec<T>(std::ssize(places))};
   for (Index j = 0; j < sizes.typical.size(); ++j) {
-    const T input = j < starts ? y0[j] : p[j - starts];
-    sizes.typical[j] = max(abs(input), j < starts ? scale.atol[j] / scale.rtol[j] : T(1e-3L));
+    const Index i = places[j];
+    const T input = j < starts ? y0[i] : p[i];
+    sizes.typical[j] = max(abs(input), j < starts ? scale.atol[i] / scale.rtol[i] : T(1e-3L));
     sizes.known[j] = input == 0 ? 0 : sizes.typical[j];
   }
   return sizes;
 }
 
+/// The same for all of p, after the first `starts` of y0.
+template <class T>
+DirectionSizes<T> direction_sizes(const Vec<T>& y0, Index starts, const Vec<T>& p,
+                                  const ErrorScale<Vec<T>>& scale) {
+  std::vector<Index> places(starts + p.size());
+  std::iota(places.begin(), places.begin() + starts, 0);
+  std::iota(places.begin() + starts, places.end(), 0);
+  return direction_sizes(y0, starts, p, scale, places);
+}
+
 }  // namespace detail
 
 /// As `solve`, with the derivatives in y0 and in the vector p. The model, y0 and each event may be
-/// `parametric`, and all must be generic. Events and the output `Times` follow the options.
+/// `parametric`, and all must be generic. Events, the output `Times` and the `Columns` that are wanted follow the options.
 template <class Model, class Start, detail::EigenVector Parameters,
           class Method = detail::DefaultMethod, class... Extras>
 auto sensitivities(const Model& model, Span span, const Start& y0, const Parameters& parameters,
@@ -166,17 +170,24 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
     const Vec<T>& p = given.template cast<T>();
     const State start = made(y0, given).matrix();
     const Index n = start.size();
-    const Index starts = is_parametric<Start> ? 0 : n;
+    const Columns columns = columns_among(extras...);
+    const auto in_y0 = columns.y0.within(is_parametric<Start> ? 0 : n);
+    const auto in_p = columns.p.within(p.size());
+    if (!in_y0 || !in_p) return Sensitivities<State>{not_run(no_such_column, span.t0, start)};
+    std::vector<Index> places = *in_y0;
+    places.insert(places.end(), in_p->begin(), in_p->end());
+    const Index starts = std::ssize(*in_y0);
+    const Index directions = std::ssize(places);
     const Settings<Vec<T>> settings(options, n, method);
     Failure failure = n == 0 ? refuse("the state is empty") : settings.refusal;
     if (!all_finite(start)) keep_first(failure, state_not_finite);
     if (!all_finite(p)) keep_first(failure, refuse("a parameter is NaN or infinite"));
-    if (n > 0 && starts + p.size() > most_tangent_entries / n)
+    if (n > 0 && directions > most_tangent_entries / n)
       keep_first(failure, tangents_too_large);
     if (failure) {
       Sensitivities<State> refused{not_run(failure, span.t0, start)};
       if (failure.status == Status::too_large || n == 0) return refused;
-      const Vec<T> z0 = start.replicate(1 + starts + p.size(), 1);
+      const Vec<T> z0 = start.replicate(1 + directions, 1);
       return unpack<State>(TangentResult<T>{{{refused}, z0, {}}}, n, starts);
     }
 
@@ -185,24 +196,25 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
       if constexpr (check_sensitivities<Equations, Duals, Method, Made<Events, Seeds>...>()) {
         using Flow = DualFlow<ExactEquations<Equations, Duals>, Duals, Made<Events, Seeds>...>;
         std::deque<Seeds> seeds;  // what is made from them may refer to them
-        Flow flow(n, starts + p.size());
+        Flow flow(n, directions);
         Vec<T> z0 = Vec<T>::Zero(n * (1 + flow.directions));
         z0.head(n) = start;
-        for (Index j = 0; j < starts; ++j) z0[n * (1 + j) + j] = 1;
+        for (Index j = 0; j < starts; ++j) z0[n * (1 + j) + places[j]] = 1;
         flow.add_passes([&](Index first) {
           Seeds& dual_p = seeds.emplace_back(unset_vector<Seeds>(p.size()));
-          for (Index j = 0; j < p.size(); ++j)
-            dual_p.data()[j] = Number::variable(p[j], static_cast<int>(starts + j - first));
+          for (Index i = 0; i < p.size(); ++i) dual_p.data()[i] = Number(p[i]);
+          for (Index j = starts; j < directions; ++j)
+            dual_p.data()[places[j]] = Number::variable(p[places[j]], static_cast<int>(j - first));
           flow.add_pass(Equations(made(model, dual_p)), {}, made(events, dual_p)...);
           if constexpr (is_parametric<Start>) {
             const Duals dual_start = made(y0, dual_p).matrix().template cast<Number>();
             Flow::store(dual_start.data(), n, first, z0);
           }
         });
-        const auto sizes = direction_sizes<T>(start, starts, p, settings.scale);
+        const auto sizes = direction_sizes<T>(start, starts, p, settings.scale, places);
         const auto dropped = drop_singular_starts<T>(flow, static_cast<T>(span.t0), starts, z0);
         auto result = unpack<State>(
-            solve_tangents<Flow::has_events>(flow, span, z0, method, options, sizes, times), n,
+            solve_tangents<Flow::has_events, Flow::is_dae>(flow, span, z0, method, options, sizes, times), n,
             starts);
         for (const Index j : dropped) {
           result.dy_dy0.col(j).fill(not_a_number<T>());

@@ -98,6 +98,23 @@ struct TangentModel {
   }
 };
 
+/// The tangents of M y' = f obey M S' = (df/dy) S + df/dp, which also makes their start consistent.
+template <class T>
+struct TangentDae {
+  TangentDae(TangentParts<T>* parts) : rhs{parts} {
+    const SparseMatrix<T> block = parts->flow.mass();
+    const Index n = parts->flow.size;
+    const Index size = n * (1 + parts->flow.directions);
+    mass = SparseMatrix<T>::of(size, size, [&](const auto& add) {
+      for (Index first = 0; first < size; first += n)
+        for_each_entry(block, [&](Index i, Index j, T value) { add(first + i, first + j, value); });
+    });
+  }
+
+  SparseMatrix<T> mass;
+  TangentModel<T> rhs;
+};
+
 template <class T>
 struct TangentSignal {
   TangentParts<T>* parts;
@@ -117,13 +134,13 @@ struct TangentEvent : Event<TangentSignal<T>, Action> {
 template <class T>
 inline constexpr bool is_event<TangentEvent<T>> = true;
 
-template <class T, class Method, bool HasEvents>
+template <class T, class Method, bool HasEvents, bool IsDae = false>
 class TangentRun {
   using Vector = Vec<T>;
   using Events = std::vector<TangentEvent<T>>;
-  using JointIntegrator =
-      std::conditional_t<HasEvents, Integrator<TangentModel<T>, Vector, Method, Events>,
-                         Integrator<TangentModel<T>, Vector, Method>>;
+  using Model = std::conditional_t<IsDae, TangentDae<T>, TangentModel<T>>;
+  using JointIntegrator = std::conditional_t<HasEvents, Integrator<Model, Vector, Method, Events>,
+                                             Integrator<Model, Vector, Method>>;
 
  public:
   /// `scale` has the tolerances of all of z. The first `floored` get floors in place of its atol.
@@ -208,7 +225,7 @@ class TangentRun {
         if (parts.flow.has_infinite_derivative(rates)) return slope_infinite;
       }
       parts.in_first_step = false;
-      found = parts.detector.find_jump(step);
+      if (parts.flow.may_jump) found = parts.detector.find_jump(step);
       end = step.t1;
       return found && !HasEvents ? undeclared_jump : Failure{};
     }
@@ -255,7 +272,7 @@ struct DirectionSizes {
 };
 
 /// Takes z0 over the span. By default each tangent has a floor of its own, as the state has.
-template <bool HasEvents, class T, class Method>
+template <bool HasEvents, bool IsDae = false, class T, class Method>
 TangentResult<T> solve_tangents(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& method,
                                 const Options& options, const DirectionSizes<T>& sizes,
                                 const Times& times) {
@@ -266,6 +283,7 @@ TangentResult<T> solve_tangents(Flow<T>& flow, Span span, const Vec<T>& z0, cons
   Samples<T> samples(times);
   Failure failure = flow.prepare();
   keep_first(failure, settings.refusal);
+  if (!IsDae && flow.mass().rows() > 0) keep_first(failure, refuse("this cannot take a dae"));
   if (!failure && !times.values.empty()) failure = Hooks::prepare(samples, t0, t1);
   if (failure) return {not_run(failure, t0, z0)};
 
@@ -276,7 +294,7 @@ TangentResult<T> solve_tangents(Flow<T>& flow, Span span, const Vec<T>& z0, cons
     scale.atol[k] = settings.scale.atol[k % n] / (j >= 0 ? sizes.typical[j] : 1);
   }
   const Index floored = settings.floored > 0 ? z0.size() : 0;
-  TangentRun<T, Method, HasEvents> run(flow, span, z0, method, options, scale, floored);
+  TangentRun<T, Method, HasEvents, IsDae> run(flow, span, z0, method, options, scale, floored);
   const auto allow_rounding = [&](T, const Vec<T>& z) {
     if (floored > 0) run.allow_rounding(z, sizes.known);
   };

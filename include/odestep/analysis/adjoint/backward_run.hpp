@@ -1,0 +1,135 @@
+// Integrates the adjoint back along kept steps, over a stretch in which it does not jump.
+//
+// Each stretch has a clock of its own, which starts at zero. A stiff adjoint begins with a
+// transient that the forward clock, late in a run, could not resolve.
+#pragma once
+
+#include <algorithm>
+
+#include "../../solve/integrator.hpp"
+#include "adjoint_equations.hpp"
+#include "trajectory.hpp"
+
+namespace odestep::detail {
+
+/// From the time `from` in the step `last`, back to the time `to` in the step `first`.
+struct Stretch {
+  double from;
+  double to;
+  Index last;
+  Index first;
+  double margin;  ///< The model is not evaluated this near to `from`, where it may have jumped.
+};
+
+/// The adjoint equations on a stretch's clock s.
+class AdjointSystem {
+ public:
+  AdjointSystem(const AdjointEquations& adjoint, const Vec<double>& p, Trajectory& trajectory,
+                const Stretch& stretch)
+      : equations(adjoint),
+        y(Vec<double>::Zero(adjoint.size())),
+        p_(p),
+        trajectory_(trajectory),
+        stretch_(stretch),
+        step_(stretch.last) {}
+
+  const AdjointEquations& equations;
+  Vec<double> y;  ///< At the last point, in the components that the adjoint reads.
+  Failure fault;
+
+  AdjointEquations::Point at(double s) {
+    s = -direction_ * std::clamp(-direction_ * s, stretch_.margin, length_);
+    if (s != s_) {
+      s_ = s;
+      find_step(s);
+      const double h = trajectory_.end_of(step_) - trajectory_.start_of(step_);
+      trajectory_.interpolate(step_, (s - start_of(step_)) / h, equations.first_read(),
+                              equations.count_read(), y);
+    }
+    const double t = max(min(stretch_.from + s, latest_), earliest_);
+    return {t, y.data(), p_.data()};
+  }
+
+  /// How far a step from s may go. To the adjoint y(t) is given, so nothing else would keep it
+  /// from passing over a short impact that the forward run has had to resolve.
+  double reach_from(double s) {
+    find_step(s);
+    const Index k = step_ - 3;
+    return k > stretch_.first ? start_of(k) : end();
+  }
+
+  double end() const { return stretch_.to - stretch_.from; }
+
+ private:
+  double start_of(Index k) const { return trajectory_.start_of(k) - stretch_.from; }
+
+  void find_step(double s) {
+    while (step_ < stretch_.last && direction_ * (s - start_of(step_ + 1)) > 0) ++step_;
+    while (step_ > stretch_.first && direction_ * (s - start_of(step_)) <= 0) --step_;
+  }
+
+  const Vec<double>& p_;
+  Trajectory& trajectory_;
+  Stretch stretch_;
+  Index step_;
+  double direction_ = stretch_.from > stretch_.to ? 1 : -1;  ///< Of the forward run.
+  double length_ = abs(end());
+  // The ends may be declared jumps, of which the stretch sees only its own side.
+  double earliest_ = nextafter(min(stretch_.from, stretch_.to), max(stretch_.from, stretch_.to));
+  double latest_ = nextafter(max(stretch_.from, stretch_.to), min(stretch_.from, stretch_.to));
+  double s_ = not_a_number<double>();
+};
+
+struct AdjointModel {
+  AdjointSystem* system;
+
+  void operator()(double s, const Vec<double>& z, Vec<double>& dzds) const {
+    system->equations.adjoint(system->at(s), z.data(), dzds.data());
+  }
+  SparseMatrix<double> jacobian(double s, const Vec<double>&) const {
+    return system->equations.jacobian(system->at(s), system->fault);
+  }
+};
+
+template <class Method>
+class BackwardRun {
+ public:
+  /// `span` is the length of the forward run's, with its sign.
+  BackwardRun(const Method& method, const Options& options, double rtol, double span, bool smooth)
+      : method_(method), options_(options), span_(span), is_smooth_(smooth) {
+    // The adjoint has units of its own, so it always gets floors in place of an atol.
+    options_.rtol = rtol;
+    options_.atol = {};
+    options_.discontinuities = {};
+  }
+
+  /// Takes z over the system's stretch. The outcome's time is on the stretch's clock.
+  Outcome<double> advance(AdjointSystem& system, const Vec<double>& p, Vec<double>& z,
+                          Stats& stats) const {
+    Integrator<AdjointModel, Vec<double>, Method> run({&system}, 0.0, z, method_, options_);
+    Internals::set_span(run, -span_, is_smooth_);
+    const Index n = system.equations.size();
+    const Vec<double> shares = (p.array() == 0).select(0, 256 * epsilon<double> / p.array().abs());
+    const auto after_step = [&](double, const Vec<double>& now) {
+      // A rate of mu may be all that is left of terms that cancel. It need not be followed below
+      // the rounding of the loss, over the size of its parameter.
+      const double loss = now.head(n).cwiseProduct(system.y).cwiseAbs().sum();
+      for (Index j = 0; j < z.size() - n; ++j) Internals::raise_floor(run, n + j, loss * shares[j]);
+      return Action::stop;
+    };
+    Outcome<double> outcome;
+    while (outcome.ok() && run.t() != system.end())
+      outcome = run.resume_to(system.reach_from(run.t()), after_step);
+    z = run.y();
+    stats += run.stats();
+    return outcome;
+  }
+
+ private:
+  const Method& method_;
+  Options options_;
+  double span_;
+  bool is_smooth_;
+};
+
+}  // namespace odestep::detail
