@@ -50,7 +50,7 @@ class Recording {
     Recording* paused_ = current_;
   };
 
-  /// Whether the graph need hold only near its samples, so that it may follow a branch.
+  /// Whether the graph need hold only near its samples, where each comparison is a constant.
   bool is_local = false;
 
   Failure failure() const { return program_.failure; }
@@ -93,7 +93,7 @@ class Recording {
     for (const Expression& x : {a, b, c}) {
       if (!x.is_constant() && x.recording_ != serial_) fail(keeps_numbers);
     }
-    if (has_failed()) return sample;
+    if (has_failed() || (is_local && is_truth(op))) return sample;
     // Constants come first, and then older nodes.
     if ((op == Op::add || op == Op::multiply) && a.node_ > b.node_) std::swap(a, b);
     if (const auto simpler = simplify(op, a, b, c)) return *simpler;
@@ -273,8 +273,7 @@ inline Expression record(Op op, const Expression& a, const Expression& b, const 
 // NOLINTEND(misc-no-recursion)
 
 inline void record_branch() {
-  Recording* const recording = Recording::current();
-  if (recording != nullptr && !recording->is_local) recording->fail(branches_on_value);
+  if (Recording* const recording = Recording::current()) recording->fail(branches_on_value);
 }
 
 }  // namespace odestep::detail

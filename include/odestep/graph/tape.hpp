@@ -70,7 +70,6 @@ class Tape {
     if (slope == 0 || node.operands() == 0) return;
     const double a = recording_.at(node.a).sample();
     const double b = node.operands() > 1 ? recording_.at(node.b).sample() : 0;
-    if (node.op == Op::select) return add(a != 0 ? node.b : node.c, slope);
     if (node.op == Op::min) return add(b < a ? node.b : node.a, slope);
     if (node.op == Op::max) return add(a < b ? node.b : node.a, slope);
     const double y = recording_.at(place).sample();

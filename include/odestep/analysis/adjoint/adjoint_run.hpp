@@ -51,6 +51,8 @@ class AdjointRun {
   double loss = 0;
   Vector by_p;  ///< Without the events' share, which is on the tape.
   Vector by_y0;
+  /// The components of y0 in which the model's derivative is infinite.
+  std::vector<Index> singular_starts;
 
   Result<Vector> solve() {
     if (const Failure failure = check_input()) return not_run(failure, t0_, problem_.y0);
@@ -61,6 +63,7 @@ class AdjointRun {
     if (!result.ok()) return result;
 
     flow_.stop_watching();
+    find_singular_starts();
     if (const Failure failure = run_backward(result.t, result.y))
       static_cast<Outcome<double>&>(result) = {failure.status, failure.reason, t_};
     result.stats = stats_;
@@ -94,6 +97,15 @@ class AdjointRun {
     stats_ += run.stats();
     const auto fired = run.events();
     return {outcome, run.z, run.stats(), {fired.begin(), fired.end()}};
+  }
+
+  void find_singular_starts() {
+    const Vector ones = Vector::Ones(n_ + problem_.equations.parameters());
+    Vector rates = ones;
+    problem_.equations.adjoint({t0_, problem_.y0.data(), problem_.p.data()}, ones.data(), rates.data());
+    for (Index i = 0; i < n_; ++i) {
+      if (!isfinite(rates[i])) singular_starts.push_back(i);
+    }
   }
 
   Failure run_backward(double end, const Vector& y) {
@@ -182,6 +194,8 @@ class AdjointRun {
     if (!samples_.empty()) to = later(to, samples_.back());
     if (!events_.instants.empty()) to = later(to, events_.instants.back().t);
     to = settings_.interval(t_, to).end;
+    const bool nears_singular = to == t0_ && !singular_starts.empty();
+    if (nears_singular && step_ > 0) to = trajectory_.end_of(0);
     Index first = step_;
     while (is_before(to, trajectory_.start_of(first))) {
       // It also ends before a step that its clock would resolve badly.
@@ -192,7 +206,7 @@ class AdjointRun {
         --first;
       }
     }
-    return {t_, to, step_, first, min(margin_, 0x1p-32 * abs(t_ - to))};
+    return {t_, to, step_, first, min(margin_, 0x1p-32 * abs(t_ - to)), nears_singular && to == t0_};
   }
 
   Failure pass_stretch() {
@@ -200,7 +214,7 @@ class AdjointRun {
     const Stretch stretch = next_stretch();
     AdjointSystem system(problem_.equations, problem_.p, trajectory_, stretch);
     const Outcome<double> outcome = backward_.advance(system, problem_.p, z_, stats_);
-    t_ = outcome.ok() ? stretch.to : stretch.from + outcome.t;
+    t_ = outcome.ok() ? stretch.to : system.origin + outcome.t;
     if (outcome.ok()) return {};
     if (system.fault) return system.fault;
     // The equations are linear, so only their coefficients can stop them.

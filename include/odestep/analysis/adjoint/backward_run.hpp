@@ -1,7 +1,8 @@
 // Integrates the adjoint back along kept steps, over a stretch in which it does not jump.
 //
 // Each stretch has a clock of its own, which starts at zero. A stiff adjoint begins with a
-// transient that the forward clock, late in a run, could not resolve.
+// transient that the forward clock, late in a run, could not resolve. Only a stretch that ends where
+// the model's derivative is infinite has its zero there instead.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +20,7 @@ struct Stretch {
   Index last;
   Index first;
   double margin;  ///< The model is not evaluated this near to `from`, where it may have jumped.
+  bool ends_singular;
 };
 
 /// The adjoint equations on a stretch's clock s.
@@ -27,6 +29,7 @@ class AdjointSystem {
   AdjointSystem(const AdjointEquations& adjoint, const Vec<double>& p, Trajectory& trajectory,
                 const Stretch& stretch)
       : equations(adjoint),
+        origin(stretch.ends_singular ? stretch.to : stretch.from),
         y(Vec<double>::Zero(adjoint.size())),
         p_(p),
         trajectory_(trajectory),
@@ -34,11 +37,12 @@ class AdjointSystem {
         step_(stretch.last) {}
 
   const AdjointEquations& equations;
+  double origin;  ///< The time at which s is zero.
   Vec<double> y;  ///< At the last point, in the components that the adjoint reads.
   Failure fault;
 
   AdjointEquations::Point at(double s) {
-    s = -direction_ * std::clamp(-direction_ * s, stretch_.margin, length_);
+    s = direction_ * std::clamp(direction_ * s, direction_ * end(), direction_ * start() - stretch_.margin);
     if (s != s_) {
       s_ = s;
       find_step(s);
@@ -46,7 +50,7 @@ class AdjointSystem {
       trajectory_.interpolate(step_, (s - start_of(step_)) / h, equations.first_read(),
                               equations.count_read(), y);
     }
-    const double t = max(min(stretch_.from + s, latest_), earliest_);
+    const double t = max(min(origin + s, latest_), earliest_);
     return {t, y.data(), p_.data()};
   }
 
@@ -58,10 +62,19 @@ class AdjointSystem {
     return k > stretch_.first ? start_of(k) : end();
   }
 
-  double end() const { return stretch_.to - stretch_.from; }
+  double start() const { return stretch_.from - origin; }
+  double end() const { return stretch_.to - origin; }
+
+  void rates(double s, const Vec<double>& z, Vec<double>& dzds) {
+    equations.adjoint(at(s), z.data(), dzds.data());
+    // An infinite rate at one instant may have a finite integral, which error control then finds.
+    if (stretch_.ends_singular && s == 0) {
+      for (double& rate : dzds) rate = isfinite(rate) ? rate : 0;
+    }
+  }
 
  private:
-  double start_of(Index k) const { return trajectory_.start_of(k) - stretch_.from; }
+  double start_of(Index k) const { return trajectory_.start_of(k) - origin; }
 
   void find_step(double s) {
     while (step_ < stretch_.last && direction_ * (s - start_of(step_ + 1)) > 0) ++step_;
@@ -73,7 +86,6 @@ class AdjointSystem {
   Stretch stretch_;
   Index step_;
   double direction_ = stretch_.from > stretch_.to ? 1 : -1;  ///< Of the forward run.
-  double length_ = abs(end());
   // The ends may be declared jumps, of which the stretch sees only its own side.
   double earliest_ = nextafter(min(stretch_.from, stretch_.to), max(stretch_.from, stretch_.to));
   double latest_ = nextafter(max(stretch_.from, stretch_.to), min(stretch_.from, stretch_.to));
@@ -84,7 +96,7 @@ struct AdjointModel {
   AdjointSystem* system;
 
   void operator()(double s, const Vec<double>& z, Vec<double>& dzds) const {
-    system->equations.adjoint(system->at(s), z.data(), dzds.data());
+    system->rates(s, z, dzds);
   }
   SparseMatrix<double> jacobian(double s, const Vec<double>&) const {
     return system->equations.jacobian(system->at(s), system->fault);
@@ -106,8 +118,8 @@ class BackwardRun {
   /// Takes z over the system's stretch. The outcome's time is on the stretch's clock.
   Outcome<double> advance(AdjointSystem& system, const Vec<double>& p, Vec<double>& z,
                           Stats& stats) const {
-    Integrator<AdjointModel, Vec<double>, Method> run({&system}, 0.0, z, method_, options_);
-    Internals::set_span(run, -span_, is_smooth_);
+    Integrator<AdjointModel, Vec<double>, Method> run({&system}, system.start(), z, method_, options_);
+    Internals::set_span(run, system.start() - span_, is_smooth_);
     const Index n = system.equations.size();
     const Vec<double> shares = (p.array() == 0).select(0, 256 * epsilon<double> / p.array().abs());
     const auto after_step = [&](double, const Vec<double>& now) {

@@ -114,17 +114,6 @@ AnyLoss erase_loss(const Loss& loss) {
   return {is_parametric<Loss>, OfSamples, term};
 }
 
-/// No run starts on both sides of a component in which the model's derivative is infinite.
-inline void drop_singular_starts(const AdjointProblem& problem, Vec<double>& by_y0) {
-  const Vec<double> ones = Vec<double>::Ones(by_y0.size() + problem.equations.parameters());
-  Vec<double> rates = ones;
-  const auto t0 = static_cast<double>(problem.span.t0);
-  problem.equations.adjoint({t0, problem.y0.data(), problem.p.data()}, ones.data(), rates.data());
-  for (Index i = 0; i < by_y0.size(); ++i) {
-    if (!isfinite(rates[i])) by_y0[i] = not_a_number<double>();
-  }
-}
-
 /// `start` is y0 as a function of the tape's first inputs, or empty if it is not parametric.
 template <bool HasEvents, class Method>
 Gradient<Vec<double>> solve_adjoint(const AdjointProblem& problem, Tape& tape,
@@ -142,7 +131,8 @@ Gradient<Vec<double>> solve_adjoint(const AdjointProblem& problem, Tape& tape,
     result.reason = slope_infinite.reason;
   } else if (start.size() == 0) {
     result.dloss_dy0 = run.by_y0;
-    drop_singular_starts(problem, result.dloss_dy0);
+    // No run starts on both sides of these.
+    for (const Index i : run.singular_starts) result.dloss_dy0[i] = not_a_number<double>();
   }
   return result;
 }
