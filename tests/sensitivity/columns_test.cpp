@@ -33,7 +33,8 @@ TEST_CASE("sensitivities have the columns that are asked for, in their order") {
 }
 
 TEST_CASE("a dae has sensitivities, from a start that is made consistent") {
-  // With z = b x^2, x' = -a z gives x = 1 / (1 / x0 + a b t). Here x0 = 1, a = 2, b = 3 and x = 1/7.
+  // With z = b x^2, x' = -a z gives x = 1 / (1 / x0 + a b t). Here x0 = 1, a = 2, b = 3 and x =
+  // 1/7.
   const auto model = ode::generic(ode::parametric([](const auto& p) {
     return ode::dae(ode::vec(1, 0).asDiagonal(), ode::generic([p](auto, const auto& y) {
                       return ode::vec(-p[0] * y[1], y[1] - p[1] * y[0] * y[0]);

@@ -188,7 +188,8 @@ TEST_CASE("the adjoint, tangents and differences agree on random models with imp
     const std::vector<Kick> kicks{{1, 0, 0, 1}, {0.1, 0.4, 5, 1, ode::Action::stop}};
     const auto forward = [&](const Vector& at, const ode::Columns& columns) {
       return ode::sensitivities(model_with(Law::random), {0, 5}, Vector(at.head(2)),
-                                Vector(at.tail(6)), {}, {.rtol = 1e-8, .atol = 1e-8}, kicks_of(kicks), columns);
+                                Vector(at.tail(6)), {}, {.rtol = 1e-8, .atol = 1e-8},
+                                kicks_of(kicks), columns);
     };
     const auto run =
         gradient_of(Law::random, {0, 5}, x.head(2), x.tail(6), weights, kicks, {.rtol = 1e-8});
@@ -238,14 +239,14 @@ TEST_CASE("a gradient is the same from checkpoints") {
 TEST_CASE("the backward run passes over no short contact, and no declared pulse") {
   // The wall takes pi / sqrt(k) to turn the mass, so y = -(3 - 1 - pi / sqrt(k)).
   // Within the wall the adjoint is 1e4 times its final size.
-  const auto bounced =
-      gradient_of(Law::wall, {0, 3}, ode::vec(-1, 1), ode::vec(1e8), ode::vec(0, 1, 0), {}, {.rtol = 1e-11});
+  const auto bounced = gradient_of(Law::wall, {0, 3}, ode::vec(-1, 1), ode::vec(1e8),
+                                   ode::vec(0, 1, 0), {}, {.rtol = 1e-11});
   REQUIRE(bounced.ok());
   CHECK(relative_gap(bounced.dloss_dp, ode::vec(-test::pi / 2e12)) < 1e-4);
   CHECK(distance(bounced.dloss_dy0, ode::vec(-1, test::pi / 1e4 - 3)) < 1e-6);
 
-  const auto pushed = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(0), ode::vec(0, 0, 1),
-                                  {}, {.discontinuities = {0.5, 0.5001}});
+  const auto pushed = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(0),
+                                  ode::vec(0, 0, 1), {}, {.discontinuities = {0.5, 0.5001}});
   CHECK(relative_gap(pushed.dloss_dp, ode::vec(1e-4)) < 1e-9);
 }
 

@@ -58,13 +58,15 @@ inline std::vector<Expression> inline_program(const Program& program,
 template <class T>
 void interpret(const Program& program, const T* const* inputs, T* const* outputs) {
   if constexpr (std::is_same_v<T, Expression>) {
-    const std::vector<Expression> values = inline_program(program, inputs);
-    for (const Output& output : program.outputs)
-      outputs[output.array][output.index] = values[output.node];
-  } else {
-    interpret(program, inputs, outputs, std::integral_constant<int, 1>{},
-              [](std::size_t) { return true; });
+    if (Recording::current() != nullptr) {
+      const std::vector<Expression> values = inline_program(program, inputs);
+      for (const Output& output : program.outputs)
+        outputs[output.array][output.index] = values[output.node];
+      return;
+    }
   }
+  interpret(program, inputs, outputs, std::integral_constant<int, 1>{},
+            [](std::size_t) { return true; });
 }
 
 }  // namespace odestep::detail

@@ -149,9 +149,17 @@ class Recording {
   Expression add(const Node& node, double sample) {
     if (size() >= limit_) fail(too_many_nodes);
     if (has_failed()) return sample;
+    // A local graph is swept once, so a search for its equal nodes would not pay.
+    if (is_local) return at(append(node, sample));
     const int place = table_.insert(program_.nodes, node);
     samples_.resize(program_.nodes.size(), sample);
     return at(place);
+  }
+
+  int append(const Node& node, double sample) {
+    program_.nodes.push_back(node);
+    samples_.push_back(sample);
+    return size() - 1;
   }
 
   int place_of(const Expression& x) {
@@ -159,6 +167,7 @@ class Recording {
       if (x.recording_ != serial_) fail(keeps_numbers);
       return x.node_;
     }
+    if (is_local) return append(Node::of(x.value_), x.value_);
     const int place = table_.insert(program_.nodes, Node::of(x.value_));
     samples_.resize(program_.nodes.size(), x.value_);
     return place;

@@ -13,8 +13,8 @@ class Subprograms {
  public:
   explicit Subprograms(const Program& whole) : whole_(whole), places_(whole.nodes.size(), unused) {}
 
-  /// The outputs name nodes of the whole.
-  Program giving(std::span<const Output> outputs) {
+  /// The outputs name nodes of the whole. `origins` gets the place there of each of the part's.
+  Program giving(std::span<const Output> outputs, std::vector<int>* origins = nullptr) {
     std::vector<int> needed;
     const auto need = [&](int node) {
       if (places_[node] == unused) needed.push_back(node);
@@ -37,6 +37,7 @@ class Subprograms {
     for (const auto& [array, index, node] : outputs)
       part.outputs.push_back({array, index, places_[node]});
     for (const int place : needed) places_[place] = unused;
+    if (origins != nullptr) *origins = needed;
     return part;
   }
 

@@ -17,7 +17,7 @@ class Tape {
   int size() const { return recording_.size(); }
 
   /// Each input takes the next place.
-  Expression input(double value) { return recording_.input(0, size(), value); }
+  Expression input(double value) { return recording_.input(0, 0, value); }
   Vec<Expression> inputs(const Vec<double>& values) {
     Vec<Expression> x(values.size());
     for (Index i = 0; i < x.size(); ++i) x[i] = input(values[i]);

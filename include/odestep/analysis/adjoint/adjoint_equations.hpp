@@ -1,8 +1,8 @@
 // A recorded model y' = f(t, y, p), and its adjoint.
 //
-// Let lambda(t) be the derivative of the loss in y(t), and mu(t) that in p as far as p acts after t.
-// Backward in time,  lambda' = -lambda f_y  and  mu' = -lambda f_p.  One reverse sweep of
-// lambda . f gives both, for a few times the cost of f, however many parameters there are.
+// Let lambda(t) be the derivative of the loss in y(t), and mu(t) that in p as far as p acts after
+// t. Backward in time,  lambda' = -lambda f_y  and  mu' = -lambda f_p.  One reverse sweep of lambda
+// . f gives both, for a few times the cost of f, however many parameters there are.
 #pragma once
 
 #include <algorithm>
@@ -16,6 +16,7 @@
 #include "../../autodiff/branch_trace.hpp"
 #include "../../compile/compiled_equations.hpp"
 #include "../../graph/energies.hpp"
+#include "../../graph/rerolled_kernel.hpp"
 
 namespace odestep::detail {
 
@@ -29,8 +30,8 @@ class AdjointEquations {
   explicit AdjointEquations(const CompiledEquations& model)
       : model_(model),
         sizes_{model.sizes.positions, model.sizes.rows, model.sizes.parameters},
-        slope_(record_slope(), 1, model.set),
-        adjoint_(record_adjoint(), 1, model.set) {}
+        slope_(record_slope(), model.set),
+        adjoint_(record_adjoint(), model.set) {}
 
   Failure failure() const { return slope_.failure() ? slope_.failure() : adjoint_.failure(); }
   Index size() const { return sizes_.state(); }
@@ -197,8 +198,8 @@ class AdjointEquations {
   std::vector<char> switch_moves_;  ///< Whether each turns on more than the time.
   Index first_read_ = sizes_.state();
   Index end_of_read_ = 0;
-  Kernel slope_;
-  Kernel adjoint_;
+  RerolledKernel slope_;
+  RerolledKernel adjoint_;
   LazyCache<Kernel> tangent_;
   LazyCache<Jacobian> jacobian_;
 };

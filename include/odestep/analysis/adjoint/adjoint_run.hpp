@@ -64,6 +64,7 @@ class AdjointRun {
 
     flow_.stop_watching();
     find_singular_starts();
+    backward_.may_be_stiff = stats_.jacobians > 0 || !singular_starts.empty();
     if (const Failure failure = run_backward(result.t, result.y))
       static_cast<Outcome<double>&>(result) = {failure.status, failure.reason, t_};
     result.stats = stats_;
@@ -102,7 +103,8 @@ class AdjointRun {
   void find_singular_starts() {
     const Vector ones = Vector::Ones(n_ + problem_.equations.parameters());
     Vector rates = ones;
-    problem_.equations.adjoint({t0_, problem_.y0.data(), problem_.p.data()}, ones.data(), rates.data());
+    problem_.equations.adjoint({t0_, problem_.y0.data(), problem_.p.data()}, ones.data(),
+                               rates.data());
     for (Index i = 0; i < n_; ++i) {
       if (!isfinite(rates[i])) singular_starts.push_back(i);
     }
@@ -206,23 +208,22 @@ class AdjointRun {
         --first;
       }
     }
-    return {t_, to, step_, first, min(margin_, 0x1p-32 * abs(t_ - to)), nears_singular && to == t0_};
+    return {
+        t_, to, step_, first, min(margin_, 0x1p-32 * abs(t_ - to)), nears_singular && to == t0_};
   }
 
   Failure pass_stretch() {
     if (!all_finite(z_)) return slope_infinite;
     const Stretch stretch = next_stretch();
     AdjointSystem system(problem_.equations, problem_.p, trajectory_, stretch);
-    const Outcome<double> outcome = backward_.advance(system, problem_.p, z_, stats_);
+    const Outcome<double> outcome = backward_.advance(system, z_, stats_);
     t_ = outcome.ok() ? stretch.to : system.origin + outcome.t;
     if (outcome.ok()) return {};
     if (system.fault) return system.fault;
     // The equations are linear, so only their coefficients can stop them.
     const bool is_stuck =
         outcome.status == Status::non_finite || outcome.status == Status::step_too_small;
-    if (!is_stuck) return {outcome.status, outcome.reason};
-    const bool overflows = z_.cwiseAbs().maxCoeff() > 1e280;
-    return overflows ? Failure{Status::non_finite, "the gradient overflows"} : slope_infinite;
+    return is_stuck ? slope_infinite : Failure{outcome.status, outcome.reason};
   }
 
   const AdjointProblem& problem_;
@@ -235,8 +236,9 @@ class AdjointRun {
   TapedEvents events_;
   RecordedFlow flow_;
   Trajectory trajectory_;
-  BackwardRun<Method> backward_{method_, options_, settings_.refusal ? 1 : settings_.scale.rtol.minCoeff(), t1_ - t0_,
-                                problem_.is_smooth};
+  BackwardRun<Method> backward_{
+      method_,    options_,  settings_.refusal ? 1 : settings_.scale.rtol.minCoeff(),
+      problem_.p, t1_ - t0_, problem_.is_smooth};
   Stats stats_;
 
   // Where the backward run stands.

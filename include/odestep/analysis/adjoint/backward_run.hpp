@@ -1,11 +1,13 @@
 // Integrates the adjoint back along kept steps, over a stretch in which it does not jump.
 //
 // Each stretch has a clock of its own, which starts at zero. A stiff adjoint begins with a
-// transient that the forward clock, late in a run, could not resolve. Only a stretch that ends where
-// the model's derivative is infinite has its zero there instead.
+// transient that the forward clock, late in a run, could not resolve. Only a stretch that ends
+// where the model's derivative is infinite has its zero there instead.
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
+#include <utility>
 
 #include "../../solve/integrator.hpp"
 #include "adjoint_equations.hpp"
@@ -42,7 +44,8 @@ class AdjointSystem {
   Failure fault;
 
   AdjointEquations::Point at(double s) {
-    s = direction_ * std::clamp(direction_ * s, direction_ * end(), direction_ * start() - stretch_.margin);
+    s = direction_ *
+        std::clamp(direction_ * s, direction_ * end(), direction_ * start() - stretch_.margin);
     if (s != s_) {
       s_ = s;
       find_step(s);
@@ -64,6 +67,15 @@ class AdjointSystem {
 
   double start() const { return stretch_.from - origin; }
   double end() const { return stretch_.to - origin; }
+
+  Index forward_steps() const { return stretch_.last - stretch_.first + 1; }
+  /// Of the forward run, where the stretch starts. Its last step may have been cut short.
+  double usual_step() const {
+    const auto length = [&](Index k) {
+      return abs(trajectory_.end_of(k) - trajectory_.start_of(k));
+    };
+    return max(length(stretch_.last), length(max(stretch_.last - 1, stretch_.first)));
+  }
 
   void rates(double s, const Vec<double>& z, Vec<double>& dzds) {
     equations.adjoint(at(s), z.data(), dzds.data());
@@ -107,39 +119,69 @@ template <class Method>
 class BackwardRun {
  public:
   /// `span` is the length of the forward run's, with its sign.
-  BackwardRun(const Method& method, const Options& options, double rtol, double span, bool smooth)
-      : method_(method), options_(options), span_(span), is_smooth_(smooth) {
+  BackwardRun(const Method& method, Options options, double rtol, const Vec<double>& p, double span,
+              bool smooth)
+      : method_(method),
+        options_(std::move(options)),
+        shares_((p.array() == 0).select(0, 256 * epsilon<double> / p.array().abs())),
+        span_(span),
+        is_smooth_(smooth) {
     // The adjoint has units of its own, so it always gets floors in place of an atol.
     options_.rtol = rtol;
     options_.atol = {};
     options_.discontinuities = {};
   }
 
+  /// The adjoint has the model's eigenvalues, so it is seldom stiff unless the forward run was.
+  bool may_be_stiff = true;
+
   /// Takes z over the system's stretch. The outcome's time is on the stretch's clock.
-  Outcome<double> advance(AdjointSystem& system, const Vec<double>& p, Vec<double>& z,
-                          Stats& stats) const {
-    Integrator<AdjointModel, Vec<double>, Method> run({&system}, system.start(), z, method_, options_);
+  Outcome<double> advance(AdjointSystem& system, Vec<double>& z, Stats& stats) {
+    if constexpr (std::is_same_v<Method, Automatic>) {
+      // That spares each stretch the search for stiffness, and for a first step.
+      if (!may_be_stiff) {
+        Options options = options_;
+        options.step = system.usual_step();
+        options.max_steps = 256 + 8 * system.forward_steps();
+        const Outcome<double> outcome = advance(Dop853{}, options, system, z, stats);
+        if (outcome.ok()) return outcome;
+        may_be_stiff = true;
+      }
+    }
+    return advance(method_, options_, system, z, stats);
+  }
+
+ private:
+  /// After a failure z is as it was.
+  template <class Named>
+  Outcome<double> advance(const Named& method, const Options& options, AdjointSystem& system,
+                          Vec<double>& z, Stats& stats) const {
+    Integrator<AdjointModel, Vec<double>, Named> run({&system}, system.start(), z, method, options);
     Internals::set_span(run, system.start() - span_, is_smooth_);
     const Index n = system.equations.size();
-    const Vec<double> shares = (p.array() == 0).select(0, 256 * epsilon<double> / p.array().abs());
     const auto after_step = [&](double, const Vec<double>& now) {
       // A rate of mu may be all that is left of terms that cancel. It need not be followed below
       // the rounding of the loss, over the size of its parameter.
       const double loss = now.head(n).cwiseProduct(system.y).cwiseAbs().sum();
-      for (Index j = 0; j < z.size() - n; ++j) Internals::raise_floor(run, n + j, loss * shares[j]);
+      for (Index j = 0; j < z.size() - n; ++j)
+        Internals::raise_floor(run, n + j, loss * shares_[j]);
       return Action::stop;
     };
     Outcome<double> outcome;
     while (outcome.ok() && run.t() != system.end())
       outcome = run.resume_to(system.reach_from(run.t()), after_step);
-    z = run.y();
     stats += run.stats();
+    if (outcome.ok()) {
+      z = run.y();
+    } else if (run.y().cwiseAbs().maxCoeff() > 1e280) {
+      system.fault = {Status::non_finite, "the gradient overflows"};
+    }
     return outcome;
   }
 
- private:
   const Method& method_;
   Options options_;
+  Vec<double> shares_;
   double span_;
   bool is_smooth_;
 };

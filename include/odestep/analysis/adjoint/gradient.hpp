@@ -94,8 +94,8 @@ AnyEvents erase_events(List& list, const Model& model, const auto& is_model_unch
 
 template <class State, class Seeds, bool OfSamples, class Loss>
 AnyLoss erase_loss(const Loss& loss) {
-  const auto term = [&loss]([[maybe_unused]] std::size_t k, const Expression& t, const Vec<Expression>& y,
-                            const Vec<Expression>& p) -> Expression {
+  const auto term = [&loss]([[maybe_unused]] std::size_t k, const Expression& t,
+                            const Vec<Expression>& y, const Vec<Expression>& p) -> Expression {
     const State& state = y;
     Seeds seeds;
     if constexpr (is_parametric<Loss>) seeds = p;

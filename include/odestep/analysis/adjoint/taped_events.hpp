@@ -3,7 +3,8 @@
 // This is the transpose of sensitivity/jump.hpp. With the action y+ = R(t, y, p), the loss changes
 // with the event's time at the rate  w = lambda+ (R_y f- + R_t - f+),  and so
 //
-//   lambda- = lambda+ R_y - w g_y / g',   mu- = mu+ + lambda+ R_p - w g_p / g',   g' = g_y f- + g_t.
+//   lambda- = lambda+ R_y - w g_y / g',   mu- = mu+ + lambda+ R_p - w g_p / g',   g' = g_y f- +
+//   g_t.
 //
 // The shares of mu stay on the tape until its last sweep.
 #pragma once

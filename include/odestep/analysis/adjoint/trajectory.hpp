@@ -8,9 +8,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "../../core/vector.hpp"
+#include "../../simd/loops.hpp"
 
 namespace odestep::detail {
 
@@ -66,8 +67,15 @@ class Trajectory {
     // The nested form of methods/interpolant.hpp, multiplied out.
     weights_[0] = 1;
     for (Index m = 1; m < width_; ++m) weights_[m] = weights_[m - 1] * (m % 2 == 1 ? s : 1 - s);
-    y.segment(from, count).noalias() =
-        numbers_.block(from, k % capacity() * width_, count, width_) * weights_;
+    const double* const first_column = &numbers_(0, k % capacity() * width_);
+    const Index rows = numbers_.rows();
+    for_each_chunk<Vec<double>>(count, [&](auto place) ODESTEP_INLINE_LAMBDA {
+      const auto at = place + from;
+      auto sum = at(std::span(first_column, rows));
+      for (Index m = 1; m < width_; ++m)
+        sum += weights_.data()[m] * at(std::span(first_column + m * rows, rows));
+      at.set(y, sum);
+    });
   }
 
  private:

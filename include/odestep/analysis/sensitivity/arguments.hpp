@@ -69,7 +69,8 @@ Columns columns_among(const auto&... extras) {
   return columns;
 }
 
-/// A tuple of references to the arguments that are neither Columns nor output times. Those are added to `times`.
+/// A tuple of references to the arguments that are neither Columns nor output times. Those are
+/// added to `times`.
 auto set_times_apart(Times& times, const auto&... extras) {
   [[maybe_unused]] const auto keep = [&]<class Extra>(const Extra& extra) {
     if constexpr (std::is_same_v<Extra, Times>) {

@@ -39,8 +39,9 @@ struct [[nodiscard]] Sensitivities : Result<State> {
 
 namespace detail {
 
-inline constexpr Failure no_such_column =
-    refuse("Columns names a component twice, or one that y0 or p does not have; a parametric start has none");
+inline constexpr Failure no_such_column = refuse(
+    "Columns names a component twice, or one that y0 or p does not have; a parametric start has "
+    "none");
 
 template <class Model, class Duals, class Method, class... Events>
 constexpr bool check_sensitivities() {
@@ -59,12 +60,14 @@ constexpr bool check_sensitivities() {
     constexpr bool is_dae_with_events = form == Form::dae && sizeof...(Events) > 0;
     static_assert(!is_dae_with_events, "odestep: the sensitivities of a dae(M, f) take no events");
     // A sparse matrix would drop an entry that is zero here but moves with a parameter.
-    constexpr bool hides_zeros = (SparseMass<Model> || form == Form::dae) && requires(const Model& model) {
+    constexpr bool hides_zeros =
+        (SparseMass<Model> || form == Form::dae) && requires(const Model& model) {
       requires !Arithmetic<ScalarOf<decltype(model.mass)>>;
     };
-    static_assert(!hides_zeros,
-                  "odestep: a sparse or diagonal mass, that of a dae, or the matrices of "
-                  "linear(M, C, K), cannot depend on parameters; use mass_matrix(M, F) with a dense M");
+    static_assert(
+        !hides_zeros,
+        "odestep: a sparse or diagonal mass, that of a dae, or the matrices of "
+        "linear(M, C, K), cannot depend on parameters; use mass_matrix(M, F) with a dense M");
     if constexpr (form != Form::none && !is_dae_with_events && !hides_zeros)
       return check_tangent_method<Method>() && (check_dual_event<Events, Duals, Model>() && ...);
   }
@@ -115,7 +118,8 @@ std::vector<Index> drop_singular_starts(Flow<T>& flow, T t0, Index starts, Vec<T
 /// The first `starts` of the `places` are in y0, and the rest in p.
 template <class T>
 DirectionSizes<T> direction_sizes(const Vec<T>& y0, Index starts, const Vec<T>& p,
-                                  const ErrorScale<Vec<T>>& scale, const std::vector<Index>& places) {
+                                  const ErrorScale<Vec<T>>& scale,
+                                  const std::vector<Index>& places) {
   DirectionSizes<T> sizes{Vec<T>(std::ssize(places)), Vec<T>(std::ssize(places))};
   for (Index j = 0; j < sizes.typical.size(); ++j) {
     const Index i = places[j];
@@ -139,7 +143,8 @@ DirectionSizes<T> direction_sizes(const Vec<T>& y0, Index starts, const Vec<T>& 
 }  // namespace detail
 
 /// As `solve`, with the derivatives in y0 and in the vector p. The model, y0 and each event may be
-/// `parametric`, and all must be generic. Events, the output `Times` and the `Columns` that are wanted follow the options.
+/// `parametric`, and all must be generic. Events, the output `Times` and the `Columns` that are
+/// wanted follow the options.
 template <class Model, class Start, detail::EigenVector Parameters,
           class Method = detail::DefaultMethod, class... Extras>
 auto sensitivities(const Model& model, Span span, const Start& y0, const Parameters& parameters,
@@ -182,8 +187,7 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
     Failure failure = n == 0 ? refuse("the state is empty") : settings.refusal;
     if (!all_finite(start)) keep_first(failure, state_not_finite);
     if (!all_finite(p)) keep_first(failure, refuse("a parameter is NaN or infinite"));
-    if (n > 0 && directions > most_tangent_entries / n)
-      keep_first(failure, tangents_too_large);
+    if (n > 0 && directions > most_tangent_entries / n) keep_first(failure, tangents_too_large);
     if (failure) {
       Sensitivities<State> refused{not_run(failure, span.t0, start)};
       if (failure.status == Status::too_large || n == 0) return refused;
@@ -213,9 +217,9 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
         });
         const auto sizes = direction_sizes<T>(start, starts, p, settings.scale, places);
         const auto dropped = drop_singular_starts<T>(flow, static_cast<T>(span.t0), starts, z0);
-        auto result = unpack<State>(
-            solve_tangents<Flow::has_events, Flow::is_dae>(flow, span, z0, method, options, sizes, times), n,
-            starts);
+        auto result = unpack<State>(solve_tangents<Flow::has_events, Flow::is_dae>(
+                                        flow, span, z0, method, options, sizes, times),
+                                    n, starts);
         for (const Index j : dropped) {
           result.dy_dy0.col(j).fill(not_a_number<T>());
           result.dt_dy0[j] = not_a_number<T>();
