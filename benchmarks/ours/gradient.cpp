@@ -15,8 +15,7 @@ const auto springs = [](const auto& k) {
     accelerations(q.size(), k.data(), q.data(), v.data(), a.data());
   });
 };
-const auto unmarked_chain = ode::parametric(springs);
-const auto smooth_chain = ode::parametric([](const auto& k) { return ode::smooth(springs(k)); });
+const auto spring_chain = ode::parametric(springs);
 
 VectorXd to_vector(std::span<const double> x) { return VectorXd::Map(x.data(), std::ssize(x)); }
 
@@ -33,36 +32,26 @@ Solve gradient_of(const auto& family, const VectorXd& y0, double until, double r
   };
 }
 
-Solve solve_of(const auto& make, const VectorXd& y0, double rtol) {
-  return [=](std::span<double> k) {
-    return work_of(ode::solve(make(to_vector(k)), {0, end}, y0, {}, {.rtol = rtol}));
-  };
-}
-
 }  // namespace
 
-Solver our_gradient(int n, Recording recording, bool smooth, double until) {
+Solver our_gradient(int n, Recording recording, double until) {
   const auto prepare = [=](double rtol) {
     const VectorXd y0 = to_vector(initial_state(n));
-    const VectorXd k = to_vector(stiffnesses(n));
-    if (recording == Recording::in_each_call) return gradient_of(smooth_chain, y0, until, rtol);
-    return smooth ? gradient_of(ode::compile(smooth_chain, y0, k), y0, until, rtol)
-                  : gradient_of(ode::compile(unmarked_chain, y0, k), y0, until, rtol);
+    if (recording == Recording::in_each_call) return gradient_of(spring_chain, y0, until, rtol);
+    return gradient_of(ode::compile(spring_chain, y0, to_vector(stiffnesses(n))), y0, until, rtol);
   };
-  return {.problem = name_of(n),
-          .library = our_library,
-          .method = recording == Recording::beforehand ? "compiled gradient" : "gradient",
-          .prepare = prepare,
-          .role = smooth ? Role::competes : Role::unmarked};
+  return {name_of(n), our_library,
+          recording == Recording::beforehand ? "compiled gradient" : "gradient", prepare};
 }
 
-Solver our_solve(int n, bool compiled) {
-  const auto prepare = [=](double rtol) {
-    const VectorXd y0 = to_vector(initial_state(n));
-    if (!compiled) return solve_of(smooth_chain.make, y0, rtol);
-    return solve_of(ode::compile(smooth_chain, y0, to_vector(stiffnesses(n))), y0, rtol);
+Solver our_solve(int n) {
+  const auto prepare = [=](double rtol) -> Solve {
+    return [rtol, y0 = to_vector(initial_state(n))](std::span<double> k) {
+      return work_of(
+          ode::solve(ode::smooth(springs(to_vector(k))), {0, end}, y0, {}, {.rtol = rtol}));
+    };
   };
-  return {name_of(n), our_library, compiled ? "compiled solve" : "solve", prepare};
+  return {name_of(n), our_library, "solve", prepare};
 }
 
 }  // namespace bench::gradient

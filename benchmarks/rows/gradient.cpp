@@ -28,12 +28,10 @@ Point meeting(Ladder& ladder, double target) {
 void measure_chain_of(int n, const Settings& settings, Figures& figures) {
   const Problem chain = problem(n);
   const Trials trials = make_trials(chain);
-  const Solver compiled = our_gradient(n, Recording::beforehand, true, end);
-  const Solver unmarked = our_gradient(n, Recording::beforehand, false, end);
-  const Solver recording = our_gradient(n, Recording::in_each_call, true, end);
-  const std::array solves{our_solve(n, false), our_solve(n, true)};
+  const Solver compiled = our_gradient(n, Recording::beforehand, end);
+  const Solver recording = our_gradient(n, Recording::in_each_call, end);
+  const Solver plain = our_solve(n);
   Ladder compiled_ladder(compiled, trials);
-  Ladder unmarked_ladder(unmarked, trials);
   std::vector<Ladder> peers;
   for (const Solver& solver : registry<Solver>()) {
     if (solver.problem == chain.name && !settings.leaves_out(solver.library, solver.method))
@@ -42,7 +40,6 @@ void measure_chain_of(int n, const Settings& settings, Figures& figures) {
 
   for (const double target : chain.targets) {
     Point ours = meeting(compiled_ladder, target);
-    Point ours_unmarked = meeting(unmarked_ladder, target);
     const auto at_our_tolerance = [&](const Solver& solver) {
       Point point = ours;
       point.solver = &solver;
@@ -50,31 +47,28 @@ void measure_chain_of(int n, const Settings& settings, Figures& figures) {
       return point;
     };
     Point with_recording = at_our_tolerance(recording);
-    Point solve = at_our_tolerance(solves[0]);
-    Point compiled_solve = at_our_tolerance(solves[1]);
+    Point solve = at_our_tolerance(plain);
     std::vector<Point> rivals;
     for (Ladder& ladder : peers) {
       if (const auto point = ladder.loosest_meeting(target)) rivals.push_back(*point);
     }
-    std::vector<Point*> field{&ours, &ours_unmarked, &with_recording, &solve, &compiled_solve};
+    std::vector<Point*> field{&ours, &with_recording, &solve};
     for (Point& rival : rivals) field.push_back(&rival);
     time_points(field, trials, trials.effort.rounds);
 
     const std::string cell = fmt::format("{} parameters at {:.0e}", n, target);
     fmt::print("  {:<48} tolerance    error evaluations  steps  time, us\n", cell);
-    for (const Point* point : {&ours, &ours_unmarked, &with_recording}) print_gradient(*point);
+    for (const Point* point : {&ours, &with_recording}) print_gradient(*point);
     for (const Point& rival : rivals) print_gradient(rival);
-    fmt::print("    one solve takes {:.1f} us, or {:.1f} us compiled\n", 1e6 * solve.seconds,
-               1e6 * compiled_solve.seconds);
+    fmt::print("    one solve takes {:.1f} us\n", 1e6 * solve.seconds);
 
-    const double one_solve = std::min(solve.seconds, compiled_solve.seconds);
-    figures.push_back({cell + ", over one solve", ours.seconds / one_solve, 8, 3, Better::lower});
-    figures.push_back({"  with the recording", with_recording.seconds / one_solve});
+    figures.push_back(
+        {cell + ", over one solve", ours.seconds / solve.seconds, 8, 3, Better::lower});
+    figures.push_back({"  with the recording", with_recording.seconds / solve.seconds});
     if (rivals.empty()) continue;
     double peer = rivals.front().seconds;
     for (const Point& rival : rivals) peer = std::min(peer, rival.seconds);
     figures.push_back({cell + ", against CVODES", peer / ours.seconds, 3, 15});
-    figures.push_back({"  with the model not marked smooth", peer / ours_unmarked.seconds});
     figures.push_back({"  with the recording", peer / with_recording.seconds});
   }
 }

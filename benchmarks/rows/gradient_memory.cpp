@@ -17,7 +17,7 @@ Figures measure_gradient_memory(const Settings&) {
   fmt::print("S20: the peak memory that a gradient in {} parameters adds\n", n);
   double added = 0;
   for (const double until : {100.0, 1000.0, 4000.0}) {
-    const Solve solve = our_gradient(n, Recording::beforehand, true, until).prepare(1e-6);
+    const Solve solve = our_gradient(n, Recording::beforehand, until).prepare(1e-6);
     Numbers k = stiffnesses(n);
     Work work;
     added = peak_memory([&] { work = solve(k); });

@@ -109,7 +109,7 @@ double relative_gap(const Vector& found, const Vector& exact) {
 TEST_CASE("a chain of 50 masses has its reference gradient") {
   constexpr int n = 50;
   const auto chain = ode::parametric([](const auto& k) {
-    return ode::smooth(ode::second_order([k](auto, const auto& q, const auto& v, auto& a) {
+    return ode::second_order([k](auto, const auto& q, const auto& v, auto& a) {
       a = -0.05 * v;
       for (int i = 0; i < n; ++i) {
         const auto d = i == 0 ? q[0] : q[i] - q[i - 1];
@@ -117,7 +117,7 @@ TEST_CASE("a chain of 50 masses has its reference gradient") {
         a[i] -= pull;
         if (i > 0) a[i - 1] += pull;
       }
-    }));
+    });
   });
   Vector k(n);
   Vector y0 = Vector::Zero(n + n);
@@ -229,7 +229,7 @@ TEST_CASE("a gradient is the same from checkpoints") {
   const auto limits = std::exchange(ode::detail::trajectory_limits,
                                     {.least_steps = 4, .most_steps = 4, .checkpoints = 2});
   const auto run = gradient_of(Law::fall, {0, 1.9}, ode::vec(1, 0), ode::vec(2, 0.5, 0),
-                               ode::vec(0, 0, 1), {{1, 0, 2, -1}});
+                               ode::vec(0, 0, 1), {{1, 0, 2, -1}}, {.max_step = 0.02});
   ode::detail::trajectory_limits = limits;
   REQUIRE(run.ok());
   CHECK(distance(run.dloss_dp, ode::vec(0.75 - 1.9, 2, -1.5)) < 1e-9);

@@ -38,6 +38,9 @@ class AdjointEquations {
   Index parameters() const { return sizes_.parameters; }
   Index switches() const { return std::ssize(switch_moves_); }
 
+  /// Whether f is a polynomial in t and y of so low a degree that it can hide no narrow feature.
+  bool is_smooth() const { return degree_ <= highest_smooth_degree; }
+
   /// The adjoint reads only these components of y.
   Index first_read() const { return min(first_read_, end_of_read_); }
   Index count_read() const { return end_of_read_ - first_read(); }
@@ -78,6 +81,8 @@ class AdjointEquations {
   }
 
  private:
+  static constexpr int highest_smooth_degree = 5;
+
   struct Jacobian {
     Kernel kernel;
     SparseMatrix<double> blank;
@@ -112,6 +117,27 @@ class AdjointEquations {
     return recording.at(place);
   }
 
+  /// In t and y, or more than the highest smooth one.
+  static int degree_of(const Program& program) {
+    constexpr int too_high = highest_smooth_degree + 1;
+    std::vector<int> degrees(program.nodes.size(), 0);
+    int highest = 0;
+    for (int i = 0; i < program.size(); ++i) {
+      const Node& node = program.nodes[i];
+      int sum = node.is_input() && node.a != parameter_array ? 1 : 0;
+      for (int k = 0; k < node.operands(); ++k) sum += degrees[node.operand(k)];
+      if (node.op == Op::add || node.op == Op::subtract)
+        sum = max(degrees[node.a], degrees[node.b]);
+      const bool is_polynomial = node.operands() == 0 || node.op == Op::add ||
+                                 node.op == Op::subtract || node.op == Op::negate ||
+                                 node.op == Op::multiply ||
+                                 (node.op == Op::divide && degrees[node.b] == 0);
+      degrees[i] = is_polynomial || sum == 0 ? min(sum, too_high) : too_high;
+      highest = max(highest, degrees[i]);
+    }
+    return highest;
+  }
+
   Program record_slope() {
     Recording recording;
     output_vector(0, slope_at(Arguments::inputs(sizes_)));
@@ -120,6 +146,7 @@ class AdjointEquations {
       if (const auto side = side_of(recording, place)) recording.output(1, sides++, *side);
     }
     Program program = recording.finish();
+    degree_ = degree_of(program);
     const auto moves = program.reached_from(
         [](const Node& node) { return node.is_input() && node.a != time_array; });
     for (const Output& output : program.outputs) {
@@ -198,6 +225,7 @@ class AdjointEquations {
   std::vector<char> switch_moves_;  ///< Whether each turns on more than the time.
   Index first_read_ = sizes_.state();
   Index end_of_read_ = 0;
+  int degree_ = 0;
   RerolledKernel slope_;
   RerolledKernel adjoint_;
   LazyCache<Kernel> tangent_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
+#include <type_traits>
 #include <vector>
 
 #include "../sensitivity/tangent_run.hpp"
@@ -87,17 +88,34 @@ class AdjointRun {
   }
 
   Result<Vector> run_forward(const Trajectory::Checkpoint& start, double end) {
+    trajectory_.begin();
+    if constexpr (std::is_same_v<Method, Automatic> && !HasEvents) {
+      // A large system's search for stiffness would be much of a short run's work. So it waits as
+      // long as a small one's does.
+      if (n_ > largest_small_state && !flow_.may_jump) {
+        Options brief = options_;
+        brief.max_steps = min(options_.max_steps.value_or(32), 32.0L);
+        Result<Vector> first = run_forward(Dop853{}, brief, start, end);
+        if (first.ok()) return first;
+        return run_forward(method_, options_, {first.t, first.y}, end);
+      }
+    }
+    return run_forward(method_, options_, start, end);
+  }
+
+  template <class Named>
+  Result<Vector> run_forward(const Named& method, const Options& options,
+                             const Trajectory::Checkpoint& start, double end) {
     // A span of the whole run's length makes it see the same narrow features.
     const Span span{start.t, start.t == t0_ ? t1_ : start.t + (t1_ - t0_)};
-    TangentRun<double, Method, HasEvents> run(flow_, span, start.y, method_, options_,
-                                              settings_.scale, settings_.floored);
-    trajectory_.begin();
+    TangentRun<double, Named, HasEvents> run(flow_, span, start.y, method, options, settings_.scale,
+                                             settings_.floored);
     const auto keep = [&](const auto& step) { trajectory_(step); };
     const Outcome<double> outcome = run.advance_to(end, keep);
     step_ = trajectory_.last();
     stats_ += run.stats();
     const auto fired = run.events();
-    return {outcome, run.z, run.stats(), {fired.begin(), fired.end()}};
+    return {outcome, run.z, stats_, {fired.begin(), fired.end()}};
   }
 
   void find_singular_starts() {

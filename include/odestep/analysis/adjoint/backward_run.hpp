@@ -124,6 +124,7 @@ class BackwardRun {
       : method_(method),
         options_(std::move(options)),
         shares_((p.array() == 0).select(0, 256 * epsilon<double> / p.array().abs())),
+        rtol_(rtol),
         span_(span),
         is_smooth_(smooth) {
     // The adjoint has units of its own, so it always gets floors in place of an atol.
@@ -159,12 +160,16 @@ class BackwardRun {
     Integrator<AdjointModel, Vec<double>, Named> run({&system}, system.start(), z, method, options);
     Internals::set_span(run, system.start() - span_, is_smooth_);
     const Index n = system.equations.size();
+    const Index m = system.equations.parameters();
+    Vec<double> peaks = Vec<double>::Zero(m);
     const auto after_step = [&](double, const Vec<double>& now) {
       // A rate of mu may be all that is left of terms that cancel. It need not be followed below
       // the rounding of the loss, over the size of its parameter.
       const double loss = now.head(n).cwiseProduct(system.y).cwiseAbs().sum();
-      for (Index j = 0; j < z.size() - n; ++j)
-        Internals::raise_floor(run, n + j, loss * shares_[j]);
+      // As a sum, it also keeps the errors that it has had at its peak.
+      peaks = peaks.cwiseMax(now.tail(m).cwiseAbs());
+      for (Index j = 0; j < m; ++j)
+        Internals::raise_floor(run, n + j, max(loss * shares_[j], rtol_ * peaks[j]));
       return Action::stop;
     };
     Outcome<double> outcome;
@@ -182,6 +187,7 @@ class BackwardRun {
   const Method& method_;
   Options options_;
   Vec<double> shares_;
+  double rtol_;
   double span_;
   bool is_smooth_;
 };

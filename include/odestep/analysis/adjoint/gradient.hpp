@@ -195,17 +195,12 @@ auto gradient(const Model& model, Span span, const Start& y0, const Parameters& 
       for (Expression& x : start) x = Tape::checked(x);
     }
     Times times;
+    const AdjointEquations& equations = AdjointEquations::of(*graphs);
+    const bool is_smooth = Smooth<Made<Model, VecOf<Parameters>>> || equations.is_smooth();
     const AnyLoss any_loss =
         erase_loss<Recorded, Seeds, (std::is_same_v<Extras, Times> || ...)>(loss);
     const auto run = [&](const AnyEvents& events, auto has_events) {
-      const AdjointProblem problem{AdjointEquations::of(*graphs),
-                                   Smooth<Made<Model, VecOf<Parameters>>>,
-                                   events,
-                                   any_loss,
-                                   span,
-                                   at.y,
-                                   p,
-                                   times};
+      const AdjointProblem problem{equations, is_smooth, events, any_loss, span, at.y, p, times};
       return solve_adjoint<has_events>(problem, tape, start, method, options);
     };
     const auto with_events = [&]<class... Events>(const Events&... events) {
