@@ -75,9 +75,8 @@ void measure_chain_of(int n, const Settings& settings, Figures& figures) {
 
 Figures measure_gradient(const Settings& settings) {
   fmt::print(
-      "S20: a gradient, to an absolute error. We name no method and no atol; CVODES gets its\n"
-      "     adjoint equations by hand. One solve is the faster of C++ and compiled, at our "
-      "rtol.\n");
+      "S20: a gradient, to an absolute error. We give rtol alone, and no mark; CVODES gets its\n"
+      "     adjoint equations by hand. One solve is of the C++ model, smooth, at our rtol.\n");
   Figures figures;
   for (const int n : sizes) {
     if (settings.wants("S20", name_of(n))) measure_chain_of(n, settings, figures);
