@@ -64,12 +64,20 @@ class Tape {
     swept_from_ = size();
   }
 
-  /// Calls add(operand's place, its share of the slope).
+  /// Calls add(operand's place, its share of the slope). Sums and products are most of a tape.
   void pass_back(int place, double slope, const auto& add) const {
     const Node node = recording_.node(place);
     if (slope == 0 || node.operands() == 0) return;
+    if (node.op == Op::add) {
+      add(node.a, slope);
+      return add(node.b, slope);
+    }
     const double a = recording_.at(node.a).sample();
     const double b = node.operands() > 1 ? recording_.at(node.b).sample() : 0;
+    if (node.op == Op::multiply) {
+      add(node.a, slope * b);
+      return add(node.b, slope * a);
+    }
     if (node.op == Op::min) return add(b < a ? node.b : node.a, slope);
     if (node.op == Op::max) return add(a < b ? node.b : node.a, slope);
     const double y = recording_.at(place).sample();

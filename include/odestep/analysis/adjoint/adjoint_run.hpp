@@ -176,7 +176,7 @@ class AdjointRun {
   Vector state_now() {
     const double start = trajectory_.start_of(step_);
     Vector y(n_);
-    trajectory_.interpolate(step_, (t_ - start) / (trajectory_.end_of(step_) - start), 0, n_, y);
+    trajectory_.interpolate(step_, (t_ - start) / (trajectory_.end_of(step_) - start), y);
     return y;
   }
 
@@ -253,7 +253,10 @@ class AdjointRun {
   Settings<Vector> settings_;
   TapedEvents events_;
   RecordedFlow flow_;
-  Trajectory trajectory_;
+  Trajectory trajectory_ =
+      problem_.loss.is_of_samples
+          ? Trajectory(0, n_)
+          : Trajectory(problem_.equations.first_read(), problem_.equations.count_read());
   BackwardRun<Method> backward_{
       method_,    options_,  settings_.refusal ? 1 : settings_.scale.rtol.minCoeff(),
       problem_.p, t1_ - t0_, problem_.is_smooth};

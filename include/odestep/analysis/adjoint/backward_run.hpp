@@ -40,7 +40,7 @@ class AdjointSystem {
 
   const AdjointEquations& equations;
   double origin;  ///< The time at which s is zero.
-  Vec<double> y;  ///< At the last point, in the components that the adjoint reads.
+  Vec<double> y;  ///< At the last point, in the components that are kept.
   Failure fault;
 
   AdjointEquations::Point at(double s) {
@@ -50,8 +50,7 @@ class AdjointSystem {
       s_ = s;
       find_step(s);
       const double h = trajectory_.end_of(step_) - trajectory_.start_of(step_);
-      trajectory_.interpolate(step_, (s - start_of(step_)) / h, equations.first_read(),
-                              equations.count_read(), y);
+      trajectory_.interpolate(step_, (s - start_of(step_)) / h, y);
     }
     const double t = max(min(origin + s, latest_), earliest_);
     return {t, y.data(), p_.data()};
@@ -142,7 +141,7 @@ class BackwardRun {
       // That spares each stretch the search for stiffness, and for a first step.
       if (!may_be_stiff) {
         Options options = options_;
-        options.step = system.usual_step();
+        options.step = system.usual_step() / 2;  // less, since much of z starts from zero
         options.max_steps = 256 + 8 * system.forward_steps();
         const Outcome<double> outcome = advance(Dop853{}, options, system, z, stats);
         if (outcome.ok()) return outcome;

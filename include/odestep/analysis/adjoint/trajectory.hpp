@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "../../simd/loops.hpp"
@@ -32,6 +33,9 @@ class Trajectory {
     Vec<double> y;
   };
 
+  /// Of the steps, it keeps `count` components from `from` on.
+  Trajectory(Index from, Index count) : from_(from), count_(count) {}
+
   /// In the order of travel.
   std::vector<Checkpoint> checkpoints;
 
@@ -45,14 +49,15 @@ class Trajectory {
   /// As the run's observer.
   void operator()(const auto& step) {
     const auto& dense = step.dense();
-    if (times_.empty()) allocate(step.y0.size(), std::ssize(dense));
+    if (times_.empty()) allocate(std::ssize(dense));
     mark(step.t0, step.y0);
     const Index slot = taken_++ % capacity();
     times_[slot] = {step.t0, step.t1};
     auto columns = numbers_.middleCols(slot * width_, width_);
-    columns.col(0) = step.y0;
-    columns.col(1) = step.y1 - step.y0;
-    for (Index m = 2; m < width_; ++m) columns.col(m) = dense[m - 2];
+    const auto kept = [&](const Vec<double>& x) { return x.segment(from_, count_); };
+    columns.col(0) = kept(step.y0);
+    columns.col(1) = kept(step.y1) - kept(step.y0);
+    for (Index m = 2; m < width_; ++m) columns.col(m) = kept(dense[m - 2]);
   }
 
   // Steps are numbered from the run's start. Those from `first` to `last` are kept.
@@ -62,23 +67,20 @@ class Trajectory {
   double start_of(Index k) const { return times_[k % capacity()].t0; }
   double end_of(Index k) const { return times_[k % capacity()].t1; }
 
-  /// Sets `count` components of y, from `from` on, to those at the share s of step k.
-  void interpolate(Index k, double s, Index from, Index count, Vec<double>& y) {
+  /// Sets the kept components of y to those at the share s of step k.
+  void interpolate(Index k, double s, Vec<double>& y) {
     // The nested form of methods/interpolant.hpp, multiplied out.
     weights_[0] = 1;
     for (Index m = 1; m < width_; ++m) weights_[m] = weights_[m - 1] * (m % 2 == 1 ? s : 1 - s);
-    const double* const first_column = &numbers_(0, k % capacity() * width_);
-    const Index rows = numbers_.rows();
-    for_each_chunk<Vec<double>>(count, [&](auto place) ODESTEP_INLINE_LAMBDA {
-      const auto at = place + from;
-      auto sum = at(std::span(first_column, rows));
-      for (Index m = 1; m < width_; ++m)
-        sum += weights_.data()[m] * at(std::span(first_column + m * rows, rows));
-      at.set(y, sum);
-    });
+    const double* const columns = numbers_.data() + k % capacity() * width_ * count_;
+    if (width_ == usual_width)
+      return combine(std::integral_constant<Index, usual_width>{}, columns, y);
+    combine(width_, columns, y);
   }
 
  private:
+  static constexpr Index usual_width = 9;  // the default method's, for which the sum is unrolled
+
   struct Ends {
     double t0;
     double t1;
@@ -86,13 +88,25 @@ class Trajectory {
 
   Index capacity() const { return std::ssize(times_); }
 
+  void combine(auto width, const double* columns, Vec<double>& y) const {
+    const Index count = count_;
+    const double* const weights = weights_.data();
+    const std::span<double> out(y.data() + from_, count);
+    for_each_chunk<Vec<double>>(count, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      auto sum = at(std::span(columns, count));
+      for (Index m = 1; m < width; ++m)
+        sum += weights[m] * at(std::span(columns + m * count, count));
+      at.set(out, sum);
+    });
+  }
+
   /// Pages that a short run never touches cost nothing.
-  void allocate(Index size, Index dense_terms) {
+  void allocate(Index dense_terms) {
     width_ = 2 + dense_terms;
-    const Index steps =
-        std::clamp(limits_.numbers / (size * width_), limits_.least_steps, limits_.most_steps);
+    const Index steps = std::clamp(limits_.numbers / ((count_ + 1) * width_), limits_.least_steps,
+                                   limits_.most_steps);
     times_.resize(steps);
-    numbers_.resize(size, steps * width_);
+    numbers_.resize(count_, steps * width_);
     weights_.resize(width_);
   }
 
@@ -109,6 +123,8 @@ class Trajectory {
     ++doublings_;
   }
 
+  Index from_;
+  Index count_;
   TrajectoryLimits limits_ = trajectory_limits;
   std::vector<Ends> times_;
   Mat<double> numbers_;  ///< For each step y0, y1 - y0 and the dense-output coefficients.
