@@ -217,7 +217,7 @@ auto sensitivities(const Model& model, Span span, const Start& y0, const Paramet
         });
         const auto sizes = direction_sizes<T>(start, starts, p, settings.scale, places);
         const auto dropped = drop_singular_starts<T>(flow, static_cast<T>(span.t0), starts, z0);
-        auto result = unpack<State>(solve_tangents<Flow::has_events, Flow::is_dae>(
+        auto result = unpack<State>(solve_tangents<Flow::has_events, T, Method, Flow::is_dae>(
                                         flow, span, z0, method, options, sizes, times),
                                     n, starts);
         for (const Index j : dropped) {

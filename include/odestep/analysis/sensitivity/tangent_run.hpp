@@ -272,7 +272,7 @@ struct DirectionSizes {
 };
 
 /// Takes z0 over the span. By default each tangent has a floor of its own, as the state has.
-template <bool HasEvents, bool IsDae = false, class T, class Method>
+template <bool HasEvents, class T, class Method, bool IsDae = false>
 TangentResult<T> solve_tangents(Flow<T>& flow, Span span, const Vec<T>& z0, const Method& method,
                                 const Options& options, const DirectionSizes<T>& sizes,
                                 const Times& times) {
