@@ -161,6 +161,7 @@ class AdjointEquations {
     const Vec<Expression> dy = input_vector(row_array, size());
     const Vec<Expression> f = slope_at(x);
     std::vector<ForwardSweeps::Seed> seeds;
+    seeds.reserve(size());
     for (Index i = 0; i < size(); ++i) seeds.emplace_back(x.y[i], dy[i]);
     output_vector(0, rates_along(span_of(f), seeds).data(), size());
     return recording.finish();
