@@ -10,7 +10,6 @@
 
 #ifdef ODESTEP_TEMPLATE
 namespace odestep::detail::spectral {
-ODESTEP_TEMPLATE Schur<Real> real_schur(Matrix, bool);
 ODESTEP_TEMPLATE Failure split(const Mat<double>&, const ErasedMethod&, double, Splitting&);
 ODESTEP_TEMPLATE Real critical_step<Real>(const ErasedMethod&, std::vector<Block>);
 }  // namespace odestep::detail::spectral

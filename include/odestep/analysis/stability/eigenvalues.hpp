@@ -8,6 +8,7 @@
 #include <limits>
 #include <vector>
 
+#include "../../solve/shared_code.hpp"
 #include "../balance.hpp"
 #include "amplifier.hpp"
 
@@ -55,6 +56,10 @@ Schur<T> real_schur(Mat<T> A, bool with_basis) {
   if (schur.computeFromHessenberg(A, U, with_basis).info() != Eigen::Success) return {};
   return {scale * schur.matrixT(), with_basis ? schur.matrixU() : U};
 }
+
+#ifdef ODESTEP_TEMPLATE
+ODESTEP_TEMPLATE Schur<Real> real_schur(Matrix, bool);
+#endif
 
 /// Empty if A is not finite, or if the iteration fails.
 inline std::vector<Complex> eigenvalues(const Matrix& A) {

@@ -1,0 +1,280 @@
+// Follows a periodic orbit as a parameter changes, by Moore-Penrose continuation. A step goes along
+// the branch's tangent, and Newton's method, with the parameter as one more unknown, then finds the
+// nearest point of the branch. So it passes folds, where the parameter turns back.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "periodic_orbit.hpp"
+
+namespace odestep {
+
+/// What `continue_orbit` returns. After a failure it holds the orbits that came before.
+struct [[nodiscard]] Branch {
+  /// `stopped` if the branch ends by itself, short of the range's end.
+  Status status = Status::ok;
+  const char* reason = "the branch has reached the end of the range";  ///< The cause in words.
+  std::vector<Orbit> orbits{};                                         ///< In their order along it.
+  std::vector<std::size_t> folds{};  ///< Those of the orbits at which p turns back.
+  Stats stats{};                     ///< Of all runs.
+
+  /// Whether the branch was followed as far as it goes within the range.
+  bool ok() const { return status == Status::ok || status == Status::stopped; }
+  /// The cause in words.
+  std::string message() const { return reason; }
+};
+
+namespace detail {
+
+class Continuation {
+  using Vector = Vec<double>;
+
+ public:
+  /// `progress` is told each orbit's parameter.
+  Continuation(OrbitEquations& equations, double from, double to,
+               std::function<void(double)> progress)
+      : equations_(equations),
+        shooting_(equations.shooting),
+        last_(shooting_.end_index() + 1),
+        from_(from),
+        to_(to),
+        progress_(std::move(progress)) {}
+
+  /// Adds the orbits to the branch, and returns why it has ended, unless that is at `to`.
+  Failure follow(Root<Segments> first, Branch& branch) {
+    first.at.units[last_] = parameter_unit();
+    Vector onwards = Vector::Zero(last_ + 1);
+    onwards[last_] = to_ - from_;
+    Point point = with_tangent(std::move(first), onwards);
+    Failure failure = add(point.root, branch);
+    double length = longest_step / 4;
+    while (!failure) {
+      if (branch.orbits.size() >= most_orbits)
+        return {Status::step_limit, "the branch has over 5000 orbits"};
+      std::optional<Point> next = step(point, length);
+      std::optional<Point> fold;
+      if (next && (next->tangent[last_] > 0) != (point.tangent[last_] > 0)) {
+        fold = locate_fold(point, *next, length);
+        // The branch leaves the range first, which a shorter step will find.
+        if (!fold || is_outside(*fold)) next.reset();
+      }
+      if (next && is_outside(*next)) {
+        const double end = share(*next) >= 1 ? to_ : from_;
+        const auto root = fold ? std::nullopt : land(point, *next, end);
+        if (root) {
+          failure = add(*root, branch);
+          return failure || end == to_ ? failure : turns_back;
+        }
+        next.reset();
+      }
+      if (!next) {
+        length /= 2;
+        if (length < 1e-7) return is_vanishing(point, 1e-2) ? vanishes : is_stuck;
+        continue;
+      }
+
+      if (fold) failure = add(fold->root, branch);
+      if (fold && !failure) branch.folds.push_back(branch.orbits.size() - 1);
+      if (!failure) failure = add(next->root, branch);
+      if (cosine(point.tangent, *next) > 0.998) length = min(1.5 * length, longest_step);
+      point = std::move(*next);
+      if (is_vanishing(point, 2e-3)) keep_first(failure, vanishes);
+    }
+    return failure;
+  }
+
+ private:
+  struct Point {
+    Root<Segments> root;
+    Vector tangent;  // of length 1 in the root's units, but not divided by them
+  };
+
+  static constexpr double longest_step = 0.125;
+  static constexpr std::size_t most_orbits = 5000;
+  static constexpr Failure turns_back{
+      Status::stopped, "the branch turns back, and leaves the range where it came in"};
+  static constexpr Failure vanishes{
+      Status::stopped, "the orbit shrinks onto an equilibrium, as at a Hopf bifurcation"};
+  static constexpr Failure is_stuck{
+      Status::not_converged,
+      "the branch cannot be followed further; its period or size may grow without bound, or an "
+      "event may graze"};
+
+  /// The range then takes at least 32 steps.
+  double parameter_unit() const { return abs(to_ - from_) / 4; }
+  double share(const Point& point) const { return (point.root.x[last_] - from_) / (to_ - from_); }
+  bool is_outside(const Point& point) const { return share(point) < 0 || share(point) >= 1; }
+
+  bool is_vanishing(const Point& point, double share_of_largest) const {
+    return !equations_.is_forced() &&
+           OrbitEquations::amplitude(point.root.at) < share_of_largest * largest_amplitude_;
+  }
+
+  static double cosine(const Vector& direction, const Point& point) {
+    const Vector& units = point.root.at.units;
+    return direction.cwiseQuotient(units).normalized().dot(point.tangent.cwiseQuotient(units));
+  }
+
+  Point with_tangent(Root<Segments> root, const Vector& previous) const {
+    const Vector units = root.at.units;
+    PseudoInverse inverse(root.at, shooting_.solver.tolerance);
+    const Vector tangent = inverse.null_part(previous.cwiseQuotient(units)).normalized();
+    return {std::move(root), tangent.cwiseProduct(units)};
+  }
+
+  /// Empty if the step is so long that it may have cut a corner, or jumped to another branch.
+  std::optional<Point> step(const Point& point, double length) {
+    const Vector predicted = point.root.x + length * point.tangent;
+    auto root =
+        equations_.solve(predicted, {.iterations = 8, .least_damping = 1}, parameter_unit());
+    if (!root.has_converged) return {};
+    Point next = with_tangent(std::move(root), point.tangent);
+    const Segments& at = next.root.at;
+    const bool was_at_rest = equations_.has_collapsed(point.root.at);
+    const double correction = (next.root.x - predicted).cwiseQuotient(at.units).norm();
+    if (!was_at_rest && (correction > length / 4 || !(cosine(point.tangent, next) > 0.98)))
+      return {};
+    if (equations_.is_forced()) return next;
+
+    // Through a Hopf point the branch would come back along itself, half a period out of phase.
+    const auto motion = [&](const Vector& x) -> Vector {
+      return equations_.slope(shooting_.node(x, 0), x).cwiseQuotient(at.state_units);
+    };
+    if (equations_.has_collapsed(at) || motion(point.root.x).dot(motion(next.root.x)) <= 0)
+      return {};
+    return next;
+  }
+
+  /// Where the tangent has no part along the parameter, by the rule of false position.
+  std::optional<Point> locate_fold(const Point& point, const Point& beyond, double length) {
+    double near = 0;
+    double far = length;
+    double near_slope = point.tangent[last_];
+    double far_slope = beyond.tangent[last_];
+    std::optional<Point> fold;
+    for (int round = 0; round < 12; ++round) {
+      const double middle = near + (far - near) * near_slope / (near_slope - far_slope);
+      fold = step(point, middle);
+      if (!fold) break;
+      const double slope = fold->tangent[last_];
+      if (abs(slope) < 1e-7 * parameter_unit()) break;
+      const bool is_near = (slope > 0) == (near_slope > 0);
+      (is_near ? near : far) = middle;
+      (is_near ? near_slope : far_slope) = slope;
+    }
+    return fold;
+  }
+
+  /// The orbit between two points at which the parameter is `end`.
+  std::optional<Root<Segments>> land(const Point& point, const Point& beyond, double end) {
+    const Vector chord = beyond.root.x - point.root.x;
+    Vector x = point.root.x + (end - point.root.x[last_]) / chord[last_] * chord;
+    x[last_] = end;
+    auto root = equations_.solve(x, {.iterations = 8, .least_damping = 1});
+    if (!root.has_converged) return {};
+    return root;
+  }
+
+  Failure add(const Root<Segments>& root, Branch& branch) {
+    const double p = root.x[last_];
+    // A force may be zero at an end of the range.
+    if (p != from_ && p != to_ && equations_.has_collapsed(root.at)) return orbit_collapses;
+    Orbit orbit = equations_.describe(root);
+    if (!orbit.ok()) return {orbit.status, orbit.reason};
+    orbit.samples = {};
+    branch.orbits.push_back(std::move(orbit));
+    shooting_.floors = shooting_.floors.cwiseMax(root.at.extent.sizes());
+    shooting_.allow_steps();
+    largest_amplitude_ = max(largest_amplitude_, OrbitEquations::amplitude(root.at));
+    if (progress_) progress_(p);
+    return {};
+  }
+
+  OrbitEquations& equations_;
+  MultipleShooting& shooting_;
+  Index last_;  // the parameter's place in x
+  double from_;
+  double to_;
+  std::function<void(double)> progress_;
+  double largest_amplitude_ = 0;
+};
+
+/// The solver has one parameter.
+inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
+                            const Period& period, double from, double to,
+                            std::function<void(double)> progress = {}) {
+  const auto as_vector = [](double p) -> Vec<double> { return Vec<double>::Constant(1, p); };
+  Failure failure = check_shooting(solver, y0);
+  if (!isfinite(to - from) || from == to)
+    keep_first(failure, refuse("the parameter's range must be finite and not empty"));
+  if (!failure) failure = check_period(period(as_vector(from)).value);
+  if (failure) return {failure.status, failure.reason};
+
+  // The force may vanish at an end, and a period that fails to follow p may still suit both.
+  Branch branch;
+  bool is_forced = false;
+  for (const double p : {from, from + 0.382 * (to - from), to}) {
+    const double own = period(as_vector(p)).value;
+    if (check_period(own)) continue;
+    const Forcing forcing = forcing_of(solver, y0, as_vector(p), own, branch.stats);
+    if (forcing == Forcing::other) {
+      failure = p == from ? forcing_has_other_period
+                          : refuse(
+                                "the forcing's period changes with the parameter, and the given "
+                                "period does not follow it");
+      return {failure.status, failure.reason};
+    }
+    is_forced = is_forced || forcing == Forcing::periodic;
+  }
+
+  OrbitEquations equations(solver, as_vector(from), is_forced ? period : Period());
+  OrbitSearch search(equations, as_vector(from));
+  search.takes_equilibrium = is_forced;
+  auto first = search.find(y0, period(as_vector(from)).value);
+  failure = search.failure;
+  if (first) {
+    equations.shooting.floors = first->at.extent.sizes();
+    failure = Continuation(equations, from, to, std::move(progress)).follow(*first, branch);
+  }
+  if (failure) {
+    branch.status = failure.status;
+    branch.reason = failure.reason;
+  }
+  branch.stats += equations.shooting.stats;
+  return branch;
+}
+
+}  // namespace detail
+
+/// Finds the periodic orbit near y0 where p[0] is the range's first value, and follows it towards
+/// the second, around folds. The model and any events are `parametric` in a vector p of one number,
+/// as in `sensitivities`. `period` is as in `periodic_orbit`, and may be `parametric` too.
+template <class Model, class Period, detail::EigenVector Start,
+          class Method = detail::DefaultMethod, class... Events>
+Branch continue_orbit(const Model& model, const Period& period, const Start& y0, Span range,
+                      const Method& method = {}, const Options& options = {},
+                      const Events&... events) {
+  using namespace detail;
+  using State = VecOf<Start>;
+  using Number = Dual<double, 1>;
+  constexpr int directions = size_of<State> == Dynamic ? Dynamic : size_of<State> + 1;
+  const auto period_at = [&](const Vec<double>& p) {
+    const auto seeds = seeded<Vec<Number, 1>>(p, 0);
+    if constexpr (is_parametric<Period>) {
+      return Number(period.make(seeds));
+    } else {
+      return Number(static_cast<double>(period));
+    }
+  };
+  return follow_branch(
+      tangent_solver<State, 1, directions>(model, y0.size(), method, options, events...),
+      y0.matrix(), period_at, static_cast<double>(range.t0), static_cast<double>(range.t1));
+}
+
+}  // namespace odestep
