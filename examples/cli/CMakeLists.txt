@@ -10,19 +10,20 @@ set(libraries odestep_program odestep_scenario odestep_plot
 add_library(odestep_cli_once OBJECT json_report.cpp load.cpp main.cpp outputs.cpp text_report.cpp
   shot_json.cpp shot_picture.cpp shot_text.cpp stability_command.cpp stability_reports.cpp
   shear_building.cpp structure_input.cpp structure_json.cpp structure_pictures.cpp structure_text.cpp
-  digits.cpp last_words.cpp lyapunov_command.cpp run_fields.cpp sweep_reports.cpp)
+  digits.cpp last_words.cpp lyapunov_command.cpp run_fields.cpp sweep_reports.cpp
+  family.cpp fit_command.cpp fit_reports.cpp orbit_command.cpp orbit_reports.cpp)
 target_compile_options(odestep_cli_once PRIVATE ${unoptimised})
 target_compile_definitions(odestep_cli_once PUBLIC ODESTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(odestep_cli_once PRIVATE ${libraries})
 
 # These bring in the library's methods.
-add_library(odestep_cli_runs OBJECT exponents.cpp robot.cpp sweep_lanes.cpp yielding_building.cpp)
+add_library(odestep_cli_runs OBJECT exponents.cpp family_runs.cpp robot.cpp sweep_lanes.cpp yielding_building.cpp)
 target_link_libraries(odestep_cli_runs PRIVATE ${libraries})
 if(ODESTEP_QUICK_BUILD)
   target_compile_options(odestep_cli_runs PRIVATE ${unforced_inlining})
 endif()
 
-add_executable(odestep_cli commands.cpp input_file.cpp named_picture.cpp output_file.cpp pictures.cpp progress_bar.cpp
+add_executable(odestep_cli commands.cpp data_table.cpp input_file.cpp named_picture.cpp output_file.cpp pictures.cpp progress_bar.cpp
   linkage_picture.cpp temporary_file.cpp trajectory_table.cpp shot_table.cpp structure_commands.cpp
   structure_results.cpp sweep.cpp sweep_command.cpp sweep_grid.cpp)
 set_target_properties(odestep_cli PROPERTIES

@@ -62,11 +62,27 @@ struct LyapunovArguments {
   std::optional<std::string> transient;
 };
 
+// Each list's items have commas between them.
+struct FitArguments {
+  std::optional<std::string> data;
+  std::vector<std::string> keys;
+  std::vector<std::string> bounds;
+  std::vector<std::string> sigmas;
+  std::vector<std::string> ignored;
+};
+
+struct OrbitArguments {
+  std::optional<std::string> period;
+  std::optional<std::string> range;
+};
+
 struct Arguments {
   ScenarioArguments scenario;
   StructureArguments structure;
   SweepArguments sweep;
   LyapunovArguments lyapunov;
+  FitArguments fit;
+  OrbitArguments orbit;
   OutputArguments output;
   PlotArguments plots;
   std::optional<std::string> every;

@@ -14,5 +14,7 @@ ExitStatus structure_command(const Arguments& arguments);
 ExitStatus spectrum_command(const Arguments& arguments);
 ExitStatus sweep_command(const Arguments& arguments);
 ExitStatus lyapunov_command(const Arguments& arguments);
+ExitStatus fit_command(const Arguments& arguments);
+ExitStatus orbit_command(const Arguments& arguments);
 
 }  // namespace cli

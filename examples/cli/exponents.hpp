@@ -14,12 +14,6 @@ namespace cli {
 // implicit method here: the tangents' fast decay has to be followed, or it is not measured.
 inline constexpr std::string_view exponents_method = "dop853";
 
-// Of the settings, besides the end time.
-constexpr bool lyapunov_takes(const scenario::Setting& setting) {
-  return setting.key == "rtol" || setting.key == "atol" || setting.key == "max_step" ||
-         setting.key == "max_steps";
-}
-
 struct Exponents {
   scenario::Outcome run;
   scenario::Numbers values;  // the largest first; none after a failure

@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/exponents.hpp"
+#include "cli/family.hpp"
 #include "cli/load.hpp"
 #include "cli/outputs.hpp"
 #include "cli/progress_bar.hpp"
@@ -33,7 +34,7 @@ void fit_to_exponents(scenario::Scenario& loaded) {
   if (!loaded.settings.t) loaded.settings.t = usual_averaging_end;
   for (const scenario::Setting& setting : scenario::setting_table) {
     std::optional<double>& value = loaded.settings.*setting.member;
-    if (!value || setting.key == "t" || lyapunov_takes(setting)) continue;
+    if (!value || setting.key == "t" || tangents_take(setting)) continue;
     warn(fmt::format("{} has no effect on lyapunov", setting.key));
     value.reset();
   }

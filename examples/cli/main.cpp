@@ -8,7 +8,7 @@
 #include <string>
 
 #include "cli/commands.hpp"
-#include "cli/exponents.hpp"
+#include "cli/family.hpp"
 #include "scenario/scenario.hpp"
 #include "scenario/words.hpp"
 
@@ -34,10 +34,12 @@ void add_source(CLI::App& command, const char* name, const char* about,
       ->allow_extra_args(false);
 }
 
+constexpr const char* about_scenario =
+    "A .eqs, .json or .urdf file (- is standard input), a model or a preset";
+
 void add_scenario(CLI::App& command, ScenarioArguments& arguments,
                   std::string_view about_method = "One of the methods of `odestep list`") {
-  add_source(command, "SCENARIO",
-             "A .eqs, .json or .urdf file (- is standard input), a model or a preset", arguments);
+  add_source(command, "SCENARIO", about_scenario, arguments);
   add_text(command, "--method", "M", arguments.method, about_method);
 }
 
@@ -65,6 +67,12 @@ void add_all_settings(CLI::App& command, ScenarioArguments& arguments) {
 void add_method_parameters(CLI::App& command, ScenarioArguments& arguments) {
   for (const auto& setting : scenario::setting_table) {
     if (!setting.method.empty()) add_setting(command, setting, arguments);
+  }
+}
+
+void add_tangent_settings(CLI::App& command, ScenarioArguments& arguments) {
+  for (const auto& setting : scenario::setting_table) {
+    if (tangents_take(setting)) add_setting(command, setting, arguments);
   }
 }
 
@@ -150,9 +158,33 @@ void add_lyapunov(CLI::App& command, Arguments& arguments) {
   add_text(command, "--transient", "T", arguments.lyapunov.transient,
            "Time that is left out at the start; by default a tenth");
   add_text(command, "--count", "N", arguments.lyapunov.count, "Find only the N largest");
-  for (const auto& setting : scenario::setting_table) {
-    if (lyapunov_takes(setting)) add_setting(command, setting, arguments.scenario);
-  }
+  add_tangent_settings(command, arguments.scenario);
+}
+
+void add_fit(CLI::App& command, FitArguments& arguments) {
+  add_text(command, "DATA", "", arguments.data,
+           "A table with a column t, and columns named as unknowns or quantities")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
+      ->required();
+  const auto add_list = [&](const char* flag, const char* symbol, std::vector<std::string>& target,
+                            const char* about) {
+    return command.add_option(flag, target, about)->type_name(symbol)->allow_extra_args(false);
+  };
+  add_list("--free", "KEY,...", arguments.keys,
+           "The parameters and starts to fit; the scenario's values are the first guess")
+      ->required();
+  add_list("--bounds", "KEY=LOW:HIGH", arguments.bounds, "Either end may be left out");
+  add_list("--sigma", "NAME=S", arguments.sigmas, "Divide this column's residuals by S");
+  add_list("--ignore", "NAME,...", arguments.ignored, "Leave these columns out");
+}
+
+void add_orbit_flags(CLI::App& command, OrbitArguments& arguments) {
+  add_text(command, "--period", "T", arguments.period,
+           "The forcing's period, or a free system's first guess; it may be 2*pi/W")
+      ->required();
+  add_text(command, "--vary", "KEY=FROM:TO", arguments.range,
+           "Follow the orbit as a parameter changes, around folds")
+      ->multi_option_policy(CLI::MultiOptionPolicy::Throw);
 }
 
 ExitStatus parse_and_execute(int argc, char** argv) {
@@ -233,6 +265,24 @@ ExitStatus parse_and_execute(int argc, char** argv) {
                                    "lyapunov double_well --until 2000", lyapunov_command);
   add_scenario(lyapunov, arguments.scenario, "Ignored, with a warning, unless it is dop853");
   add_lyapunov(lyapunov, arguments);
+
+  CLI::App& fit = add_command("fit", "Fit parameters and starts to observations",
+                              "fit examples/fits/hare_lynx.eqs examples/fits/hare_lynx.csv --free "
+                              "a,b,c,d,hare,lynx --svg fit.svg",
+                              fit_command);
+  add_source(fit, "SCENARIO", about_scenario, arguments.scenario);
+  add_fit(fit, arguments.fit);
+  add_tangent_settings(fit, arguments.scenario);
+  add_files(fit, arguments.output);
+
+  CLI::App& orbit = add_command(
+      "orbit", "Find a periodic orbit and its stability, and follow it as a parameter changes",
+      "orbit examples/equations/duffing.eqs --period '2*pi/W' --vary W=0.6:2 --svg resonance.svg",
+      orbit_command);
+  add_source(orbit, "SCENARIO", about_scenario, arguments.scenario);
+  add_orbit_flags(orbit, arguments.orbit);
+  add_tangent_settings(orbit, arguments.scenario);
+  add_files(orbit, arguments.output);
 
   CLI::App& emit = add_command("emit", "Print your equations as C++",
                                "emit examples/equations/lorenz.eqs", emit_command);

@@ -20,8 +20,8 @@ Outputs::Outputs(const Arguments& arguments) {
   }
   protect(arguments.scenario.source, "the scenario file");
   const StructureArguments& given = arguments.structure;
-  for (const auto& source :
-       {given.mass, given.stiffness, given.damping, given.record, given.direction}) {
+  for (const auto& source : {given.mass, given.stiffness, given.damping, given.record,
+                             given.direction, arguments.fit.data}) {
     if (source) protect(*source, "an input file");
   }
 }

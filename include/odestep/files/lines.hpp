@@ -42,6 +42,8 @@ class Lines {
 
   // Without the blanks around it.
   std::string_view line() const { return line_; }
+  // The same with those before it, where a tab may stand for an empty cell.
+  std::string_view indented_line() const;
   std::size_t number() const { return number_; }
   // The text from this line's start to the file's end.
   std::string_view rest() const { return {line_.data(), text_.data() + text_.size()}; }
@@ -127,6 +129,11 @@ inline void Lines::skip(std::size_t count) {
   rewind();
   if (!next()) throw BadFile(concatenate(name_, ": nothing follows the first ", count, " lines"));
   rewind();
+}
+
+inline std::string_view Lines::indented_line() const {
+  const std::string_view above(text_.data(), line_.data());
+  return {text_.data() + (above.rfind('\n') + 1), line_.data() + line_.size()};
 }
 
 inline bool Lines::ends_abruptly() const {
