@@ -86,6 +86,7 @@ class FamilyTangents {
     const auto make_flow = [this](const Vector& p, Index directions) {
       if (!move_to(p)) return std::shared_ptr<ModelFlow>();
       auto flow = std::make_shared<ModelFlow>(size_, directions);
+      flow->is_smooth = !family_.problem().typed;
       flow->add_passes([&](Index j) {
         flow->add_pass(j < std::min(directions, p.size()) ? models_[j] : models_.back(), {});
       });

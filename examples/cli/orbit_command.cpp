@@ -30,7 +30,8 @@ class PeriodFormula {
     if (!read) {
       const std::string& message = read.error().message;
       const std::size_t place_end = read.error().line > 0 ? message.find(": ") + 2 : 0;
-      throw BadInput(context + message.substr(place_end));
+      // The advice after a semicolon is for a file.
+      throw BadInput(context + message.substr(place_end, message.find("; write") - place_end));
     }
     equations_ = *read;
     equations_.is_one_of_many = true;

@@ -4,7 +4,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(cli_tests
   bad_input_test.cpp output_test.cpp plot_test.cpp result_test.cpp shell.cpp stability_test.cpp trebuchet_test.cpp
   structure_test.cpp sweep_test.cpp lyapunov_test.cpp help_test.cpp estimate_test.cpp format_1_test.cpp
-  platform_test.cpp defaults_test.cpp equations_test.cpp mechanisms_test.cpp)
+  platform_test.cpp defaults_test.cpp equations_test.cpp mechanisms_test.cpp fit_orbit_test.cpp)
 set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(cli_tests odestep_cli)
 target_link_libraries(cli_tests PRIVATE
@@ -16,7 +16,7 @@ target_compile_definitions(cli_tests PRIVATE
 target_compile_options(cli_tests PRIVATE -O0)  # the time goes to the program under test
 
 foreach(topic IN ITEMS run converge docs output bad_input plot stability trebuchet structure sweep
-    lyapunov help estimate format_1 platform defaults equations)
+    lyapunov help estimate format_1 platform defaults equations fit orbit)
   add_test(NAME cli_${topic} COMMAND cli_tests "[${topic}]${not_long}" --warn NoAssertions)
   set_tests_properties(cli_${topic} PROPERTIES FAIL_REGULAR_EXPRESSION "No test")
   # The manual's commands repeat the other topics.

@@ -69,6 +69,13 @@ TEST_CASE("the pelts of hares and lynxes give the reference's fit, from afar too
   CHECK(found.degrees_of_freedom == 36);
   CHECK(std::abs(found.residuals.at(0)(0, 0) - (30 - best[4])) < 1e-4);
 
+  test::Random random(1);
+  for (int draw = 0; draw < 3; ++draw) {
+    Vector guess = best;
+    for (double& value : guess) value *= std::exp2(random.between(-1, 1));
+    CHECK(relative_distance(ode::fit(model, data, start, guess, {}, {.rtol = 1e-5}).p, best) <
+          1e-2);
+  }
   // Cycles that are nearly twice too slow, and nearly twice too fast.
   for (const double factor : {0.55, 1.8}) {
     Vector guess = best;

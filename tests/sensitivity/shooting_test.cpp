@@ -22,7 +22,7 @@ ode::BvpSolution two_point(double k, double lambda, double left, const auto& gue
   return ode::solve_bvp(model, {0, 1}, ends, guess, {}, {}, ode::Times{0.5});
 }
 
-// q'' = (gain - loss q^2) q' - q - cubic q^3 + force cos(W t), for all the free and forced cases.
+// q'' = (gain - loss q^2) q' - stiffness q - cubic q^3 + force cos(W t).
 template <class P>
 struct Swing {
   static constexpr bool generic = true;
@@ -32,11 +32,12 @@ struct Swing {
   double cubic = 0;
   double force = 0;
   P W = 1;
+  double stiffness = 1;
 
   auto operator()(auto t, const auto& y) const {
     const auto square = y[0] * y[0];
-    return ode::vec(
-        y[1], (gain - loss * square) * y[1] - (1 + cubic * square) * y[0] + force * cos(W * t));
+    return ode::vec(y[1], (gain - loss * square) * y[1] - (stiffness + cubic * square) * y[0] +
+                              force * cos(W * t));
   }
 };
 
@@ -60,7 +61,7 @@ constexpr Swing<double> duffing{.gain = -0.1, .cubic = 0.5, .force = 0.3, .W = 1
 
 }  // namespace
 
-TEST_CASE("Bratu's problem has two solutions below its fold, and none above") {
+TEST_CASE("Bratu's problem has two solutions below its fold") {
   const auto low = two_point(0, 1, 0, ode::vec(0, 0));
   REQUIRE(low.ok());
   CHECK(distance(low.y0, ode::vec(0, 0.5493527287753)) < 1e-9);
@@ -71,7 +72,9 @@ TEST_CASE("Bratu's problem has two solutions below its fold, and none above") {
   REQUIRE(high.ok());
   CHECK(abs(high.y0[1] - 10.846899019389) < 1e-7);
   CHECK(abs(high.samples.at(0).y[0] - 4.091467246189) < 1e-8);
+}
 
+TEST_CASE("Bratu's problem has no solution above its fold", "[long]") {
   CHECK(two_point(0, 3.6, 0, ode::vec(0, 0)).status == ode::Status::not_converged);
 }
 
@@ -81,6 +84,14 @@ TEST_CASE("multiple shooting finds a boundary layer that one run would lose") {
   REQUIRE(layer.ok());
   CHECK(abs(layer.y0[1] + 60) < 1e-6);
   CHECK(abs(layer.samples.at(0).y[0] - exp(-30.0)) < 1e-12);
+
+  // A nearly level line, u = 1 + 1e-9 x, is determined all the same.
+  const auto level = ode::solve_bvp(
+      Swing<double>{.stiffness = 0}, {0, 1},
+      [](const auto& a, const auto& b) { return ode::vec(a[0] - 1, b[0] - 1 - 1e-9); },
+      ode::vec(0, 0));
+  REQUIRE(level.ok());
+  CHECK(abs(level.y0[1] - 1e-9) < 1e-14);
 
   // Any multiple of sin(pi x) will do.
   const auto arch = [](double x) { return ode::vec(x * (1 - x), 1 - 2 * x); };

@@ -55,7 +55,6 @@ Fit fit(const Model& model, std::span<const Data> experiments, const Start& y0,
         const FitOptions& wanted = {}, const Events&... events) {
   using namespace detail;
   using Given = Vec<double, size_of<Parameters>>;
-  constexpr int count = size_of<Parameters>;
   const Given given = guess.matrix().template cast<double>();
   const auto parts_of = [&](std::size_t k) {
     return std::tuple(for_experiment<Given>(y0, k), for_experiment<Given>(model, k),
@@ -68,9 +67,11 @@ Fit fit(const Model& model, std::span<const Data> experiments, const Start& y0,
     const auto& first = made(start, given);
     return Experiment{
         &data,
-        tangent_solver<VecOf<decltype(first)>, count, count>(own_model, first.size(), method,
-                                                             options, own_events...),
-        [&start](const Vec<double>& p) { return start_with_tangents<count>(start, p); }};
+        tangent_solver<VecOf<decltype(first)>, size_of<Parameters>, size_of<Parameters>>(
+            own_model, first.size(), method, options, own_events...),
+        [&start](const Vec<double>& p) {
+          return start_with_tangents<size_of<Parameters>>(start, p);
+        }};
   };
   std::deque<decltype(parts_of(0))> parts;  // the experiments refer to them
   std::vector<Experiment> erased;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "multiple_shooting.hpp"
@@ -89,6 +90,12 @@ inline BvpSolution shoot_between(const BoundaryValueProblem& problem, Index segm
   };
   Root<Segments> root = shooting.solve(equations, x);
   if (!root.at.ok()) return failed(root.at.status, root.at.reason);
+  if (!root.has_full_rank) {
+    // A component that is nearly zero has so small a unit that it seems to have no effect.
+    shooting.floors.fill(root.at.state_units.maxCoeff());
+    Root<Segments> again = shooting.solve(equations, root.x, {.iterations = 8});
+    if (again.has_converged && again.has_full_rank) root = std::move(again);
+  }
   if (!root.has_converged) {
     return failed(Status::not_converged,
                   "Newton's method has found no solution from this guess; there may be none");

@@ -41,16 +41,15 @@ class Continuation {
                std::function<void(double)> progress)
       : equations_(equations),
         shooting_(equations.shooting),
-        last_(shooting_.end_index() + 1),
         from_(from),
         to_(to),
         progress_(std::move(progress)) {}
 
   /// Adds the orbits to the branch, and returns why it has ended, unless that is at `to`.
   Failure follow(Root<Segments> first, Branch& branch) {
-    first.at.units[last_] = parameter_unit();
-    Vector onwards = Vector::Zero(last_ + 1);
-    onwards[last_] = to_ - from_;
+    first.at.units[last()] = parameter_unit();
+    Vector onwards = Vector::Zero(last() + 1);
+    onwards[last()] = to_ - from_;
     Point point = with_tangent(std::move(first), onwards);
     Failure failure = add(point.root, branch);
     double length = longest_step / 4;
@@ -59,7 +58,7 @@ class Continuation {
         return {Status::step_limit, "the branch has over 5000 orbits"};
       std::optional<Point> next = step(point, length);
       std::optional<Point> fold;
-      if (next && (next->tangent[last_] > 0) != (point.tangent[last_] > 0)) {
+      if (next && (next->tangent[last()] > 0) != (point.tangent[last()] > 0)) {
         fold = locate_fold(point, *next, length);
         // The branch leaves the range first, which a shorter step will find.
         if (!fold || is_outside(*fold)) next.reset();
@@ -85,6 +84,7 @@ class Continuation {
       if (cosine(point.tangent, *next) > 0.998) length = min(1.5 * length, longest_step);
       point = std::move(*next);
       if (is_vanishing(point, 2e-3)) keep_first(failure, vanishes);
+      if (!failure && equations_.needs_more_segments(point.root.at)) failure = divide(point);
     }
     return failure;
   }
@@ -95,7 +95,7 @@ class Continuation {
     Vector tangent;  // of length 1 in the root's units, but not divided by them
   };
 
-  static constexpr double longest_step = 0.125;
+  static constexpr double longest_step = 0.1;
   static constexpr std::size_t most_orbits = 5000;
   static constexpr Failure turns_back{
       Status::stopped, "the branch turns back, and leaves the range where it came in"};
@@ -106,9 +106,11 @@ class Continuation {
       "the branch cannot be followed further; its period or size may grow without bound, or an "
       "event may graze"};
 
-  /// The range then takes at least 32 steps.
-  double parameter_unit() const { return abs(to_ - from_) / 4; }
-  double share(const Point& point) const { return (point.root.x[last_] - from_) / (to_ - from_); }
+  /// The parameter's place in x.
+  Index last() const { return shooting_.end_index() + 1; }
+  /// The range then takes at least 30 steps.
+  double parameter_unit() const { return abs(to_ - from_) / 3; }
+  double share(const Point& point) const { return (point.root.x[last()] - from_) / (to_ - from_); }
   bool is_outside(const Point& point) const { return share(point) < 0 || share(point) >= 1; }
 
   bool is_vanishing(const Point& point, double share_of_largest) const {
@@ -126,6 +128,19 @@ class Continuation {
     PseudoInverse inverse(root.at, shooting_.solver.tolerance);
     const Vector tangent = inverse.null_part(previous.cwiseQuotient(units)).normalized();
     return {std::move(root), tangent.cwiseProduct(units)};
+  }
+
+  /// Puts the same point on more segments.
+  Failure divide(Point& point) {
+    const Vector x = equations_.divide_segments(point.root.x);
+    if (x.size() == 0) return is_stuck;
+    auto root = equations_.solve(x, {}, parameter_unit());
+    if (!root.has_converged) return is_stuck;
+    Vector onwards = Vector::Zero(x.size());
+    onwards.head(shooting_.n) = point.tangent.head(shooting_.n);
+    onwards.tail(2) = point.tangent.tail(2);
+    point = with_tangent(std::move(root), onwards);
+    return {};
   }
 
   /// Empty if the step is so long that it may have cut a corner, or jumped to another branch.
@@ -155,14 +170,14 @@ class Continuation {
   std::optional<Point> locate_fold(const Point& point, const Point& beyond, double length) {
     double near = 0;
     double far = length;
-    double near_slope = point.tangent[last_];
-    double far_slope = beyond.tangent[last_];
+    double near_slope = point.tangent[last()];
+    double far_slope = beyond.tangent[last()];
     std::optional<Point> fold;
     for (int round = 0; round < 12; ++round) {
       const double middle = near + (far - near) * near_slope / (near_slope - far_slope);
       fold = step(point, middle);
       if (!fold) break;
-      const double slope = fold->tangent[last_];
+      const double slope = fold->tangent[last()];
       if (abs(slope) < 1e-7 * parameter_unit()) break;
       const bool is_near = (slope > 0) == (near_slope > 0);
       (is_near ? near : far) = middle;
@@ -174,15 +189,15 @@ class Continuation {
   /// The orbit between two points at which the parameter is `end`.
   std::optional<Root<Segments>> land(const Point& point, const Point& beyond, double end) {
     const Vector chord = beyond.root.x - point.root.x;
-    Vector x = point.root.x + (end - point.root.x[last_]) / chord[last_] * chord;
-    x[last_] = end;
+    Vector x = point.root.x + (end - point.root.x[last()]) / chord[last()] * chord;
+    x[last()] = end;
     auto root = equations_.solve(x, {.iterations = 8, .least_damping = 1});
     if (!root.has_converged) return {};
     return root;
   }
 
   Failure add(const Root<Segments>& root, Branch& branch) {
-    const double p = root.x[last_];
+    const double p = root.x[last()];
     // A force may be zero at an end of the range.
     if (p != from_ && p != to_ && equations_.has_collapsed(root.at)) return orbit_collapses;
     Orbit orbit = equations_.describe(root);
@@ -198,7 +213,6 @@ class Continuation {
 
   OrbitEquations& equations_;
   MultipleShooting& shooting_;
-  Index last_;  // the parameter's place in x
   double from_;
   double to_;
   std::function<void(double)> progress_;

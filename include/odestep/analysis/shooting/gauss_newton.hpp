@@ -86,6 +86,11 @@ Root<Point> gauss_newton(const std::function<Point(const Vec<double>&)>& equatio
     const Vec<double> step = inverse.step(root.at.residual);
     const double length = step.norm();
     const bool is_last = length <= tolerance;
+    if (is_last && root.at.misfit() <= tolerance) {
+      root.x += step.cwiseProduct(root.at.units);
+      root.has_converged = true;
+      return root;
+    }
     for (double damping = 1;; damping /= 2) {
       if (damping < limits.least_damping) return root;
       Vec<double> x = root.x + damping * step.cwiseProduct(root.at.units);

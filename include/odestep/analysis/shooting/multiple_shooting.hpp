@@ -122,6 +122,7 @@ class MultipleShooting {
 
   /// Limits later trials by the work of the last evaluation.
   void allow_steps() { most_steps_ = steps_for_trial(last_steps_); }
+  void forget_steps() { most_steps_ = any_steps; }
 
   Root<Segments> solve(const Equations& equations, const Vector& guess, NewtonLimits limits = {}) {
     return gauss_newton(equations, guess, solver.tolerance, limits);

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "../stability/eigenvalues.hpp"
-#include "multiple_shooting.hpp"
+#include "orbit_samples.hpp"
 
 namespace odestep {
 
@@ -28,7 +28,7 @@ struct [[nodiscard]] Orbit {
   bool is_stable = false;  ///< Whether no other lies outside the unit circle, beyond its error.
   Vec<double> least{};     ///< Each component's least value on the orbit.
   Vec<double> greatest{};  ///< And its greatest.
-  /// `t` and `y` at 257 even times over one period. The orbits of a branch have none.
+  /// `t` and `y` over one period, closely enough to draw. The orbits of a branch have none.
   std::vector<Samples<double>::Point> samples{};
   double p = 0;   ///< The parameter, on a branch.
   Stats stats{};  ///< Of all runs; a branch has its own.
@@ -52,14 +52,39 @@ class OrbitEquations {
   using Vector = Vec<double>;
 
  public:
-  /// With events there is one segment, since a node could be moved past one.
   OrbitEquations(const TangentSolver& solver, const Vector& p, Period forcing_period)
-      : shooting(solver, 0, solver.has_events(p) ? 1 : 4), period_(std::move(forcing_period)) {}
+      : shooting(solver, 0, 1),
+        period_(std::move(forcing_period)),
+        has_events_(solver.has_events(p)) {}
 
   bool is_forced() const { return static_cast<bool>(period_); }
   double period(const Vector& x) const { return x[shooting.end_index()]; }
   Vector slope(const Vector& y, const Vector& x) const {
     return shooting.solver.slope(0, y, shooting.parameters(x));
+  }
+
+  /// Whether an error grows so much within a segment that there should be more. With events there
+  /// is only one, since a node could be moved past an event, which would then be missed.
+  bool needs_more_segments(const Segments& at) const {
+    if (has_events_ || shooting.count >= 16 || 4 * shooting.end_index() > most_node_numbers)
+      return false;
+    const auto grows = [&](const Mat<double>& transition) {
+      return in_units(transition, at.state_units).cwiseAbs().maxCoeff() > 100;
+    };
+    return std::any_of(at.transitions.begin(), at.transitions.end(), grows);
+  }
+
+  /// Cuts each segment in four, and returns x with the new nodes. It is empty if a run fails.
+  Vector divide_segments(const Vector& x) {
+    const Index count = 4 * shooting.count;
+    const Points nodes = shooting.sample(x, even_times(0, period(x), count + 1));
+    if (std::ssize(nodes) <= count) return {};
+    const Vector rest = x.tail(x.size() - shooting.end_index());
+    shooting.count = count;
+    Vector divided(shooting.end_index() + rest.size());
+    for (Index k = 0; k < count; ++k) divided.segment(k * shooting.n, shooting.n) = nodes[k].y;
+    divided.tail(rest.size()) = rest;
+    return divided;
   }
 
   /// The parameter is free if it has a unit. A free orbit's start moves at right angles to the
@@ -124,16 +149,16 @@ class OrbitEquations {
   Orbit describe(const Root<Segments>& root) {
     Orbit orbit{.y = shooting.node(root.x, 0), .period = period(root.x), .is_forced = is_forced()};
     if (shooting.parameters(root.x).size() > 0) orbit.p = shooting.parameters(root.x)[0];
-    orbit.samples = shooting.sample(root.x, even_times(0, orbit.period, intervals + 1));
+    orbit.samples = sample_orbit(shooting, root);
     orbit.multipliers = multipliers(root.at);
-    if (std::ssize(orbit.samples) != intervals + 1 || orbit.multipliers.empty())
+    if (orbit.samples.empty() || orbit.multipliers.empty())
       return {Status::not_converged, "the orbit's multipliers could not be found"};
     orbit.is_stable = is_stable(orbit.multipliers);
     orbit.least = orbit.y;
     orbit.greatest = orbit.y;
     for (Index i = 0; i < shooting.n; ++i) {
-      orbit.least[i] = -peak(orbit, i, -1);
-      orbit.greatest[i] = peak(orbit, i, 1);
+      orbit.least[i] = -orbit_peak(orbit.samples, i, -1);
+      orbit.greatest[i] = orbit_peak(orbit.samples, i, 1);
     }
     return orbit;
   }
@@ -141,8 +166,6 @@ class OrbitEquations {
   MultipleShooting shooting;
 
  private:
-  static constexpr Index intervals = 256;
-
   /// The eigenvalues of the monodromy matrix, which is the product of the segments' transitions.
   static std::vector<std::complex<double>> multipliers(const Segments& at) {
     Mat<double> monodromy = at.transitions.front();
@@ -168,18 +191,8 @@ class OrbitEquations {
     return std::abs(values.front()) <= 1 + margin;
   }
 
-  /// The greatest of sign times a component. Where the samples about it lie on a parabola, as they
-  /// do not at an impact, it is that parabola's top.
-  static double peak(const Orbit& orbit, Index i, double sign) {
-    const auto at = [&](Index k) { return sign * orbit.samples[(k + intervals) % intervals].y[i]; };
-    const auto bend = [&](Index k) { return 2 * at(k) - at(k - 1) - at(k + 1); };
-    Index top = 0;
-    for (Index k = 1; k < intervals; ++k) top = at(k) > at(top) ? k : top;
-    if (!(min(bend(top - 1), bend(top + 1)) > bend(top) / 2 && bend(top) > 0)) return at(top);
-    return at(top) + std::pow(at(top + 1) - at(top - 1), 2) / (8 * bend(top));
-  }
-
   Period period_;
+  bool has_events_;
 };
 
 }  // namespace detail

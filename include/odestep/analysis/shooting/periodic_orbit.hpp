@@ -41,6 +41,10 @@ class OrbitSearch {
   bool takes_equilibrium = false;
 
  private:
+  static constexpr Failure no_orbit{
+      Status::not_converged,
+      "Newton's method has found no periodic orbit from this start and period"};
+
   TangentSolver::Run plain_run(const Vector& y0, double end, const Times& times,
                                std::int64_t most_steps) {
     auto run = shooting_.solver.run({0, end}, y0, p_, times, most_steps);
@@ -63,12 +67,16 @@ class OrbitSearch {
   }
 
   std::optional<Root<Segments>> attempt(const Vector& y0, double period) {
-    Vector x(shooting_.end_index() + 1 + p_.size());
+    shooting_.count = 1;
+    shooting_.forget_steps();
+    Vector x(y0.size() + 1 + p_.size());
     x.head(y0.size()) = y0;
-    x[shooting_.end_index()] = period;
+    x[y0.size()] = period;
     x.tail(p_.size()) = p_;
-    const Outcome<double> run = shooting_.follow_first_node(x);
-    if (!run.ok()) return fail({run.status, run.reason});
+    while (equations_.needs_more_segments(equations_.linearise(x, period, 0, {}))) {
+      x = equations_.divide_segments(x);
+      if (x.size() == 0) return fail(no_orbit);
+    }
     Root<Segments> root = equations_.solve(x);
     if (!root.at.ok()) return fail({root.at.status, root.at.reason});
     if (equations_.has_collapsed(root.at)) {
@@ -76,10 +84,7 @@ class OrbitSearch {
       failure = orbit_collapses;
       return {};
     }
-    if (!root.has_converged) {
-      return fail({Status::not_converged,
-                   "Newton's method has found no periodic orbit from this start and period"});
-    }
+    if (!root.has_converged) return fail(no_orbit);
     equations_.refine(root);
     return root;
   }
@@ -126,6 +131,7 @@ class OrbitSearch {
     for (int turns = most_turns; turns > 1; --turns) fractions.values.push_back(period / turns);
     const double near = 1e-4 * OrbitEquations::amplitude(root.at);
     const Vector units = root.at.state_units;
+    const Index segments = shooting_.count;
     for (const auto& [t, y] : shooting_.sample(root.x, fractions)) {
       if ((y - y0).cwiseQuotient(units).norm() > near) continue;
       if (auto shorter = attempt(y0, t)) {
@@ -133,6 +139,7 @@ class OrbitSearch {
         return;
       }
     }
+    shooting_.count = segments;
   }
 
   OrbitEquations& equations_;

@@ -1,0 +1,190 @@
+// `odestep fit` and `odestep orbit`. The figures without a closed form are SciPy's.
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <numbers>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "shell.hpp"
+#include "support/catch.hpp"
+
+namespace fit_orbit_cli {
+namespace {
+
+using nlohmann::json;
+
+const std::string examples = ODESTEP_SOURCE_DIR "/examples/";
+
+json json_of(const Shell& shell, const std::string& arguments, int status = 0) {
+  const Finished finished = shell.run("odestep " + arguments + " --json");
+  INFO(arguments << '\n' << finished.err);
+  REQUIRE(finished.status == status);
+  return json::parse(finished.out);
+}
+
+bool is_near(const json& found, double expected, double within) {
+  return std::abs(found.get<double>() - expected) <= within;
+}
+
+void check_refusal(const Shell& shell, const std::string& arguments, const std::string& cause) {
+  const Finished finished = shell.run("odestep " + arguments);
+  INFO(arguments << '\n' << finished.err);
+  CHECK(finished.status == 2);
+  CHECK(has(finished.err, cause));
+}
+
+// x = a b t, so that a is the sum of t x over that of t^2.
+const char* const line_model = "a = 2\nb = 1\nx' = a*b\ntwice = 2*x\nx(0) = 0\n";
+const char* const fit_line = "fit line.eqs data.csv --free a";
+
+}  // namespace
+
+TEST_CASE("the two published tables give their fits", "[fit][long]") {
+  const auto fit = [](const std::string& name, const std::string& keys) {
+    const std::string files = examples + "fits/" + name;
+    return json_of(Shell(), "fit " + files + ".eqs " + files + ".csv --free " + keys);
+  };
+  const json pelts = fit("hare_lynx", "a,b,c,d,hare,lynx");
+  CHECK(is_near(pelts["sum_of_squares"], 594.74456076, 1e-5));
+  CHECK(is_near(pelts["parameters"]["c"], 0.9260183, 1e-6));
+  CHECK(is_near(pelts["standard_errors"]["lynx"], 0.58912, 1e-5));
+  const json pinene = fit("pinene", "p1,p2,p3,p4,p5");
+  CHECK(is_near(pinene["sum_of_squares"], 19.8721669342, 1e-6));
+  CHECK(is_near(pinene["parameters"]["p4"], 2.74467931e-4, 1e-10));
+  CHECK(is_near(pinene["standard_errors"]["p5"], 8.383950e-6, 1e-11));
+}
+
+TEST_CASE("a table gives the same fit however it was saved", "[fit]") {
+  const Shell shell;
+  shell.write("line.eqs", line_model);
+  std::string utf16 = "\xff\xfe";
+  for (const char letter : std::string("t\tx\r\n1\t1.5\r\n2\t2\r\n3\t3\r\n"))
+    utf16 += {letter, '\0'};
+  for (const std::string& table : std::vector<std::string>{
+           "t,x\n1,1.5\n2,2\n3,3\n", utf16,
+           "\xef\xbb\xbfRun 7, x against t\n\nTime (s);X "
+           "(m);note\n1;1,5;ok\n;;\n3;3\n2;2;\n4;\nEnd\n",
+           "\tt\ttwice\tx\n0\t1\t\t1.5\n1\t2\tNA\t2\n2\t3\t\t3\n", "# t x\n1 1.5\n2 2\n3 3"}) {
+    shell.write("data.csv", table);
+    INFO(table);
+    const json fit = json_of(shell, fit_line);
+    CHECK(fit["observations"] == 3);
+    CHECK(is_near(fit["parameters"]["a"], 29.0 / 28, 1e-7));
+  }
+}
+
+TEST_CASE("fit takes quantities, weights and bounds, and says what is undetermined", "[fit]") {
+  const Shell shell;
+  shell.write("line.eqs", line_model);
+  shell.write("data.csv", "t,x,twice,year\n1,1.5,1,1901\n2,2,,1902\n3,3,,1903\n");
+  const std::string command = fit_line + std::string(" --ignore year");
+  CHECK(is_near(json_of(shell, command)["parameters"]["a"], 16.5 / 18, 1e-7));
+  CHECK(is_near(json_of(shell, command + " --sigma twice=2")["parameters"]["a"], 1, 1e-7));
+  const json held = json_of(shell, command + " --bounds a=1.25: --csv fit.csv --svg fit.svg");
+  CHECK(held["at_bound"] == json{"a"});
+  CHECK(
+      has(shell.read("fit.csv"), "t,x,x_fit,x_residual,twice,twice_fit,twice_residual\n1,1.5,1.2"));
+  CHECK(has(shell.read("fit.svg"), "Residuals of twice"));
+
+  const json product = json_of(shell, command + " --free b", 1);
+  CHECK(product["status"] == "singular");
+  CHECK(has(product["message"], "cannot determine a, b"));
+  CHECK(product["standard_errors"]["a"].is_null());
+}
+
+TEST_CASE("fit finds a ready model's parameter and start, and an event's parameter", "[fit]") {
+  const Shell shell;
+  shell.write("halving.csv", "t,y[0]\n1,4\n2,2\n3,1\n");
+  const json decay = json_of(shell, "fit decay halving.csv --set k=1 --free 'k,y[0]'");
+  CHECK(is_near(decay["parameters"]["k"], std::numbers::ln2, 1e-7));
+  CHECK(is_near(decay["parameters"]["y[0]"], 8, 1e-6));
+
+  // It lands at t = 1 with a speed of 2, and rises with 2 e.
+  shell.write("ball.eqs", "e = 0.9\ny'' = -2\ny(0) = 1\nwhen y < 0: y' = -e*y'\n");
+  shell.write("ball.csv", "t,y\n1.25,0.3125\n1.5,0.5\n");
+  CHECK(is_near(json_of(shell, "fit ball.eqs ball.csv --free e")["parameters"]["e"], 0.75, 1e-7));
+}
+
+TEST_CASE("fit names what is wrong with its input", "[fit]") {
+  const Shell shell;
+  shell.write("line.eqs", line_model);
+  for (const auto& [table, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"1,2\n2,3\n", "no header"},
+           {"t,x\n", "no row of numbers"},
+           {"t,x,twise\n1,2,3\n", "twise"},
+           {"t,x,X\n1,2,3\n", "two columns are named x"},
+           {"t,x\n1,2\n2,oops\n", "line 3: \"oops\" is not a number"},
+           {"t,x\n1,2\n,3\n", "no time"},
+           {"t,x\n-1,2\n", "negative"},
+           {"t,x\n1,2,5\n", "decimal commas"},
+           {"t;x\n1;1,250\n", "decimals or thousands"},
+           {"t,x\n1,\n", "fewer observations"}}) {
+    shell.write("data.csv", table);
+    check_refusal(shell, fit_line, cause);
+  }
+  shell.write("data.csv", "t,x\n1,2\n");
+  check_refusal(shell, fit_line + std::string(",twice"), "cannot be set");
+  check_refusal(shell, fit_line + std::string(",a"), "twice");
+  check_refusal(shell, fit_line + std::string(" --bounds a=0:1"), "not within");
+  check_refusal(shell, fit_line + std::string(" --csv data.csv"), "an input file");
+  check_refusal(shell, "fit pendulum data.csv --free n", "smoothly");
+  check_refusal(shell, "fit pendulum data.csv --free 'm[3]'", "there is no m[3]");
+}
+
+TEST_CASE("orbit finds forced and free orbits, and those with events", "[orbit]") {
+  const Shell shell;
+  const json saddle = json_of(shell, "orbit " + examples +
+                                         "equations/duffing.eqs --period '2*pi/W' --set q=-1 "
+                                         "--set \"q'=1.5\" --svg orbit.svg");
+  CHECK(is_near(saddle["values"]["q"], -1.04870931331, 1e-8));
+  CHECK(is_near(saddle["multipliers"][0][0], 1.61544905, 1e-7));
+  CHECK(saddle["stable"] == false);
+  CHECK(has(shell.read("orbit.svg"), "Floquet multipliers"));
+
+  // The room warms from 19 towards 29 until 21, and cools towards 5, at the rate 1/2.
+  const json room =
+      json_of(shell, "orbit " + examples + "equations/thermostat.eqs --period 1 --set T=20");
+  CHECK(is_near(room["period"], 2 * std::log(10.0 / 8 * 16 / 14), 1e-8));
+  CHECK(is_near(room["amplitudes"]["T"], 1, 1e-6));
+
+  CHECK(has(json_of(shell, "orbit oscillator --period 1 --set q=0", 1)["message"], "equilibrium"));
+}
+
+TEST_CASE("orbit follows a ready model's response to its closed form", "[orbit]") {
+  const json found = json_of(Shell(),
+                             "orbit oscillator --set omega0=1 --set zeta=0.5 --set f=1 "
+                             "--period '2*pi/Omega' --vary Omega=2:2.1 --rtol 1e-6");
+  CHECK(found["folds"].empty());
+  CHECK(found["branch"].back()["value"] == 2.1);
+  for (const json& orbit : found["branch"]) {
+    const double Omega = orbit["value"];
+    CHECK(is_near(orbit["amplitudes"]["q[0]"], 1 / std::hypot(1 - Omega * Omega, Omega), 1e-5));
+  }
+}
+
+TEST_CASE("orbit draws the leaning resonance curve, with its unstable part dashed",
+          "[orbit][long]") {
+  const Shell shell;
+  const json found = json_of(shell, "orbit " + examples +
+                                        "equations/duffing.eqs --period '2*pi/W' --vary W=1.2:1.6 "
+                                        "--svg curve.svg --csv curve.csv");
+  REQUIRE(found["folds"].size() == 2);
+  CHECK(is_near(found["folds"][0], 1.55557861544, 1e-8));
+  CHECK(is_near(found["folds"][1], 1.26161021827, 1e-8));
+  CHECK(has(shell.read("curve.svg"), "stroke-dasharray"));
+  CHECK(has(shell.read("curve.csv"), ",unstable\n"));
+}
+
+TEST_CASE("orbit names what is wrong with its input", "[orbit]") {
+  const Shell shell;
+  const std::string duffing = "orbit " + examples + "equations/duffing.eqs --period ";
+  check_refusal(shell, duffing + "4", "does not repeat");
+  check_refusal(shell, duffing + "'2*pi/w0'", "w0 is not defined");
+  check_refusal(shell, duffing + "0", "positive");
+  check_refusal(shell, duffing + "'2*pi/1.4' --vary W=1.4:2", "does not follow");
+  check_refusal(shell, duffing + "1 --vary q=0:1", "is a start");
+  check_refusal(shell, duffing + "1 --vary W=1:2:9", "KEY=FROM:TO");
+}
+
+}  // namespace fit_orbit_cli
