@@ -43,6 +43,9 @@ class DataReader {
     numbers_.require_clear_marks();
     if (table_.columns.empty())
       lines_.fail_at(header_line_, "no column is named as an unknown or a quantity");
+    // So that their order changes no digit of the fit.
+    std::sort(table_.columns.begin(), table_.columns.end(),
+              [](const auto& a, const auto& b) { return a.place < b.place; });
     return std::move(table_);
   }
 

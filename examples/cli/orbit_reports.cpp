@@ -71,10 +71,10 @@ std::string branch_text(const std::string& key, const OrbitResult& result) {
   std::string text;
   for (const BranchPart& part : parts_of_branch(result.orbits)) {
     const OrbitPoint& last = result.orbits[part.last];
-    text += fmt::format("{:8} from {} = {:.8g} to {}{:.8g}\n", stability_word(part.is_stable), key,
+    text += fmt::format("{:8} from {} = {:.6g} to {}{:.6g}\n", stability_word(part.is_stable), key,
                         result.orbits[part.first].key, last.is_fold ? "a fold at " : "", last.key);
   }
-  return result.status == "ok" ? text : text + result.message + '\n';
+  return text;
 }
 
 void add_orbit(const std::vector<std::string>& names, const OrbitPoint& orbit,

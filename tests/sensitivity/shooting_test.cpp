@@ -175,4 +175,22 @@ TEST_CASE("a free orbit's branch ends at its Hopf bifurcation") {
     CHECK(abs(orbit.greatest[0] - 2 * sqrt(orbit.p)) < 1e-4);
 }
 
+TEST_CASE("a branch has an orbit where its stability changes") {
+  // The force grows from zero, and the damping changes its sign at p = 0.7.
+  const auto model = ode::generic(ode::parametric([](const auto& p) {
+    return ode::smooth([p](auto t, const auto& y) {
+      return ode::vec(y[1], (p[0] - 0.7) * y[1] - 2 * y[0] + p[0] * cos(t));
+    });
+  }));
+  const auto branch =
+      ode::continue_orbit(model, 2 * pi, ode::vec(1, 0), {0, 1}, {}, {.rtol = 1e-7});
+  REQUIRE(branch.status == ode::Status::ok);
+  double last_stable = 0;
+  for (const ode::Orbit& orbit : branch.orbits) {
+    if (orbit.is_stable) last_stable = orbit.p;
+    CHECK(abs(orbit.greatest[0] - orbit.p / std::hypot(1, orbit.p - 0.7)) < 1e-5);
+  }
+  CHECK(abs(last_stable - 0.7) < 1e-4);
+}
+
 }  // namespace shooting_test

@@ -47,7 +47,16 @@ class Continuation {
 
   /// Adds the orbits to the branch, and returns why it has ended, unless that is at `to`.
   Failure follow(Root<Segments> first, Branch& branch) {
-    first.at.units[last()] = parameter_unit();
+    shooting_.floors = first.at.extent.sizes();
+    if (equations_.has_collapsed(first.at)) {
+      // With no force there is no motion, so the units come from a little way into the range.
+      Vector further = first.x;
+      further[last()] += (to_ - from_) / 10;
+      const Segments moved = shooting_.match(further, 0);
+      if (moved.ok()) shooting_.floors = moved.extent.sizes();
+    }
+    first.at = equations_.linearise(first.x, equations_.period(first.x), parameter_unit(), {});
+    if (!first.at.ok()) return {first.at.status, first.at.reason};
     Vector onwards = Vector::Zero(last() + 1);
     onwards[last()] = to_ - from_;
     Point point = with_tangent(std::move(first), onwards);
@@ -66,7 +75,9 @@ class Continuation {
       if (next && is_outside(*next)) {
         const double end = share(*next) >= 1 ? to_ : from_;
         const auto root = fold ? std::nullopt : land(point, *next, end);
-        if (root) {
+        // A change of stability on the way is left to a shorter step too.
+        if (root && (length < 1e-6 ||
+                     equations_.is_stable(root->at) == equations_.is_stable(point.root.at))) {
           failure = add(*root, branch);
           return failure || end == to_ ? failure : turns_back;
         }
@@ -78,7 +89,11 @@ class Continuation {
         continue;
       }
 
-      if (fold) failure = add(fold->root, branch);
+      if (fold) {
+        failure = add(fold->root, branch);
+      } else if (const auto change = locate_change_of_stability(point, *next, length)) {
+        failure = add(change->root, branch);
+      }
       if (fold && !failure) branch.folds.push_back(branch.orbits.size() - 1);
       if (!failure) failure = add(next->root, branch);
       if (cosine(point.tangent, *next) > 0.998) length = min(1.5 * length, longest_step);
@@ -151,10 +166,8 @@ class Continuation {
     if (!root.has_converged) return {};
     Point next = with_tangent(std::move(root), point.tangent);
     const Segments& at = next.root.at;
-    const bool was_at_rest = equations_.has_collapsed(point.root.at);
     const double correction = (next.root.x - predicted).cwiseQuotient(at.units).norm();
-    if (!was_at_rest && (correction > length / 4 || !(cosine(point.tangent, next) > 0.98)))
-      return {};
+    if (correction > length / 4 || !(cosine(point.tangent, next) > 0.98)) return {};
     if (equations_.is_forced()) return next;
 
     // Through a Hopf point the branch would come back along itself, half a period out of phase.
@@ -184,6 +197,23 @@ class Continuation {
       (is_near ? near_slope : far_slope) = slope;
     }
     return fold;
+  }
+
+  /// The last point that is as stable as the first, if the second is not, by bisection.
+  std::optional<Point> locate_change_of_stability(const Point& point, const Point& beyond,
+                                                  double length) {
+    const bool is_stable = equations_.is_stable(point.root.at);
+    if (equations_.is_stable(beyond.root.at) == is_stable) return {};
+    std::optional<Point> change;
+    double reached = 0;
+    for (int round = 0; round < 20; ++round) {
+      length /= 2;
+      std::optional<Point> middle = step(point, reached + length);
+      if (!middle || equations_.is_stable(middle->root.at) != is_stable) continue;
+      reached += length;
+      change = std::move(middle);
+    }
+    return change;
   }
 
   /// The orbit between two points at which the parameter is `end`.
@@ -252,10 +282,8 @@ inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
   search.takes_equilibrium = is_forced;
   auto first = search.find(y0, period(as_vector(from)).value);
   failure = search.failure;
-  if (first) {
-    equations.shooting.floors = first->at.extent.sizes();
+  if (first)
     failure = Continuation(equations, from, to, std::move(progress)).follow(*first, branch);
-  }
   if (failure) {
     branch.status = failure.status;
     branch.reason = failure.reason;

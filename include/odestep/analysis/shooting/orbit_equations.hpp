@@ -163,6 +163,11 @@ class OrbitEquations {
     return orbit;
   }
 
+  bool is_stable(const Segments& at) const {
+    const auto values = multipliers(at);
+    return !values.empty() && is_stable(values);
+  }
+
   MultipleShooting shooting;
 
  private:

@@ -10,8 +10,9 @@ namespace odestep::detail {
 
 using Points = std::vector<Samples<double>::Point>;
 
-/// At even times, and then more finely wherever a component moves by over 4% of its range, as it
-/// does at an impact or in a relaxation oscillation's jump. Empty if a run fails.
+/// At even times, and then more finely beside each extreme, and wherever a component moves by over
+/// 4% of its range, as it does at an impact or in a relaxation oscillation's jump. Empty if a run
+/// fails.
 inline Points sample_orbit(MultipleShooting& shooting, const Root<Segments>& root) {
   constexpr std::size_t most_points = 20'000;
   Times times = even_times(0, root.x[shooting.end_index()], 129);
@@ -20,15 +21,22 @@ inline Points sample_orbit(MultipleShooting& shooting, const Root<Segments>& roo
     if (points.size() != times.values.size()) return {};
     Extent extent(points.front().y);
     for (const auto& point : points) extent.add(point.y);
-    const Vec<double> far = (extent.greatest - extent.least) / 25 + 1e-6 * root.at.state_units;
+    const Vec<double> range = extent.greatest - extent.least;
+    const Vec<double> far = range / 25 + 1e-6 * root.at.state_units;
+    const auto is_extreme = [&](Index i, double value) {
+      return min(extent.greatest[i] - value, value - extent.least[i]) < 1e-6 * range[i];
+    };
 
     times.values = {0};
     for (std::size_t k = 1; k < points.size(); ++k) {
       const auto& [t0, y0] = points[k - 1];
       const auto& [t1, y1] = points[k];
-      bool is_far = false;
-      for (Index i = 0; i < far.size(); ++i) is_far = is_far || abs(y1[i] - y0[i]) > far[i];
-      for (int part = 1; is_far && part < 8; ++part)
+      bool is_coarse = false;
+      for (Index i = 0; i < far.size(); ++i) {
+        if (abs(y1[i] - y0[i]) > far[i]) is_coarse = true;
+        if (round == 0 && (is_extreme(i, y0[i]) || is_extreme(i, y1[i]))) is_coarse = true;
+      }
+      for (int part = 1; is_coarse && part < 8; ++part)
         times.values.push_back(t0 + (t1 - t0) * part / 8);
       times.values.push_back(t1);
     }
