@@ -19,7 +19,7 @@ int main() {
   const auto model = ode::generic(ode::parametric([](const auto& p) {
     return ode::Oscillator<std::decay_t<decltype(p[0])>>{.omega0 = p[1], .zeta = p[0]};
   }));
-  const auto found = ode::fit(model, record, ode::vec(1, 0), ode::vec(0.1, 3.5));
+  const auto found = ode::fit(model, record, ode::vec(1, 0), ode::vec(0.1, 3.5), ode::Dop853{});
   if (!found.ok()) {
     std::cerr << found.message() << '\n';
     return 1;

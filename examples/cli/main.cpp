@@ -277,7 +277,7 @@ ExitStatus parse_and_execute(int argc, char** argv) {
 
   CLI::App& orbit = add_command(
       "orbit", "Find a periodic orbit and its stability, and follow it as a parameter changes",
-      "orbit examples/equations/duffing.eqs --period '2*pi/W' --vary W=0.6:2 --svg resonance.svg",
+      "orbit examples/orbits/duffing.eqs --period '2*pi/W' --vary W=0.6:2 --svg resonance.svg",
       orbit_command);
   add_source(orbit, "SCENARIO", about_scenario, arguments.scenario);
   add_orbit_flags(orbit, arguments.orbit);

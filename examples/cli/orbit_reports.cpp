@@ -141,7 +141,7 @@ plot::Panel branch_panel(const std::string& key, const std::string& title,
 }  // namespace
 
 std::string orbit_text(const Family& family, const OrbitResult& result) {
-  const std::string title = orbit_title(family, result) + '\n';
+  std::string title = orbit_title(family, result) + '\n';
   if (result.orbits.empty()) return title;
   if (!family.keys().empty()) return title + '\n' + branch_text(family.keys()[0].name, result);
   return title + '\n' + single_orbit_text(family.problem(), result.orbits[0]);

@@ -1,5 +1,6 @@
 // `odestep fit` and `odestep orbit`. The figures without a closed form are SciPy's.
 #include <cmath>
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <numbers>
 #include <string>
@@ -61,11 +62,11 @@ TEST_CASE("a table gives the same fit however it was saved", "[fit]") {
   std::string utf16 = "\xff\xfe";
   for (const char letter : std::string("t\tx\r\n1\t1.5\r\n2\t2\r\n3\t3\r\n"))
     utf16 += {letter, '\0'};
-  for (const std::string& table : std::vector<std::string>{
-           "t,x\n1,1.5\n2,2\n3,3\n", utf16,
-           "\xef\xbb\xbfRun 7, x against t\n\nTime (s);X "
-           "(m);note\n1;1,5;ok\n;;\n3;3\n2;2;\n4;\nEnd\n",
-           "\tt\ttwice\tx\n0\t1\t\t1.5\n1\t2\tNA\t2\n2\t3\t\t3\n", "# t x\n1 1.5\n2 2\n3 3"}) {
+  const std::string sheet =
+      "\xef\xbb\xbfRun 7, x against t\n\nTime (s);X (m);note\n1;1,5;ok\n;;\n3;3\n2;2;\n4;\nEnd\n";
+  const std::string indexed = "\tt\ttwice\tx\n0\t1\t\t1.5\n1\t2\tNA\t2\n2\t3\t\t3\n";
+  for (const std::string& table : std::vector<std::string>{"t,x\n1,1.5\n2,2\n3,3\n", utf16, sheet,
+                                                           indexed, "# t x\n1 1.5\n2 2\n3 3"}) {
     shell.write("data.csv", table);
     INFO(table);
     const json fit = json_of(shell, fit_line);
@@ -135,7 +136,7 @@ TEST_CASE("fit names what is wrong with its input", "[fit]") {
 TEST_CASE("orbit finds forced and free orbits, and those with events", "[orbit]") {
   const Shell shell;
   const json saddle = json_of(shell, "orbit " + examples +
-                                         "equations/duffing.eqs --period '2*pi/W' --set q=-1 "
+                                         "orbits/duffing.eqs --period '2*pi/W' --set q=-1 "
                                          "--set \"q'=1.5\" --svg orbit.svg");
   CHECK(is_near(saddle["values"]["q"], -1.04870931331, 1e-8));
   CHECK(is_near(saddle["multipliers"][0][0], 1.61544905, 1e-7));
@@ -166,19 +167,21 @@ TEST_CASE("orbit follows a ready model's response to its closed form", "[orbit]"
 TEST_CASE("orbit draws the leaning resonance curve, with its unstable part dashed",
           "[orbit][long]") {
   const Shell shell;
-  const json found = json_of(shell, "orbit " + examples +
-                                        "equations/duffing.eqs --period '2*pi/W' --vary W=1.2:1.6 "
-                                        "--svg curve.svg --csv curve.csv");
+  std::filesystem::create_directory_symlink(examples, shell.path("examples"));
+  const std::string shown =
+      "orbit examples/orbits/duffing.eqs --period '2*pi/W' --vary W=0.6:2 --svg resonance.svg";
+  CHECK(has(read_file(ODESTEP_SOURCE_DIR "/docs/command-line.md"), shown));
+  const json found = json_of(shell, shown + " --csv curve.csv");
   REQUIRE(found["folds"].size() == 2);
   CHECK(is_near(found["folds"][0], 1.55557861544, 1e-8));
   CHECK(is_near(found["folds"][1], 1.26161021827, 1e-8));
-  CHECK(has(shell.read("curve.svg"), "stroke-dasharray"));
+  CHECK(has(shell.read("resonance.svg"), "stroke-dasharray"));
   CHECK(has(shell.read("curve.csv"), ",unstable\n"));
 }
 
 TEST_CASE("orbit names what is wrong with its input", "[orbit]") {
   const Shell shell;
-  const std::string duffing = "orbit " + examples + "equations/duffing.eqs --period ";
+  const std::string duffing = "orbit " + examples + "orbits/duffing.eqs --period ";
   check_refusal(shell, duffing + "4", "does not repeat");
   check_refusal(shell, duffing + "'2*pi/w0'", "w0 is not defined");
   check_refusal(shell, duffing + "0", "positive");

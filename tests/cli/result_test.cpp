@@ -276,7 +276,8 @@ TEST_CASE("the commands and the scenario file in the manual work, as do the samp
       if (line.ends_with(".eqs")) commands.back() = "cat >" + line.substr(1) + " <<'END'\n";
       commands.back() += line + '\n';
     } else if (block == "sh" && line.starts_with("odestep ")) {
-      commands.push_back(line);
+      // This branch is too long for a sanitizer, and has a test of its own.
+      if (!has(line, "orbit examples/orbits/duffing.eqs")) commands.push_back(line);
     }
   }
   REQUIRE(commands.size() >= 10);

@@ -74,10 +74,6 @@ TEST_CASE("Bratu's problem has two solutions below its fold") {
   CHECK(abs(high.samples.at(0).y[0] - 4.091467246189) < 1e-8);
 }
 
-TEST_CASE("Bratu's problem has no solution above its fold", "[long]") {
-  CHECK(two_point(0, 3.6, 0, ode::vec(0, 0)).status == ode::Status::not_converged);
-}
-
 TEST_CASE("multiple shooting finds a boundary layer that one run would lose") {
   // u = sinh(60 (1 - x)) / sinh 60, where an error grows by 1e26.
   const auto layer = two_point(3600, 0, 1, ode::vec(1, 0));
@@ -93,9 +89,10 @@ TEST_CASE("multiple shooting finds a boundary layer that one run would lose") {
   REQUIRE(level.ok());
   CHECK(abs(level.y0[1] - 1e-9) < 1e-14);
 
-  // Any multiple of sin(pi x) will do.
+  // Any multiple of sin(pi x) will do, and none starts at 1.
   const auto arch = [](double x) { return ode::vec(x * (1 - x), 1 - 2 * x); };
   CHECK(two_point(-pi * pi, 0, 0, arch).status == ode::Status::singular);
+  CHECK(two_point(-pi * pi, 0, 1, arch).status == ode::Status::not_converged);
 }
 
 TEST_CASE("Van der Pol's cycle, from a poor period, and repelling") {

@@ -32,7 +32,7 @@ inline void describe_minimum(const LeastSquares& problem, const Minimum& best, F
     }
   }
 
-  const double nan = not_a_number<double>();
+  const auto nan = not_a_number<double>();
   const auto freedom = static_cast<double>(fit.degrees_of_freedom);
   const double variance = freedom > 0 ? best.sum_of_squares() / freedom : nan;
   Vec<double> roots = Vec<double>::Constant(count, nan);

@@ -124,7 +124,8 @@ class MultipleShooting {
   void allow_steps() { most_steps_ = steps_for_trial(last_steps_); }
   void forget_steps() { most_steps_ = any_steps; }
 
-  Root<Segments> solve(const Equations& equations, const Vector& guess, NewtonLimits limits = {}) {
+  Root<Segments> solve(const Equations& equations, const Vector& guess,
+                       NewtonLimits limits = {}) const {
     return gauss_newton(equations, guess, solver.tolerance, limits);
   }
 
