@@ -35,6 +35,34 @@ void Family::add_key(std::string_view flag, std::string_view name) {
   keys_.push_back(key);
 }
 
+void Family::resolve_pulses(double end) {
+  if (!scenario_.typed || !scenario_.typed->has_switches) return;
+  struct Gaps final : scenario::Observer {
+    bool see(scenario::Step& step) override {
+      if (!step.is_interrupted) return true;
+      // Closer than this, two switches coincide.
+      if (step.t1 - last > 1e-10 * step.t1) shortest = std::min(shortest, step.t1 - last);
+      last = step.t1;
+      return true;
+    }
+    double last = 0;
+    double shortest = HUGE_VAL;
+  } gaps;
+  problem_.settings.t = end;
+  problem_.run(gaps);
+  if (gaps.shortest > end / 250 || scenario_.settings.max_step) return;
+  // The method's stages are at most a third of a step apart.
+  const double step = 2 * gaps.shortest;
+  if (step < end / 1e5) {
+    throw BadInput(
+        fmt::format("two switches are only {:.3g} apart, in a run of {:.3g}; write a short pulse "
+                    "as events, or give --max-step",
+                    gaps.shortest, end));
+  }
+  scenario_.settings.max_step = step;
+  problem_ = value_or_throw(prepare(scenario_));
+}
+
 Family::Key Family::find_key(const std::string& context, std::string_view name) const {
   const std::vector<scenario::Field> fields = problem_.entry->fields();
   const scenario::Field& field = *value_or_throw(

@@ -28,6 +28,10 @@ class Family {
   explicit Family(scenario::Scenario loaded);
   void add_key(std::string_view flag, std::string_view name);
 
+  // A plain run of typed equations finds every switch, but one with tangents could step over a
+  // short pulse. This limits the step to suit the switches that come before `end`.
+  void resolve_pulses(double end);
+
   const std::vector<Key>& keys() const { return keys_; }
   const scenario::Problem& problem() const { return problem_; }
 

@@ -108,6 +108,7 @@ ExitStatus fit_command(const Arguments& arguments) {
   DataTable table = read_data_table(*given.data, family.problem(), items_of(given.ignored));
   read_sigmas(given.sigmas, table);
   Outputs outputs(arguments);
+  family.resolve_pulses(*std::max_element(table.times.begin(), table.times.end()));
   for (const std::string& warning : table.warnings) warn(warning);
   warn_of_late_times(table);
 

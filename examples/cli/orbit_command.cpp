@@ -77,9 +77,10 @@ ExitStatus orbit_command(const Arguments& arguments) {
   Family family(load_scenario(arguments.scenario));
   std::optional<KeyRange> range;
   if (given.range) range = add_varied_key(family, *given.range);
-  const PeriodFormula period(family, *given.period,
-                             range ? scenario::Numbers{range->from} : scenario::Numbers{});
+  const scenario::Numbers first = range ? scenario::Numbers{range->from} : scenario::Numbers{};
+  const PeriodFormula period(family, *given.period, first);
   Outputs outputs(arguments);
+  family.resolve_pulses(period(first));
 
   std::optional<ProgressBar> progress;
   if (ProgressBar::has_terminal()) progress.emplace();

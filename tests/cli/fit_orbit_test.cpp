@@ -107,6 +107,18 @@ TEST_CASE("fit finds a ready model's parameter and start, and an event's paramet
   CHECK(is_near(json_of(shell, "fit ball.eqs ball.csv --free e")["parameters"]["e"], 0.75, 1e-7));
 }
 
+TEST_CASE("fit and orbit see a short pulse", "[fit]") {
+  const Shell shell;
+  shell.write("dose.eqs",
+              "d = 1\nx' = if(mod(t, 1) > 0.3 and mod(t, 1) < 0.301, d, 0) - x\nx(0) = 0\n");
+  shell.write("dose.csv", "t,x\n1,0.001\n");
+  const double left = std::exp(-0.699) - std::exp(-0.7);  // of a dose of 1, at t = 1
+  CHECK(is_near(json_of(shell, "fit dose.eqs dose.csv --free d")["parameters"]["d"], 0.001 / left,
+                1e-6));
+  CHECK(is_near(json_of(shell, "orbit dose.eqs --period 1")["values"]["x"],
+                left / (1 - std::exp(-1.0)), 1e-10));
+}
+
 TEST_CASE("fit names what is wrong with its input", "[fit]") {
   const Shell shell;
   shell.write("line.eqs", line_model);

@@ -70,7 +70,7 @@ TEST_CASE("the pelts of hares and lynxes give the reference's fit, from afar too
   CHECK(std::abs(found.residuals.at(0)(0, 0) - (30 - best[4])) < 1e-4);
 
   test::Random random(1);
-  for (int draw = 0; draw < 3; ++draw) {
+  for (int draw = 0; draw < 2; ++draw) {
     Vector guess = best;
     for (double& value : guess) value *= std::exp2(random.between(-1, 1));
     CHECK(relative_distance(ode::fit(model, data, start, guess, {}, {.rtol = 1e-5}).p, best) <

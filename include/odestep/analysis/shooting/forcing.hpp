@@ -14,8 +14,8 @@ inline constexpr Failure forcing_has_other_period = refuse(
     "the model depends on time, but does not repeat after this period; give the forcing's period, "
     "or a multiple of it, in full");
 
-/// Compares the right side at the same states but other times, along the run from y0. Events may
-/// depend on time too, so with those it compares whole runs.
+/// Compares the right side at the same states but other times, along the run from y0. That
+/// misses a short pulse, and an event that depends on time, so it then compares whole runs.
 inline Forcing forcing_of(const TangentSolver& solver, const Vec<double>& y0, const Vec<double>& p,
                           double period, Stats& stats) {
   using Vector = Vec<double>;
@@ -59,13 +59,15 @@ inline Forcing forcing_of(const TangentSolver& solver, const Vec<double>& y0, co
     note(solver.slope(t, y, p), solver.slope(t + shift, y, p), solver.slope(t + period, y, p),
          1e-14);
   }
-  if (verdict() != Forcing::none || !first.ok() || !solver.has_events(p)) return verdict();
+  if (verdict() != Forcing::none || !first.ok()) return verdict();
 
   const auto shifted = run_from(shift);
   const auto repeated = run_from(period);
   if (!shifted.ok() || !repeated.ok()) return Forcing::other;
   for (std::size_t k = 0; k < times.values.size(); ++k)
     note(first.samples[k].y, shifted.samples[k].y, repeated.samples[k].y, 1000 * solver.tolerance);
+  // A component may be only the rounding of the others.
+  noise = noise.cwiseMax(1e-6 * noise.maxCoeff());
   return verdict();
 }
 
