@@ -251,7 +251,7 @@ class Continuation {
 
 /// The solver has one parameter.
 inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
-                            const Period& period, double from, double to,
+                            const ForcingPeriod& period, double from, double to,
                             std::function<void(double)> progress = {}) {
   const auto as_vector = [](double p) -> Vec<double> { return Vec<double>::Constant(1, p); };
   Failure failure = check_shooting(solver, y0);
@@ -277,7 +277,7 @@ inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
     is_forced = is_forced || forcing == Forcing::periodic;
   }
 
-  OrbitEquations equations(solver, as_vector(from), is_forced ? period : Period());
+  OrbitEquations equations(solver, as_vector(from), is_forced ? period : ForcingPeriod());
   OrbitSearch search(equations, as_vector(from));
   search.takes_equilibrium = is_forced;
   auto first = search.find(y0, period(as_vector(from)).value);

@@ -46,13 +46,13 @@ inline constexpr Failure orbit_collapses{
     "the search has collapsed onto an equilibrium, which is no periodic orbit"};
 
 /// A forced system's period at p, and its derivative there.
-using Period = std::function<Dual<double, 1>(const Vec<double>& p)>;
+using ForcingPeriod = std::function<Dual<double, 1>(const Vec<double>& p)>;
 
 class OrbitEquations {
   using Vector = Vec<double>;
 
  public:
-  OrbitEquations(const TangentSolver& solver, const Vector& p, Period forcing_period)
+  OrbitEquations(const TangentSolver& solver, const Vector& p, ForcingPeriod forcing_period)
       : shooting(solver, 0, 1),
         period_(std::move(forcing_period)),
         has_events_(solver.has_events(p)) {}
@@ -196,7 +196,7 @@ class OrbitEquations {
     return std::abs(values.front()) <= 1 + margin;
   }
 
-  Period period_;
+  ForcingPeriod period_;
   bool has_events_;
 };
 

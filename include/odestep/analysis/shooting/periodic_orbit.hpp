@@ -162,7 +162,7 @@ inline Orbit find_orbit(const TangentSolver& solver, const Vec<double>& y0, doub
   if (forcing == Forcing::other)
     return {forcing_has_other_period.status, forcing_has_other_period.reason};
 
-  Period given;
+  ForcingPeriod given;
   if (forcing == Forcing::periodic) given = [period](const Vec<double>&) { return period; };
   OrbitEquations equations(solver, {}, given);
   OrbitSearch search(equations, {});
