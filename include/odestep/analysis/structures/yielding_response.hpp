@@ -41,6 +41,13 @@ inline constexpr Failure energy_unbalanced{
     "the energy does not balance: the tolerance is far too loose, or a law of your own has a force "
     "that jumps, or an elastic_range() that is not where it is elastic"};
 
+/// Far more than the tolerances explain. An `atol` of the user's may be of any size.
+inline double allowed_energy_error(const Settings<Vec<double>>& settings) {
+  constexpr double most = 0.05;
+  if (settings.refusal || settings.floored == 0) return most;
+  return std::clamp(1e6 * settings.scale.rtol.maxCoeff(), 1e-3, most);
+}
+
 /// An observer. It sees each step before the springs commit it.
 template <class Load>
 class DemandRecorder {
@@ -143,7 +150,8 @@ YieldingResponse yielding_response(const detail::WithSprings<Load>& model, Span 
     if (!is_adaptive<Method> && !options.allow_instability && recorder.energy_error() > 0.5)
       failure = step_makes_energy;
     // An event's action may add energy of its own.
-    if (is_adaptive<Method> && sizeof...(Events) == 0 && std::abs(recorder.energy_error()) > 0.05)
+    if (is_adaptive<Method> && sizeof...(Events) == 0 &&
+        std::abs(recorder.energy_error()) > allowed_energy_error({options, y0.size(), method}))
       failure = energy_unbalanced;
     if (failure && response.ok()) {
       response.status = failure.status;
