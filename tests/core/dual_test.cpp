@@ -45,6 +45,7 @@ void check_derivatives() {
     check(abs(-x) + copysign(y, -x), a - b, 1, -1);
     check(floor(x) + ceil(x), 1, 0);
     check(min(x, y) + 2 * max(x, y) + max(x, 5.0), a + 2 * b + 5, 1, 2);
+    check(max(x, 0) + max(a, 0) + min(1, -b), 2 * a - b, 1, 0);
     check(select(x > y, x, y) + select(x < y, x, 0.0), a + b, 1, 1);
     D z = x;
     check(((z *= y) += 1) /= 2, (a * b + 1) / 2, b / 2, a / 2);

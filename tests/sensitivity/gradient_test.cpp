@@ -238,12 +238,16 @@ TEST_CASE("a gradient is the same from checkpoints") {
 
 TEST_CASE("the backward run passes over no short contact, and no declared pulse") {
   // The wall takes pi / sqrt(k) to turn the mass, so y = -(3 - 1 - pi / sqrt(k)).
-  // Within the wall the adjoint is 2e4, and the errors that it has there remain.
   const auto bounced = gradient_of(Law::wall, {0, 3}, ode::vec(-1, 1), ode::vec(1e8),
                                    ode::vec(0, 1, 0), {}, {.rtol = 1e-11});
   REQUIRE(bounced.ok());
   CHECK(relative_gap(bounced.dloss_dp, ode::vec(-test::pi / 2e12)) < 1e-4);
-  CHECK(distance(bounced.dloss_dy0, ode::vec(-1, test::pi / 1e4 - 3)) < 2e4 * 1e-9);
+  CHECK(distance(bounced.dloss_dy0, ode::vec(-1, test::pi / 1e4 - 3)) < 1e-6);
+  // Within the wall the adjoint is 2e4, and its errors there must not swamp the result.
+  const auto roughly = gradient_of(Law::wall, {0, 3}, ode::vec(-1, 1), ode::vec(1e8),
+                                   ode::vec(0, 1, 0), {}, {.rtol = 1e-6});
+  CHECK(relative_gap(roughly.dloss_dp, ode::vec(-test::pi / 2e12)) < 1e-3);
+  CHECK(distance(roughly.dloss_dy0, ode::vec(-1, test::pi / 1e4 - 3)) < 1e-3);
 
   const auto pushed = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(0),
                                   ode::vec(0, 0, 1), {}, {.discontinuities = {0.5, 0.5001}});

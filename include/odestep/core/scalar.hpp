@@ -30,6 +30,11 @@ concept Multiprecision = std::is_class_v<T> && std::numeric_limits<T>::has_quiet
 template <class T>
 concept RealNumber = Arithmetic<T> || Multiprecision<T>;
 
+/// The kinds are integers, built-in floating point, and multiprecision.
+template <class B, class A>
+concept OfOtherKind = RealNumber<B> &&
+    (Multiprecision<A> != Multiprecision<B> || std::is_integral_v<A> != std::is_integral_v<B>);
+
 template <class T>
 inline constexpr bool is_complex = false;
 template <class T>
@@ -130,17 +135,15 @@ using std::abs, std::acos, std::asin, std::atan, std::atan2, std::cbrt, std::cei
 using std::cos, std::cosh, std::exp, std::expm1, std::floor, std::hypot, std::isfinite, std::log;
 using std::log1p, std::max, std::min, std::pow, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
 
-/// Of a multiprecision number and a built-in one.
-template <detail::RealNumber A, detail::RealNumber B>
-requires(detail::Multiprecision<A> !=
-         detail::Multiprecision<B>) std::common_type_t<A, B> max(const A& a, const B& b) {
+/// Of a number and a constant of a simpler type, as in `max(x, 0)`.
+template <detail::RealNumber A, detail::OfOtherKind<A> B>
+ODESTEP_INLINE std::common_type_t<A, B> max(const A& a, const B& b) {
   return std::max<std::common_type_t<A, B>>(a, b);
 }
 
-/// Of a multiprecision number and a built-in one.
-template <detail::RealNumber A, detail::RealNumber B>
-requires(detail::Multiprecision<A> !=
-         detail::Multiprecision<B>) std::common_type_t<A, B> min(const A& a, const B& b) {
+/// Of a number and a constant of a simpler type, as in `min(x, 0)`.
+template <detail::RealNumber A, detail::OfOtherKind<A> B>
+ODESTEP_INLINE std::common_type_t<A, B> min(const A& a, const B& b) {
   return std::min<std::common_type_t<A, B>>(a, b);
 }
 

@@ -55,6 +55,9 @@ class AdjointRun {
   /// The components of y0 in which the model's derivative is infinite.
   std::vector<Index> singular_starts;
 
+  /// Once solved: by how much the gradient's error may exceed that of the steps.
+  double magnification() const { return backward_.cancellation.factor(); }
+
   Result<Vector> solve() {
     if (const Failure failure = check_input()) return not_run(failure, t0_, problem_.y0);
     trajectory_.checkpoints.push_back({t0_, problem_.y0});
@@ -202,6 +205,7 @@ class AdjointRun {
     if (!all_finite(slopes))
       return {Status::not_differentiable, "the loss has no finite derivative here"};
     loss += term.sample();
+    backward_.cancellation.add_loss();
     if (!problem_.loss.is_of_samples) by_time_ = slopes[0];
     z_.head(n_) += slopes.segment(1, n_);
     by_p.head(p.size()) += slopes.tail(p.size());
@@ -254,7 +258,7 @@ class AdjointRun {
   TapedEvents events_;
   RecordedFlow flow_;
   Trajectory trajectory_ =
-      problem_.loss.is_of_samples
+      problem_.loss.is_of_samples || !problem_.is_smooth
           ? Trajectory(0, n_)
           : Trajectory(problem_.equations.first_read(), problem_.equations.count_read());
   BackwardRun<Method> backward_{

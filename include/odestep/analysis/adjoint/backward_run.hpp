@@ -11,6 +11,7 @@
 
 #include "../../solve/integrator.hpp"
 #include "adjoint_equations.hpp"
+#include "cancellation.hpp"
 #include "trajectory.hpp"
 
 namespace odestep::detail {
@@ -62,6 +63,14 @@ class AdjointSystem {
     find_step(s);
     const Index k = step_ - 3;
     return k > stretch_.first ? start_of(k) : end();
+  }
+
+  /// After a step of this length to s.
+  void watch(Cancellation& cancellation, double s, double length, const Vec<double>& z) {
+    if (trajectory_.components() < y.size()) return;
+    find_step(s);
+    const double h = abs(trajectory_.end_of(step_) - trajectory_.start_of(step_));
+    cancellation.add(z, trajectory_.change_in(step_), y.size(), h, length);
   }
 
   double start() const { return stretch_.from - origin; }
@@ -134,6 +143,7 @@ class BackwardRun {
 
   /// The adjoint has the model's eigenvalues, so it is seldom stiff unless the forward run was.
   bool may_be_stiff = true;
+  Cancellation cancellation;
 
   /// Takes z over the system's stretch. The outcome's time is on the stretch's clock.
   Outcome<double> advance(AdjointSystem& system, Vec<double>& z, Stats& stats) {
@@ -155,13 +165,15 @@ class BackwardRun {
   /// After a failure z is as it was.
   template <class Named>
   Outcome<double> advance(const Named& method, const Options& options, AdjointSystem& system,
-                          Vec<double>& z, Stats& stats) const {
+                          Vec<double>& z, Stats& stats) {
     Integrator<AdjointModel, Vec<double>, Named> run({&system}, system.start(), z, method, options);
     Internals::set_span(run, system.start() - span_, is_smooth_);
     const Index n = system.equations.size();
     const Index m = system.equations.parameters();
     Vec<double> peaks = Vec<double>::Zero(m);
-    const auto after_step = [&](double, const Vec<double>& now) {
+    double reached = system.start();
+    const auto after_step = [&](double s, const Vec<double>& now) {
+      system.watch(cancellation, s, abs(s - std::exchange(reached, s)), now);
       // A rate of mu may be all that is left of terms that cancel. It need not be followed below
       // the rounding of the loss, over the size of its parameter.
       const double loss = now.head(n).cwiseProduct(system.y).cwiseAbs().sum();

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "../../compile/compile.hpp"
+#include "../../solve/error_estimate.hpp"
 #include "../sensitivity/arguments.hpp"
 #include "adjoint_run.hpp"
 
@@ -114,13 +115,16 @@ AnyLoss erase_loss(const Loss& loss) {
   return {is_parametric<Loss>, OfSamples, term};
 }
 
+struct AdjointResult : Gradient<Vec<double>> {
+  double magnification = 0;  ///< Of the steps' errors.
+};
+
 /// `start` is y0 as a function of the tape's first inputs, or empty if it is not parametric.
 template <bool HasEvents, class Method>
-Gradient<Vec<double>> solve_adjoint(const AdjointProblem& problem, Tape& tape,
-                                    const Vec<Expression>& start, const Method& method,
-                                    const Options& options) {
+AdjointResult solve_adjoint(const AdjointProblem& problem, Tape& tape, const Vec<Expression>& start,
+                            const Method& method, const Options& options) {
   AdjointRun<Method, HasEvents> run(problem, tape, method, options);
-  Gradient<Vec<double>> result{run.solve()};
+  AdjointResult result{{run.solve()}, run.magnification()};
   if (!result.ok()) return result;
   for (Index i = 0; i < start.size(); ++i) tape.seed(start[i], run.by_y0[i]);
   tape.sweep_to(0);
@@ -135,6 +139,20 @@ Gradient<Vec<double>> solve_adjoint(const AdjointProblem& problem, Tape& tape,
     for (const Index i : run.singular_starts) result.dloss_dy0[i] = not_a_number<double>();
   }
   return result;
+}
+
+/// Calls find(options), and once more with tighter ones if that has lost digits to cancellation.
+template <bool Adaptive>
+AdjointResult with_lost_digits_regained(const auto& find, const Options& options) {
+  AdjointResult first = find(options);
+  if (!Adaptive || !first.ok() || !(first.magnification > 100)) return first;
+  Options tighter = options;
+  for (double left = min(first.magnification, 1e6); left > 10; left /= 100)
+    tighter = tighter_options<double>(tighter, true, 0);
+  AdjointResult second = find(tighter);
+  second.stats += first.stats;
+  first.stats = second.stats;
+  return second.ok() && second.events.size() == first.events.size() ? second : first;
 }
 
 template <class State>
@@ -187,37 +205,40 @@ auto gradient(const Model& model, Span span, const Start& y0, const Parameters& 
     if (const Failure failure = check_adjoint(made(model, p), *graphs, at.y))
       return refused(failure);
 
-    Tape tape;
-    const Seeds seeds = tape.inputs(p);
-    Vec<Expression> start;
-    if constexpr (is_parametric<Start>) {
-      start = made(y0, seeds).matrix().template cast<Expression>();
-      for (Expression& x : start) x = Tape::checked(x);
-    }
-    Times times;
     const AdjointEquations& equations = AdjointEquations::of(*graphs);
     const bool is_smooth = Smooth<Made<Model, VecOf<Parameters>>> || equations.is_smooth();
     const AnyLoss any_loss =
         erase_loss<Recorded, Seeds, (std::is_same_v<Extras, Times> || ...)>(loss);
-    const auto run = [&](const AnyEvents& events, auto has_events) {
-      const AdjointProblem problem{equations, is_smooth, events, any_loss, span, at.y, p, times};
-      return solve_adjoint<has_events>(problem, tape, start, method, options);
+    const auto is_model_unchanged = [&] {
+      const auto now = graphs_of(model, at);
+      return now == graphs || have_same_rows(*now, *graphs);
     };
-    const auto with_events = [&]<class... Events>(const Events&... events) {
-      if constexpr (sizeof...(Events) == 0) {
-        return run(AnyEvents{}, std::false_type{});
-      } else {
-        EventList<Made<Events, Seeds>...> list(made(events, seeds)...);
-        const auto& recorded_model = made(model, seeds);
-        const auto is_model_unchanged = [&] {
-          const auto now = graphs_of(model, at);
-          return now == graphs || have_same_rows(*now, *graphs);
-        };
-        return run(erase_events<Recorded>(list, recorded_model, is_model_unchanged),
-                   std::true_type{});
+    const auto find = [&](const Options& tolerances) {
+      Tape tape;
+      const Seeds seeds = tape.inputs(p);
+      Vec<Expression> start;
+      if constexpr (is_parametric<Start>) {
+        start = made(y0, seeds).matrix().template cast<Expression>();
+        for (Expression& x : start) x = Tape::checked(x);
       }
+      Times times;
+      const auto run = [&](const AnyEvents& events, auto has_events) {
+        const AdjointProblem problem{equations, is_smooth, events, any_loss, span, at.y, p, times};
+        return solve_adjoint<has_events>(problem, tape, start, method, tolerances);
+      };
+      const auto with_events = [&]<class... Events>(const Events&... events) {
+        if constexpr (sizeof...(Events) == 0) {
+          return run(AnyEvents{}, std::false_type{});
+        } else {
+          EventList<Made<Events, Seeds>...> list(made(events, seeds)...);
+          const auto& recorded_model = made(model, seeds);
+          return run(erase_events<Recorded>(list, recorded_model, is_model_unchanged),
+                     std::true_type{});
+        }
+      };
+      return std::apply(with_events, set_times_apart(times, extras...));
     };
-    return with_state<State>(std::apply(with_events, set_times_apart(times, extras...)), starts,
+    return with_state<State>(with_lost_digits_regained<is_adaptive<Method>>(find, options), starts,
                              p.size());
   } else {
     return Gradient<State>{};

@@ -67,6 +67,12 @@ class Trajectory {
   double start_of(Index k) const { return times_[k % capacity()].t0; }
   double end_of(Index k) const { return times_[k % capacity()].t1; }
 
+  Index components() const { return count_; }
+  /// Of the kept components, over step k.
+  const double* change_in(Index k) const {
+    return numbers_.data() + (k % capacity() * width_ + 1) * count_;
+  }
+
   /// Sets the kept components of y to those at the share s of step k.
   void interpolate(Index k, double s, Vec<double>& y) {
     // The nested form of methods/interpolant.hpp, multiplied out.

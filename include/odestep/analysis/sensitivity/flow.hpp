@@ -73,7 +73,7 @@ class Flow {
 
   /// Whether, of these rates, only the tangents' are not finite.
   bool has_infinite_derivative(const Vector& dzdt) const {
-    return dzdt.head(size).allFinite() && !dzdt.allFinite();
+    return !dzdt.tail(dzdt.size() - size).allFinite() && dzdt.head(size).allFinite();
   }
 
   /// g(t, y) alone.

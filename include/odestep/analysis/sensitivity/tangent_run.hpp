@@ -47,8 +47,10 @@ struct TangentParts {
 
   /// Where no atol is given, jumps are judged against the largest that each component has been.
   void note_sizes(const Vec<T>& z) {
-    for (Index i = 0; follows_sizes_ && i < flow.size; ++i)
-      scale.atol[i] = max(scale.atol[i], scale.rtol[i] / 1000 * abs(z[i]));
+    if (!follows_sizes_) return;
+    for_each_chunk<Vec<T>>(flow.size, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(scale.atol, max(at(scale.atol), T(0.001L) * at(scale.rtol) * abs(at(z))));
+    });
   }
 
   Flow<T>& flow;

@@ -72,10 +72,12 @@ struct Floors {
   }
 
   ODESTEP_INLINE MaskOf<Real> any_underflowed(const State& y) const {
-    MaskOf<Real> found = false;
-    for (Component at{0}; at.i < peak.size(); ++at.i)
-      found = found || has_underflowed<Real>(abs(at(y)), at(peak));
-    return found;
+    Largest<Real> found;
+    for_each_place<State>(peak.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      using Value = decltype(abs(at(y)));
+      found.add(select(has_underflowed<Value>(abs(at(y)), at(peak)), Value(1), Value(0)));
+    });
+    return found.value() > 0;
   }
 
   Sizes peak;  ///< The largest size so far.

@@ -58,8 +58,10 @@ class OnsetSearch {
   ODESTEP_COLD void find_tails() {
     const int links = trial_.error_order;
     Real largest = 0;
-    for (Index i = 0; i < trial_.floored; ++i)
-      largest = max(largest, max(floors_.peak[i], floors_.onset[i] / floor_for(i, 1)));
+    for (Index i = 0; i < trial_.floored; ++i) {
+      largest = max(largest, floors_.peak[i]);
+      if (floors_.onset[i] > floor_for(i, largest)) largest = floors_.onset[i] / floor_for(i, 1);
+    }
     Index tiny = 0;
     for (Index i = 0; i < trial_.size; ++i) {
       const bool is_tiny = i < trial_.floored && floors_.peak[i] < floor_for(i, largest);
@@ -129,7 +131,7 @@ class OnsetSearch {
   }
 
  private:
-  Real floor_for(Index i, Real size) const { return trial_.rtol[i] * size / 1000; }
+  Real floor_for(Index i, Real size) const { return trial_.rtol[i] * Real(0.001L) * size; }
 
   void raise_onset(Index i, Real size) {
     floors_.onset[i] = max(floors_.onset[i], floor_for(i, size));

@@ -35,6 +35,7 @@ class Supervisor {
   using Time = FloatOf<T>;
   static constexpr int review_period = 64;  // in steps
   static constexpr int stair_wait = 32;     // in setbacks
+  static constexpr int usual_setbacks = 3;
 
  public:
   Time start = not_a_number<Time>();  ///< Of the run.
@@ -114,6 +115,8 @@ ODESTEP_COLD Failure Supervisor<T>::review_rejection(const Trial<T>& trial) {
     search.find_tails();
   }
   ++setbacks_;
+  // Any run has a few rejections, and an estimate costs as much as another.
+  if (setbacks_ <= usual_setbacks) return {};
   const bool looks_for_stairs = setbacks_ >= next_stair_search_;
   const bool is_outdated = has_rounding_ && 4 * abs(trial.h) < estimated_step_;
   if (!has_onset && !looks_for_stairs && !is_outdated && trial.attempts < next_estimate_) return {};

@@ -1,0 +1,47 @@
+// How much a fast episode, such as a hit on a stiff wall, magnifies the errors of the adjoint.
+//
+// lambda . f changes only as the model does with time, so an error in it lasts. In such an episode
+// its terms are far larger than elsewhere, and cancel. Each has an error of rtol times its own
+// size.
+#pragma once
+
+#include "../../core/vector.hpp"
+
+namespace odestep::detail {
+
+class Cancellation {
+ public:
+  /// After a backward step of this length, where y changes by `change` in the time h.
+  void add(const Vec<double>& lambda, const double* change, Index size, double h, double length) {
+    double sum = 0;
+    double terms = 0;
+    for (Index i = 0; i < size; ++i) {
+      sum += lambda[i] * change[i];
+      terms += abs(lambda[i] * change[i]);
+    }
+    last_ = terms / h;
+    peak_ = max(peak_, (terms - abs(sum)) / h);
+    integral_ += last_ * length;
+    time_ += length;
+    if (follows_loss_) at_losses_ = max(at_losses_, last_);
+    follows_loss_ = false;
+  }
+
+  /// A term of the loss has set lambda, which may soon decay.
+  void add_loss() { follows_loss_ = true; }
+
+  /// The most that has cancelled, over the terms' usual size.
+  double factor() const {
+    return peak_ > 0 ? peak_ / max(integral_ / time_, max(at_losses_, last_)) : 0;
+  }
+
+ private:
+  double peak_ = 0;
+  double last_ = 0;
+  double at_losses_ = 0;
+  double integral_ = 0;
+  double time_ = 0;
+  bool follows_loss_ = false;
+};
+
+}  // namespace odestep::detail
