@@ -171,9 +171,11 @@ if(NOT CMAKE_CROSSCOMPILING)
     -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/mistakes
     -P ${CMAKE_CURRENT_SOURCE_DIR}/usage/check_mistakes.cmake)
   add_test(NAME packaging COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check
-    ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/snippets/README.cpp ${CMAKE_CXX_COMPILER}
-    "${Eigen3_DIR}")
+    ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/benchmarks/compile_time/first.cpp
+    ${CMAKE_CXX_COMPILER} "${Eigen3_DIR}")
   set_tests_properties(compile_errors packaging PROPERTIES COST 10)
+  set_tests_properties(snippets_README PROPERTIES
+    PASS_REGULAR_EXPRESSION "At 10 s the top angle is -0.629596 rad")
 endif()
 if(ODESTEP_INSTALL AND ODESTEP_BUILD_EXAMPLES AND ODESTEP_DPKG_SHLIBDEPS)
   add_test(NAME packaged_program COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/packaging/check_program

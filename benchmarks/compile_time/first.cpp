@@ -1,4 +1,4 @@
-// The README's first example.
+// The tutorial's first example. The test of packaging builds it too.
 #include <iostream>
 #include <odestep/odestep.hpp>
 

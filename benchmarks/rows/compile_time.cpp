@@ -26,10 +26,10 @@ Figures measure_compile_time(const Settings&) {
        compile_job("-DONE_MODEL models.cpp"), compile_job("models.cpp")},
       3, child_cpu_clock);
   fmt::print("  one Dopri5 solve: odeint {:.2f} s, ours {:.2f} s\n", times[0], times[1]);
-  fmt::print("  no method named: the README's example {:.2f} s, one model {:.2f} s, ten {:.2f} s\n",
+  fmt::print("  no method named: the first example {:.2f} s, one model {:.2f} s, ten {:.2f} s\n",
              times[2], times[3], times[4]);
   return {{"compile time of one Dopri5 solve against odeint's", times[0] / times[1], 1.6, 2},
-          {"of the README's first example against the same", times[0] / times[2], 1, 1.5},
+          {"of the tutorial's first example against the same", times[0] / times[2], 1, 1.5},
           {"of ten models over one", times[4] / times[3], 2.5, 1.5, Better::lower}};
 }
 

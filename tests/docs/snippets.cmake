@@ -1,5 +1,5 @@
-# Turns the C++ blocks of a Markdown page into a program. A block with a main() is the program. In
-# any other page the blocks are statements, which run in order inside one main().
+# Turns the C++ blocks of a Markdown page into a program. The blocks are statements, which run in
+# order inside one main(). If the first block has a main() of its own, the others go on at its end.
 function(write_snippets page source)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
   file(READ ${page} rest)
@@ -13,16 +13,18 @@ function(write_snippets page source)
     file(REMOVE ${source})
     return()
   endif()
-  if(NOT code MATCHES "int main")
+  string(REGEX MATCHALL "#include <[^>]*>\n" includes "${code}")
+  string(REGEX REPLACE "#include <[^>]*>\n" "" code "${code}")
+  list(JOIN includes "" includes)
+  if(code MATCHES "^(.*int main[^\n]*\n( [^\n]*\n|\n)*)}\n(.*)$")
+    set(code "#undef NDEBUG\n${includes}${CMAKE_MATCH_1}${CMAKE_MATCH_3}}\n")
+  else()
     # Blocks that define templates must stand outside main(), and say so in their first line.
     set(outside "")
     while(code MATCHES "(// At namespace scope[^\n]*\n([^}\n][^\n]*\n|\n)*};\n)")
       string(APPEND outside "${CMAKE_MATCH_1}")
       string(REPLACE "${CMAKE_MATCH_1}" "" code "${code}")
     endwhile()
-    string(REGEX MATCHALL "#include <[^>]*>\n" includes "${code}")
-    string(REGEX REPLACE "#include <[^>]*>\n" "" code "${code}")
-    list(JOIN includes "" includes)
     set(code "#undef NDEBUG\n#include <cassert>\n#include <iostream>\n#include <odestep/odestep.hpp>
 ${includes}namespace ode = odestep;\nusing namespace ode::math;\n${outside}int main() {\n${code}}\n")
   endif()
