@@ -182,7 +182,7 @@ TEST_CASE("orbit draws the leaning resonance curve, with its unstable part dashe
   std::filesystem::create_directory_symlink(examples, shell.path("examples"));
   const std::string shown =
       "orbit examples/orbits/duffing.eqs --period '2*pi/W' --vary W=0.6:2 --svg resonance.svg";
-  CHECK(has(read_file(ODESTEP_SOURCE_DIR "/docs/command-line.md"), shown));
+  CHECK(has(command_line_manual(), shown));
   const json found = json_of(shell, shown + " --csv curve.csv");
   REQUIRE(found["folds"].size() == 2);
   CHECK(is_near(found["folds"][0], 1.55557861544, 1e-8));

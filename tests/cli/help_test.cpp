@@ -1,4 +1,4 @@
-// What the program says of itself against docs/command-line.md, in both directions.
+// What the program says of itself against its pages in the manual, in both directions.
 #include <cstddef>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -15,8 +15,6 @@ namespace {
 using Words = std::set<std::string>;
 using ManualRow = std::vector<Words>;
 
-std::string manual_page() { return read_file(ODESTEP_SOURCE_DIR "/docs/command-line.md"); }
-
 // The first word of each `code span`.
 Words code_words(const std::string& text) {
   const std::vector<std::string> parts = split(text, '`');
@@ -27,7 +25,7 @@ Words code_words(const std::string& text) {
 
 // The code words in each cell of the first table under a heading.
 std::vector<ManualRow> manual_table(const std::string& heading) {
-  const std::string page = manual_page();
+  const std::string page = command_line_manual();
   const std::size_t start = page.find("|---", page.find("# " + heading + "\n"));
   REQUIRE(start != std::string::npos);
   const std::vector<std::string> lines = split(page.substr(start), '\n');
@@ -114,8 +112,8 @@ TEST_CASE("the manual and --help give each command the same flags", "[help]") {
     all_flags.merge(flags);
   }
 
-  // Each is also explained outside that table, and the page speaks of no other.
-  std::string page = manual_page();
+  // Each is also explained outside that table, and the pages speak of no other.
+  std::string page = command_line_manual();
   const std::size_t table = page.find("| flags | commands |");
   page.erase(table, page.find("\n\n", table) - table);
   CHECK(flags_in(page) == all_flags);
@@ -129,7 +127,7 @@ TEST_CASE("each example in --help is one of the manual's, which are run", "[help
     const std::string example = split(help.substr(help.find("\nTry: ") + 6), '\n').at(0);
     INFO(example);
     CHECK(example.starts_with("odestep " + command));
-    CHECK(has(manual_page(), '\n' + example + '\n'));
+    CHECK(has(command_line_manual(), '\n' + example + '\n'));
   }
 }
 

@@ -262,7 +262,7 @@ TEST_CASE("the commands and the scenario file in the manual work, as do the samp
   std::filesystem::create_directory_symlink(ODESTEP_SOURCE_DIR "/examples", shell.path("examples"));
   std::vector<std::string> commands;
   std::string block;
-  const std::string pages = read_file(ODESTEP_SOURCE_DIR "/docs/command-line.md") +
+  const std::string pages = command_line_manual() +
                             read_file(ODESTEP_SOURCE_DIR "/docs/equations.md") +
                             read_file(ODESTEP_SOURCE_DIR "/README.md");
   for (const std::string& line : split(pages, '\n')) {

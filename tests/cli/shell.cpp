@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 
@@ -75,4 +76,16 @@ std::vector<std::string> split(const std::string& text, char separator) {
   std::istringstream stream(text);
   for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
   return parts;
+}
+
+std::string command_line_manual() {
+  const fs::path docs = ODESTEP_SOURCE_DIR "/docs";
+  std::set<fs::path> pages;
+  for (const auto& entry : fs::directory_iterator(docs)) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("cli-") && name.ends_with(".md")) pages.insert(entry.path());
+  }
+  std::string text = read_file(docs / "command-line.md");
+  for (const fs::path& page : pages) text += '\n' + read_file(page);
+  return text;
 }

@@ -37,6 +37,9 @@ class Shell {
 std::string read_file(const std::filesystem::path& path);
 std::vector<std::string> split(const std::string& text, char separator);
 
+// docs/command-line.md, followed by the pages docs/cli-*.md to which it leads.
+std::string command_line_manual();
+
 inline bool has(const std::string& text, const std::string& part) {
   return text.find(part) != std::string::npos;
 }
