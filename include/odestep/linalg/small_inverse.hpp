@@ -13,7 +13,8 @@ namespace odestep::detail {
 template <class S, int N>
 class SmallInverse {
   using T = FloatOf<S>;
-  using Column = PartsOf<S, Vec<T, N>>;
+  using Real = Vec<T, N>;
+  using Column = PartsOf<S, Real>;
   using Matrix = std::array<Column, N>;
 
  public:
@@ -25,8 +26,8 @@ class SmallInverse {
   /// inverse that is not finite.
   ODESTEP_HOST_INLINE void factor(const auto& entry) {
     Matrix a;
-    each([&](Index j) ODESTEP_INLINE_LAMBDA {
-      each_place([&](auto at) ODESTEP_INLINE_LAMBDA { put(at, a[j], entry(at, j)); });
+    for_each_index<unrolled>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
+      for_each_wide<Real>(N, [&](auto at) ODESTEP_INLINE_LAMBDA { put(at, a[j], entry(at, j)); });
     });
     if constexpr (N == 2 || N == 3) {
       if (use_cofactors(a)) [[likely]]
@@ -34,13 +35,14 @@ class SmallInverse {
     }
     std::array<Index, N> swaps;
     bool swapped = false;
-    each([&](Index k) ODESTEP_INLINE_LAMBDA {
+    for_each_index<unrolled>(0, N, [&](Index k) ODESTEP_INLINE_LAMBDA {
       swaps[k] = bring_pivot(a, k);
       swapped |= swaps[k] != k;
       eliminate(a, k);
     });
-    each([&](Index j) ODESTEP_INLINE_LAMBDA {
-      each_place([&](auto at) ODESTEP_INLINE_LAMBDA { put(at, columns_[j], peek(at, a[j])); });
+    for_each_index<unrolled>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
+      for_each_wide<Real>(
+          N, [&](auto at) ODESTEP_INLINE_LAMBDA { put(at, columns_[j], peek(at, a[j])); });
     });
     for (Index k = N - 1; swapped && k >= 0; --k) {
       if (swaps[k] == k) continue;
@@ -52,7 +54,7 @@ class SmallInverse {
   ODESTEP_HOST_INLINE void solve(ViewOf<S> x) const {
     std::array<S, N> given;
     for_each_index<N>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA { given[j] = item(x, j); });
-    each_place([&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_wide<Real>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto sum = [&](Index begin, Index end) ODESTEP_INLINE_LAMBDA {
         auto total = peek(at, columns_[begin]) * given[begin];
         for_each_index<N>(begin + 1, end, [&](Index j) ODESTEP_INLINE_LAMBDA {
@@ -71,12 +73,6 @@ class SmallInverse {
  private:
   /// Unrolling N^3 operations pays only while they are few, or packed.
   static constexpr int unrolled = N <= 3 || (Packable<S> && N <= 8) ? N : Dynamic;
-
-  static ODESTEP_HOST_INLINE void each(const auto& body) { for_each_index<unrolled>(0, N, body); }
-
-  static ODESTEP_HOST_INLINE void each_place(const auto& body) {
-    for_each_wide<Vec<T, N>>(N, body);
-  }
 
   static ODESTEP_HOST_INLINE S item(const auto& column, Index i) {
     return peek(Component{i}, column);
@@ -105,8 +101,8 @@ class SmallInverse {
                            ODESTEP_INLINE_LAMBDA { return item(a[j % N], i % N); };
     std::array<std::array<S, N>, N> cofactors;
     T terms = 0;
-    each([&](Index i) ODESTEP_INLINE_LAMBDA {
-      each([&](Index j) ODESTEP_INLINE_LAMBDA {
+    for_each_index<unrolled>(0, N, [&](Index i) ODESTEP_INLINE_LAMBDA {
+      for_each_index<unrolled>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
         if constexpr (N == 2) {
           cofactors[i][j] = i == j ? entry(i + 1, j + 1) : -entry(i + 1, j + 1);
         } else {
@@ -122,9 +118,10 @@ class SmallInverse {
     const S scale = reciprocal(determinant);
     constexpr T most_cancellation = 1024;
     if (!(magnitude(scale) > 0 && magnitude(scale) * terms < most_cancellation)) return false;
-    each([&](Index i) ODESTEP_INLINE_LAMBDA {
-      each([&](Index j)
-               ODESTEP_INLINE_LAMBDA { put(Component{j}, columns_[i], cofactors[i][j] * scale); });
+    for_each_index<unrolled>(0, N, [&](Index i) ODESTEP_INLINE_LAMBDA {
+      for_each_index<unrolled>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
+        put(Component{j}, columns_[i], cofactors[i][j] * scale);
+      });
     });
     return true;
   }
@@ -141,7 +138,8 @@ class SmallInverse {
     for_each_index<unrolled>(k + 1, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
       if (best != k || magnitude(item(a[j], k)) != largest) return;
       best = j;
-      each_place([&](auto at) ODESTEP_INLINE_LAMBDA { exchange_at(at, a[k], at, a[j]); });
+      for_each_wide<Real>(N,
+                          [&](auto at) ODESTEP_INLINE_LAMBDA { exchange_at(at, a[k], at, a[j]); });
     });
     return best;
   }
@@ -150,15 +148,16 @@ class SmallInverse {
   static ODESTEP_HOST_INLINE void eliminate(Matrix& a, Index k) {
     const S inverse = reciprocal(item(a[k], k));
     Column pivot;
-    each_place([&](auto at)
-                   ODESTEP_INLINE_LAMBDA { put(at, pivot, replaced(at, a[k], k, 1) * inverse); });
+    for_each_wide<Real>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
+      put(at, pivot, replaced(at, a[k], k, 1) * inverse);
+    });
     for_each_index<N>(0, N, [&](Index j) ODESTEP_INLINE_LAMBDA {
       const S multiplier = item(a[j], k);
-      each_place([&](auto at) ODESTEP_INLINE_LAMBDA {
+      for_each_wide<Real>(N, [&](auto at) ODESTEP_INLINE_LAMBDA {
         put(at, a[j], replaced(at, a[j], k, 0) - peek(at, pivot) * multiplier);
       });
     });
-    each_place([&](auto at) ODESTEP_INLINE_LAMBDA { put(at, a[k], peek(at, pivot)); });
+    for_each_wide<Real>(N, [&](auto at) ODESTEP_INLINE_LAMBDA { put(at, a[k], peek(at, pivot)); });
   }
 
   Matrix columns_;

@@ -76,24 +76,34 @@ struct Chunk {
   ODESTEP_INLINE Chunk operator+(Index offset) const { return {i + offset}; }
 };
 
-/// Calls body(at) with places that together cover the first `count` components of a Vector, in
-/// packs however short it is. That suits data which was written a while ago.
+// The compiler optimises a body anew in each function that it is inlined into. So these loops call
+// it directly, and only for the kinds of place that the size has.
+
+/// Calls body(at) with places that together cover a Vector of `count` components, in packs however
+/// short it is. That suits data which was written a while ago.
 template <class Vector, class Body>
-ODESTEP_INLINE void for_each_chunk(Index count, const Body& body) {
+ODESTEP_INLINE void for_each_chunk([[maybe_unused]] Index count, const Body& body) {
   using T = ScalarOf<Vector>;
   constexpr int lanes = native_lanes<T>;
-  Index done = 0;
-  if constexpr (lanes > 1) {
-    done = count - count % lanes;
-    for_each_index<size_of<Vector>>(
-        0, count / lanes, [&](Index i) ODESTEP_INLINE_LAMBDA { body(Chunk<Pack<T>>{i * lanes}); });
+  constexpr int size = size_of<Vector>;
+  if constexpr (is_short(size)) {
+    constexpr int packed = lanes > 1 ? size - size % lanes : 0;
+    constexpr int half = lanes > 2 && size - packed >= lanes / 2 ? lanes / 2 : 0;
+    if constexpr (packed > 0) {
+      ODESTEP_UNROLL for (Index i = 0; i < packed; i += lanes) body(Chunk<Pack<T>>{i});
+    }
+    if constexpr (half > 0) body(Chunk<Pack<T, half>>{packed});
+    if constexpr (packed + half < size) {
+      ODESTEP_UNROLL for (Index i = packed + half; i < size; ++i) body(Component{i});
+    }
+  } else {
+    Index packed = 0;
+    if constexpr (lanes > 1) {
+      packed = count - count % lanes;
+      for (Index i = 0; i < packed; i += lanes) body(Chunk<Pack<T>>{i});
+    }
+    for (Index i = packed; i < count; ++i) body(Component{i});
   }
-  if constexpr (lanes > 2 && is_short(size_of<Vector>)) {
-    if (count - done >= lanes / 2)
-      body(Chunk<Pack<T, lanes / 2>>{std::exchange(done, done + lanes / 2)});
-  }
-  for_each_index<size_of<Vector>>(done, count,
-                                  [&](Index i) ODESTEP_INLINE_LAMBDA { body(Component{i}); });
 }
 
 /// The same, but a short vector goes component by component.
@@ -110,7 +120,7 @@ ODESTEP_INLINE void for_each_place(Index count, const Body& body) {
 template <class Vector, class Body>
 ODESTEP_INLINE void for_each_wide(Index count, const Body& body) {
   if constexpr (size_of<Vector> != Dynamic && size_of<Vector> < 4) {
-    for_each_place<Vector>(count, body);
+    ODESTEP_UNROLL for (Index i = 0; i < count; ++i) body(Component{i});
   } else {
     for_each_chunk<Vector>(count, body);
   }

@@ -206,7 +206,8 @@ class ExplicitStepper {
                                                            const State& y0, const State& y1) {
     auto&& point = argument_.get();
     auto&& probed = probed_.get();
-    return Walls{k_, scale, step, y0, y1}.finds_wall(f, end_slope(f, step, y1), point, probed);
+    const Walls walls{k_, scale, step, y0, y1};
+    return walls.finds_wall(least_typed(f), end_slope(f, step, y1), point, probed);
   }
 
   ODESTEP_INLINE void evaluate(auto& f, Time t, const State& y, State& slope) {
@@ -295,7 +296,15 @@ class ExplicitStepper {
       });
     } else if constexpr (is_short(size_of<State>) && native_lanes<ScalarOf<State>> > 1 &&
                          terms.count >= 4) {
-      advance_in_two_parts<terms>(h, y0, y);
+      // A short state's older stages have reached memory, so they are summed in packs. The two
+      // newest go component by component, so that none waits for another.
+      constexpr int older = terms.count - 2;
+      for_each_chunk<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(y, at(y0) + h * sum<terms>(at, std::make_integer_sequence<int, older>{}));
+      });
+      for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+        at.set(y, kept_apart((at(y) + term<terms, older>(h, at)) + term<terms, older + 1>(h, at)));
+      });
     } else {
       for_each_place<State>(
           y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y, add<terms>(at(y0), h, at)); });
@@ -316,19 +325,6 @@ class ExplicitStepper {
         at.set(y1, sum_(at, y0, h * sum<Row::b>(at)));
       });
     }
-  }
-
-  /// A short state's older stages have reached memory, so they are summed in packs. The two newest
-  /// go component by component, so that none waits for another.
-  template <const auto& terms>
-  ODESTEP_INLINE void advance_in_two_parts(Time h, const State& y0, State& y) const {
-    constexpr int older = terms.count - 2;
-    for_each_chunk<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      at.set(y, at(y0) + h * sum<terms>(at, std::make_integer_sequence<int, older>{}));
-    });
-    for_each_place<State>(y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
-      at.set(y, kept_apart((at(y) + term<terms, older>(h, at)) + term<terms, older + 1>(h, at)));
-    });
   }
 
   template <const auto& terms, int J, class Place>

@@ -114,7 +114,7 @@ class RadauStepper {
     if (!(error <= 1)) return error;
 
     State& end_slope = change_[0];
-    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       at.set(end_slope, (at(z_[2]) - at(dense_[0]) - at(dense_[1])) * (1 / h_));
     });
     error = worse(error, check_.at_end(*f.model, f, step, T(K::gamma) / h_, y0, y1, end_slope));
@@ -153,8 +153,6 @@ class RadauStepper {
 
  private:
   friend class RecordedRadau<Equations>;
-
-  ODESTEP_HOST_INLINE void each(const auto& body) const { for_each_wide<State>(g_.size(), body); }
 
   static ODESTEP_HOST_INLINE auto mix(const long double (&weights)[3], const auto& x, auto at) {
     return T(weights[0]) * at(x[0]) + T(weights[1]) * at(x[1]) + T(weights[2]) * at(x[2]);
@@ -220,7 +218,7 @@ class RadauStepper {
       }
       const T beyond = nodes[i] * h_ / last_h_;
       const T s = 1 + beyond;
-      each([&](auto at) ODESTEP_INLINE_LAMBDA {
+      for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
         at.set(z_[i],
                beyond * (at(last_chord_) - s * (at(last_dense_[0]) + s * at(last_dense_[1]))));
       });
@@ -247,7 +245,7 @@ class RadauStepper {
     }
     // The residual T^-1 G - M T^-1 A^-1 Z / h.
     const T inverse = 1 / h_;
-    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto residual = [&](int i) ODESTEP_INLINE_LAMBDA {
         const auto g = mix(K::to_w[i], w, at);
         return Equations::has_mass ? g : g - inverse * mix(K::rates[i], z, at);
@@ -259,17 +257,19 @@ class RadauStepper {
     });
     if constexpr (Equations::has_mass) {
       ODESTEP_UNROLL for (int i = 0; i < 3; ++i) {
-        each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(K::rates[i], z, at)); });
+        for_each_wide<State>(
+            g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(g_, mix(K::rates[i], z, at)); });
         const State& inertia = f.mass.times(g_);
-        each([&](auto at)
-                 ODESTEP_INLINE_LAMBDA { at.set(w[i], at(w[i]) - inverse * at(inertia)); });
+        for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+          at.set(w[i], at(w[i]) - inverse * at(inertia));
+        });
       }
     }
     f.aim_solves(y0, y1, min(T(0.03L), sqrt(f.rtol)));
     f.solve(change_[0]);
     f.solve(change_[1], change_[2]);
     ErrorNorm<State> norm;
-    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto unit = 1 / f.scale(at, y0, y1);
       norm.add_square(squared_size(unit * at(w[0])) + squared_size(unit * at(w[1])) +
                       squared_size(unit * at(w[2])));
@@ -278,7 +278,8 @@ class RadauStepper {
   }
 
   void apply_correction() {
-    each([z = views(z_), w = views(change_)](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_wide<State>(g_.size(), [z = views(z_),
+                                     w = views(change_)](auto at) ODESTEP_INLINE_LAMBDA {
       const std::array rows{mix(K::to_z[0], w, at), mix(K::to_z[1], w, at), at(w[0]) + at(w[1])};
       ODESTEP_UNROLL for (int i = 0; i < 3; ++i) at.set(z[i], at(z[i]) + rows[i]);
     });
@@ -298,7 +299,7 @@ class RadauStepper {
     const T over_rest[2]{T(1 / (1 - K::c[0])), T(1 / (1 - K::c[1]))};
     const T over_gap = T(1 / (K::c[1] - K::c[0]));
     const T first_node = nodes[0];
-    each([&](auto at) ODESTEP_INLINE_LAMBDA {
+    for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       const auto off_chord = [&](int i) ODESTEP_INLINE_LAMBDA {
         return (at(z_[i]) * over_c[i] - at(z_[2])) * over_rest[i];
       };
@@ -313,17 +314,22 @@ class RadauStepper {
   ODESTEP_HOST_INLINE T embedded_error(Equations& f, const State& y0, const State& y1) {
     State& weighted = change_[0];
     State& estimate = change_[1];
-    each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(weighted, mix(K::e, z_, at) * (1 / h_)); });
+    for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(weighted, mix(K::e, z_, at) * (1 / h_));
+    });
     const State& inertia = f.mass.times(weighted);
     const auto filter = [&](const State& g) {
-      each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(estimate, at(g) + at(inertia)); });
+      for_each_wide<State>(
+          g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(estimate, at(g) + at(inertia)); });
       f.solve(estimate);
       return f.squared_norm(y0, y1, estimate);
     };
     const T error = filter(start_.g);
     if (!(error > 1 && attempts_ > 1)) return error;
     // A very stiff component that starts off its rest point is overrated the first time.
-    each([&](auto at) ODESTEP_INLINE_LAMBDA { at.set(change_[2], at(y0) + at(estimate)); });
+    for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
+      at.set(change_[2], at(y0) + at(estimate));
+    });
     f.model->right_side(start_.t, change_[2], g_);
     return filter(g_);
   }
