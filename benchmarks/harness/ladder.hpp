@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
@@ -20,7 +22,15 @@ struct Point {
   double steps = 0;
   std::optional<double> rejected{};
   double seconds = 0;
+  // A whole order overshoots the target. Its time is then interpolated towards the next looser
+  // tolerance's, by this share of their logarithms.
+  double looser_share = 0;
+  double looser_tolerance = 0;
 };
+
+// The share of the way from `error` to `looser_error` at which the target lies, in logarithms.
+double share_towards(double target, double error, double looser_error);
+double interpolate_time(double seconds, double looser_seconds, double share);
 
 // A solver's results at tolerances from the loosest down to rounding, each computed when first
 // needed.
@@ -41,6 +51,11 @@ class Ladder {
   const Trials* trials_;
   std::map<int, Point> known_;
 };
+
+// Each point's time at its target. job_of(i, tolerance) runs the solver of point i.
+Numbers time_at_targets(const std::vector<Point*>& points,
+                        const std::function<Job(std::size_t, double)>& job_of, int rounds,
+                        Clock clock = thread_cpu_clock);
 
 // Times the points in turns, and lowers each one's `seconds` to the best seen.
 void time_points(const std::vector<Point*>& points, const Trials& trials, int rounds);

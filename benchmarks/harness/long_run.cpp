@@ -25,7 +25,7 @@ struct Climber {
 
 // Gives up at the first step past the bound, so that a loose setting costs little.
 std::optional<Choice> try_setting(const Task& task, const Climber& climber) {
-  Choice choice{climber.name(), climber.setting};
+  Choice choice{climber.name(), climber.contender, climber.rung, climber.setting};
   for (Numbers y : task.starts) {
     const double initial = task.energy(y);
     double worst = 0;
@@ -76,6 +76,26 @@ std::optional<Choice> quickest_keeping(const Task& task, const std::vector<Conte
       climbers.erase(climber);
   }
   return std::nullopt;
+}
+
+std::array<Choice, 2> settings_around(const Task& task, const Choice& choice, double mean_error) {
+  Task unbounded = task;
+  unbounded.bound = 1;
+  const auto is_tighter = [&](const Choice& each) {
+    return geometric_mean(each.worst_errors) <= mean_error;
+  };
+  const Contender* const contender = choice.contender;
+  const int direction = is_tighter(choice) ? -1 : 1;
+  Choice last = choice;
+  for (int rung = choice.rung + direction; rung >= 0 && rung < contender->rungs;
+       rung += direction) {
+    const auto next = try_setting(unbounded, {contender, rung, contender->at(rung)});
+    if (!next) break;
+    if (is_tighter(*next) != is_tighter(last))
+      return direction < 0 ? std::array{last, *next} : std::array{*next, last};
+    last = *next;
+  }
+  throw std::runtime_error("no two settings near " + choice.name + " lie around our error");
 }
 
 Job timed_runs(const Setting& setting, const Table& starts, double end) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <span>
@@ -36,6 +37,8 @@ struct Task {
 
 struct Choice {
   std::string name;
+  const Contender* contender;
+  int rung;
   Setting setting;
   Numbers worst_errors{};  // one for each start
   double steps = 0;        // the mean
@@ -45,6 +48,10 @@ struct Choice {
 // error of a chaotic run is a matter of luck, which one start alone would reward.
 std::optional<Choice> quickest_keeping(const Task& task, const std::vector<Contender>& contenders,
                                        bool verbose);
+
+// Two neighbouring settings of that choice's contender, the tighter first, between whose mean
+// errors the given one lies.
+std::array<Choice, 2> settings_around(const Task& task, const Choice& choice, double mean_error);
 
 // Runs from each start to `end`, and throws if a run fails.
 Job timed_runs(const Setting& setting, const Table& starts, double end);

@@ -46,6 +46,8 @@ struct Solver {
   Sines sines = Sines::standard;
   Role role = Role::competes;
   std::string only_row{};  // empty if it takes part in every row that has its problem
+  // Whether the tolerance only picks a whole order, so that the error jumps by a decade or so.
+  bool has_whole_orders = false;
 
   bool is_ours() const { return library == our_library; }
   std::string name() const {

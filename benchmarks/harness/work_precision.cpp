@@ -43,10 +43,11 @@ void time_cell(std::vector<Point>& points, const Trials& trials) {
 }
 
 void print_point(const Point& point, bool won) {
-  fmt::print("  {} {:<42} {:>9.1e} {:>8.1e} {:>11} {:>6.0f} {:>8} {:>9.1f}\n", won ? '*' : ' ',
+  fmt::print("  {} {:<42} {:>9.1e} {:>8.1e} {:>11} {:>6.0f} {:>8} {:>9.1f}{}\n", won ? '*' : ' ',
              point.solver->name(), point.tolerance, point.error,
              point.evaluations > 0 ? fmt::format("{:.0f}", point.evaluations) : "-", point.steps,
-             point.rejected ? fmt::format("{:.0f}", *point.rejected) : "-", 1e6 * point.seconds);
+             point.rejected ? fmt::format("{:.0f}", *point.rejected) : "-", 1e6 * point.seconds,
+             point.looser_share > 0 ? " at the target" : "");
 }
 
 std::optional<Cell> compare_at(const std::string& name, double target, std::vector<Ladder>& ladders,

@@ -18,6 +18,7 @@ std::vector<Solver> heyoka_batch_solvers() {
                      [size, tuning](double tolerance) {
                        return taylor::compile_batch(size, tuning, taylor::order_for(tolerance));
                      }});
+      all.back().has_whole_orders = true;
     }
   }
   return all;

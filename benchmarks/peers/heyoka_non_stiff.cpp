@@ -19,7 +19,8 @@ Solver heyoka_solver(taylor::Tuning tuning) {
           .library = "heyoka",
           .method = tuning.name,
           .prepare = prepare,
-          .only_row = "S7"};
+          .only_row = "S7",
+          .has_whole_orders = true};
 }
 
 // It calls a sine only once a step, and cannot be given ours.

@@ -22,16 +22,20 @@ constexpr std::size_t heat_size = 2048;
 void race_members(std::vector<Point>& points, std::size_t count, const Trials& sample) {
   const Numbers starts = starts_in_a_row(count);
   Table ends(points.size());
-  std::vector<Job> jobs;
-  for (std::size_t i = 0; i < points.size(); ++i) {
+  Numbers looser_ends;
+  std::vector<Point*> field;
+  field.reserve(points.size());
+  for (Point& point : points) field.push_back(&point);
+  const auto job_of = [&](std::size_t i, double tolerance) -> Job {
     const Solver& solver = *points[i].solver;
-    jobs.emplace_back([&, &y = ends[i], solve = solver.prepare(points[i].tolerance)] {
+    Numbers& y = tolerance == points[i].tolerance ? ends[i] : looser_ends;
+    return [&, solve = solver.prepare(tolerance)] {
       y = starts;
       if (!solve(y).ok) throw std::runtime_error(solver.name() + " fails on a member");
-    });
-  }
+    };
+  };
   // The process's clock, since an ensemble may do its work on a thread of its own.
-  const Numbers times = time_interleaved(jobs, rounds_for(count, 5), process_cpu_clock);
+  const Numbers times = time_at_targets(field, job_of, rounds_for(count, 5), process_cpu_clock);
   for (std::size_t i = 0; i < points.size(); ++i) {
     points[i].seconds = times[i] / static_cast<double>(count);
     points[i].error = sample_error(ends[i], sample);
@@ -41,9 +45,10 @@ void race_members(std::vector<Point>& points, std::size_t count, const Trials& s
 
   fmt::print("  {:>7} members{:<14} tolerance    error  steps rejected  us a member\n", count, "");
   for (const Point& point : points) {
-    fmt::print("    {:<27} {:>9.1e} {:>8.1e} {:>6.0f} {:>8} {:>12.2f}\n", point.solver->name(),
+    fmt::print("    {:<27} {:>9.1e} {:>8.1e} {:>6.0f} {:>8} {:>12.2f}{}\n", point.solver->name(),
                point.tolerance, point.error, point.steps,
-               point.rejected ? fmt::format("{:.0f}", *point.rejected) : "-", 1e6 * point.seconds);
+               point.rejected ? fmt::format("{:.0f}", *point.rejected) : "-", 1e6 * point.seconds,
+               point.looser_share > 0 ? " at the target" : "");
   }
 }
 

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/ladder.hpp"
 #include "harness/measurement.hpp"
 #include "harness/registry.hpp"
 #include "problems/pendulum.hpp"
@@ -95,24 +96,33 @@ void meet_demand(const Demand& demand, const Settings& settings, Figures& figure
   const Task task{raised_starts(demand.starts), demand.end, demand.bound, swing_energy};
   const auto ours = quickest_keeping(task, contenders_on(true, settings), settings.verbose);
   if (!ours) throw std::runtime_error("none of our methods keeps the energy error " + name);
-  std::vector<Choice> choices{*ours};
-  if (demand.goal) {
-    if (const auto peer = quickest_keeping(task, contenders_on(false, settings), settings.verbose))
-      choices.push_back(*peer);
-    else
-      fmt::print("    no peer to compare with\n");
+  const auto peer = demand.goal
+                        ? quickest_keeping(task, contenders_on(false, settings), settings.verbose)
+                        : std::nullopt;
+  if (!peer) {
+    if (demand.goal) fmt::print("    no peer to compare with\n");
+    time_choices({*ours}, demand.end);
+    return;
   }
-  const Numbers times = time_choices(choices, demand.end);
-  if (choices.size() > 1)
-    figures.push_back(
-        {"triple pendulum's energy error " + name, times[1] / times[0], least_ratio, demand.goal});
+  const double error = geometric_mean(ours->worst_errors);
+  const auto [tighter, looser] = settings_around(task, *peer, error);
+  const Numbers times = time_choices({*ours, tighter, looser}, demand.end);
+  const double peer_time =
+      interpolate_time(times[1], times[2],
+                       share_towards(error, geometric_mean(tighter.worst_errors),
+                                     geometric_mean(looser.worst_errors)));
+  fmt::print("    {:<42} {:>10.1e} {:>28.1f}\n", "between them", error, 1e3 * peer_time);
+  figures.push_back(
+      {"triple pendulum's energy error " + name, peer_time / times[0], least_ratio, demand.goal});
 }
 
 Figures measure_long_runs(const Settings& settings) {
   fmt::print(
-      "S8: each side's quickest setting that keeps the triple pendulum's relative energy error\n"
-      "    after every step, from every start. Errors are each run's worst. Times are scaled from\n"
-      "    runs of {} s with no check of the energy, and leave out heyoka's compile time.\n",
+      "S8: our quickest setting that keeps the triple pendulum's relative energy error after "
+      "every\n"
+      "    step, from every start, against heyoka's time at the same mean error. Errors are each\n"
+      "    run's worst. Times are scaled from runs of {} s with no check of the energy, and leave\n"
+      "    out heyoka's compile time.\n",
       timed_stretch);
   Figures figures;
   for (const Demand& demand : demands)
