@@ -13,9 +13,11 @@ set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/make_readable.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libeigen3-dev (>= 3.4)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libxbyak-dev)  # without it, compiled models are interpreted
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libtinyxml2-dev)  # for urdf.hpp alone
 
 if(ODESTEP_BUILD_EXAMPLES)
-  string(APPEND CPACK_PACKAGE_DESCRIPTION "\nThe odestep program runs its ready models.")
+  string(APPEND CPACK_PACKAGE_DESCRIPTION "\nThe odestep program runs typed equations and ready models.")
   set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
