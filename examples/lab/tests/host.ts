@@ -10,6 +10,7 @@ const types: Record<string, string> = {
   ".js": "text/javascript",
   ".css": "text/css",
   ".svg": "image/svg+xml",
+  ".txt": "text/plain",
 };
 
 export default async function host(): Promise<() => void> {
