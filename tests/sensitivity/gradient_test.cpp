@@ -71,6 +71,7 @@ struct Kick {
   int level;
   double factor;
   ode::Action then = ode::Action::resume;
+  ode::Crossing crossing = ode::Crossing::either;
 };
 
 auto kicks_of(const std::vector<Kick>& kicks) {
@@ -78,7 +79,7 @@ auto kicks_of(const std::vector<Kick>& kicks) {
     const auto make = [&p](Kick kick) {
       return ode::event(
           [p, kick](auto t, const auto& y) { return kick.a * y[0] + kick.c * t - p[kick.level]; },
-          ode::Crossing::either,
+          kick.crossing,
           [p, kick](auto, auto& y) {
             if (kick.factor != 0) y[1] *= kick.factor * p[1];
             return kick.then;
@@ -252,6 +253,32 @@ TEST_CASE("the backward run passes over no short contact, and no declared pulse"
   const auto pushed = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(0),
                                   ode::vec(0, 0, 1), {}, {.discontinuities = {0.5, 0.5001}});
   CHECK(relative_gap(pushed.dloss_dp, ode::vec(1e-4)) < 1e-9);
+}
+
+TEST_CASE("a ball that starts on its floor, moving into it, bounces as in a plain run") {
+  // With the bounce after s = (floor - y0) / v0, y = floor - e (v0 - g s) (t - s) - g (t - s)^2
+  // / 2.
+  const double g = 2;
+  const double e = 0.75;
+  const std::vector<Kick> floor{{1, 0, 2, -1, ode::Action::resume, ode::Crossing::falling}};
+  for (const auto& [t0, t, level] :
+       {std::array{0.0, 0.5, 0.0}, {0, 0.5, 7}, {100, 0.5, 1}, {0, -0.5, 1}}) {
+    CAPTURE(t0, t, level);
+    const double v0 = -6 * t;
+    const double by_delay = e * v0 + (1 + e) * g * t;
+    const Vector y0 = ode::vec(level, v0);
+    const Vector p = ode::vec(g, e, level);
+    const Vector by_p = ode::vec(-t * t / 2, -v0 * t, 1 + by_delay / v0);
+    const auto back = gradient_of(Law::fall, {t0, t0 + t}, y0, p, ode::vec(0, 1, 0), floor);
+    INFO(back.message());
+    CHECK(abs(back.loss - (level - e * v0 * t - g * t * t / 2)) < 1e-9);
+    CHECK(distance(back.dloss_dp, by_p) < 1e-8);
+    CHECK(distance(back.dloss_dy0, ode::vec(-by_delay / v0, -e * t)) < 1e-8);
+    const auto forth = ode::sensitivities(model_with(Law::fall), {t0, t0 + t}, y0, p, {}, {},
+                                          kicks_of(floor), ode::Columns{});
+    REQUIRE(forth.ok());
+    CHECK(distance(forth.dy_dp.row(0).transpose(), by_p) < 1e-8);
+  }
 }
 
 TEST_CASE("a switch at a time that is a parameter needs an event") {

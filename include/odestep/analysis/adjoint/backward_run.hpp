@@ -114,6 +114,11 @@ class AdjointSystem {
 
 struct AdjointModel {
   AdjointSystem* system;
+  bool is_smooth;
+
+  bool stands_for_smooth() const { return is_smooth; }
+  /// The rest of z are quadratures.
+  Index components_read() const { return system->equations.size(); }
 
   void operator()(double s, const Vec<double>& z, Vec<double>& dzds) const {
     system->rates(s, z, dzds);
@@ -166,7 +171,8 @@ class BackwardRun {
   template <class Named>
   Outcome<double> advance(const Named& method, const Options& options, AdjointSystem& system,
                           Vec<double>& z, Stats& stats) {
-    Integrator<AdjointModel, Vec<double>, Named> run({&system}, system.start(), z, method, options);
+    Integrator<AdjointModel, Vec<double>, Named> run({&system, is_smooth_}, system.start(), z,
+                                                     method, options);
     Internals::set_span(run, system.start() - span_, is_smooth_);
     const Index n = system.equations.size();
     const Index m = system.equations.parameters();

@@ -68,7 +68,7 @@ template <class State, class List, class Model>
 AnyEvents erase_events(List& list, const Model& model, const auto& is_model_unchanged) {
   AnyEvents erased;
   list.for_each([&](const auto& event, std::size_t) {
-    erased.triggers.push_back({event.crossing, event.acts});
+    erased.triggers.push_back({event.crossing, event.acts, event.has_callable_action});
   });
   erased.value = [&list](std::size_t k, const Expression& t, const Vec<Expression>& y) {
     const State& state = y;

@@ -73,7 +73,7 @@ class DualFlow final : public Flow<FloatOf<ScalarOf<Duals>>> {
   void add_passes(const auto& add) {
     for (Index first = 0; first == 0 || first < this->directions; first += lanes) add(first);
     passes_.front().events.for_each([&](const auto& event, std::size_t) {
-      this->triggers.push_back({event.crossing, event.acts});
+      this->triggers.push_back({event.crossing, event.acts, event.has_callable_action});
     });
   }
 

@@ -23,6 +23,7 @@ class Flow {
   struct Trigger {
     Crossing crossing;
     bool acts;
+    bool has_callable_action;
   };
 
   /// How the run has passed the events of one instant.

@@ -46,6 +46,8 @@ class Jump {
   Jump(Flow<T>& flow, const ErrorScale<Vector>& scale)
       : flow_(flow), scale_(scale), earlier_(Vector::Zero(flow.size)) {}
 
+  T span = 1;  ///< The run's length, with its sign.
+
   /// Takes note of each step, since any may end on an event.
   void follow(const auto& step) {
     using Number = Dual<T, 1>;
@@ -137,17 +139,21 @@ class Jump {
         fastest_rate(f, t - share * h_, earlier_.data(), y.size(), scale_.atol.data(), work);
     stiff_ = !fresh_ && rate * abs(h_) > 16;
     arrival_ = stiff_ ? end_slope_ : flow_.slope(t - share * h_, earlier_);
-    if (!stiff_) pace_ = max(pace_, abs(t) * sqrt(epsilon<T>));
+    if (stiff_) return;
+    // A contact that is closed at the start has cut the first step to nothing.
+    const bool has_moved = (high_ - low_).maxCoeff() > sqrt(epsilon<T>) * y.cwiseAbs().maxCoeff();
+    if (!has_moved && pace_ < 4096 * epsilon<T> * abs(span)) pace_ = abs(span) * sqrt(epsilon<T>);
+    pace_ = max(pace_, abs(t) * sqrt(epsilon<T>));
   }
 
   /// The run stops a rounding past the zero, where a model that branches has already jumped. This
   /// is how far to go back in time to be clear of that; zero if no short way leads there.
   T nudge_to_near_side(std::size_t event, T t, const Vector& y, T rate) {
-    const T direction = h_ < 0 ? -1 : 1;
+    const T direction = span < 0 ? -1 : 1;
     const T onward = rate * direction > 0 ? 1 : -1;
-    for (T span = 16 * epsilon<T> * (abs(t) + pace_); rate != 0 && span > 0 && span < pace_;
-         span *= 4) {
-      const T back = direction * span;
+    for (T way = 16 * epsilon<T> * (abs(t) + pace_); rate != 0 && way > 0 && way < pace_;
+         way *= 4) {
+      const T back = direction * way;
       if (onward * flow_.value(event, t - back, y - back * arrival_) < 0 &&
           onward * flow_.value(event, t + back, y + back * arrival_) > 0)
         return 8 * back;
@@ -197,7 +203,7 @@ class Jump {
 
     // An error in g moves the root by error / rate, and the rate there by that times g''.
     if (!after_) {
-      const T back = share * (stiff_ ? h_ : copysign(pace_, h_)) + (stiff_ ? 0 : nudge);
+      const T back = share * (stiff_ ? h_ : copysign(pace_, span)) + (stiff_ ? 0 : nudge);
       const Vector then = stiff_ ? earlier_ : Vector(y - back * f_);
       const Vector slope = stiff_ ? earlier_slope_ : flow_.slope(t - back, then);
       const T bend = (rate - flow_.change(event, t - back, then, 1, slope)) / back;

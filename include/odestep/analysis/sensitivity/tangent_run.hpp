@@ -81,6 +81,7 @@ struct TangentModel {
   }
 
   const std::vector<double>& knots() const { return parts->flow.knots(); }
+  bool stands_for_smooth() const { return parts->flow.is_smooth; }
 
   Failure on_accept(T t, const Vec<T>& z, T h, const auto&) const {
     return parts->flow.on_accept(t, z, h);
@@ -128,6 +129,8 @@ struct TangentSignal {
 /// Even one that is only recorded interrupts the run, since the model may jump there.
 template <class T>
 struct TangentEvent : Event<TangentSignal<T>, Action> {
+  bool has_callable_action;  ///< That of the event which it stands for.
+
   Reply act(T t, Vec<T>& z, TangentModel<T>&) {
     return this->function.parts->jump.act(this->function.index, t, z);
   }
@@ -151,6 +154,7 @@ class TangentRun {
       : parts(flow, {scale.rtol.head(flow.size), scale.atol.head(flow.size)}, floored > 0),
         integrator_(make_integrator(static_cast<T>(span.t0), z0, method, options, scale)) {
     parts.note_sizes(z0);
+    parts.jump.span = static_cast<T>(span.t1 - span.t0);
     Internals::set_span(integrator_, span.t1, flow.is_smooth);
     Internals::set_floored(integrator_, floored);
   }
@@ -247,7 +251,8 @@ class TangentRun {
     if constexpr (HasEvents) {
       Events events;
       for (const auto& trigger : parts.flow.triggers)
-        events.push_back({{{&parts, events.size()}, trigger.crossing, Action::resume}});
+        events.push_back({{{&parts, events.size()}, trigger.crossing, Action::resume},
+                          trigger.has_callable_action});
       return JointIntegrator({&parts}, t0, z0, method, options, events);
     } else {
       return JointIntegrator({&parts}, t0, z0, method, options);

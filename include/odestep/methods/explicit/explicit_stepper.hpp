@@ -236,6 +236,9 @@ class ExplicitStepper {
   ODESTEP_INLINE Real heed_walls(F& f, const ErrorScale<State>& scale, const StepTimes<Time>& step,
                                  const State& y0, const State& y1, const Real& error) {
     if constexpr (!Smooth<F> && has_unweighted_stages) {
+      if constexpr (requires { f.model().stands_for_smooth(); }) {
+        if (f.model().stands_for_smooth()) return error;
+      }
       const auto is_suspect =
           error <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
       if (any_lane(is_suspect)) [[unlikely]]
@@ -261,13 +264,16 @@ class ExplicitStepper {
       if constexpr (compensates<F>) {
         advance_compensated<!velocities_last>(step, y0, y1);
       } else {
-        advance<Row::b, Row::bq, !velocities_last>(Coefficient<Float>(1), step.h, y0, y1);
+        advance<Row::b, Row::bq, !velocities_last>(Coefficient<Float>(1), step.h, y0, y1,
+                                                   y0.size());
       }
       if constexpr (step_gives_end_slope) evaluate(f, step.last, y1, k_[end_stage]);
     } else if constexpr (I != end_stage && (IsExtra || I < stages)) {
       constexpr auto c = node<I>;
       auto&& y = argument_.get();
-      advance<Row::template a<I>, Row::template aq<I>, !separable>(c, step.h, y0, y);
+      Index count = y0.size();
+      if constexpr (requires { f.model().components_read(); }) count = f.model().components_read();
+      advance<Row::template a<I>, Row::template aq<I>, !separable>(c, step.h, y0, y, count);
       f(is_at_end<I> ? step.last : step.t + c * step.h, y, k_[I]);
     } else if constexpr (!IsExtra && velocities_last) {
       advance_velocities<compensates<F>>(step.h, y0, y1);
@@ -286,9 +292,11 @@ class ExplicitStepper {
     });
   }
 
-  /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions.
+  /// y = y0 + h sum_j weight_j k_j, except for a Nystrom method's positions. A long state
+  /// may need only its first `count` components.
   template <const auto& terms, const auto& position_terms, bool WithVelocities>
-  ODESTEP_INLINE void advance(Coefficient<Float> c, Time h, const State& y0, State& y) const {
+  ODESTEP_INLINE void advance(Coefficient<Float> c, Time h, const State& y0, State& y,
+                              [[maybe_unused]] Index count) const {
     if constexpr (nystrom) {
       for_each_coordinate(y0, [&](auto q, auto v) ODESTEP_INLINE_LAMBDA {
         q.set(y, add<position_terms>(q(y0) + (c * h) * v(y0), h * h, v));
@@ -307,7 +315,7 @@ class ExplicitStepper {
       });
     } else {
       for_each_place<State>(
-          y0.size(), [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y, add<terms>(at(y0), h, at)); });
+          count, [&](auto at) ODESTEP_INLINE_LAMBDA { at.set(y, add<terms>(at(y0), h, at)); });
     }
   }
 
