@@ -147,6 +147,7 @@ ODESTEP_HOST_INLINE void count_attempt(auto& system, double shift, int evaluatio
   auto& f = system.equations();
   system.evaluator().count += evaluations + (f.needs_dense_output ? 4 : 2);
   ++f.jacobian.count;
+  ++f.jacobian.version;
   f.matrix.count += factorisations;
   f.recorded_shift = shift;
 }

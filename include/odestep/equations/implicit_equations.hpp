@@ -150,7 +150,7 @@ class ImplicitEquations {
     if constexpr (may_be_large<State>) {
       return succeeds(large.factor(*this, cm, cv, cq));
     } else {
-      return succeeds(matrix.factor(jacobian.entries(), jacobian.count, cm, cv, cq));
+      return succeeds(matrix.factor(jacobian.entries(), jacobian.version, cm, cv, cq));
     }
   }
 
@@ -209,10 +209,7 @@ class ImplicitEquations {
   void report(Stats& stats) const {
     stats.jacobians = jacobian.count;
     stats.factorisations = matrix.count;
-    if constexpr (may_be_large<State>) {
-      stats.jacobians -= large.matrix_free_count;
-      stats.factorisations += large.krylov.count;
-    }
+    if constexpr (may_be_large<State>) stats.factorisations += large.krylov.count;
   }
 
   /// Factors the Jacobian of the equations without mass.

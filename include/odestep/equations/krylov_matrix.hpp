@@ -54,6 +54,8 @@ class KrylovMatrix {
     Complex cq{0};
   };
 
+  explicit KrylovMatrix(Index size) : choice(size) {}
+
   LinearSolver wish;
   SolverChoice<> choice;
   /// Whether it has taken the place of the factors.

@@ -2,6 +2,8 @@
 // held, and factor it only if that pays. Otherwise they iterate.
 #pragma once
 
+#include <limits>
+
 #include "jacobian/jacobian_product.hpp"
 #include "krylov_matrix.hpp"
 
@@ -12,14 +14,9 @@ class LargeSystem {
   using T = ScalarOf<State>;
 
  public:
-  /// At first, rows of up to about 200 entries are worth finding and factoring.
-  explicit LargeSystem(Index size) : product_(size) {
-    krylov.choice.allowance = 1e6 * static_cast<double>(size);
-  }
+  explicit LargeSystem(Index size) : krylov(size), product_(size) {}
 
   KrylovMatrix<T> krylov;
-  /// Of the linearisations that formed no Jacobian.
-  std::int64_t matrix_free_count = 0;
 
   ODESTEP_OUTLINE Failure linearise(Equations& f, const JacobianPoint<State>& at) {
     if (krylov.wish.iterates) {
@@ -45,8 +42,7 @@ class LargeSystem {
     }
     is_matrix_free_ = true;
     f.jacobian.is_current = false;
-    ++f.jacobian.count;
-    ++matrix_free_count;
+    ++f.jacobian.version;
     product_.move_to(at);
     return {};
   }
@@ -70,8 +66,8 @@ class LargeSystem {
     }
     if (!krylov.is_in_use) return factor_directly(f, cm, cv, cq);
 
-    is_new_ = !was_in_use || version_ != f.jacobian.count || cm != krylov.real.cm.re;
-    version_ = f.jacobian.count;
+    is_new_ = !was_in_use || version_ != f.jacobian.version || cm != krylov.real.cm.re;
+    version_ = f.jacobian.version;
     if (is_new_) krylov.choice.count_spared_factorisation(1);
     krylov.real = {ComplexOf<T>(cm), cv, ComplexOf<T>(cq)};
     make_room(krylov.units, f.layout.rows());
@@ -142,7 +138,7 @@ class LargeSystem {
     Parts(LargeSystem& owner, Equations& f) : owner_(owner), f_(f) {}
 
     void add_mass(T scale, const T* x, T* out) override {
-      const T* const inertia = f_.mass.is_identity() ? x : f_.mass.times_rows(x);
+      const T* const inertia = f_.mass.times_rows(x);
       for (Index i = 0; i < f_.layout.rows(); ++i) out[i] += scale * inertia[i];
     }
 
@@ -176,7 +172,7 @@ class LargeSystem {
   template <class S>
   Failure factor_directly(Equations& f, S cm, T cv, S cq) {
     const std::int64_t before = f.matrix.count;
-    const Failure failure = f.matrix.factor(f.jacobian.entries(), f.jacobian.count, cm, cv, cq);
+    const Failure failure = f.matrix.factor(f.jacobian.entries(), f.jacobian.version, cm, cv, cq);
     if (f.matrix.count != before) krylov.choice.count_factorisation(is_complex<S> ? 2 : 1);
     return failure;
   }

@@ -46,6 +46,7 @@ class MassOperator {
 
   /// The same for v alone.
   const T* times_rows(const T* v) {
+    if (is_identity()) return v;
     for (Index i = 0; i < layout_.rows(); ++i) product_[i] = matrix.row_times(i, v);
     return product_.data();
   }

@@ -5,7 +5,6 @@
 // once it has lost more than they cost.
 #pragma once
 
-#include <limits>
 #include <optional>
 
 #include "../linalg/direct_solver.hpp"
@@ -23,10 +22,13 @@ inline constexpr bool may_be_large =
 template <class Pattern = detail::Pattern>
 class SolverChoice {
  public:
+  /// At first, rows of up to about 200 entries are worth finding and factoring.
+  explicit SolverChoice(Index size) : allowance(1e6 * static_cast<double>(size)) {}
+
   double solve_work = 0;
   double set_up_work = 0;  ///< On Jacobians, orderings and factors.
   /// What may be spent on something that could prove useless. Iterating adds to it.
-  double allowance = std::numeric_limits<double>::infinity();
+  double allowance;
 
   /// Whether the Jacobian is worth a search, which may have been refused before.
   bool may_seek_jacobian() const { return !refused_at_ || allowance > 4 * *refused_at_; }

@@ -133,7 +133,7 @@ class SwitchingStepper {
 
   ODESTEP_HOST_INLINE bool is_due() const {
     if constexpr (may_be_large<State>) {
-      if (counts_work_ && by_work_.is_due()) return true;
+      if (counts_work_ && by_work_.is_due(kind_)) return true;
     }
     return attempts_ >= review_period;
   }
@@ -192,10 +192,10 @@ class SwitchingStepper {
 
   void choose_by_work(Equations& f, T t, T rate) {
     if constexpr (may_be_large<State>) {
-      kind_ = by_work_.review({.fastest_rate = static_cast<double>(rate),
-                               .time_left = static_cast<double>(abs(end_ - t)),
-                               .max_step = static_cast<double>(max_step_),
-                               .may_stabilise = may_stabilise});
+      kind_ = by_work_.review(kind_, {.fastest_rate = static_cast<double>(rate),
+                                      .time_left = static_cast<double>(abs(end_ - t)),
+                                      .max_step = static_cast<double>(max_step_),
+                                      .may_stabilise = may_stabilise});
       f.large.krylov.choice.allowance = by_work_.allowance() * static_cast<double>(f.layout.size());
     }
   }

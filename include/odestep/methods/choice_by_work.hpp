@@ -51,40 +51,37 @@ class ChoiceByWork {
   /// The last attempt was accepted.
   void count_step() { window_.time += last_step_; }
 
-  bool is_due() const {
-    if (is_on_trial()) return window_.attempts >= 2;
+  /// `kind` is that of the present steps. Any but the chosen one is on trial.
+  bool is_due(StepKind kind) const {
+    if (kind != chosen_) return window_.attempts >= 2;
     if (window_.attempts >= 32) return true;
     // Implicit steps differ too much in cost to be judged by a few.
-    return kind_ != StepKind::implicit && window_.attempts >= 4 && window_.work >= window_limit_;
+    return kind != StepKind::implicit && window_.attempts >= 4 && window_.work >= window_limit_;
   }
 
   /// What may be spent on a trial: a quarter of what the whole run is likely to take.
   Real allowance() const { return allowance_; }
 
   /// Returns the kind of the steps to come.
-  StepKind review(const Outlook& outlook) {
+  StepKind review(StepKind kind, const Outlook& outlook) {
     const Real rate = min(window_.work / window_.time, last_work_ / last_step_);
     window_ = {};
     window_limit_ = min(spent_ / 3, 32 * plain_step_work);
     // The steps may well grow, or an event end the run.
-    const Real usual_rate = is_on_trial() ? rate_to_beat_ : rate;
+    const Real usual_rate = kind == chosen_ ? rate : rate_to_beat_;
     allowance_ = (spent_ + min(usual_rate * outlook.time_left, 100 * spent_)) / 4;
 
-    if (is_on_trial()) {
-      judge_trial(rate, outlook);
-      return kind_;
-    }
+    if (kind != chosen_) return judge_trial(kind, rate, outlook);
     for (const StepKind other : {StepKind::plain, StepKind::stabilised, StepKind::implicit}) {
-      if (other == kind_ || spent_ < record(other).next_trial) continue;
+      if (other == chosen_ || spent_ < record(other).next_trial) continue;
       if (!could_beat(other, rate, outlook)) continue;
       rate_to_beat_ = rate;
       trial_start_ = spent_;
-      restart_work_ = kind_ == StepKind::implicit ? 16 * last_work_ : 0;
+      restart_work_ = chosen_ == StepKind::implicit ? 16 * last_work_ : 0;
       reviewed_step_ = 0;
-      kind_ = other;
-      break;
+      return other;
     }
-    return kind_;
+    return chosen_;
   }
 
  private:
@@ -99,23 +96,23 @@ class ChoiceByWork {
     Real wait = 0;
   };
 
-  bool is_on_trial() const { return kind_ != chosen_; }
   Record& record(StepKind kind) { return records_[static_cast<int>(kind)]; }
 
   /// A trial goes on while its steps still grow fast, and could grow long enough.
-  void judge_trial(Real rate, const Outlook& outlook) {
+  StepKind judge_trial(StepKind kind, Real rate, const Outlook& outlook) {
     const Real cost = spent_ - trial_start_;
     const bool may_win =
         last_step_ > 2 * reviewed_step_ && last_work_ / outlook.max_step < rate_to_beat_;
     reviewed_step_ = last_step_;
     if (rate < rate_to_beat_) {
-      record(kind_).wait = 0;
+      record(kind).wait = 0;
       postpone(chosen_, 4 * last_work_);
-      chosen_ = kind_;
+      chosen_ = kind;
     } else if (!may_win || cost > allowance_) {
-      postpone(kind_, 8 * (cost + restart_work_));
-      kind_ = chosen_;
+      postpone(kind, 8 * (cost + restart_work_));
+      return chosen_;
     }
+    return kind;
   }
 
   void postpone(StepKind kind, Real least) {
@@ -133,7 +130,7 @@ class ChoiceByWork {
     }
     if (other == StepKind::stabilised) {
       if (!outlook.may_stabilise || !is_stiff) return false;
-      if (kind_ == StepKind::plain) return true;
+      if (chosen_ == StepKind::plain) return true;
       const Real step = min(last_step_, 500 / fastest);
       return stabilised_step_work(2 * std::sqrt(step * fastest)) / step < rate * 0.7;
     }
@@ -143,11 +140,10 @@ class ChoiceByWork {
     const bool is_in_doubt = outlook.may_stabilise && last_work_ < 3 * implicit_step_work;
     const Real saving = (rate - 4 * implicit_step_work / outlook.max_step) * outlook.time_left;
     const Real from_future = min(saving / (is_in_doubt ? 200 : 4), 25 * spent_);
-    return set_up_work_ < max(spent_ / (kind_ == StepKind::plain ? 2 : 8), from_future);
+    return set_up_work_ < max(spent_ / (chosen_ == StepKind::plain ? 2 : 8), from_future);
   }
 
   Real set_up_work_;  // of finding a Jacobian's pattern
-  StepKind kind_ = StepKind::plain;
   StepKind chosen_ = StepKind::plain;
   std::array<Record, 3> records_{};
 

@@ -88,7 +88,9 @@ using DefinitenessTest = std::function<std::optional<bool>(const Sparse<T>& A, T
 inline constexpr Failure unknown_definiteness{
     Status::not_converged, "it could not be told whether the matrices are definite"};
 
-struct FactorCost {
+/// Of the very factor that Eigen would make. MinimumDegree::cost is for another order, and can be a
+/// third less.
+struct CholeskyCost {
   Index entries = 0;      ///< The count stops past the limit.
   double operations = 0;  ///< The sum of the squares of the columns' lengths.
 
@@ -100,7 +102,7 @@ struct FactorCost {
 
 /// Counts the entries of A's factor along its elimination tree, before any memory is asked for.
 template <class T>
-FactorCost factor_cost(const Sparse<T>& A) {
+CholeskyCost factor_cost(const Sparse<T>& A) {
   const Index n = A.rows();
   if (n <= max_dense) return {};
   Eigen::PermutationMatrix<Dynamic> order;
@@ -110,7 +112,7 @@ FactorCost factor_cost(const Sparse<T>& A) {
   Vec<Index> parent = Vec<Index>::Constant(n, -1);
   Vec<Index> last_row = parent;
   Vec<Index> length = Vec<Index>::Zero(n);
-  FactorCost cost;
+  CholeskyCost cost;
   for (Index k = 0; k < n && cost.entries <= max_factor_entries; ++k) {
     for (typename Sparse<T>::InnerIterator entry(A, order.indices()[k]); entry; ++entry) {
       for (Index i = place[entry.row()]; i < k && last_row[i] != k; i = parent[i]) {

@@ -136,7 +136,7 @@ ODESTEP_TEMPLATE Modes modes_without_factors(Pencil<double>&, Index, double, int
 /// twenty solves for each vector. The weights are measured, in units of a factorisation's
 /// operation.
 template <class T>
-int affordable_iterations(const Pencil<T>& pencil, Index count, const FactorCost& cost) {
+int affordable_iterations(const Pencil<T>& pencil, Index count, const CholeskyCost& cost) {
   if (cost.check()) return most_iterations;
   const auto solved = static_cast<double>(SubspaceIteration<T>::width(count) * cost.entries);
   const double by_factors = 4 * cost.operations + 100 * solved;
@@ -152,7 +152,7 @@ Modes find_modes(const SparseMatrix<T>& M, const SparseMatrix<T>& K, Index count
   if (count < 1) return failed_finding<Modes>(refuse("the number of modes must be at least 1"));
   if (const auto failure = pencil.check_sizes()) return failed_finding<Modes>(failure);
   count = possible_modes(pencil, count);
-  const FactorCost cost = factor_cost(sum<T>(1, pencil.K, 1, pencil.M));
+  const CholeskyCost cost = factor_cost(sum<T>(1, pencil.K, 1, pencil.M));
   const bool fits = sparse_modes_fit(count, pencil.size());
   if (cost.check() && !fits) return failed_finding<Modes>(too_many_modes);
   const int iterations = fits ? affordable_iterations(pencil, count, cost) : 0;

@@ -28,6 +28,7 @@ class JacobianProvider {
     if (is_constant && is_current) return {};
     make_room(time_slope, layout_.size());
     ++count;
+    ++version;
     Failure failure;
     if (source == Source::own || source == Source::graph)
       failure = model.read_jacobian(at.t, at.y, jacobian_.entries, time_slope);
@@ -72,9 +73,10 @@ class JacobianProvider {
 
   Source source;
   bool is_constant;  ///< Whether the model is linear.
-  bool is_current =
-      false;               ///< Whether J is held; for a linear model, that of its present matrices.
-  std::int64_t count = 0;  ///< Of the Jacobians so far, which tells one from the next.
+  /// Whether J is held; for a linear model, that of its present matrices.
+  bool is_current = false;
+  std::int64_t count = 0;    ///< Of the Jacobians that have been formed.
+  std::int64_t version = 0;  ///< Tells one J from the next, whether it is formed or not.
   State time_slope = unset_vector<State>(0);
 
  private:

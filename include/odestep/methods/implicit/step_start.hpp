@@ -38,8 +38,8 @@ class StepStart {
 
   /// Makes f hold the Jacobian here.
   ODESTEP_HOST_INLINE bool linearise(Equations& f, const State& y0) {
-    if (jacobian_ != f.jacobian.count && !f.linearise(t, y0, g)) return false;
-    jacobian_ = f.jacobian.count;
+    if (jacobian_ != f.jacobian.version && !f.linearise(t, y0, g)) return false;
+    jacobian_ = f.jacobian.version;
     return true;
   }
 
