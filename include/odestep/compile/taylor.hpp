@@ -17,9 +17,7 @@ namespace odestep {
 
 /// Taylor's series, for a compiled model that is not stiff.
 /// Its order follows from `rtol`, from 8 to 20, and the series is also its dense output.
-struct Taylor {
-  static constexpr bool steps_in_lanes = true;  ///< @private
-};
+struct Taylor {};
 
 namespace detail {
 
@@ -229,6 +227,7 @@ struct MethodTraits<Taylor> {
   static constexpr bool adaptive = true;
   static constexpr bool second_order_only = false;
   static constexpr bool compiled_only = true;
+  static constexpr bool steps_in_lanes = true;
   template <class Model, class State>
   using SystemFor = System<Model, State>;
   template <class F>

@@ -40,10 +40,10 @@ struct EnsembleJob {
   static constexpr bool has_generic_events =
       (is_screenable<Events, Made<Events, Parameters>> && ...);
   /// Whether a step needs nothing but the model's values.
-  static constexpr bool steps_plainly =
-      !is_implicit<Pair> && !std::is_same_v<Pair, Rk4m> &&
-      !std::derived_from<MethodTraits<Pair>, MethodTraits<Rock4>> && !SparseMass<OwnModel> &&
-      !AlwaysProjects<OwnModel, State> && form_of<OwnModel, State> != Form::dae;
+  static constexpr bool steps_plainly = !is_implicit<Pair> && !std::is_same_v<Pair, Rk4m> &&
+                                        !Stabilised<Pair> && !SparseMass<OwnModel> &&
+                                        !AlwaysProjects<OwnModel, State> &&
+                                        form_of<OwnModel, State> != Form::dae;
 
   const Model& model;
   Span span;

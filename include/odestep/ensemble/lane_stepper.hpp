@@ -75,7 +75,7 @@ class LaneControl {
 };
 
 template <class Method>
-concept StepsInLanes = HasTableau<Method> || Method::steps_in_lanes;
+concept StepsInLanes = HasTableau<Method> || MethodTraits<Method>::steps_in_lanes;
 
 /// The model and the events are those made for packs. Without `Screened`, no step is clear.
 template <class Model, class Packed, class Pair, bool Screened, class... Events>

@@ -152,6 +152,7 @@ class DoublingStepper {
 template <IsMethod Method>
 struct MethodTraits<StepDoubling<Method>> : MethodTraits<Method> {
   static constexpr bool adaptive = true;
+  static constexpr bool steps_in_lanes = false;
   template <class F>
   using Stepper = DoublingStepper<Method, F>;
 };

@@ -52,6 +52,10 @@ concept IsMethod = requires {
   MethodTraits<Method>::order;
 };
 
+/// It picks its stages by the model's fastest rate of decay.
+template <class Method>
+concept Stabilised = MethodTraits<Method>::stabilised;
+
 /// The model as the method needs it.
 template <class Method, class Model, class State>
 using SystemOf = typename MethodTraits<Method>::template SystemFor<Model, State>;

@@ -216,6 +216,7 @@ struct MethodTraits<Rock4> {
   static constexpr int order = 4;
   static constexpr bool adaptive = true;
   static constexpr bool second_order_only = false;
+  static constexpr bool stabilised = true;
   template <class Model, class State>
   using SystemFor = System<Model, State>;
   template <class F>
