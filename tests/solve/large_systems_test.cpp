@@ -133,6 +133,25 @@ TEST_CASE("a wrong preconditioner costs time, or fails, but never the answer") {
   CHECK(mentions(run.message(), "preconditioner"));
 }
 
+TEST_CASE("a preconditioner that zeroes an entry is named, unless that unknown stands still") {
+  const auto zeroing =
+      ode::krylov([](double, const Vector&, double) { return [](Vector& x) { x[0] = 0; }; });
+  for (const char* name : {"bdf", "radau5"}) {
+    INFO(name);
+    const auto solve = [&](double first_rate) {
+      const Problem decays{[=](double, const Vector& y, Vector& out) {
+        out << -first_rate * y[0], y[0] - 2 * y[1];
+      }};
+      return stepper_named(name).solve(decays, {0, 1}, ode::vec(1, 1),
+                                       {.max_steps = 1000, .linear_solver = zeroing});
+    };
+    const auto refused = solve(1);
+    CHECK(refused.status == ode::Status::invalid_input);
+    CHECK(mentions(refused.message(), "preconditioner sets an entry"));
+    CHECK(std::abs(solve(0).y[1] - (1 + std::exp(-2.0)) / 2) < 1e-7);
+  }
+}
+
 TEST_CASE("a good preconditioner is told the shift, and spares evaluations") {
   const Vector rates = Vector::LinSpaced(40, 0, 16).array().exp();
   const Problem decays{[&](double t, const Vector& y, Vector& out) {

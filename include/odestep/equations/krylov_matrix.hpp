@@ -27,6 +27,9 @@ inline constexpr Failure solver_refused{
     "positive definite"};
 inline constexpr Failure preconditioner_misfits =
     refuse("the preconditioner has changed the size of its vector");
+inline constexpr Failure preconditioner_singular = refuse(
+    "the preconditioner sets an entry of its vector to zero, so no solve can change that unknown; "
+    "leave the entry as it is");
 
 /// What it asks of the equations. Every vector has the size of their rows.
 template <class T>
@@ -90,6 +93,7 @@ class KrylovMatrix {
 
   Failure set_up(MatrixParts<T>& parts);
   void precondition(MatrixParts<T>& parts, T* x);
+  bool loses_needed_entry(MatrixParts<T>& parts, const T* b);
 
   std::int64_t version_ = -1;  // of the Jacobian in the preconditioner
   Coefficients prepared_;
@@ -193,6 +197,19 @@ void KrylovMatrix<T>::precondition(MatrixParts<T>& parts, T* x) {
     x[i] = own_misfits_ ? not_a_number<T>() : static_cast<T>(own_vector_[i]);
 }
 
+/// Whether the preconditioner zeroes an entry in which b is over its goal. Shorter steps would only
+/// hide that. The probe is irregular, so that no entry is zero by a symmetry.
+template <class T>
+bool KrylovMatrix<T>::loses_needed_entry(MatrixParts<T>& parts, const T* b) {
+  Vec<T> probe = units;
+  for (Index i = 0; i < probe.size(); ++i) probe[i] *= 2 + sin(static_cast<T>(i + 1));
+  precondition(parts, probe.data());
+  for (Index i = 0; i < probe.size(); ++i) {
+    if (probe[i] == 0 && abs(b[i]) > goal * units[i]) return true;
+  }
+  return false;
+}
+
 template <class T>
 Failure KrylovMatrix<T>::solve(MatrixParts<T>& parts, T* re, T* im) {
   const Index rows = units.size();
@@ -209,6 +226,8 @@ Failure KrylovMatrix<T>::solve(MatrixParts<T>& parts, T* re, T* im) {
   const bool was_finite = all_finite(x_);
   Operator matrix(*this, parts, im != nullptr);
   const bool has_converged = gmres_.solve(matrix, x_, row_units_, goal);
+  const bool is_singular =
+      !has_converged && has_own_preconditioner() && loses_needed_entry(parts, re);
   if (!has_converged) set_nan(x_);
   std::copy_n(x_.data(), rows, re);
   if (im != nullptr) std::copy_n(x_.data() + rows, rows, im);
@@ -219,6 +238,7 @@ Failure KrylovMatrix<T>::solve(MatrixParts<T>& parts, T* re, T* im) {
   const double sweeps = static_cast<double>(rows * gmres_.vector_sweeps) / 2;
   choice.count_iterations(halves * (gmres_.iterations * iteration + sweeps), halves, has_converged);
   if (has_converged || !was_finite) return {};
+  if (is_singular) return preconditioner_singular;
   return own_misfits_ ? preconditioner_misfits : krylov_failed;
 }
 
