@@ -148,6 +148,10 @@ TEST_CASE("a write that fails is reported, and leaves the older file") {
   check_file_failure(ode::write_csv(path, samples), "no samples");
   samples(0.0, Vector(ode::vec(1, 2)));
   check_file_failure(ode::write_csv(path, samples, {{"t", "x", "v"}}), "3 names for the state's 2");
+  check_file_failure(ode::write_csv(path, samples, {.names = {"x", "t"}}),
+                     "named t; t is the time");
+  check_file_failure(ode::write_csv(path, samples, {.names = {"x", "x"}}),
+                     "two columns are named x");
   check_file_failure(ode::write_csv(folder.path("no/run.csv"), samples), "No such file");
   check_file_failure(ode::write_csv(folder.path(""), samples), "directory");
 

@@ -4,7 +4,9 @@
 #include <concepts>
 #include <cstddef>
 #include <filesystem>
+#include <set>
 #include <string>
+#include <string_view>
 #include <system_error>
 #include <vector>
 
@@ -17,7 +19,8 @@ namespace odestep {
 
 /// How `write_csv` heads and spells its table.
 struct CsvOptions {
-  /// One for each component of the state, after the column t. Without them: y[0], y[1], and so on.
+  /// One for each component of the state, after the column t; all must differ. Without them: y[0],
+  /// y[1], and so on.
   std::vector<std::string> names{};
   bool decimal_comma = false;  ///< 0,5;1,25 for 0.5,1.25, as many European spreadsheets expect.
 };
@@ -45,6 +48,11 @@ FileOutcome write_csv(const std::filesystem::path& path, const Samples<T>& sampl
   std::vector<std::string> columns{"t"};
   for (std::size_t i = 0; i < size; ++i) {
     columns.push_back(options.names.empty() ? files::concatenate("y[", i, "]") : options.names[i]);
+  }
+  std::set<std::string_view> seen;
+  for (const std::string& column : columns) {
+    if (seen.insert(column).second) continue;
+    return failure("two columns are named " + column + (column == "t" ? "; t is the time's" : ""));
   }
   try {
     files::AtomicFile file;
