@@ -168,6 +168,8 @@ TEST_CASE("a file's mistake is named with its line") {
   refuses(R"(lower="-1" upper="0.5")", "", 3, "continuous");
   refuses("<dynamics", "<mimic joint=\"other\"/><dynamics", 5, "other");
   CHECK(mentions(ode::read_urdf("no such file.urdf").message(), "cannot read"));
+  const std::string no_robot = ODESTEP_REFERENCE_DIR "/robots.json";
+  CHECK(ode::read_urdf(no_robot).message().starts_with(no_robot + ", line "));
 }
 
 }  // namespace

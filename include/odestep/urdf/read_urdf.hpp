@@ -307,13 +307,16 @@ inline Multibody<> parse_urdf(std::string_view text, const UrdfOptions& options 
   return detail::urdf::Reader::read(text, options);
 }
 
-/// The same from a file.
+/// The same from a file, which the message then names.
 inline Multibody<> read_urdf(const std::filesystem::path& path, const UrdfOptions& options = {}) {
   std::string text;
   if (const auto error = detail::files::read_bytes(path, detail::urdf::most_bytes, text)) {
     return detail::urdf::refused(detail::files::cannot_read(path, error));
   }
-  return parse_urdf(text, options);
+  Multibody<> robot = parse_urdf(text, options);
+  if (robot.ok()) return robot;
+  const std::string cause = robot.message();
+  return detail::urdf::refused(path.string() + (cause.starts_with("line ") ? ", " : ": ") + cause);
 }
 
 }  // namespace odestep
