@@ -153,6 +153,7 @@ TEST_CASE("an Integrator holds the container") {
   CHECK(sim.advance_to(5).status == ode::Status::stopped);
   CHECK(std::abs(y[1] + 2) < 1e-12);
   CHECK(sim.events()[0].y == y);
+  CHECK(sim.mode_changes().empty());
 
   sim.set_state({1, 2, 3});
   CHECK(sim.step().status == ode::Status::invalid_input);

@@ -328,6 +328,9 @@ class Integrator<Model, State, Method, Events...> {
     return {records_.data(), flat_.events().size()};
   }
 
+  /// The impacts and changes of mode of the model's contacts during the last call, in order.
+  std::span<const ModeChange> mode_changes() const { return flat_.mode_changes(); }
+
   /// Totals since construction.
   Stats stats() const { return flat_.stats(); }
 
