@@ -37,7 +37,7 @@ TEST_CASE("an inelastic spectrum agrees with a run, and with the elastic one whe
     CHECK(std::abs(std::abs(respond(dy, 1).peak.value) / elastic - 1) < 1e-11);
 
     const double omega = 2 * pi / period;
-    const Spring spring(Spring::ground, 0, ode::Bilinear(omega * omega, dy, r));
+    const Spring spring(ode::ground, 0, ode::Bilinear(omega * omega, dy, r));
     const auto run = ode::yielding_response(oscillator(spring, 2 * zeta * omega, record),
                                             {0, record.times().back()}, Vector::Zero(2));
     const ode::InelasticResponse got = respond(dy, r);

@@ -1,6 +1,12 @@
 // Springs with a memory: their laws, and runs of structures that have them.
 #include "yielding.hpp"
 
+#include <odestep/analysis/stability/stability.hpp>
+#include <odestep/ensemble.hpp>
+#include <odestep/mechanisms/contacts.hpp>
+
+#include "combinations/methods.hpp"
+
 namespace test::structures {
 namespace {
 
@@ -8,7 +14,7 @@ namespace {
 // speed sqrt 3, stops at 2.5, and then swings about 1.5, just touching both edges of its range.
 const double stop_time = pi / 6 + std::sqrt(3.0);
 double thrown_position(double t) { return 1.5 + std::cos(t - stop_time); }
-Yielding thrown() { return oscillator({Spring::ground, 0, ode::ElasticPlastic(1, 1)}); }
+Yielding thrown() { return oscillator({ode::ground, 0, ode::ElasticPlastic(1, 1)}); }
 Vector throw_start() { return ode::vec(0, 2); }
 
 // Follows the deformation on the way out, and goes back along the line to the origin.
@@ -25,7 +31,7 @@ struct OriginOriented {
 };
 
 TEST_CASE("a bilinear spring goes round its loop, and a trial leaves no trace") {
-  Spring spring(Spring::ground, 0, ode::Bilinear(10, 2, 0.25));
+  Spring spring(ode::ground, 0, ode::Bilinear(10, 2, 0.25));
   CHECK(spring.trial(6).force == 30);
   CHECK(spring.trial(6).tangent == 2.5);
   CHECK(spring.trial(1).force == 10);
@@ -96,7 +102,7 @@ TEST_CASE("the default method locates yielding and unloading") {
 }
 
 TEST_CASE("a load of three quarters of the strength gives a ductility of 2") {
-  const Spring spring(Spring::ground, 0, ode::ElasticPlastic(4, 1));
+  const Spring spring(ode::ground, 0, ode::ElasticPlastic(4, 1));
   const auto run =
       ode::yielding_response(oscillator(spring, 0, steady(3)), {0, 3}, Vector::Zero(2));
   CHECK(std::abs(run.demands.at(0).peak.value + 2) < 1e-9);
@@ -121,9 +127,48 @@ TEST_CASE("Newmark's family converges to a yielding run") {
   check(ode::GeneralisedAlpha{});
 }
 
+static_assert(
+    combinations::goes_wherever<Yielding, std::decay_t<decltype(thrown().structure())>>());
+
+TEST_CASE("other methods locate yielding if they adapt, and else have order 2") {
+  const auto error = [](const auto& method, const ode::Options& options) {
+    const auto run = ode::solve(thrown(), {0, 4}, throw_start(), method, options);
+    REQUIRE(run.ok());
+    return std::abs(run.y[0] - thrown_position(4));
+  };
+  CHECK(error(ode::Rock4{}, {}) < 1e-7);
+  CHECK(error(ode::Bdf{}, {}) < 1e-7);
+  for (const double h : {0.1, 0.01}) CHECK(error(ode::Rk4{}, {.step = h}) < h * h);
+}
+
+TEST_CASE("each member of an ensemble has springs of its own") {
+  // Thrown at the speed v, the mass yields at the speed w, and so stops w^2 / 2 further on.
+  const std::vector<Vector> starts{ode::vec(0, 2), ode::vec(0, 1.5), ode::vec(0, 3),
+                                   ode::vec(0, 2)};
+  const auto runs = ode::solve_ensemble(thrown(), {0, 4}, starts, {}, {}, {.threads = 2});
+  REQUIRE(runs.size() == starts.size());
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const double v = starts[i][1];
+    const double w = std::sqrt(v * v - 1);
+    CHECK(std::abs(runs[i].y[0] - w * w / 2 - std::cos(4 - std::asin(1 / v) - w)) < 1e-8);
+  }
+}
+
+TEST_CASE("what would not commit the springs refuses them") {
+  const char* const words = "only in solve";
+  CHECK(mentions(ode::System(thrown(), throw_start()).prepare().reason, words));
+  CHECK(mentions(ode::modes(thrown(), Vector(Vector::Zero(1))).message(), words));
+  CHECK(mentions(ode::stability(thrown(), 0, throw_start(), ode::Rk4{}).message(), words));
+  CHECK(ode::jacobian(thrown(), 0, throw_start()).array().isNaN().all());
+  // A run begins by asking for this.
+  const auto height = [](const auto& q) { return q[0]; };
+  CHECK(mentions(ode::with_constraints(thrown(), height).check(), words));
+  CHECK(mentions(ode::with_contacts(thrown(), ode::contact(height)).check(), words));
+}
+
 TEST_CASE("a law of one's own runs") {
   // It stops as the thrown mass does, and swings back with the stiffness 1 / 2.5.
-  const Yielding model = oscillator({Spring::ground, 0, OriginOriented{}});
+  const Yielding model = oscillator({ode::ground, 0, OriginOriented{}});
   const double expected = 2.5 * std::cos((6 - stop_time) / std::sqrt(2.5));
   CHECK(std::abs(ode::yielding_response(model, {0, 6}, throw_start()).y[0] - expected) < 1e-8);
   const auto stepped =
@@ -143,7 +188,7 @@ TEST_CASE("a law whose elastic range is wrong fails by its energy") {
     static ode::ElasticRange elastic_range() { return {-1, 1}; }  // it should move with the set
   };
   const auto run =
-      ode::yielding_response(oscillator({Spring::ground, 0, Overstated{}}), {0, 6}, throw_start());
+      ode::yielding_response(oscillator({ode::ground, 0, Overstated{}}), {0, 6}, throw_start());
   CHECK(run.status == ode::Status::energy_drift);
   CHECK(mentions(run.message(), "elastic_range"));
 }
@@ -161,7 +206,7 @@ TEST_CASE("a law may have corners within an elastic range that is open at one en
   };
   // It stops as the thrown mass does, and flies back at the speed 1 once the tie is slack.
   const auto run =
-      ode::yielding_response(oscillator({Spring::ground, 0, SlackTie{}}), {0, 6}, throw_start());
+      ode::yielding_response(oscillator({ode::ground, 0, SlackTie{}}), {0, 6}, throw_start());
   CHECK(std::abs(run.y[0] - (1.5 - (6 - stop_time - pi / 2))) < 1e-7);
   CHECK(std::abs(run.energy.hysteretic - 1.5) < 1e-6);
 }
@@ -172,7 +217,7 @@ TEST_CASE("a spring yields behind a joint without mass") {
   const ode::Record record = random_shaking(random);
   const Matrix M = ode::vec(0, 1).asDiagonal();
   const Yielding model = shaken(M, 0.4 * M, 200 * Matrix{{1, -1}, {-1, 1}}, record,
-                                {{Spring::ground, 0, ode::ElasticPlastic(200, 0.001)}});
+                                {{ode::ground, 0, ode::ElasticPlastic(200, 0.001)}});
   const auto whole = ode::inelastic_spectrum(record, 0.02, {pi / 5}, 0.002).responses.at(0);
   REQUIRE(whole.yields > 1);
   const ode::Span span{0, record.times().back()};
@@ -193,7 +238,7 @@ TEST_CASE("random structures balance their energy, and both kinds of method agre
       const double k = random.between(10, 60);
       springs.emplace_back(i - 1, i, ode::Bilinear(k, 0.1 / k, random.between(0, 0.2)));
     }
-    springs.emplace_back(n - 1, Spring::ground, ode::BoucWen(5, 0.01, 0.1, 1 + trial, 0.7));
+    springs.emplace_back(n - 1, ode::ground, ode::BoucWen(5, 0.01, 0.1, 1 + trial, 0.7));
     const Matrix M = random.vector(n, 0.5, 2).asDiagonal();
     const Matrix K = chain_matrix(random.vector(n + 1, 0, 3));
     const Yielding model = shaken(M, 0.1 * M + 0.01 * K, K, random_shaking(random), springs);
@@ -285,7 +330,7 @@ TEST_CASE("Newmark subdivides a step whose equation has no solution") {
   const auto root = [](double known) { return 8 - std::sqrt(64 - 16 * known); };
   const double halfway = root(1 + 1.0 / 16);
   const double speed = (1 + halfway * halfway) / 4;
-  Spring spring(Spring::ground, 0, Softening{});
+  Spring spring(ode::ground, 0, Softening{});
   spring.commit(1);
   const auto run = ode::yielding_response(oscillator(spring), {0, 1}, ode::vec(1, 0),
                                           ode::Newmark{}, {.step = 1});
@@ -295,7 +340,7 @@ TEST_CASE("Newmark subdivides a step whose equation has no solution") {
 }
 
 TEST_CASE("an unstable step that yielding keeps bounded is reported") {
-  const Yielding stiff = oscillator({Spring::ground, 0, ode::ElasticPlastic(1e4, 1e-4)});
+  const Yielding stiff = oscillator({ode::ground, 0, ode::ElasticPlastic(1e4, 1e-4)});
   const auto run = ode::yielding_response(stiff, {0, 10}, ode::vec(0, 0.05),
                                           ode::Newmark{.beta = 0}, {.step = 0.025});
   CHECK(run.status == ode::Status::unstable);
@@ -322,8 +367,21 @@ TEST_CASE("springs that make no sense are refused") {
   for (const Spring& spring : {Spring(0, 0, law), Spring(0, 1, law), Spring(-2, 0, law)})
     CHECK(mentions(refusal(spring), "must join"));
   CHECK(mentions(refusal({-1, 0, law}, 4), "size"));
-  // Nothing would commit the springs of a bare System.
-  CHECK(mentions(ode::System(thrown(), throw_start()).prepare().reason, "only in solve"));
+}
+
+TEST_CASE("a refusal says which spring it is about") {
+  const Spring good(ode::ground, 0, ode::ElasticPlastic(1, 1));
+  Spring moved = good;
+  moved.commit(0.5);
+  const Matrix one = Matrix::Ones(1, 1);
+  for (const Spring& bad : {Spring(ode::ground, 0, ode::Bilinear(1, 1, 2)),
+                            Spring(0, 7, ode::ElasticPlastic(1, 1)), moved}) {
+    // The result outlives the model.
+    const auto run = ode::yielding_response(shaken(one, one, one, steady(0), {good, good, bad}),
+                                            {0, 1}, throw_start());
+    CHECK(run.status == ode::Status::invalid_input);
+    CHECK(run.message().starts_with("springs[2]: "));
+  }
 }
 
 }  // namespace

@@ -1,12 +1,13 @@
-// Every method, with its name in docs/combinations.md.
+// Every method but Taylor, with its name in docs/combinations.md.
 #pragma once
 
 #include <odestep/odestep.hpp>
+#include <type_traits>
 
 namespace combinations {
 
 template <class Visit>
-void for_each_method(const Visit& visit) {
+constexpr void for_each_method(const Visit& visit) {
   using namespace odestep;
   visit("Automatic", Automatic{});
   visit("Tsit5", Tsit5{});
@@ -42,6 +43,18 @@ void for_each_method(const Visit& visit) {
   visit("Newmark", Newmark{});
   visit("Hht", Hht{});
   visit("GeneralisedAlpha", GeneralisedAlpha{});
+}
+
+/// Whether the two models meet the same refusals from all of those methods.
+template <class Model, class Other, class State = odestep::Vec<double>>
+constexpr bool goes_wherever() {
+  using namespace odestep::detail;
+  bool agree = true;
+  for_each_method([&]<class Method>(const char*, Method) {
+    agree = agree && find_misuse(facts_of<std::remove_const_t<Model>, State>, needs_of<Method>) ==
+                         find_misuse(facts_of<std::remove_const_t<Other>, State>, needs_of<Method>);
+  });
+  return agree;
 }
 
 }  // namespace combinations

@@ -5,6 +5,16 @@
 
 namespace ode = odestep;
 
+// The mistakes from 60 on need headers that are not worth precompiling for all.
+#if MISTAKE >= 60 && MISTAKE < 64
+#include <odestep/analysis/structures/with_springs.hpp>
+const ode::Mat<double> one = ode::Mat<double>::Ones(1, 1);
+const auto springs = ode::with_springs(ode::linear(one, one, one), {});
+#endif
+#if MISTAKE >= 63
+#include <odestep/compile.hpp>
+#endif
+
 #if MISTAKE == 1  // the model must be f(t, y)
 const auto run = ode::solve([](const auto& y) { return y; }, {0, 1}, ode::vec(1.0));
 #elif MISTAKE == 2   // the model must be f(t, y)
@@ -123,4 +133,14 @@ const auto run = ode::sensitivities(ode::Circle{}, {0, 1}, std::array{1.0, 0.0},
 const auto run = ode::lyapunov(ode::Circle{}, {0, 1}, std::vector{1.0, 0.0});
 #elif MISTAKE == 39  // members are a std::vector of Eigen vectors
 const auto runs = ode::solve_ensemble(ode::Circle{}, {0, 1}, std::vector<std::array<double, 2>>(3));
+#elif MISTAKE == 60  // springs with a memory need a state of doubles
+const auto run = ode::solve(springs, {0, 1}, Eigen::Vector2f(0, 1));
+#elif MISTAKE == 61  // cannot be compiled or differentiated
+const auto run = ode::sensitivities(springs, {0, 1}, ode::vec(0.0, 1.0));
+#elif MISTAKE == 62  // cannot be compiled or differentiated
+const auto run = ode::lyapunov(springs, {0, 1}, ode::vec(0.0, 1.0), ode::Tsit5{});
+#elif MISTAKE == 63  // cannot be compiled or differentiated
+using Fast = decltype(ode::compile(springs, ode::vec(0.0, 1.0)));
+#elif MISTAKE == 64  // refusal 6
+const auto run = ode::solve(ode::Circle{}, {0, 1}, ode::vec(1.0, 0.0), ode::Taylor{});
 #endif

@@ -127,9 +127,14 @@ constexpr bool check_compile() {
     };
     static_assert(is_generic, "odestep: to be compiled, an event's g(t, y) takes both as `auto`");
     return is_double && is_generic;
+  } else if constexpr (HasMemory<Model>) {
+    return check_memory_scalar<Model, Expression>();
+  } else if constexpr (HasKnots<Model>) {
+    static_assert(!HasKnots<Model>,
+                  "odestep: a model with a Record cannot be compiled; run it as it is");
+    return false;
   } else {
-    constexpr bool is_generic =
-        !HasKnots<Model> && form_of<Model, Vec<Expression, size_of<State>>> != Form::none;
+    constexpr bool is_generic = form_of<Model, Vec<Expression, size_of<State>>> != Form::none;
     static_assert(
         is_generic,
         "odestep: to be compiled, a model takes (auto t, const auto& y), and calls only the "

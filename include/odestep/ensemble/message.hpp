@@ -3,29 +3,18 @@
 
 #include <cstddef>
 #include <cstring>
-#include <functional>
-#include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <vector>
 
+#include "../core/lasting_copy.hpp"
 #include "../solve/solve.hpp"
 #include "fields.hpp"
 
 namespace odestep::detail {
-
-/// A reason is a pointer to a literal, which means nothing in another process. This one lasts too.
-inline const char* lasting_copy(std::string_view text) {
-  static std::mutex mutex;
-  static std::set<std::string, std::less<>> texts;
-  const std::lock_guard lock(mutex);
-  const auto found = texts.find(text);
-  return (found != texts.end() ? found : texts.emplace(text).first)->c_str();
-}
 
 template <class T>
 concept HasReason = std::is_same_v<decltype(T::reason), const char*>;
@@ -100,6 +89,7 @@ struct Message {
     pass_bytes(text.data(), text.size());
   }
 
+  /// A pointer to a literal means nothing in another process.
   void pass(const char*& reason) {
     if (passed(reason == nullptr)) {
       reason = nullptr;

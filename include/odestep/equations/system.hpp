@@ -20,9 +20,9 @@ class System {
       form == detail::Form::mass_matrix && detail::ConstantMass<Model>;
 
  public:
-  using State = StateType;
+  using State = StateType;  ///< @private
   static constexpr bool mechanical = detail::is_mechanical(form);
-  static constexpr bool smooth = detail::Smooth<Model>;
+  static constexpr bool smooth = detail::Smooth<Model>;  ///< @private
 
   /// Only the size of `like` matters.
   ODESTEP_HOST_DEVICE System(Model equations, const StateType& like)

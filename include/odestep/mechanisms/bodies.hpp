@@ -4,13 +4,11 @@
 #include <limits>
 #include <string>
 
+#include "../model/ground.hpp"
 #include "../simd/pack.hpp"
 #include "spatial.hpp"
 
 namespace odestep {
-
-/// The body that does not move. Its frame is the world's.
-inline constexpr int ground = -1;
 
 /// How a joint lets a body move on its parent.
 enum class JointType {

@@ -24,6 +24,7 @@
 #pragma once
 
 #include <concepts>
+#include <type_traits>
 
 #include "../core/status.hpp"
 #include "../simd/loops.hpp"
@@ -67,6 +68,16 @@ template <class Model>
 concept HasMemory = requires(Model& model) {
   model.join_run(true);
 };
+
+/// For whatever is about to run the model on the scalar T.
+template <class Model, class T>
+constexpr bool check_memory_scalar() {
+  constexpr bool suits = !HasMemory<Model> || std::is_same_v<T, double>;
+  static_assert(suits,
+                "odestep: springs with a memory need a state of doubles. They are not generic, so "
+                "they cannot be compiled or differentiated");
+  return suits;
+}
 
 template <class Model>
 concept MayLackHooks = Model::may_lack_hooks;

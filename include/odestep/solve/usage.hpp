@@ -21,6 +21,7 @@ struct ModelFacts {
   bool separable;
   bool real_state;
   bool refuses_state;  ///< Whether the state is complex, and the model takes only real ones.
+  bool compiled;
 };
 
 /// What a method asks of a model.
@@ -29,6 +30,7 @@ struct MethodNeeds {
   bool second_order;
   bool real_state;
   bool takes_dae;
+  bool compiled;
 };
 
 /// Dual numbers, which energies, constraints and invariants run on, and sparse factors are real.
@@ -45,7 +47,8 @@ constexpr ModelFacts find_facts() {
   return {.form = form_of<Model, std::conditional_t<refuses_state, RealState, State>>,
           .separable = DeclaredSeparable<Model>,
           .real_state = std::is_floating_point_v<T> || Multiprecision<T>,
-          .refuses_state = refuses_state};
+          .refuses_state = refuses_state,
+          .compiled = HasKernels<Model, T>};
 }
 
 template <class Model, class State>
@@ -55,16 +58,21 @@ template <class Method>
 concept TakesDae = MethodTraits<Method>::takes_dae;
 
 template <class Method>
+concept CompiledOnly = MethodTraits<Method>::compiled_only;
+
+template <class Method>
 inline constexpr MethodNeeds needs_of{
     .separable = needs_separable<Method>,
     .second_order = needs_second_order<Method>,
     .real_state =
         is_implicit<Method> && !std::derived_from<MethodTraits<Method>, MethodTraits<Automatic>>,
-    .takes_dae = TakesDae<Method>};
+    .takes_dae = TakesDae<Method>,
+    .compiled = CompiledOnly<Method>};
 
 enum class Misuse : std::uint8_t {
   none,
   no_form,
+  not_compiled,
   not_separable,
   not_second_order,
   no_dae,
@@ -77,6 +85,7 @@ constexpr Misuse find_misuse(ModelFacts model, MethodNeeds method) {
   const bool mechanical = is_mechanical(model.form);
   const bool dae = model.form == Form::dae;
   if (model.form == Form::none) return Misuse::no_form;
+  if (method.compiled && !model.compiled) return Misuse::not_compiled;
   if (method.separable && !(mechanical && model.separable)) return Misuse::not_separable;
   if (method.second_order && !mechanical) return Misuse::not_second_order;
   if (dae && !method.takes_dae) return Misuse::no_dae;
@@ -152,11 +161,10 @@ constexpr bool check_usage() {
         "hamiltonian, constraints, an invariant, or a sparse or diagonal mass");
     static_assert(misuse != Misuse::complex_implicit,
                   "odestep: an implicit method needs a state of real numbers");
-    constexpr bool lacks_graph = !HasKernels<Model, ScalarOf<State>> && requires {
-      MethodTraits<Method>::compiled_only;
-    };
-    static_assert(!lacks_graph, "odestep: Taylor needs a model from compile(model, y0)");
-    return misuse == Misuse::none && !lacks_graph && check_precision<FloatOf<State>, Method>();
+    static_assert(misuse != Misuse::not_compiled,
+                  "odestep: Taylor needs a model from compile(model, y0)");
+    return misuse == Misuse::none && check_memory_scalar<Model, ScalarOf<State>>() &&
+           check_precision<FloatOf<State>, Method>();
   }
   return false;
 }

@@ -138,7 +138,8 @@ Lyapunov<detail::VecOf<Start>> lyapunov(const Model& model, Span span, const Sta
   using T = ScalarOf<State>;
   constexpr bool real = std::is_floating_point_v<T>;
   static_assert(real, "odestep: Lyapunov exponents need a state of real numbers");
-  if constexpr (real && check_usage<Model, State, Method>()) {
+  if constexpr (real && check_memory_scalar<Model, Dual<T, 1>>() &&
+                check_usage<Model, State, Method>()) {
     using Duals = Vec<Dual<T, lanes_for<T>(size_of<State>, size_of<State>)>, size_of<State>>;
     using Plain = std::decay_t<Model>;
     constexpr bool exact = Generic<Plain> && form_of<Plain, State> != Form::dae;

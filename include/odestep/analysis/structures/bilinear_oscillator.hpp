@@ -100,7 +100,7 @@ class BilinearOscillator {
       for (int part = 0; part < parts; ++part)
         step(times[i - 1] + part * h_, part * rise - a[i - 1], rise);
     }
-    peak.update(times.back(), u);
+    update_peak(peak, times.back(), u);
   }
 
   double set() const { return (1 - hardening_) * (u - e_); }
@@ -157,7 +157,7 @@ class BilinearOscillator {
       const Exit exit = direction_ == 0 ? find_yield(x, rate, t + done, h) : find_unloading(rate);
       move(x(exit.s), rate(exit.s) / h);
       done += exit.s * h;
-      peak.update(t + done, u);
+      update_peak(peak, t + done, u);
       if (exit.direction == direction_) return;
       direction_ = exit.direction;
       if (direction_ == 0) {
@@ -198,7 +198,7 @@ class BilinearOscillator {
         const int side = e_ + moved > 0 ? 1 : -1;
         return {x.passes(side * dy_ - e_, side, from, to), side};
       }
-      peak.update(t + to * h, u + moved);
+      update_peak(peak, t + to * h, u + moved);
       from = to;
     }
     return {1, 0};

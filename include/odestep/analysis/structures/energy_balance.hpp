@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../../model/linear.hpp"
+#include "hysteretic_spring.hpp"
 #include "step_peaks.hpp"
 
 namespace odestep {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "../../model/forms.hpp"
+#include "../../model/ground.hpp"
 #include "spring_law.hpp"
 
 namespace odestep {
@@ -63,12 +64,9 @@ class LawPointer {
 }  // namespace detail
 
 /// A spring that remembers its path. Its deformation is d = q[to] - q[from], and starts at 0.
-/// A copy has a memory of its own.
+/// Either end may be `ground`. A copy has a memory of its own.
 class HystereticSpring {
  public:
-  /// An end that does not move.
-  static constexpr Index ground = -1;
-
   /// The law is `ElasticPlastic`, `Bilinear`, `BoucWen` or your own. Yours has the number
   /// `yield_displacement`, `SpringForce trial(d) const` and `commit(d)`, and may have
   /// `ElasticRange elastic_range() const` and `const char* check() const`.
@@ -121,6 +119,7 @@ class HystereticSpring {
   }
 
   /// Whether the law has an `elastic_range`.
+  /// @private
   bool has_elastic_range() const { return law_->elastic_range().has_value(); }
 
   /// The law's, or else the committed deformation alone.

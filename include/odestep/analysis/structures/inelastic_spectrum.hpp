@@ -11,6 +11,7 @@
 
 #include "../finding.hpp"
 #include "bilinear_oscillator.hpp"
+#include "spring_law.hpp"
 
 namespace odestep {
 
@@ -86,11 +87,11 @@ class OscillatorFamily {
 
   /// Its force follows the ground's acceleration.
   InelasticResponse rigid_with_ductility(double ductility) const {
-    SignedPeak ground{0, record_.times().front()};
+    SignedPeak shaking{0, record_.times().front()};
     for (std::size_t i = 0; i < record_.times().size(); ++i)
-      ground.update(record_.times()[i], record_.values()[i]);
-    return {.yield_acceleration = std::abs(ground.value) / (1 + hardening_ * (ductility - 1)),
-            .peak = {0, ground.time},
+      update_peak(shaking, record_.times()[i], record_.values()[i]);
+    return {.yield_acceleration = std::abs(shaking.value) / (1 + hardening_ * (ductility - 1)),
+            .peak = {0, shaking.time},
             .ductility = ductility};
   }
 

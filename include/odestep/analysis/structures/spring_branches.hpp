@@ -11,9 +11,11 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "../../core/lasting_copy.hpp"
 #include "hysteretic_spring.hpp"
 
 namespace odestep::detail {
@@ -31,21 +33,28 @@ class SpringBranches {
   std::int64_t yields(std::size_t i) const { return branches_[i].yields; }
 
   const char* check(Index coordinates) const {
-    const auto exists = [&](Index end) {
-      return end >= HystereticSpring::ground && end < coordinates;
-    };
-    for (const HystereticSpring& spring : springs_) {
-      if (spring.check() != nullptr) return spring.check();
-      if (!exists(spring.from()) || !exists(spring.to()) || spring.from() == spring.to())
-        return "a spring must join two of the structure's coordinates, or one and the ground";
+    const auto exists = [&](Index end) { return end >= ground && end < coordinates; };
+    for (std::size_t i = 0; i < springs_.size(); ++i) {
+      const HystereticSpring& spring = springs_[i];
+      if (spring.check() != nullptr) return about_spring(i, spring.check());
+      if (!exists(spring.from()) || !exists(spring.to()) || spring.from() == spring.to()) {
+        return about_spring(
+            i, "a spring must join two of the structure's coordinates, or one and the ground");
+      }
     }
     return nullptr;
   }
 
-  bool stand_at(const double* q) const {
-    return std::all_of(springs_.begin(), springs_.end(), [&](const HystereticSpring& spring) {
-      return std::abs(spring.deformation(q) - spring.deformation()) <= slack(spring);
-    });
+  /// Refuses positions at which the springs do not stand.
+  const char* check_positions(const double* q) const {
+    for (std::size_t i = 0; i < springs_.size(); ++i) {
+      const HystereticSpring& spring = springs_[i];
+      if (std::abs(spring.deformation(q) - spring.deformation()) <= slack(spring)) continue;
+      return about_spring(i,
+                          "the state is not where the springs were left; go on with the springs of "
+                          "the last run, or commit each spring to its deformation at the start");
+    }
+    return nullptr;
   }
 
   SpringForce force(std::size_t i, const double* q) const {
@@ -108,6 +117,10 @@ class SpringBranches {
       direction = to;
     }
   };
+
+  static const char* about_spring(std::size_t i, const char* reason) {
+    return lasting_copy("springs[" + std::to_string(i) + "]: " + reason);
+  }
 
   static int side_of(std::size_t k) { return k % guards_each == 0 ? 1 : -1; }
 

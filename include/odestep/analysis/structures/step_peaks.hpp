@@ -6,7 +6,7 @@
 
 #include "../../linalg/roots.hpp"
 #include "../../methods/interpolant.hpp"
-#include "hysteretic_spring.hpp"
+#include "../../model/ground.hpp"
 
 namespace odestep {
 
@@ -14,14 +14,14 @@ namespace odestep {
 struct SignedPeak {
   double value = 0;
   double time = 0;
-
-  /// Takes in one more value. Of peaks that differ only by rounding, the first stays.
-  void update(double t, double x) {
-    if (std::abs(x) > std::abs(value) * (1 + 1e-14)) *this = {x, t};
-  }
 };
 
 namespace detail {
+
+/// Takes in one more value. Of peaks that differ only by rounding, the first stays.
+inline void update_peak(SignedPeak& peak, double t, double x) {
+  if (std::abs(x) > std::abs(peak.value) * (1 + 1e-14)) peak = {x, t};
+}
 
 /// A step of a mechanical model, whatever the method.
 struct DenseStep {
@@ -43,9 +43,7 @@ struct DenseStep {
 inline void follow_peak(const DenseStep& step, Index from, Index to, SignedPeak& peak) {
   constexpr int parts = 4;
   const auto difference = [&](Index offset, double s) {
-    const auto at = [&](Index i) {
-      return i == HystereticSpring::ground ? 0 : step.component(offset + i, s);
-    };
+    const auto at = [&](Index i) { return i == ground ? 0 : step.component(offset + i, s); };
     return at(to) - at(from);
   };
   const auto rate = [&](double s) { return difference(step.y0.size() / 2, s); };
@@ -56,7 +54,7 @@ inline void follow_peak(const DenseStep& step, Index from, Index to, SignedPeak&
     const double side = before.value > 0 ? 1 : -1;
     if (before.value != 0 && side * after.value < 0) {
       const double turn = refine_root(rate, side, before, after).at.s;
-      peak.update(step.time_at(turn), difference(0, turn));
+      update_peak(peak, step.time_at(turn), difference(0, turn));
     }
     before = after;
   }

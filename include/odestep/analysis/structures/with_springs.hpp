@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "../../model/hooks.hpp"
 #include "../../model/linear.hpp"
 #include "../../solve/events/event.hpp"
 #include "spring_branches.hpp"
@@ -26,15 +26,6 @@ struct RunMark {
   }
   ~RunMark() = default;
 };
-
-template <class S>
-constexpr bool check_spring_scalar() {
-  constexpr bool is_double = std::is_same_v<S, double>;
-  static_assert(is_double,
-                "odestep: springs with a memory need a state of doubles. They are not generic, so "
-                "they cannot be compiled or differentiated");
-  return is_double;
-}
 
 template <class Load>
 class WithSprings {
@@ -64,7 +55,7 @@ class WithSprings {
 
   template <class S, int N>
   void force(const S& t, const Vec<S, N>& q, const Vec<S, N>& v, Vec<S, N>& out) const {
-    if constexpr (check_spring_scalar<S>()) {
+    if constexpr (check_memory_scalar<WithSprings, S>()) {
       if (check() != nullptr) return set_nan(out);
       structure_.force(t, q, v, out);
       if (out.size() != size()) return;
@@ -92,12 +83,7 @@ class WithSprings {
     branches_.is_held = locates;
   }
 
-  Failure check_memory(const auto& y) const {
-    if (branches_.stand_at(y.data())) return {};
-    return refuse(
-        "the state is not where the springs were left; go on with the springs of the last run, or "
-        "commit each spring to its deformation at the start");
-  }
+  Failure check_memory(const auto& y) const { return refuse(branches_.check_positions(y.data())); }
 
   void commit(const auto& y) { branches_.commit(y.data(), y.data() + size()); }
 
@@ -122,7 +108,7 @@ class WithSprings {
         for (Index i = 0; i < N; ++i) sample[i] = y[i][lane];
         return event_value(k, t[lane], sample);
       });
-    } else if constexpr (check_spring_scalar<S>()) {
+    } else if constexpr (check_memory_scalar<WithSprings, S>()) {
       return branches_.guard(k, y.data(), y.data() + size());
     } else {
       return t;
@@ -131,15 +117,16 @@ class WithSprings {
 
   template <class S, int N>
   Reply apply_event(std::size_t k, const S&, const Vec<S, N>& y) {
-    if constexpr (check_spring_scalar<S>()) branches_.change_branch(k, y.data() + size());
+    if constexpr (check_memory_scalar<WithSprings, S>())
+      branches_.change_branch(k, y.data() + size());
     return {.is_mode_change = true};
   }
 
  private:
   /// Calls visit(coordinate, the slope of the deformation in it).
   static void for_each_end(const HystereticSpring& spring, const auto& visit) {
-    if (spring.from() != HystereticSpring::ground) visit(spring.from(), -1.0);
-    if (spring.to() != HystereticSpring::ground) visit(spring.to(), 1.0);
+    if (spring.from() != ground) visit(spring.from(), -1.0);
+    if (spring.to() != ground) visit(spring.to(), 1.0);
   }
 
   static void for_each_pair(const HystereticSpring& spring, const auto& visit) {

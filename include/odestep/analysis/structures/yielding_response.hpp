@@ -24,8 +24,8 @@ struct SpringDemand {
 
 /// A run of a yielding structure, up to its last good state.
 struct [[nodiscard]] YieldingResponse : Result<Vec<double>> {
-  std::vector<HystereticSpring>
-      springs{};                        ///< As the run left them, for one that goes on from `y`.
+  /// As the run left them, for one that goes on from `y`.
+  std::vector<HystereticSpring> springs{};
   std::vector<SpringDemand> demands{};  ///< One for each spring.
   std::vector<SignedPeak> peaks{};      ///< One for each coordinate.
   EnergyBalance energy{};
@@ -57,9 +57,9 @@ class DemandRecorder {
 
   void operator()(double t, const Vec<double>& y) {
     if (found_.peaks.empty()) begin(t, y);
-    for (Index i = 0; i < model_.size(); ++i) found_.peaks[i].update(t, y[i]);
+    for (Index i = 0; i < model_.size(); ++i) update_peak(found_.peaks[i], t, y[i]);
     for (std::size_t i = 0; i < found_.demands.size(); ++i)
-      found_.demands[i].peak.update(t, model_.springs()[i].deformation(y));
+      update_peak(found_.demands[i].peak, t, model_.springs()[i].deformation(y));
   }
 
   template <class Run>
@@ -105,8 +105,7 @@ class DemandRecorder {
   }
 
   void record(const DenseStep& step) {
-    for (Index i = 0; i < model_.size(); ++i)
-      follow_peak(step, HystereticSpring::ground, i, found_.peaks[i]);
+    for (Index i = 0; i < model_.size(); ++i) follow_peak(step, ground, i, found_.peaks[i]);
     for (std::size_t i = 0; i < found_.demands.size(); ++i) {
       const HystereticSpring& spring = model_.springs()[i];
       SpringDemand& demand = found_.demands[i];

@@ -122,9 +122,9 @@ ODESTEP_INLINE TrebuchetLoads<T> loads_of(const Linkage<N>& p, const ContactMark
   const auto v = p.all_three(rates);
   const auto a = p.all_three(now.a);
   const T whirl = v[0] - v[1];
-  const T ground = now.reactions[on_ground];
+  const T support = now.reactions[on_ground];
   T axle_x = 0;
-  T axle_y = (p.m1 + p.mb + p.m) * p.g - ground;
+  T axle_y = (p.m1 + p.mb + p.m) * p.g - support;
   // Adds the rate of momentum of a first moment of mass m along u(x), from x' = w and x'' = dw.
   const auto add = [&](double m, const auto& x, const T& w, const T& dw) ODESTEP_INLINE_LAMBDA {
     axle_x += m * (w * w * x.sin - dw * x.cos);
@@ -134,7 +134,7 @@ ODESTEP_INLINE TrebuchetLoads<T> loads_of(const Linkage<N>& p, const ContactMark
   add(p.m1 * p.l4, at.link, v[0] + v[2], a[0] + a[2]);
   add(-p.m * p.l5, at.sling, whirl, a[0] - a[1]);
   const T outward = p.l5 * whirl * whirl - p.l2 * (v[0] * v[0] * at.beta.cos + a[0] * at.beta.sin);
-  return {p.m * outward + (p.m * p.g - ground) * at.sling.cos, vec(axle_x, axle_y), ground};
+  return {p.m * outward + (p.m * p.g - support) * at.sling.cos, vec(axle_x, axle_y), support};
 }
 
 }  // namespace detail

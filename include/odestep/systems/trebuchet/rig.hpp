@@ -123,14 +123,15 @@ class Rig {
     Ldlt<P, N> mass;
     static_cast<void>(mass.factor(linkage.mass_at(at)));  // after a failure, solutions are NaN
     const Coordinates free = motion_of(linkage, {}, at, y.template tail<N>()).a;
-    const GroundContact<P, N> ground(linkage, at, y.template tail<N>());
+    const GroundContact<P, N> contact(linkage, at, y.template tail<N>());
     Contacts contacts;
     for (int k = 0; k < contact_count; ++k) {
       Coordinates normal = Coordinates::Zero();
       if (marked[k])
-        normal = k == on_ground ? ground.normal : sense(k, y) * Coordinates::Unit(coordinate_of(k));
+        normal =
+            k == on_ground ? contact.normal : sense(k, y) * Coordinates::Unit(coordinate_of(k));
       contacts.free_accelerations[k] =
-          normal.dot(free) + (marked[k] && k == on_ground ? ground.drift : 0);
+          normal.dot(free) + (marked[k] && k == on_ground ? contact.drift : 0);
       contacts.normals.col(k) = normal;
       mass.solve_in_place(normal);
       contacts.responses.col(k) = normal;
