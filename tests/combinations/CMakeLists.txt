@@ -8,10 +8,12 @@ set(number_complex std::complex<double>)
 set(size_fixed 4)
 set(size_dynamic Eigen::Dynamic)
 
-# Writes a source that runs the statements before main().
+# Writes a source that runs the statements before main(). One more header may follow them.
 function(write_cases source statements)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"combinations/\\0\"" OUTPUT_VARIABLE more_headers)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [=[
 #include "combinations/runs.hpp"
+@more_headers@
 
 namespace combinations {
 using namespace odestep;
@@ -69,6 +71,10 @@ cover(DenseMass complex dynamic Heun Rock4)
 cover(SparseMass double dynamic Heun Bdf)
 set(uses ensemble_events)
 cover(MassFunction float fixed Rock4 Bdf)
+set(uses dense)
+cover(VelocityConstrained double fixed Newmark)
+cover(Contacts double fixed Nystrom4)
+cover(Tree float fixed Rock4 Bdf)
 
 set(sources table_test.cpp runs_test.cpp)
 foreach(part doubles others)
@@ -85,9 +91,12 @@ endif()
 function(sweep form)
   foreach(number IN LISTS ARGN)
     foreach(size fixed dynamic)
-      set(name sweep_${form}_${number}_${size})
+      string(REGEX REPLACE "<form::(.*)>" "\\1" label ${form})
+      set(name sweep_${label}_${number}_${size})
+      set(types "form::${form}, Vec<${number_${number}}, ${size_${size}}>")
       write_cases(${name}.cpp
-        "  add_every_method<form::${form}, Vec<${number_${number}}, ${size_${size}}>>();\n")
+        "  add_every_method<${types}>();\n  add_accepted_cases<Taylor, ${types}>(\"Taylor\");\n"
+        compiled_forms.hpp)
       add_test_program(${name} runs_test.cpp ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
       target_compile_options(${name}_test PRIVATE ${unoptimised})
     endforeach()
@@ -96,6 +105,14 @@ endfunction()
 foreach(form Returning Filling SecondOrder Separable MassFunction DenseMass)
   sweep(${form} float double long complex)
 endforeach()
-foreach(form SparseMass Linear Lagrangian Hamiltonian Constrained Invariant Dae)
+foreach(form SparseMass Linear Lagrangian Hamiltonian Constrained VelocityConstrained Tree
+    Invariant Dae)
   sweep(${form} float double long)
+endforeach()
+foreach(form Contacts Parsed ParsedSecondOrder)
+  sweep(${form} double)
+endforeach()
+foreach(form Filling SecondOrder Separable MassFunction DenseMass SparseMass Lagrangian Hamiltonian
+    Constrained VelocityConstrained Contacts Tree Invariant Dae)
+  sweep(Compiled<form::${form}> double)
 endforeach()

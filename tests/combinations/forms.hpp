@@ -2,7 +2,7 @@
 // docs/combinations.md, and `make<State>()` gives the model for such states.
 #pragma once
 
-#include <odestep/odestep.hpp>
+#include <odestep/mechanisms.hpp>
 
 namespace combinations {
 
@@ -47,6 +47,17 @@ Square<T, State> coupled_mass() {
 
 template <class State>
 using Real = typename State::RealScalar;
+
+/// Only the first coordinate is pulled, so a constraint q1 = 2 q0 must drag the second along. The
+/// load presses against that constraint.
+template <class State>
+auto pulled_at_first(Real<State> load) {
+  const auto force = [load](const auto& t, const auto& q, const auto&, auto& F) {
+    F[0] = Real<State>(14) * (t - q[0]) + 2 * load;
+    F[1] = Real<State>(0) * F[0] - load;
+  };
+  return ode::mass_matrix(coupled_mass<double, State>(), ode::generic(force));
+}
 
 // Some forms are plain and the others generic, since implicit methods and ensembles treat the two
 // differently.
@@ -149,19 +160,49 @@ struct Hamiltonian {
   }
 };
 
-/// Only the first coordinate is pulled, and the constraint drags the second along.
 struct Constrained {
   static constexpr const char* name = "with_constraints";
   template <class State>
   static auto make() {
-    const auto force = [](const auto& t, const auto& q, const auto&, auto& F) {
-      F[0] = t - q[0];
-      F[0] *= Real<State>(14);
-      F[1] = Real<State>(0) * F[0];
-    };
-    return ode::with_constraints(
-        ode::mass_matrix(coupled_mass<double, State>(), ode::generic(force)),
-        [](const auto& q) { return q[1] - 2 * q[0]; });
+    return ode::with_constraints(pulled_at_first<State>(0),
+                                 [](const auto& q) { return q[1] - 2 * q[0]; });
+  }
+};
+
+struct VelocityConstrained {
+  static constexpr const char* name = "with_velocity_constraints";
+  template <class State>
+  static auto make() {
+    return ode::with_velocity_constraints(
+        pulled_at_first<State>(0), [](const auto&, const auto& v) { return v[1] - 2 * v[0]; });
+  }
+};
+
+/// The same with a contact, which a load keeps closed.
+struct Contacts {
+  static constexpr const char* name = "with_contacts";
+  template <class State>
+  static auto make() {
+    return ode::with_contacts(pulled_at_first<State>(100),
+                              ode::contact([](const auto& q) { return q[1] - 2 * q[0]; }));
+  }
+};
+
+/// Two bodies on rails.
+struct Tree {
+  static constexpr const char* name = "Multibody";
+  static ode::Multibody<> rails() {
+    const ode::Joint<> rail{.type = ode::JointType::prismatic, .axis = {1, 0, 0}};
+    ode::Multibody tree;
+    tree.add(ode::ground, rail, {.mass = 1});
+    tree.add(ode::ground, rail, {.mass = 1});
+    return tree;
+  }
+  template <class State>
+  static auto make() {
+    return ode::with_forces(rails(), ode::generic([](const auto& t, const auto& q, const auto&) {
+                              return ode::vec(t - q[0], t + t - q[1]);
+                            }));
   }
 };
 
@@ -197,6 +238,7 @@ struct List {};
 using Forms =
     List<form::Returning, form::Filling, form::SecondOrder, form::Separable, form::MassFunction,
          form::DenseMass, form::SparseMass, form::Linear, form::Lagrangian, form::Hamiltonian,
-         form::Constrained, form::Invariant, form::Dae>;
+         form::Constrained, form::VelocityConstrained, form::Contacts, form::Tree, form::Invariant,
+         form::Dae>;
 
 }  // namespace combinations

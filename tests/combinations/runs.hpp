@@ -115,10 +115,10 @@ template <class Form, class State>
 void add_every_method() {
   for_each_method([]<class Method>(const std::string& name, Method) {
     add_accepted_cases<Method, Form, State>(name);
-    if constexpr (ode::is_adaptive<Method>) {
-      add_accepted_cases<ode::FixedStep<Method>, Form, State>("FixedStep of " + name);
-    } else {
+    if constexpr (!ode::is_adaptive<Method>) {
       add_accepted_cases<ode::StepDoubling<Method>, Form, State>("StepDoubling of " + name);
+    } else if constexpr (!ode::detail::fixes_multistep<ode::FixedStep<Method>>) {
+      add_accepted_cases<ode::FixedStep<Method>, Form, State>("FixedStep of " + name);
     }
   });
 }

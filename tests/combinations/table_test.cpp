@@ -129,5 +129,18 @@ TEST_CASE("The table of combinations says what compiles") {
   CHECK(seen.size() == table.size());
 }
 
+TEST_CASE("Contacts, and a tree with a loop, refuse other numbers than double at run time") {
+  using State = ode::Vec<float, 4>;
+  const auto check = [](const auto& model) {
+    const auto run = ode::solve(model, {0, 1}, State(1, 2, 1, 2), ode::Heun{}, {.step = 0.5});
+    CHECK(run.status == ode::Status::invalid_input);
+    CHECK(run.message().find("needs a state of doubles") != std::string::npos);
+  };
+  check(form::Contacts::make<State>());
+  ode::Multibody geared = form::Tree::rails();
+  geared.couple(1, 0, 2);
+  check(geared);
+}
+
 }  // namespace
 }  // namespace combinations

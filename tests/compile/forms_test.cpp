@@ -1,6 +1,7 @@
 // Every form of model compiles, and gives the answers of closed forms and of the reference.
 #include <odestep/sensitivities.hpp>
 
+#include "combinations/compile_alike.hpp"
 #include "support/back_ends.hpp"
 #include "support/reference.hpp"
 
@@ -8,6 +9,7 @@ namespace test {
 namespace {
 
 using namespace ode::math;
+using combinations::compile_alike;
 
 /// Of unit links under unit gravity.
 const auto links_lagrangian = []<class T>(const T&, const ode::Vec<T>& q, const ode::Vec<T>& v) {
@@ -35,7 +37,7 @@ bool with_compiled_models(const Json& reference, const auto& check) {
   const Json& p = reference["parameters"];
   const Json& name = reference["model"];
   const auto with = [&](const auto& model) {
-    check(ode::compile(model, state_of(reference["initial"])));
+    check(compile_alike(model, state_of(reference["initial"])));
   };
   if (name == "pendulum") {
     const ode::Pendulum<> pendulum(vector_of(p["m"]), vector_of(p["l"]), p["g"]);
@@ -117,7 +119,7 @@ TEST_CASE("Gauss keeps a compiled Lagrangian's energy, in its canonical variable
   const auto plain =
       ode::solve(ode::lagrangian(links_lagrangian), {0, 2}, start, ode::Gauss<3>{}, {.step = 0.2});
   for_each_back_end([&](InstructionSet) {
-    const auto fast = ode::compile(ode::lagrangian(links_lagrangian), start);
+    const auto fast = compile_alike(ode::lagrangian(links_lagrangian), start);
     // So coarse a step in other variables would differ by 1e-7.
     CHECK(distance(ode::solve(fast, {0, 2}, start, ode::Gauss<3>{}, {.step = 0.2}).y, plain.y) <
           1e-12);
@@ -134,7 +136,7 @@ TEST_CASE("energies with forces, dissipation and point masses compile") {
   const auto finish = [&](const auto& model) {
     const auto driven =
         ode::with_forces(model, [](auto t, const auto&, const auto&) { return cos(t); });
-    return ode::compile(
+    return compile_alike(
         ode::with_dissipation(driven, [](const auto&, const auto& v) { return v[0] * v[0] / 4; }),
         y);
   };
@@ -169,7 +171,7 @@ TEST_CASE("constant masses compile, and friction sticks on them") {
   };
   const Vector start = ode::vec(1, 0, 0, 1);
   const Vector right = ode::vec(cos(3), 0.5, -sin(3), 0);
-  const auto fast = ode::compile(ode::mass_matrix(ode::vec(2.0, 3.0).asDiagonal(), force), start);
+  const auto fast = compile_alike(ode::mass_matrix(ode::vec(2.0, 3.0).asDiagonal(), force), start);
   CHECK(distance(ode::solve(fast, {0, 3}, start, ode::Taylor{}).y, right) < 1e-8);
   CHECK(distance(ode::solve(fast, {0, 3}, start, ode::Newmark{}, {.step = 1e-3}).y, right) < 1e-5);
 }
@@ -179,7 +181,7 @@ TEST_CASE("a compiled DAE has its exact Jacobian, and finds a pulse") {
     out << y[1], y[0] + y[1] - select(t >= 5 && t < 5.01, 100, 0);
   };
   const Vector start = ode::vec(0, 7);
-  const auto fast = ode::compile(ode::dae(ode::vec(1.0, 0.0).asDiagonal(), circuit), start);
+  const auto fast = compile_alike(ode::dae(ode::vec(1.0, 0.0).asDiagonal(), circuit), start);
   const auto run = ode::solve(fast, {0, 10}, start, ode::Rodas5P{});
   CHECK(distance(run.y, ode::vec(0.0067717493145077702, -0.0067717493145077702)) < 1e-10);
 }
@@ -192,7 +194,7 @@ TEST_CASE("a compiled chain's Jacobian has only its own entries") {
   };
   const Vector start = Vector::NullaryExpr(
       n, [](ode::Index i) { return 2 + cos(2 * pi * static_cast<double>(i) / n); });
-  const auto fast = ode::compile(heat, start);
+  const auto fast = compile_alike(heat, start);
   CHECK(fast.compiled()->jacobian(false).places.size() == 3 * n);
   const auto run =
       ode::solve(ode::smooth(fast), {0, 0.1}, start, ode::Rodas5P{}, {.rtol = 1e-6, .atol = 1e-6});
@@ -222,7 +224,7 @@ TEST_CASE("compiled constraints and invariants hold") {
   const auto free = ode::lagrangian([](const auto&, const auto& v) { return v.squaredNorm(); });
   const auto bead = ode::with_constraints(free, [](const auto& q) { return q.norm() - 2; });
   const Vector start = ode::vec(2, 0, 0, 1);
-  const auto fast = ode::compile(ode::with_invariant(bead), start);
+  const auto fast = compile_alike(ode::with_invariant(bead), start);
   const auto run = ode::solve(fast, {0, 20}, start, ode::Vern9{}, {.rtol = 1e-6});
   CHECK(distance(run.y, ode::vec(2 * cos(10), 2 * sin(10), -sin(10), cos(10))) < 1e-6);
   CHECK(abs(run.y.head(2).norm() - 2) < 1e-14);
@@ -231,7 +233,7 @@ TEST_CASE("compiled constraints and invariants hold") {
   CHECK(distance(derivative_at(fast, start), ode::vec(0, 1, -0.5, 0)) < 1e-15);
 
   const Vector east = ode::vec(1, 0);
-  const auto circle = ode::compile(
+  const auto circle = compile_alike(
       ode::with_invariant(ode::Circle{}, [](const auto& y) { return y.squaredNorm(); }), east);
   CHECK(abs(ode::solve(circle, {0, 9}, east, ode::Rk4{}, {.step = 0.3}).y.norm() - 1) < 1e-14);
 }
@@ -239,7 +241,7 @@ TEST_CASE("compiled constraints and invariants hold") {
 TEST_CASE("a separable model compiles for its own methods, and is checked") {
   const Vector start = ode::vec(1, 0);
   const auto fast =
-      ode::compile(ode::separable([](auto, const auto& q, auto& a) { a = -q; }), start);
+      compile_alike(ode::separable([](auto, const auto& q, auto& a) { a = -q; }), start);
   CHECK(abs(ode::solve(fast, {0, 5}, start, ode::Rkn12{}).y[0] - cos(5)) < 1e-9);
   CHECK(abs(ode::solve(fast, {0, 5}, start, ode::Verlet8{}, {.step = 0.05}).y[0] - cos(5)) < 1e-9);
 }

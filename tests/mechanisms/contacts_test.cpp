@@ -1,4 +1,5 @@
 // Lasting contact and friction, at default settings, against closed forms.
+#include "combinations/compile_alike.hpp"
 #include "mechanisms/support.hpp"
 
 namespace test {
@@ -57,7 +58,7 @@ TEST_CASE("a point bounces with friction, by the spelling in C++") {
   CHECK(std::abs(times_of(rest, ContactMode::sliding).at(0) - 0.6385508568 * 1.6 / 0.4) < 1e-6);
   CHECK(std::abs(times_of(rest, ContactMode::sticking).at(0) - 6 / (0.2 * gravity)) < 1e-6);
   CHECK(rest.y.tail(3).norm() < 1e-15);
-  CHECK(distance(to_end(ode::compile(ball, start), 10, start).y, rest.y) < 1e-9);
+  CHECK(distance(to_end(combinations::compile_alike(ball, start), 10, start).y, rest.y) < 1e-9);
 
   CHECK(mentions(ode::solve(ball, {0, -1}, start).message(), "only forward"));
   CHECK(mentions(ode::solve(ball, {0, 1}, Vector(-start)).message(), "overlap"));

@@ -1,6 +1,7 @@
 // Constraints: flat poses, redundancy, singular masses, driving and rolling. The figures are from
 // closed forms or reduced equations, checked with SciPy; Andrews' squeezer is from the Bari Test
 // Set.
+#include "combinations/compile_alike.hpp"
 #include "mechanisms/support.hpp"
 
 namespace test {
@@ -205,7 +206,7 @@ TEST_CASE("a disc rolls") {
   const Vector start = ode::vec(0, 0, 0, 0.3, 0, 2.5, 0, 0, 0, 5);
   const auto end =
       ode::vec(-2.0837709199, -1.0142721460, -5.4787777766, 0.3961888936, 27.5796974131);
-  const auto fast = ode::compile(rolls, start);
+  const auto fast = combinations::compile_alike(rolls, start);
   CHECK(distance(to_end(fast, 5, start).y.head(5), end) < 1e-7);
   const Ending run = ode::solve(rolls, {0, 5}, start, ode::Tsit5{}, {.rtol = 1e-10});
   CHECK(distance(run.y.head(5), end) < 1e-7);

@@ -2,6 +2,7 @@
 #include <odestep/ensemble.hpp>
 #include <odestep/sensitivities.hpp>
 
+#include "combinations/compile_alike.hpp"
 #include "mechanisms/support.hpp"
 
 namespace test {
@@ -20,7 +21,7 @@ TEST_CASE("the heavy top") {
   const Vector start = ode::vec(1, 0, 0, 0, 0, 150, -4.61538);
   const Point centre(0.1733439641, 0.6400885921, -0.7484907911);
   CHECK(distance(top.motion(0, to_end(top, 1, start).y, {0, 1, 0}).position, centre) < 1e-7);
-  const auto fast = ode::compile(top, start);
+  const auto fast = combinations::compile_alike(top, start);
   CHECK(distance(top.motion(0, to_end(fast, 1, start, {.rtol = 1e-13}).y, {0, 1, 0}).position,
                  centre) < 1e-10);
   CHECK(std::abs(ode::energy(fast, start) - ode::energy(top, start)) < 1e-11);

@@ -5,10 +5,15 @@
 #include <string>
 #include <vector>
 
+#include "combinations/methods.hpp"
 #include "support/back_ends.hpp"
 
 namespace test {
 namespace {
+
+static_assert(combinations::goes_wherever<ode::ParsedModel<>, ode::Circle>());
+static_assert(
+    combinations::goes_wherever<decltype(ode::parse("").second_order()), ode::Oscillator<>>());
 
 const std::string dropped_ball = "g = 9.81\ne = 0.8\ny'' = -g\ny(0) = 1\nwhen y < 0: y' = -e*y'\n";
 
