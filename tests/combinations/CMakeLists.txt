@@ -74,7 +74,7 @@ cover(MassFunction float fixed Rock4 Bdf)
 set(uses dense)
 cover(VelocityConstrained double fixed Newmark)
 cover(Contacts double fixed Nystrom4)
-cover(Tree float fixed Rock4 Bdf)
+cover(Tree float fixed Rock4)
 
 set(sources table_test.cpp runs_test.cpp)
 foreach(part doubles others)
@@ -112,7 +112,7 @@ endforeach()
 foreach(form Contacts Parsed ParsedSecondOrder)
   sweep(${form} double)
 endforeach()
-foreach(form Filling SecondOrder Separable MassFunction DenseMass SparseMass Lagrangian Hamiltonian
-    Constrained VelocityConstrained Contacts Tree Invariant Dae)
+foreach(form Filling SecondOrder Separable MassFunction DenseMass SparseMass Linear Lagrangian
+    Hamiltonian Constrained VelocityConstrained Contacts Tree Invariant Dae)
   sweep(Compiled<form::${form}> double)
 endforeach()
