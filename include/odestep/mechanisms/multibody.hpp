@@ -148,7 +148,8 @@ class Multibody : public detail::Mechanism<detail::spatial::Tree<Scalar>> {
   int parent(int body) const { return members_.at(body).parent; }
   /// Where the q of a body's joint begins in the state.
   int q_index(int body) const { return members_.at(body).position; }
-  /// Where its v begins in the state. A generalised force lists it as v alone does.
+  /// Where its v begins in the state. For its place in v alone, or in a generalised force,
+  /// subtract the size of q.
   int v_index(int body) const { return this->parts().positions + velocity_index(body); }
 
   /// At rest, with each joint at zero, or as near to that as its limits allow, unless it follows
