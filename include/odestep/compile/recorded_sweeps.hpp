@@ -178,7 +178,12 @@ class RecordedSweeps {
       own.stages_ = spare_stages_;
       own.rates_ = spare_rates_;
     }
-    return all_finite(own.terms_) ? change : not_a_number<double>();
+    // Every term is part of the first stage.
+    double zero = 0;
+    Stepper::each(0, own.size(), [&](Index k) ODESTEP_INLINE_LAMBDA {
+      zero += 0 * own.stages_.data()[k * Lanes];
+    });
+    return zero == 0 ? change : not_a_number<double>();
   }
 
  private:

@@ -81,7 +81,9 @@ class Kernel {
     LaneLayout layout{lanes_, set == InstructionSet::avx512 ? 8 : 4};
     while (lanes_ % layout.width != 0) layout.width /= 2;
     const int registers = lanes_ / layout.width;
-    layout.packs = mixes_lanes_ ? registers : 2 - registers % 2;
+    // Two packs hide each other's latency, but lose more if they overflow the decoded-code cache.
+    const bool has_room = layout.width == 8 || lowered.size() <= 2400;
+    layout.packs = mixes_lanes_ ? registers : registers % 2 == 0 && has_room ? 2 : 1;
 
     auto code = std::make_shared<X86Code>(4096 + 8 * lowered.nodes.size() * layout.packs);
     X86Writer(*code, InstructionList(lowered, layout), layout, set == InstructionSet::avx512)

@@ -247,9 +247,10 @@ class GaussStepper {
   }
 
   static ODESTEP_HOST_INLINE T largest_of(const Column& changes) {
-    T largest = 0;
-    ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) largest = max(largest, changes[i]);
-    return largest;
+    std::array<T, 2> largest{0, 0};  // two, which do not wait for each other
+    ODESTEP_UNROLL for (int i = 0; i < Stages; ++i) largest[i % 2] =
+        max(largest[i % 2], changes[i]);
+    return max(largest[0], largest[1]);
   }
 
   /// A component that is nothing but rounding must not hide how the others converge.
