@@ -262,7 +262,7 @@ ExitStatus parse_and_execute(int argc, char** argv) {
   add_files(sweep, arguments.output);
 
   CLI::App& lyapunov = add_command("lyapunov", "Find how fast neighbouring runs part",
-                                   "lyapunov double_well --until 2000", lyapunov_command);
+                                   "lyapunov double_well --until 10000", lyapunov_command);
   add_scenario(lyapunov, arguments.scenario, "Ignored, with a warning, unless it is dop853");
   add_lyapunov(lyapunov, arguments);
 

@@ -63,6 +63,12 @@ TEST_CASE("the Pleiades reach their published places") {
     CHECK(run.ok());
     CHECK(distance(run.y, published) < 1e-10);
   }
+  // A close encounter is fast, but not stiff.
+  for (const double tolerance : {1e-6, 5.6e-9, 1e-10}) {
+    const auto run = stepper_named("automatic")
+                         .solve(stars, {0, 3}, start, {.rtol = tolerance, .atol = tolerance});
+    CHECK(run.stats.jacobians == 0);
+  }
 }
 
 }  // namespace

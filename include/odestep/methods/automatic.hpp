@@ -37,7 +37,10 @@ class SwitchingStepper {
   static constexpr bool samples_end = true;
 
   ODESTEP_OUTLINE SwitchingStepper(const Automatic& method, Index size)
-      : explicit_(method, size), work_(unset_vectors<State, 3>(size)), by_work_(size) {}
+      : explicit_(method, size), work_(unset_vectors<State, 3>(size)), by_work_(size) {
+    // Most stiff problems show it within their first steps.
+    if (!is_large()) attempts_ = review_period / 2;
+  }
 
   const State& slope() const {
     if constexpr (may_stabilise) {
@@ -140,7 +143,8 @@ class SwitchingStepper {
 
   ODESTEP_HOST_INLINE void count_attempt(T h) {
     ++attempts_;
-    longest_ = max(longest_, abs(h));
+    // Explicit steps from before a close encounter would make its rate look stiff.
+    longest_ = max(is_stiff() ? longest_ : T(0.75) * longest_, abs(h));
   }
 
   ODESTEP_OUTLINE T estimate_stabilised(Equations& f, const ErrorScale<State>& scale,
@@ -221,7 +225,7 @@ class SwitchingStepper {
   std::array<State, 3> work_;
   StepKind kind_ = StepKind::plain;
   int attempts_ = 0;  // since the last review
-  T longest_ = 0;     // of those attempts
+  T longest_ = 0;     // of those attempts, or if they are explicit of the last few
 
   // For a small system.
   T explicit_product_ = 0;    // before the last switch

@@ -16,7 +16,7 @@ namespace odestep::detail {
 
 ODESTEP_CONSTANT Failure out_of_steps{Status::step_limit,
                                       "max_steps were attempted before the end; raise it, or check "
-                                      "that atol is above the model's rounding"};
+                                      "that any atol is above the model's rounding"};
 ODESTEP_CONSTANT Failure step_below_resolution{
     Status::step_too_small, "the step asked for is too short to move the clock at this time"};
 ODESTEP_CONSTANT Failure step_collapsed{
