@@ -76,17 +76,24 @@ std::string market_file(const std::string& rest) { return "%%MatrixMarket matrix
 TEST_CASE("tables as people save them", "[formats]") {
   const std::string clean = "time,acc (g)\n0,0\n0.02,0.0012\n0.04,-0.0045\n";
   for (const std::string& text : std::vector<std::string>{
-           clean, in_utf16(clean, false), in_utf16(clean, true),
-           "\ufeff0,0\r\n0.02,0.0012\r\n0.04,-0.0045", "0,0\r0.02,1.2E-03\r0.04,-4.5D-03\r",
+           clean,
+           in_utf16(clean, false),
+           in_utf16(clean, true),
+           "\ufeff0,0\r\n0.02,0.0012\r\n0.04,-0.0045",
+           "0,0\r0.02,1.2E-03\r0.04,-4.5D-03\r",
            "sep=;\nZeit;Beschleunigung\n0;0\n0,02;0,0012\n0,04;-4,5E-03\n",
            "0;0\n0,02;0,0012\n0,04;-4.5E-03\n",
            "Time (s)\tAcc (g)\n0\t0\t\n0,02\t0,0012\t\n0,04\t-0,0045\t\n",
-           "  0.00   0.0\n  .02   +.0012\n  .04\t-.0045\n", "0 0\n0,02 0,0012\n0,04 -0,0045\n",
+           "  0.00   0.0\n  .02   +.0012\n  .04\t-.0045\n",
+           "0 0\n0,02 0,0012\n0,04 -0,0045\n",
            "0 | 0\n0.02 | 0.0012\n0.04 |\u00a0\u22120.0045\n",
            "\"t\",\"a\"\n\"0\",\"0\"\n\"0,02\",\"0,0012\"\n\"0,04\",\"-0,0045\"\n",
            "1940 El Centro,\n,\nTIME, ACC,\ns, g,\n0, 0,\n\n,,\n0.02, 0.0012,\n0.04, -0.0045,\n",
            "Stazione di Forl\xec\nNPTS= 3, DT= .02\ndt,0.02\n,0,0\n,0.02,0.0012\n,0.04,-0.0045\n",
            "# 1, 2\n0,0\n#0.01,5\n0.02,0.0012\n% note\n0.04,-0.0045\n",
+           "n,t,acc\n1,0,0\n#2,0.01,5\n3,0.02,0.0012\n4,0.04,-0.0045\n",
+           "id,t,acc\n\"#1\",0,0\n# 2,0.01,5\n5\" pipe,0.02,0.0012\nD,0.04,-0.0045\n",
+           "0;0\n0.020;0.0012\n0.040;-0.0045\n",
            "acc,Time\n0,0\n0.0012,0.02\n-0.0045,0.04\n",
            "n,time_s,note,Accel\n1,0,\"a, b\",0\n2,0.02,,0.0012\n3,0.04,c,-0.0045\n"}) {
     check_usual_record("record.CSV", text);
@@ -352,6 +359,10 @@ TEST_CASE("tables that are broken or ambiguous", "[formats]") {
        {"t,acc x,acc y\n0,1,2\n1,1,2\n", "line 2: 3 column"},
        {"0;5\n1;1,250\n", "line 2: the ',' in \"1,250\" could mark decimals or thousands"},
        {"0;5\n0,5;1.250\n", "line 2: the '.' in \"1.250\" could mark"},
+       {"0;5\n1;1.250\n", "line 2: the '.' in \"1.250\" could mark"},
+       {"0\t980\n1\t-1.250\n", "line 2: the '.' in \"-1.250\" could mark"},
+       {"id,t,acc\nA,0,0\nB,1,1\n#3,2,0\n", "line 4: \"#3\" could start a comment or label"},
+       {"id,t,acc\n#1,0,0\nB,1,1\nC,2,0\n", "line 2: \"#1\" could start a comment or label"},
        {"0;5\n1;1.250,5\n", "line 2: \"1.250,5\" has a point and a comma"},
        {std::string("PK\3\4\0\0", 6), "not a text file"},
        {in_utf16("0,0\n1,12", false).substr(0, 17), "line 2: the UTF-16 text is broken"},

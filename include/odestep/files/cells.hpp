@@ -2,10 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "numbers.hpp"
 
@@ -40,7 +42,10 @@ inline Words cells_of(std::string_view line, char separator) {
   bool is_unit = false;
   for (std::size_t start = 0, i = 0; i <= line.size(); ++i) {
     if (i < line.size()) {
-      if (line[i] == '"') is_quoted = !is_quoted;
+      // Inside a cell that is not quoted, the mark means inches or seconds.
+      if (line[i] == '"' && without_blanks(line.substr(start, i + 1 - start)).starts_with('"')) {
+        is_quoted = !is_quoted;
+      }
       const bool is_blank = separator == by_blanks && (line[i] == ' ' || line[i] == '\t');
       if (line[i] == '(' || line[i] == '[' || (is_blank && line.substr(i + 1).starts_with('(')) ||
           (is_blank && line.substr(i + 1).starts_with('['))) {
@@ -108,11 +113,12 @@ class CellReader {
  public:
   explicit CellReader(const Lines& lines) : lines_(lines) {}
 
-  double number_in(std::string_view cell);
+  double number_in(std::string_view cell, std::size_t column);
 
   // 1,250 is over a thousand to some and one and a quarter to others, but one 0,5 in the same file
-  // settles that. This fails if nothing has.
-  void require_clear_marks() const;
+  // settles that. This fails if nothing has. 1.250 is in doubt only where something hints at a
+  // land of decimal commas: such a comma, semicolons between the cells, or 980 just beside it.
+  void require_clear_marks(char separator) const;
 
  private:
   struct Mark {
@@ -124,29 +130,54 @@ class CellReader {
     void see(std::string_view cell, std::size_t line);
   };
 
+  struct Entry {
+    double size = 0;
+    bool has_point = false;
+  };
+
+  void compare_with_above(Entry entry, std::size_t column);
+
   const Lines& lines_;
+  std::vector<Entry> above_;  // the last in each column
+  bool is_smoother_in_thousands_ = false;
   Mark point_{'.'};
   Mark comma_{','};
 };
 
-inline double CellReader::number_in(std::string_view cell) {
+inline double CellReader::number_in(std::string_view cell, std::size_t column) {
   if (cell.find('.') != std::string_view::npos && cell.find(',') != std::string_view::npos) {
     lines_.fail(shown(cell) + " has a point and a comma; write no thousands separators");
   }
   point_.see(cell, lines_.number());
   comma_.see(cell, lines_.number());
   const bool has_decimal_comma = cell.find(',') != std::string_view::npos && is_numeric(cell);
-  return has_decimal_comma ? finite_number(lines_, with_point(cell)) : finite_number(lines_, cell);
+  const double number =
+      has_decimal_comma ? finite_number(lines_, with_point(cell)) : finite_number(lines_, cell);
+  compare_with_above({std::abs(number), cell.find('.') != std::string_view::npos}, column);
+  return number;
 }
 
-inline void CellReader::require_clear_marks() const {
-  if (comma_.first_line == 0) return;
+inline void CellReader::compare_with_above(Entry entry, std::size_t column) {
+  if (column >= above_.size()) above_.resize(column + 1);
+  const Entry above = above_[column];
+  above_[column] = entry;
+  if (entry.has_point == above.has_point) return;
+  const double pointed = entry.has_point ? entry.size : above.size;
+  const double whole = entry.has_point ? above.size : entry.size;
+  // By their ratio, the whole number is nearer to a thousand times the other than to it.
+  if (whole < 1000 && whole * whole > 1000 * pointed * pointed) is_smoother_in_thousands_ = true;
+}
+
+inline void CellReader::require_clear_marks(char separator) const {
+  const bool may_group_by_points =
+      separator == ';' || (separator != ',' && is_smoother_in_thousands_);
+  if (comma_.first_line == 0 && !may_group_by_points) return;
   for (const Mark& mark : {comma_, point_}) {
     if (mark.first_line == 0 || mark.is_decimal) continue;
     lines_.fail_at(mark.first_line,
                    concatenate("the '", mark.symbol, "' in ", shown(mark.first_use),
-                               " could mark decimals or thousands; write decimal points, and no "
-                               "thousands separators"));
+                               " could mark decimals or thousands; write no thousands separators, "
+                               "or add a 0 to this number if it has decimals"));
   }
 }
 

@@ -36,6 +36,9 @@ class Lines {
 
   // Moves to the next line that is not blank. At the end it stays on the last one, and is false.
   bool next();
+  // Makes the first `size` characters of `rest()` the current line. They must end where a line
+  // does.
+  void extend(std::size_t size);
   void rewind();
   // Drops the file's first lines, blank ones too, for good. The others keep their numbers.
   void skip(std::size_t count);
@@ -115,6 +118,13 @@ inline bool Lines::next() {
     return true;
   }
   return false;
+}
+
+inline void Lines::extend(std::size_t size) {
+  const std::string_view joined = rest().substr(0, size);
+  passed_ = number_ + static_cast<std::size_t>(std::count(joined.begin(), joined.end(), '\n'));
+  position_ = static_cast<std::size_t>(joined.data() - text_.data()) + size + 1;
+  line_ = without_blanks(joined);
 }
 
 inline void Lines::rewind() {

@@ -26,6 +26,10 @@ inline bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with('%');
 }
 
+inline bool starts_with_digit(std::string_view cell) {
+  return !cell.empty() && cell[0] >= '0' && cell[0] <= '9';
+}
+
 /// Such as "DT= 0.02", "Station:,117" or "npts,1560".
 inline bool is_labelled(std::string_view line) {
   const std::string lower = lower_case(line);
@@ -73,12 +77,14 @@ class TableReader {
     find_first_row();
     choose_columns();
     check_titles();
+    for (const Title& title : titles_) refuse_labelled_row(title.text, title.line);
     do {
       refuse_error_row();
+      refuse_labelled_row(lines_.line(), lines_.number());
       if (options_.dt) look_for_gap();
       if (!is_comment(lines_.line())) read_row();
     } while (lines_.next());
-    cells_.require_clear_marks();
+    cells_.require_clear_marks(separator_);
     TimeSeries record = samples_.finish(options_.dt);
     if (options_.dt) {
       check_samples(record.values);
@@ -118,6 +124,21 @@ class TableReader {
     lines_.fail(shown(lines_.line()) + " marks missing values; fill the row in or remove it");
   }
 
+  // In a first column that is not read, #5 may be a label. It is a row that was commented out if
+  // what follows the mark starts as the first row does, with a digit or without.
+  void refuse_labelled_row(std::string_view text, std::size_t line) const {
+    if (!is_comment(text) || value_ == 0 || (!options_.dt && time_ == 0)) return;
+    const Words cells = cells_of(text, separator_);
+    if (cells.size() <= value_ || !is_numeric(cells[value_])) return;
+    if (!options_.dt && (cells.size() <= time_ || !is_numeric(cells[time_]))) return;
+    const std::string_view label = cells[0].substr(1);
+    if (label.empty() || label.starts_with(' ') || is_comment(label)) return;
+    if ((starts_with_digit(label) || is_numeric(label)) == is_first_row_numbered_) return;
+    lines_.fail_at(line, shown(cells[0]) +
+                             " could start a comment or label a row; put a label in quotes, or a "
+                             "blank after a comment's mark");
+  }
+
   void find_first_row() {
     while (titles_.size() <= most_title_lines && lines_.next()) {
       const std::string_view line = lines_.line();
@@ -127,7 +148,10 @@ class TableReader {
         const bool may_be_one_column = options_.dt && options_.column.value_or(1) == 1;
         separator_ = may_be_one_column && has_decimal_comma(line) ? by_blanks : *separator;
         first_row_ = lines_.number();
-        width_ = cells_of(line, separator_).size();
+        const Words cells = cells_of(line, separator_);
+        width_ = cells.size();
+        is_first_row_numbered_ =
+            width_ > 0 && (starts_with_digit(cells[0]) || is_numeric(cells[0]));
         return;
       }
       titles_.push_back({line, lines_.number()});
@@ -277,7 +301,7 @@ class TableReader {
                concatenate("this row has ", width_, " number(s), but not all down to line ",
                            lines_.number(), " do, so it may be a header"));
       }
-      for (const std::string_view cell : cells) samples_.add(cell, cells_.number_in(cell));
+      for (const std::string_view cell : cells) samples_.add(cell, cells_.number_in(cell, 0));
       return;
     }
     // Between blanks, a missing cell would shift the others.
@@ -288,8 +312,8 @@ class TableReader {
       lines_.fail(concatenate(cells.size(), " cells, where the first row has ", width_,
                               separator_ == ',' ? "; decimal commas need another separator" : ""));
     }
-    if (!options_.dt) samples_.add_time(cells_.number_in(cells[time_]), option_names_.dt);
-    samples_.add(cells[value_], cells_.number_in(cells[value_]));
+    if (!options_.dt) samples_.add_time(cells_.number_in(cells[time_], time_), option_names_.dt);
+    samples_.add(cells[value_], cells_.number_in(cells[value_], value_));
   }
 
   void check_samples(const std::vector<double>& values) const {
@@ -351,6 +375,7 @@ class TableReader {
   SeriesBuilder samples_;
   std::vector<Title> titles_;
   std::size_t first_row_ = 0;  // its line
+  bool is_first_row_numbered_ = false;
   std::optional<std::size_t> footer_;
   char separator_ = ',';
   std::size_t width_ = 0;

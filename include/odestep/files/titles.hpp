@@ -65,7 +65,9 @@ inline const char* other_than_seconds(std::string_view name) {
   std::string spaced(name);
   std::replace(spaced.begin(), spaced.end(), '/', ' ');  // as in t/ms
   const bool is_other_unit = mentions(
-      spaced, "ms msec* milli* timems us usec* µs μs micro* ns nano* min mins minute* h hr hour*");
+      spaced,
+      "ms msec* milli* timems us usec* µs μs micro* ns nano* min mins minute* h hr hrs hour* "
+      "d day days week* month* yr year*");
   return is_other_unit ? "a time that is not in seconds" : nullptr;
 }
 
