@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/csv.hpp"
@@ -81,6 +82,21 @@ void warn_of_poor_fit(const DataTable& table, const FitResult& fit) {
       "another first guess may do better");
 }
 
+// A column that is far smaller than another hardly counts in the sum of squares.
+std::string advice_on_weights(const DataTable& table) {
+  std::vector<std::pair<double, std::string>> sizes;
+  for (const DataTable::Column& column : table.columns) {
+    double size = 0;
+    for (const double value : column.values) size = std::fmax(size, std::abs(value) / column.sigma);
+    if (size > 0) sizes.emplace_back(size, column.name);
+  }
+  const auto [least, most] = std::minmax_element(sizes.begin(), sizes.end());
+  if (sizes.empty() || most->first <= 1000 * least->first) return "";
+  return fmt::format(
+      "the column {} is {:.2g} times as large as {}, so weigh them with --sigma; or ", most->second,
+      most->first / least->first, least->second);
+}
+
 void write_fitted_table(OutputFile& file, const DataTable& table, const FitResult& fit,
                         bool decimal_comma) {
   std::vector<std::string> names{"t"};
@@ -121,9 +137,9 @@ ExitStatus fit_command(const Arguments& arguments) {
   progress.reset();
   if (!fit.undetermined.empty()) {
     fit.message = fmt::format(
-        "the data cannot determine {}, since other values fit as well; free fewer keys, or observe "
-        "more",
-        fmt::join(fit.undetermined, ", "));
+        "the data cannot determine {}, since other values fit as well; {}try another first guess, "
+        "free fewer keys, or observe more",
+        fmt::join(fit.undetermined, ", "), advice_on_weights(table));
   }
   if (!fit.ok) tell(fit.message);
 

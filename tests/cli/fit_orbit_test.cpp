@@ -75,6 +75,38 @@ TEST_CASE("a table gives the same fit however it was saved", "[fit]") {
   }
 }
 
+TEST_CASE("fit tells rows from comments, notes and summaries", "[fit]") {
+  const Shell shell;
+  shell.write("line.eqs", line_model);
+  for (const char* table :
+       {"sample,t,x\n#1,1,1.5\nA2,2,2\n#3,3,3\n#A4,4,9\n", "well,t,x\n#a,1,1.5\n#b,2,2\n#c,3,3\n",
+        ",t,x\n0,1,1.5\n1,2,2\n#2,2.5,9\n3,3,3\n", "t,x\n1,1.5\n2,2\n#3,1.5\n3,3\n",
+        "t;x\n1;1.5000\n2;2.000\n3;3.000\n", "\"t\" \"x\"\n\"1\" 1 1.5\n\"2\" 2 2\n\"3\" 3 3\n",
+        "t,note,\"x\n(m)\"\n1,\"a, \"\"b\"\"\n\nc\",1.5\n2,5\" pipe,2\n3,,3\n",
+        "t,x,note\n1,1.5,\"\n2,2,\"\n3,3,\"open\n", "time_s x\n1 1.5\n2 2\n3 3\n",
+        "t/min,x\n1,1.5\n2,2\n3,3\nMean,2.17\nStd. dev.,0.76\n"}) {
+    shell.write("data.csv", table);
+    INFO(table);
+    const json fit = json_of(shell, fit_line);
+    CHECK(fit["observations"] == 3);
+    CHECK(is_near(fit["parameters"]["a"], 29.0 / 28, 1e-7));
+  }
+  shell.write("data.csv", "n,t,x\nA,1,1\n#B,2,2\n");
+  CHECK(has(shell.run(std::string("odestep ") + fit_line).err, "1 row(s), from line 3 on"));
+}
+
+TEST_CASE("fit follows a tank past the time at which it empties", "[fit]") {
+  // h = (2 - k t / 2)^2, until that is zero.
+  const Shell shell;
+  shell.write("tank.eqs", "k = 1\nh' = -k*sqrt(max(h, 0))\nh(0) = 4\n");
+  shell.write("tank.csv", "t,h\n0,4\n2,2.25\n4,1\n6,0.25\n8,0\n11,0\n");
+  for (const std::string guess : {"0.3", "0.5"}) {
+    const json fit = json_of(shell, "fit tank.eqs tank.csv --free k,h --set k=" + guess);
+    CHECK(is_near(fit["parameters"]["k"], 0.5, 1e-7));
+    CHECK(is_near(fit["parameters"]["h"], 4, 1e-7));
+  }
+}
+
 TEST_CASE("fit takes quantities, weights and bounds, and says what is undetermined", "[fit]") {
   const Shell shell;
   shell.write("line.eqs", line_model);
@@ -91,7 +123,13 @@ TEST_CASE("fit takes quantities, weights and bounds, and says what is undetermin
   const json product = json_of(shell, command + " --free b", 1);
   CHECK(product["status"] == "singular");
   CHECK(has(product["message"], "cannot determine a, b"));
+  CHECK(has(product["message"], "another first guess"));
+  CHECK(!has(product["message"], "--sigma"));
   CHECK(product["standard_errors"]["a"].is_null());
+
+  shell.write("two.eqs", "a = 1\nb = 1\nx' = 1e6*a\ny' = 1e-6*b\nx(0) = 0\ny(0) = 0\n");
+  shell.write("two.csv", "t,x,y\n1,1e6,2e-6\n2,2.1e6,4e-6\n");
+  CHECK(has(json_of(shell, "fit two.eqs two.csv --free a,b", 1)["message"], "--sigma"));
 }
 
 TEST_CASE("fit finds a ready model's parameter and start, and an event's parameter", "[fit]") {
@@ -132,6 +170,13 @@ TEST_CASE("fit names what is wrong with its input", "[fit]") {
            {"t,x\n-1,2\n", "negative"},
            {"t,x\n1,2,5\n", "decimal commas"},
            {"t;x\n1;1,250\n", "decimals or thousands"},
+           {"t;x\n1;3.000\n2;1.820\n", "line 2: the '.' in \"3.000\" could mark"},
+           {"t\tx\n1\t1.104\n2\t669\n", "or add a 0"},
+           {"t,note,x\n1,\",2\n2,\",3\n", "line 2: a quotation mark is not closed"},
+           {"t,x,note\n1,2,\"a\nb\"\n2,oops\n", "line 4: \"oops\""},
+           {"t,x\n1,2\nMean,2\n2,3\n", "line 3: there is text between"},
+           {"t,x\n1,2\n2.O,3\n", "is not a number"},
+           {"id,t,x\nA,1,2\nB,3,4\nMean,2,3\n", "could head a summary"},
            {"t,x\n1,\n", "fewer observations"}}) {
     shell.write("data.csv", table);
     check_refusal(shell, fit_line, cause);

@@ -149,6 +149,24 @@ TEST_CASE("a fit says which parameters the data cannot tell apart, and when it i
   CHECK(std::isnan(early.standard_errors[2]));
 }
 
+TEST_CASE("a fit leaves a guess at which the model does not respond") {
+  for (const double rate : {1e-11, 1e-30, 100.0}) {
+    ode::Data data = decay_data(0.7, 3);
+    data.t[3] = 0;
+    data.y(3, 0) = 3;
+    const auto found = fit_decay({data}, list({rate, 1, 1}), one_rate(200));
+    INFO(rate << ": " << found.message());
+    CHECK(found.ok());
+    CHECK(test::distance(found.p, list({0.7, 1, 3})) < 1e-7);
+  }
+  // From the saddle of a product, to either sign.
+  for (const double rate : {0.7, -0.7}) {
+    const auto found = fit_decay({decay_data(rate, 3)}, list({0, 0, 1}), {.grow_span = false});
+    CHECK(std::abs(found.p[0] * found.p[1] - rate) < 1e-7);
+    CHECK(mentions(found.message(), "a guess"));
+  }
+}
+
 TEST_CASE("runs that blow up are rejected trials") {
   // y' = y^2 from y0 is 1 / (1 / y0 - t). The first full step goes past y0 = 1.
   ode::Data data{.t = list({0.25, 0.5, 1})};

@@ -43,6 +43,14 @@ class TangentSolver {
     const Settings<Vector> settings(options, size, method);
     refusal = size == 0 ? refuse("the state is empty") : settings.refusal;
     if (!refusal) tolerance = max(settings.scale.rtol.maxCoeff(), 1e-13);
+    has_atol = settings.floored == 0;
+  }
+
+  TangentSolver with_atol(const Vector& atol) const {
+    TangentSolver solver = *this;
+    solver.options_.atol = atol;
+    solver.has_atol = true;
+    return solver;
   }
 
   /// The first column of `start` is y0. Any others are its tangents: in p, and then in itself.
@@ -89,6 +97,7 @@ class TangentSolver {
   Index size;
   Failure refusal;  ///< Of the options.
   double tolerance = 0;
+  bool has_atol = false;
 
  private:
   MakeFlow make_flow_;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "data.hpp"
+#include "depletion.hpp"
 #include "levenberg_marquardt.hpp"
 
 namespace odestep::detail {
@@ -108,46 +109,52 @@ class Observations {
     return sum;
   }
 
+  /// The largest weighted observation in each column.
+  std::vector<double> column_sizes() const {
+    const Mat<double>& y = experiment_->data->y;
+    std::vector<double> sizes(y.cols());
+    for (const Cell& cell : cells)
+      sizes[cell.column] = max(sizes[cell.column], abs(y(cell.row, cell.column)) / cell.sigma);
+    return sizes;
+  }
+
   /// Runs the model, and fills the rows of `out` from `first` on with the first `count` cells.
   void compare(const Vec<double>& p, Index count, std::int64_t most_steps, Index first,
                Residuals& out, Stats& stats) const {
     if (count == 0) return;
-    const Data& data = *experiment_->data;
-    const auto fail = [&](Failure failure, double t) {
-      static_cast<Outcome<double>&>(out) = {failure.status, failure.reason, t};
-    };
+    const double t0 = experiment_->data->t0;
+    const TangentSolver& solver = experiment_->solver;
     const Mat<double> start = experiment_->start(p);
-    if (start.rows() != experiment_->solver.size) return fail(TangentSolver::no_model, data.t0);
+    if (start.rows() != solver.size) return fail(out, TangentSolver::no_model, t0);
     Times due;
     due.values.assign(times.data(), times.data() + cells[count - 1].time + 1);
-    const auto run =
-        experiment_->solver.run({data.t0, due.values.back()}, start, p, due, most_steps);
-    stats += run.stats;
-    if (!run.ok()) return fail({run.status, run.reason}, run.t);
-    out.steps = max(out.steps, run.stats.steps + run.stats.rejected);
+    const auto run_with = [&](const TangentSolver& chosen) {
+      auto run = chosen.run({t0, due.values.back()}, start, p, due, most_steps);
+      stats += run.stats;
+      return run;
+    };
+    const auto run = run_with(solver);
+    if (run.ok()) return fill(run, p, count, first, out);
 
-    const auto observe = experiment_->observables ? experiment_->observables(p) : nullptr;
-    Mat<double> model;
-    double squares = 0;
-    for (Index k = 0; k < count; ++k) {
-      const Cell& cell = cells[k];
-      if (k == 0 || cell.time != cells[k - 1].time) {
-        model = Mat<double>::Map(run.samples[cell.time].y.data(), start.rows(), start.cols());
-        if (observe) model = observe(times[cell.time], model);
-      }
-      const Index i = data.components.empty() ? cell.column : data.components[cell.column];
-      const double residual = (model(i, 0) - data.y(cell.row, cell.column)) / cell.sigma;
-      out.values[first + k] = residual;
-      double size = residual * residual;
-      for (Index j = 0; j < p.size(); ++j) {
-        const double slope = model(i, 1 + j) / cell.sigma;
-        out.jacobian(first + k, j) = slope;
-        size += slope * slope;
-      }
-      if (!std::isfinite(size)) return fail(not_finite, times[cell.time]);
-      squares += std::pow(model(i, 0) / cell.sigma, 2);
+    // The data need no more than rtol of their size. But what is lost under an atol may grow again,
+    // so two of them must give the same residuals.
+    const Vec<double> sizes = sizes_if_depleted(solver, start, run);
+    const double earlier_error = out.error;
+    Vec<double> looser;
+    for (const double factor : {10.0, 1.0, 0.1, 0.01}) {
+      if (sizes.size() == 0) break;
+      const auto retry = run_with(solver.with_atol(factor * solver.tolerance * sizes));
+      if (retry.status == Status::step_limit) break;
+      if (!retry.ok()) continue;
+      out.error = earlier_error;
+      fill(retry, p, count, first, out);
+      if (!out.ok()) return;
+      const Vec<double> values = out.values.segment(first, count);
+      const double allowed = 100 * max(out.error, solver.tolerance * values.norm());
+      if (looser.size() > 0 && (values - looser).norm() <= allowed) return;
+      looser = values;
     }
-    out.error = std::hypot(out.error, experiment_->solver.tolerance * std::sqrt(squares));
+    fail(out, {run.status, run.reason}, run.t);
   }
 
   /// The data less the model, from the weighted residuals of all cells.
@@ -163,6 +170,39 @@ class Observations {
  private:
   static constexpr Failure not_finite{
       Status::non_finite, "an observed value, its derivative or its square is not finite"};
+
+  static void fail(Residuals& out, Failure failure, double t) {
+    static_cast<Outcome<double>&>(out) = {failure.status, failure.reason, t};
+  }
+
+  void fill(const TangentSolver::Run& run, const Vec<double>& p, Index count, Index first,
+            Residuals& out) const {
+    const Data& data = *experiment_->data;
+    out.steps = max(out.steps, run.stats.steps + run.stats.rejected);
+    const auto observe = experiment_->observables ? experiment_->observables(p) : nullptr;
+    Mat<double> model;
+    double squares = 0;
+    for (Index k = 0; k < count; ++k) {
+      const Cell& cell = cells[k];
+      if (k == 0 || cell.time != cells[k - 1].time) {
+        model = Mat<double>::Map(run.samples[cell.time].y.data(), experiment_->solver.size,
+                                 1 + p.size());
+        if (observe) model = observe(times[cell.time], model);
+      }
+      const Index i = data.components.empty() ? cell.column : data.components[cell.column];
+      const double residual = (model(i, 0) - data.y(cell.row, cell.column)) / cell.sigma;
+      out.values[first + k] = residual;
+      double size = residual * residual;
+      for (Index j = 0; j < p.size(); ++j) {
+        const double slope = model(i, 1 + j) / cell.sigma;
+        out.jacobian(first + k, j) = slope;
+        size += slope * slope;
+      }
+      if (!std::isfinite(size)) return fail(out, not_finite, times[cell.time]);
+      squares += std::pow(model(i, 0) / cell.sigma, 2);
+    }
+    out.error = std::hypot(out.error, experiment_->solver.tolerance * std::sqrt(squares));
+  }
 
   const Experiment* experiment_;
 };

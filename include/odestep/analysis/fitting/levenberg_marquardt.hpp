@@ -50,6 +50,13 @@ struct Minimum {
   bool has_converged = false;
 
   double sum_of_squares() const { return at.ok() ? at.values.squaredNorm() : HUGE_VAL; }
+
+  /// By more than the search's goal and the runs' error could explain.
+  bool is_deeper_than(const Minimum& other) const {
+    if (!at.ok() || !other.at.ok()) return at.ok();
+    const double length = std::sqrt(other.sum_of_squares());
+    return length - std::sqrt(sum_of_squares()) > 1e-7 * length + 10 * other.at.error;
+  }
 };
 
 inline Vec<double> column_norms(const Mat<double>& A) {

@@ -15,11 +15,13 @@
 
 #include "covariance.hpp"
 #include "experiment.hpp"
+#include "restart.hpp"
 
 namespace odestep::detail {
 
 inline constexpr Index most_fitted_parameters = 200;
 inline constexpr Index most_fitted_numbers = 50'000'000;
+inline constexpr int most_restarts = 3;
 
 class FitSearch {
   using Vector = Vec<double>;
@@ -40,37 +42,40 @@ class FitSearch {
       fit.reason = "there are fewer observations than parameters";
       return fit;
     }
-    const LeastSquares whole = problem(1, {});
-    const auto finish = [&](const Vector& p) {
-      return levenberg_marquardt(whole, p, 1e-8, options_.max_iterations);
-    };
-    Minimum best = finish(options_.grow_span ? grow_span() : guess_);
-    if (options_.grow_span) {
-      report(0.7);
-      Minimum direct = finish(guess_);
-      if (is_better(direct, best)) best = std::move(direct);
+    const LeastSquares whole = problem(1, {}, {});
+    Minimum best = search_from(whole, guess_);
+    fit = describe(whole, best);
+    for (int restarts = 0; restarts < most_restarts && !fit.undetermined.empty(); ++restarts) {
+      Minimum other = search_from(whole, restart_point(whole, best, fit.undetermined));
+      if (!other.is_deeper_than(best)) break;
+      best = std::move(other);
+      fit = describe(whole, best);
     }
     report(1);
     fit.stats = stats_;
-    if (!best.at.ok()) {
-      fit.status = best.at.status;
-      fit.reason = "the run from the first guess has failed: " + best.at.message();
-      return fit;
-    }
-    describe(whole, best, fit);
     return fit;
   }
 
  private:
+  Minimum search_from(const LeastSquares& whole, const Vector& guess) {
+    const auto finish = [&](const Vector& p) {
+      return levenberg_marquardt(whole, p, 1e-8, options_.max_iterations);
+    };
+    if (!options_.grow_span) return finish(guess);
+    Minimum grown = finish(grow_span(guess));
+    report(0.7);
+    Minimum direct = finish(guess);
+    return is_better(direct, grown) ? std::move(direct) : std::move(grown);
+  }
+
   Index count(double share) const {
     Index sum = 0;
     for (const Observations& each : observations_) sum += each.count(share);
     return sum;
   }
 
-  /// On a share of each experiment's times. Any `penalties` weigh p less the guess, in further
-  /// rows.
-  Residuals residuals(const Vector& p, double share, const Vector& penalties,
+  /// On a share of each experiment's times. Any `penalties` weigh p less `centre`, in further rows.
+  Residuals residuals(const Vector& p, double share, const Vector& penalties, const Vector& centre,
                       std::int64_t most_steps) {
     const Index rows = count(share) + penalties.size();
     Residuals out{{}, Vector(rows), Mat<double>::Zero(rows, p.size())};
@@ -87,19 +92,19 @@ class FitSearch {
       if (guess_[j] != 0 && effect < 1e-10 * out.error / tolerance_) out.jacobian.col(j).setZero();
     }
     for (Index j = 0; j < penalties.size(); ++j) {
-      out.values[row + j] = penalties[j] * (p[j] - guess_[j]);
+      out.values[row + j] = penalties[j] * (p[j] - centre[j]);
       out.jacobian(row + j, j) = penalties[j];
     }
     return out;
   }
 
-  LeastSquares problem(double share, const Vector& penalties) {
+  LeastSquares problem(double share, const Vector& penalties, const Vector& centre) {
     const auto bounds = [&](const Vector& given, double none) -> Vector {
       if (given.size() > 0) return given;
       return Vector::Constant(guess_.size(), none);
     };
-    return {[this, share, penalties](const Vector& p, std::int64_t most_steps) {
-              return residuals(p, share, penalties, most_steps);
+    return {[this, share, penalties, centre](const Vector& p, std::int64_t most_steps) {
+              return residuals(p, share, penalties, centre, most_steps);
             },
             bounds(options_.lower, -HUGE_VAL), bounds(options_.upper, HUGE_VAL),
             std::clamp(100 * tolerance_, 1e-7, 1e-5)};
@@ -107,29 +112,29 @@ class FitSearch {
 
   /// To double a parameter costs as much as to miss one observation by a third of the data's
   /// scatter. One whose guess is zero is measured by its effect on the model instead.
-  Vector penalties() {
+  Vector penalties(const Vector& guess) {
     double variation = 0;
     for (const Observations& each : observations_) variation += each.variation();
     const double root = std::sqrt(static_cast<double>(count(1)));
-    Vector weights = Vector::Zero(guess_.size());
-    if (std::find(guess_.begin(), guess_.end(), 0.0) != guess_.end()) {
-      const Residuals first = residuals(guess_, 1, {}, any_steps);
+    Vector weights = Vector::Zero(guess.size());
+    if (std::find(guess.begin(), guess.end(), 0.0) != guess.end()) {
+      const Residuals first = residuals(guess, 1, {}, {}, any_steps);
       if (first.ok()) weights = column_norms(first.jacobian);
     }
-    for (Index j = 0; j < guess_.size(); ++j) {
-      if (guess_[j] != 0) weights[j] = std::sqrt(variation) / abs(guess_[j]);
+    for (Index j = 0; j < guess.size(); ++j) {
+      if (guess[j] != 0) weights[j] = std::sqrt(variation) / abs(guess[j]);
     }
     return weights / (3 * root);
   }
 
-  Vector grow_span() {
+  Vector grow_span(const Vector& guess) {
     std::size_t times = 0;
     for (const Observations& each : observations_) times = max(times, each.times.size());
-    const Vector weights = penalties();
-    Vector p = guess_;
+    const Vector weights = penalties(guess);
+    Vector p = guess;
     for (std::size_t kept = 2; kept < times; kept += kept / 2) {
       const double share = static_cast<double>(kept) / static_cast<double>(times);
-      const Minimum found = levenberg_marquardt(problem(share, weights), p, 1e-2, 20);
+      const Minimum found = levenberg_marquardt(problem(share, weights, guess), p, 1e-2, 20);
       if (!found.at.ok()) break;
       p = found.p;
       report(share / 2);
@@ -140,14 +145,30 @@ class FitSearch {
   /// Symmetries and aliasing give minima of equal depth, of which the earlier search's is kept.
   static bool is_better(const Minimum& later, const Minimum& earlier) {
     if (!earlier.at.ok() || !later.at.ok()) return !earlier.at.ok();
-    const double length = std::sqrt(earlier.sum_of_squares());
-    const double gain = length - std::sqrt(later.sum_of_squares());
-    if (abs(gain) > 1e-7 * length + 10 * earlier.at.error) return gain > 0;
-    return later.has_converged && !earlier.has_converged;
+    if (later.is_deeper_than(earlier)) return true;
+    return later.has_converged && !earlier.has_converged && !earlier.is_deeper_than(later);
   }
 
-  void describe(const LeastSquares& whole, const Minimum& best, Fit& fit) const {
-    fit.p = best.p;
+  /// Whether some column of the data is too small beside another to count in the sum of squares.
+  bool has_unequal_columns() const {
+    double least = HUGE_VAL;
+    double greatest = 0;
+    for (const Observations& each : observations_) {
+      for (const double size : each.column_sizes()) {
+        if (size > 0) least = min(least, size);
+        greatest = max(greatest, size);
+      }
+    }
+    return greatest > 1000 * least;
+  }
+
+  Fit describe(const LeastSquares& whole, const Minimum& best) const {
+    Fit fit{.p = best.p};
+    if (!best.at.ok()) {
+      fit.status = best.at.status;
+      fit.reason = "the run from the first guess has failed: " + best.at.message();
+      return fit;
+    }
     fit.sum_of_squares = best.sum_of_squares();
     const double* next = best.at.values.data();
     for (const Observations& each : observations_) {
@@ -159,18 +180,24 @@ class FitSearch {
     if (!best.has_converged) {
       fit.status = Status::not_converged;
       fit.reason = "the fit has not converged; try another guess, bounds, or fewer parameters";
-      return;
+      return fit;
     }
     describe_minimum(whole, best, fit);
-    if (fit.undetermined.empty()) return;
+    if (fit.undetermined.empty()) return fit;
     fit.status = Status::singular;
     fit.reason = "the data cannot determine";
     for (const Index j : fit.undetermined) fit.reason += " p[" + std::to_string(j) + "],";
-    fit.reason += " since other values fit as well";
+    fit.reason +=
+        " since other values fit as well; the cause may also be a guess at which the model does "
+        "not respond";
+    if (has_unequal_columns())
+      fit.reason += ", or columns that differ greatly in size and need a sigma";
+    return fit;
   }
 
-  void report(double share) const {
-    if (options_.progress) options_.progress(share);
+  void report(double share) {
+    done_ = max(done_, share);  // a restart does not take the progress back
+    if (options_.progress) options_.progress(done_);
   }
 
   std::vector<Observations> observations_;
@@ -178,6 +205,7 @@ class FitSearch {
   const FitOptions& options_;
   double tolerance_;
   Stats stats_;
+  double done_ = 0;
 };
 
 inline Failure check_fit(const std::vector<Experiment>& experiments, const Vec<double>& guess,
