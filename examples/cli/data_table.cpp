@@ -160,7 +160,7 @@ class DataReader {
   void find_header() {
     const auto names_time = [&](std::string_view cell) { return may_be_time(cell); };
     for (std::size_t count = 0; count < files::most_title_lines && next_line(); ++count) {
-      const bool is_row = files::is_comment(lines_.line())
+      const bool is_row = is_commented()
                               ? has_label_and_time(lines_.line())
                               : !header_.empty() && files::count_numbers(cells(separator_)) > 0;
       bool is_header = false;
@@ -235,16 +235,18 @@ class DataReader {
   }
 
   // Whether this is a row such as "Mean,1234".
-  bool is_summary(const files::Words& row) const {
+  bool is_summary(const files::Words& row) {
     const std::string_view label =
         *std::find_if(row.begin(), row.end(), [](auto cell) { return !cell.empty(); });
     if (table_.times.empty() || files::is_numeric(label)) return false;
     if (row.size() <= time_ || !files::is_numeric(row[time_])) return names_summary(label);
-    // The times may have been averaged too.
-    if (label != first_label_ && files::is_listed(files::lower_case(label), "mean average sum")) {
-      lines_.fail(files::shown(label) +
-                  " could head a summary or an observation; remove the row, or change its label");
-    }
+    // The times may have been summed too. But Max and SD are also names of people and places.
+    if (names_summary(first_label_) || !names_summary(label)) return false;
+    const std::string doubt = files::shown(label) + " could head a summary or an observation";
+    if (files::mentions(label, "mean average avg median sum total mittelwert summe moyenne"))
+      lines_.fail(doubt + "; remove the row, or change its label");
+    if (!has_warned_of_summary_) table_.warnings.push_back(doubt + ", and its row is fitted");
+    has_warned_of_summary_ = true;
     return false;
   }
 
@@ -308,6 +310,7 @@ class DataReader {
   bool has_plain_rows_ = false;
   bool has_numbered_rows_ = false;
   std::string_view first_label_;
+  bool has_warned_of_summary_ = false;
   std::vector<std::size_t> doubtful_comments_;  // their lines
   std::optional<std::size_t> footer_;
   DataTable table_;

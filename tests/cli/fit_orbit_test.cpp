@@ -93,6 +93,15 @@ TEST_CASE("fit tells rows from comments, notes and summaries", "[fit]") {
   }
   shell.write("data.csv", "n,t,x\nA,1,1\n#B,2,2\n");
   CHECK(has(shell.run(std::string("odestep ") + fit_line).err, "1 row(s), from line 3 on"));
+  shell.write("data.csv", "n,t,x\nA,1,1\nMax,2,2\n");
+  CHECK(has(shell.run(std::string("odestep ") + fit_line).err, "its row is fitted"));
+}
+
+TEST_CASE("fit leaves the saddle of a square", "[fit]") {
+  const Shell shell;
+  shell.write("square.eqs", "k = 0\nx' = k^2\nx(0) = 0\n");
+  shell.write("data.csv", "t,x\n1,4\n2,8\n");
+  CHECK(is_near(json_of(shell, "fit square.eqs data.csv --free k")["parameters"]["k"], 2, 1e-7));
 }
 
 TEST_CASE("fit follows a tank past the time at which it empties", "[fit]") {
@@ -105,6 +114,10 @@ TEST_CASE("fit follows a tank past the time at which it empties", "[fit]") {
     CHECK(is_near(fit["parameters"]["k"], 0.5, 1e-7));
     CHECK(is_near(fit["parameters"]["h"], 4, 1e-7));
   }
+  // This falls to exp(-900) and returns to its start, which no absolute tolerance can follow.
+  shell.write("dip.eqs", "x' = 200*(t - 3)*x\nx(0) = 1\n");
+  shell.write("dip.csv", "t,x\n6,1\n");
+  CHECK(json_of(shell, "fit dip.eqs dip.csv --free x", 1)["status"] == "non_finite");
 }
 
 TEST_CASE("fit takes quantities, weights and bounds, and says what is undetermined", "[fit]") {
@@ -177,6 +190,8 @@ TEST_CASE("fit names what is wrong with its input", "[fit]") {
            {"t,x\n1,2\nMean,2\n2,3\n", "line 3: there is text between"},
            {"t,x\n1,2\n2.O,3\n", "is not a number"},
            {"id,t,x\nA,1,2\nB,3,4\nMean,2,3\n", "could head a summary"},
+           {"id,t,x\nA,1,2\nB,3,4\nTotal:,4,6\n", "could head a summary"},
+           {"t,x\n#DIV/0!,2\n3,4\n", "line 2: \"#DIV/0!\" is not a number"},
            {"t,x\n1,\n", "fewer observations"}}) {
     shell.write("data.csv", table);
     check_refusal(shell, fit_line, cause);
