@@ -52,13 +52,14 @@ void race_members(std::vector<Point>& points, std::size_t count, const Trials& s
   }
 }
 
-const Point* first_of_side(const std::vector<Point>& points, bool ours) {
+const Point* first_of_side(const std::vector<Point>& points, bool ours,
+                           Role role = Role::competes) {
   for (const Point& point : points)
-    if (point.solver->is_ours() == ours) return &point;
+    if (point.solver->is_ours() == ours && point.solver->role == role) return &point;
   return nullptr;
 }
 
-// Everyone runs a part of the ensemble, and each side's fastest then runs the whole.
+// Everyone runs a part of the ensemble, and each side's fastest and our default the whole.
 std::vector<Point> winners_at(double target, std::vector<Ladder>& ladders, std::size_t count,
                               const Trials& sample) {
   fmt::print("  At {:.0e}\n", target);
@@ -73,6 +74,7 @@ std::vector<Point> winners_at(double target, std::vector<Ladder>& ladders, std::
   std::vector<Point> winners;
   for (const bool ours : {true, false})
     if (const Point* winner = first_of_side(points, ours)) winners.push_back(*winner);
+  if (const Point* plain = first_of_side(points, true, Role::no_method)) winners.push_back(*plain);
   if (count > heat_size) race_members(winners, count, sample);
   for (const Point& winner : winners) {
     if (winner.error > target)
@@ -100,6 +102,8 @@ Figures measure_batches(const Settings& settings) {
     figures.push_back({fmt::format("ensemble of {} at {:.0e} against heyoka's batches",
                                    settings.trajectories, target),
                        peer->seconds / ours->seconds, loose ? 2.2 : 1.9, loose ? 5 : 4});
+    if (const Point* plain = first_of_side(winners, true, Role::no_method))
+      figures.push_back({"  with no mark and no method named", peer->seconds / plain->seconds});
   }
   return figures;
 }
