@@ -72,15 +72,6 @@ ODESTEP_HOST_DEVICE const auto& innermost(const auto& method) {
   }
 }
 
-/// The system without its model's type, if it can do without. What takes that is compiled once.
-ODESTEP_INLINE auto& least_typed(auto& f) {
-  if constexpr (requires { f.equations(); }) {
-    return f.equations();
-  } else {
-    return f;
-  }
-}
-
 /// The largest share of a step that its error estimate does not sample.
 template <class Stepper>
 inline constexpr double gap_of = 0.5;

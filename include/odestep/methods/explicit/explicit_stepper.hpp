@@ -57,6 +57,15 @@ struct Rows {
   static constexpr auto e_low = nonzero_terms(tableau.e_low);
 };
 
+/// The system without its model's type, if it can do without. What takes that is compiled once.
+ODESTEP_INLINE auto& least_typed(auto& f) {
+  if constexpr (requires { f.equations(); }) {
+    return f.equations();
+  } else {
+    return f;
+  }
+}
+
 template <class Method>
 class RecordedStep;
 
