@@ -115,8 +115,9 @@ ODESTEP_COLD Failure Supervisor<T>::review_rejection(const Trial<T>& trial) {
     search.find_tails();
   }
   ++setbacks_;
-  // Any run has a few rejections, and an estimate costs as much as another.
-  if (setbacks_ <= usual_setbacks) return {};
+  // Any run has a few long steps rejected, and an estimate costs as much as another.
+  const bool is_long = 4096 * abs(trial.h) > abs(trial.interval.end - start);
+  if (is_long && setbacks_ <= usual_setbacks) return {};
   const bool looks_for_stairs = setbacks_ >= next_stair_search_;
   const bool is_outdated = has_rounding_ && 4 * abs(trial.h) < estimated_step_;
   if (!has_onset && !looks_for_stairs && !is_outdated && trial.attempts < next_estimate_) return {};
