@@ -53,7 +53,8 @@ OrbitPoint point_of(const scenario::Problem& problem, const odestep::Orbit& orbi
           .is_stable = orbit.is_stable,
           .values = problem.row(0, as_list(orbit.y)),
           .amplitudes = as_list((orbit.greatest - orbit.least) / 2),
-          .multipliers = orbit.multipliers};
+          .multipliers = orbit.multipliers,
+          .largest_multiplier = orbit.largest_multiplier};
 }
 
 }  // namespace
@@ -100,11 +101,11 @@ FitResult fit_family(const Family& family, const DataTable& table, const scenari
   return result;
 }
 
-OrbitResult find_family_orbit(const Family& family, double period) {
+OrbitResult find_family_orbit(const Family& family, double period, const Progress& progress) {
   const scenario::Problem& problem = family.problem();
   FamilyTangents tangents(family, {});
   const odestep::Orbit orbit =
-      find_orbit(tangents.solver(), scenario::to_vector<double>(problem.y0), period);
+      find_orbit(tangents.solver(), scenario::to_vector<double>(problem.y0), period, progress);
   OrbitResult result{verdict_of(orbit), orbit.is_forced};
   if (!orbit.ok()) return result;
   result.orbits.push_back(point_of(problem, orbit));

@@ -46,6 +46,7 @@ struct OrbitPoint {
   scenario::Numbers values;      // a row of the model's own table, at t = 0
   scenario::Numbers amplitudes;  // half of each component's range
   std::vector<std::complex<double>> multipliers;
+  double largest_multiplier = 0;  // in modulus, without a free orbit's trivial one
 };
 
 struct OrbitResult : Verdict {
@@ -54,7 +55,7 @@ struct OrbitResult : Verdict {
   scenario::Rows curve{};  // of a single orbit
 };
 
-OrbitResult find_family_orbit(const Family& family, double period);
+OrbitResult find_family_orbit(const Family& family, double period, const Progress& progress);
 
 // The family has one key. `period` is NaN for a value at which it has none.
 OrbitResult continue_family_orbit(const Family& family, const std::function<double(double)>& period,

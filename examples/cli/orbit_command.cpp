@@ -88,10 +88,13 @@ ExitStatus orbit_command(const Arguments& arguments) {
   const auto show = [&](double fraction) {
     if (progress) progress->update(fraction);
   };
-  const OrbitResult result =
-      range ? continue_family_orbit(family, period_at, range->from, range->to, show)
-            : find_family_orbit(family, period({}));
+  OrbitResult result = range
+                           ? continue_family_orbit(family, period_at, range->from, range->to, show)
+                           : find_family_orbit(family, period({}), show);
   progress.reset();
+  if (range && result.status != "ok" && !result.orbits.empty())
+    result.message = fmt::format("at {} = {:.6g} {}", family.keys()[0].name,
+                                 result.orbits.back().key, result.message);
   if (result.status != "ok") tell(result.message);
 
   if (!result.orbits.empty()) {

@@ -188,7 +188,7 @@ void write_orbit_table(OutputFile& file, const Family& family, const OrbitResult
     scenario::Numbers row{orbit.key, orbit.period};
     row.insert(row.end(), orbit.values.begin() + 1, orbit.values.end());
     row.insert(row.end(), orbit.amplitudes.begin(), orbit.amplitudes.end());
-    row.push_back(std::abs(orbit.multipliers[0]));
+    row.push_back(orbit.largest_multiplier);
     csv.write_row(row, {orbit.is_fold ? "fold" : stability_word(orbit.is_stable)});
   }
 }
@@ -202,7 +202,7 @@ plot::Figure orbit_figure(const Family& family, const OrbitResult& result) {
   }
   const std::string& key = family.keys()[0].name;
   const auto amplitude = [](const OrbitPoint& orbit) { return orbit.amplitudes[0]; };
-  const auto modulus = [](const OrbitPoint& orbit) { return std::abs(orbit.multipliers[0]); };
+  const auto modulus = [](const OrbitPoint& orbit) { return orbit.largest_multiplier; };
   const auto period = [](const OrbitPoint& orbit) { return orbit.period; };
   figure.panels = {
       branch_panel(key, "Amplitude of " + family.problem().component_name(0), result, amplitude),

@@ -11,7 +11,7 @@
 
 namespace odestep {
 
-/// What `solve_bvp` returns. Its states are empty after a failure.
+/// What `solve_bvp` returns. Its states are NaN after a failure.
 struct [[nodiscard]] BvpSolution {
   Status status = Status::ok;
   const char* reason = "the boundary conditions are met";  ///< The cause in words.
@@ -193,9 +193,14 @@ BvpSolution solve_bvp(const Model& model, Span span, const Conditions& condition
   };
   Times times;
   const TangentSolver solver = std::apply(erase, set_times_apart(times, extras...));
-  return solve_boundary_value(
+  BvpSolution solution = solve_boundary_value(
       {solver, t0, static_cast<double>(span.t1), differentiate, guess_at, EigenVector<Guess>},
       times);
+  if (!solution.ok()) {
+    solution.y0 = unset_vector<Vec<double>>(solver.size);
+    solution.y1 = solution.y0;
+  }
+  return solution;
 }
 
 }  // namespace odestep

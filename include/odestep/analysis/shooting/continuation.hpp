@@ -32,6 +32,9 @@ struct [[nodiscard]] Branch {
 
 namespace detail {
 
+inline constexpr Failure period_does_not_follow = refuse(
+    "the forcing's period changes with the parameter, and the given period does not follow it");
+
 class Continuation {
   using Vector = Vec<double>;
 
@@ -55,6 +58,8 @@ class Continuation {
       const Segments moved = shooting_.match(further, 0);
       if (moved.ok()) shooting_.floors = moved.extent.sizes();
     }
+    first_size_ = shooting_.floors.maxCoeff();
+    if (auto moved = equations_.move_seam(first.x)) first.x = moved->x;
     first.at = equations_.linearise(first.x, equations_.period(first.x), parameter_unit(), {});
     if (!first.at.ok()) return {first.at.status, first.at.reason};
     Vector onwards = Vector::Zero(last() + 1);
@@ -76,8 +81,8 @@ class Continuation {
         const double end = share(*next) >= 1 ? to_ : from_;
         const auto root = fold ? std::nullopt : land(point, *next, end);
         // A change of stability on the way is left to a shorter step too.
-        if (root && (length < 1e-6 ||
-                     equations_.is_stable(root->at) == equations_.is_stable(point.root.at))) {
+        if (root &&
+            (length < 1e-6 || equations_.is_stable(*root) == equations_.is_stable(point.root))) {
           failure = add(*root, branch);
           return failure || end == to_ ? failure : turns_back;
         }
@@ -85,7 +90,7 @@ class Continuation {
       }
       if (!next) {
         length /= 2;
-        if (length < 1e-7) return is_vanishing(point, 1e-2) ? vanishes : is_stuck;
+        if (length < 1e-7) return why_stuck(point);
         continue;
       }
 
@@ -94,12 +99,20 @@ class Continuation {
       } else if (const auto change = locate_change_of_stability(point, *next, length)) {
         failure = add(change->root, branch);
       }
-      if (fold && !failure) branch.folds.push_back(branch.orbits.size() - 1);
+      if (fold && !failure) note_fold(branch);
       if (!failure) failure = add(next->root, branch);
       if (cosine(point.tangent, *next) > 0.998) length = min(1.5 * length, longest_step);
       point = std::move(*next);
       if (is_vanishing(point, 2e-3)) keep_first(failure, vanishes);
+      if (!failure && is_halving(point)) failure = halves;
+      if (!failure && is_unbounded(branch)) {
+        while (!branch.folds.empty() &&
+               is_same_p(branch.orbits[branch.folds.back()], branch.orbits.back()))
+          branch.folds.pop_back();
+        return unbounded;
+      }
       if (!failure && equations_.needs_more_segments(point.root.at)) failure = divide(point);
+      if (!failure) move_seam(point);
     }
     return failure;
   }
@@ -107,7 +120,8 @@ class Continuation {
  private:
   struct Point {
     Root<Segments> root;
-    Vector tangent;  // of length 1 in the root's units, but not divided by them
+    Vector tangent;          // of length 1 in the root's units, but not divided by them
+    Vector half_period_gap;  // y(t + T/2) - y(t) at several t, in the state's units
   };
 
   static constexpr double longest_step = 0.1;
@@ -116,9 +130,13 @@ class Continuation {
       Status::stopped, "the branch turns back, and leaves the range where it came in"};
   static constexpr Failure vanishes{
       Status::stopped, "the orbit shrinks onto an equilibrium, as at a Hopf bifurcation"};
+  static constexpr Failure halves{
+      Status::stopped, "the orbit merges with one of half its period, as at a period doubling"};
+  static constexpr Failure unbounded{
+      Status::stopped, "the amplitude grows without bound, as at a resonance without damping"};
   static constexpr Failure is_stuck{
       Status::not_converged,
-      "the branch cannot be followed further; its period or size may grow without bound, or an "
+      "the branch cannot be followed further; its period may grow without bound, or an "
       "event may graze"};
 
   /// The parameter's place in x.
@@ -133,16 +151,92 @@ class Continuation {
            OrbitEquations::amplitude(point.root.at) < share_of_largest * largest_amplitude_;
   }
 
+  Vector half_period_gap(const Root<Segments>& root) {
+    constexpr Index count = 8;
+    const double period = equations_.period(root.x);
+    const double first = shooting_.time(root.x, 0) + 0.0137 * period;
+    const Points points = shooting_.sample(
+        root.x, even_times(first, first + period - period / (2 * count), 2 * count));
+    Vector gap = Vector::Zero(count * shooting_.n);
+    for (Index k = 0; k + count < std::ssize(points); ++k) {
+      gap.segment(k * shooting_.n, shooting_.n) =
+          (points[k + count].y - points[k].y).cwiseQuotient(root.at.state_units);
+    }
+    return gap;
+  }
+
+  /// Whether the orbit's halves differ, although the model would let them be the same.
+  bool is_doubled(const Point& point) {
+    return point.half_period_gap.norm() > min(1000 * shooting_.solver.tolerance, 1e-3) &&
+           equations_.holds_later(point.root, {0.5});
+  }
+
+  /// The two branches cross at a period doubling, so Newton's method cannot come all the way.
+  bool is_halving(const Point& point) {
+    const double gap = point.half_period_gap.norm();
+    largest_gap_ = max(largest_gap_, gap);
+    const double share = min(max(2e-3, 10 * sqrt(shooting_.solver.tolerance)), 0.05);
+    return gap < share * largest_gap_ && is_doubled(point);
+  }
+
+  Failure why_stuck(const Point& point) {
+    if (is_vanishing(point, 1e-2)) return vanishes;
+    const bool is_close =
+        point.half_period_gap.norm() < OrbitEquations::amplitude(point.root.at) / 20;
+    return is_close && is_doubled(point) ? halves : is_stuck;
+  }
+
+  /// Whether the runs' error hides the difference.
+  bool is_same_p(const Orbit& a, const Orbit& b, double tolerances = 10) const {
+    return abs(a.p - b.p) <=
+           tolerances * shooting_.solver.tolerance * max(abs(a.p), abs(to_ - from_));
+  }
+
+  /// Whether the orbit is huge, and has grown fourfold while the parameter has all but stood still.
+  bool is_unbounded(const Branch& branch) const {
+    const auto size = [](const Orbit& orbit) {
+      return orbit.greatest.cwiseMax(-orbit.least).maxCoeff();
+    };
+    const Orbit& newest = branch.orbits.back();
+    if (size(newest) < 1000 * first_size_) return false;
+    for (auto orbit = branch.orbits.rbegin(); orbit != branch.orbits.rend(); ++orbit) {
+      if (!is_same_p(*orbit, newest, 100)) break;
+      if (size(*orbit) < size(newest) / 4) return true;
+    }
+    return false;
+  }
+
+  /// Where the branch is upright, noise turns it to and fro. Two such turns cancel.
+  void note_fold(Branch& branch) const {
+    if (!branch.folds.empty() &&
+        is_same_p(branch.orbits[branch.folds.back()], branch.orbits.back())) {
+      branch.folds.pop_back();
+    } else {
+      branch.folds.push_back(branch.orbits.size() - 1);
+    }
+  }
+
   static double cosine(const Vector& direction, const Point& point) {
     const Vector& units = point.root.at.units;
     return direction.cwiseQuotient(units).normalized().dot(point.tangent.cwiseQuotient(units));
   }
 
-  Point with_tangent(Root<Segments> root, const Vector& previous) const {
+  Point with_tangent(Root<Segments> root, const Vector& previous) {
     const Vector units = root.at.units;
     PseudoInverse inverse(root.at, shooting_.solver.tolerance);
     const Vector tangent = inverse.null_part(previous.cwiseQuotient(units)).normalized();
-    return {std::move(root), tangent.cwiseProduct(units)};
+    const Vector gap = half_period_gap(root);
+    return {std::move(root), tangent.cwiseProduct(units), gap};
+  }
+
+  /// Events move along the orbit as the parameter changes.
+  void move_seam(Point& point) {
+    auto moved = equations_.move_seam(point.root.x);
+    if (!moved) return;
+    moved->at.units[last()] = parameter_unit();
+    Vector onwards = Vector::Zero(last() + 1);
+    onwards.tail(2) = point.tangent.tail(2);
+    point = with_tangent(std::move(*moved), onwards);
   }
 
   /// Puts the same point on more segments.
@@ -168,6 +262,10 @@ class Continuation {
     const Segments& at = next.root.at;
     const double correction = (next.root.x - predicted).cwiseQuotient(at.units).norm();
     if (correction > length / 4 || !(cosine(point.tangent, next) > 0.98)) return {};
+    // Past a period doubling it would come back along itself, or go on as the simple orbit run
+    // twice.
+    const Vector& gap = point.half_period_gap;
+    if (gap.dot(next.half_period_gap) < gap.squaredNorm() / 10 && is_doubled(point)) return {};
     if (equations_.is_forced()) return next;
 
     // Through a Hopf point the branch would come back along itself, half a period out of phase.
@@ -202,14 +300,14 @@ class Continuation {
   /// The last point that is as stable as the first, if the second is not, by bisection.
   std::optional<Point> locate_change_of_stability(const Point& point, const Point& beyond,
                                                   double length) {
-    const bool is_stable = equations_.is_stable(point.root.at);
-    if (equations_.is_stable(beyond.root.at) == is_stable) return {};
+    const bool is_stable = equations_.is_stable(point.root);
+    if (equations_.is_stable(beyond.root) == is_stable) return {};
     std::optional<Point> change;
     double reached = 0;
     for (int round = 0; round < 20; ++round) {
       length /= 2;
       std::optional<Point> middle = step(point, reached + length);
-      if (!middle || equations_.is_stable(middle->root.at) != is_stable) continue;
+      if (!middle || equations_.is_stable(middle->root) != is_stable) continue;
       reached += length;
       change = std::move(middle);
     }
@@ -228,8 +326,11 @@ class Continuation {
 
   Failure add(const Root<Segments>& root, Branch& branch) {
     const double p = root.x[last()];
+    const bool is_end = p == from_ || p == to_;
     // A force may be zero at an end of the range.
-    if (p != from_ && p != to_ && equations_.has_collapsed(root.at)) return orbit_collapses;
+    if (!is_end && equations_.has_collapsed(root.at)) return orbit_collapses;
+    if (!equations_.holds_later(root, is_end ? later_periods() : std::vector<double>{1, 1009}))
+      return branch.orbits.empty() ? forcing_has_other_period : period_does_not_follow;
     Orbit orbit = equations_.describe(root);
     if (!orbit.ok()) return {orbit.status, orbit.reason};
     orbit.samples = {};
@@ -247,6 +348,8 @@ class Continuation {
   double to_;
   std::function<void(double)> progress_;
   double largest_amplitude_ = 0;
+  double largest_gap_ = 0;
+  double first_size_ = 0;
 };
 
 /// The solver has one parameter.
@@ -268,10 +371,7 @@ inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
     if (check_period(own)) continue;
     const Forcing forcing = forcing_of(solver, y0, as_vector(p), own, branch.stats);
     if (forcing == Forcing::other) {
-      failure = p == from ? forcing_has_other_period
-                          : refuse(
-                                "the forcing's period changes with the parameter, and the given "
-                                "period does not follow it");
+      failure = p == from ? forcing_has_other_period : period_does_not_follow;
       return {failure.status, failure.reason};
     }
     is_forced = is_forced || forcing == Forcing::periodic;

@@ -2,8 +2,10 @@
 // either would give a run that closes once, but is no periodic orbit.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
+#include "../balance.hpp"
 #include "multiple_shooting.hpp"
 
 namespace odestep::detail {
@@ -19,12 +21,13 @@ inline constexpr Failure forcing_has_other_period = refuse(
 inline Forcing forcing_of(const TangentSolver& solver, const Vec<double>& y0, const Vec<double>& p,
                           double period, Stats& stats) {
   using Vector = Vec<double>;
-  // No sample falls on a simple fraction of the period, where a force may jump.
+  // No start or sample falls on a simple fraction of the period, where a force may jump.
+  const double start = 0.0053 * period;
   const Times times = even_times(0.0137 * period, 0.9871 * period, 24);
   const auto run_from = [&](double t0) {
     Times shifted = times;
     for (long double& t : shifted.values) t += t0;
-    auto run = solver.run({t0, t0 + period}, y0, p, shifted, any_steps);
+    auto run = solver.run({t0 + start, t0 + start + period}, y0, p, shifted, any_steps);
     stats += run.stats;
     return run;
   };
@@ -69,6 +72,48 @@ inline Forcing forcing_of(const TangentSolver& solver, const Vec<double>& y0, co
   // A component may be only the rounding of the others.
   noise = noise.cwiseMax(1e-6 * noise.maxCoeff());
   return verdict();
+}
+
+/// The later periods in which an orbit is run again. The far ones are prime, so that a wrong period
+/// does not come into step with the right one.
+inline std::vector<double> later_periods() {
+  return {1, 2, 3, 4, 5, 6, 7, 8, 13, 37, 101, 1009, 10007};
+}
+
+/// Whether the orbit's segments run the same when they start so many periods later. Unlike samples
+/// of the right side, that misses no pulse, and no shift of a switch.
+inline bool runs_same_later(MultipleShooting& shooting, const Root<Segments>& root, double period,
+                            const std::vector<double>& delays) {
+  using Vector = Vec<double>;
+  const Vector& units = root.at.state_units;
+  const Vector range = root.at.extent.greatest - root.at.extent.least;
+  for (Index k = 0; k < shooting.count; ++k) {
+    const double length = period / static_cast<double>(shooting.count);
+    const auto run_later = [&](double delay) {
+      const double t0 = shooting.time(root.x, k) + delay * period;
+      const Times times =
+          even_times(t0 + 0.0137 * length, t0 + 0.9983 * length, 64 / shooting.count);
+      return shooting.run({t0, t0 + length}, shooting.node(root.x, k), shooting.parameters(root.x),
+                          times);
+    };
+    const auto first = run_later(0);
+    const double growth = max(1.0, in_units(root.at.transitions[k], units).cwiseAbs().maxCoeff());
+    // A component may be only the rounding of the others.
+    const Vector noise =
+        100 * shooting.solver.tolerance * growth * units.cwiseMax(1e-6 * units.maxCoeff());
+    for (const double delay : delays) {
+      const auto later = run_later(delay);
+      // The clock is coarser there, which is no fault of the period.
+      if (first.ok() && !later.ok() && later.status != Status::step_too_small) return false;
+      // This lets a period pass that is right to seven digits.
+      const Vector allowed = noise + (1e-5 + 1e-6 * delay) * range;
+      for (std::size_t m = 0; m < min(first.samples.size(), later.samples.size()); ++m) {
+        const Vector change = later.samples[m].y - first.samples[m].y;
+        if ((change.cwiseAbs() - allowed).maxCoeff() > 0) return false;
+      }
+    }
+  }
+  return true;
 }
 
 }  // namespace odestep::detail

@@ -65,6 +65,8 @@ class PseudoInverse {
 struct NewtonLimits {
   int iterations = 40;
   double least_damping = 1e-3;
+  /// If given, it is asked before each trial, with the length of the full step.
+  std::function<bool(double)> may_go_on{};
 };
 
 /// `Point` is a Linearisation, with whatever else the equations find on their way.
@@ -78,7 +80,7 @@ struct Root {
 
 template <class Point>
 Root<Point> gauss_newton(const std::function<Point(const Vec<double>&)>& equations,
-                         const Vec<double>& guess, double tolerance, NewtonLimits limits) {
+                         const Vec<double>& guess, double tolerance, const NewtonLimits& limits) {
   Root<Point> root{guess, equations(guess)};
   for (int iteration = 0; root.at.ok() && iteration < limits.iterations; ++iteration) {
     PseudoInverse inverse(root.at, tolerance);
@@ -93,6 +95,7 @@ Root<Point> gauss_newton(const std::function<Point(const Vec<double>&)>& equatio
     }
     for (double damping = 1;; damping /= 2) {
       if (damping < limits.least_damping) return root;
+      if (limits.may_go_on && !limits.may_go_on(length)) return root;
       Vec<double> x = root.x + damping * step.cwiseProduct(root.at.units);
       Point at = equations(x);
       if (at.ok() && (is_last || inverse.step(at.residual).norm() <= (1 - damping / 4) * length)) {

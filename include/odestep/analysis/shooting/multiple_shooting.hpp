@@ -73,15 +73,25 @@ class MultipleShooting {
   Vector parameters(const Vector& x) const { return x.tail(x.size() - end_index() - 1); }
 
   double time(const Vector& x, Index k) const {
-    return k == count ? x[end_index()] : t0_ + (x[end_index()] - t0_) * share(k);
+    return share(k) == 1 ? x[end_index()] : t0_ + (x[end_index()] - t0_) * share(k);
+  }
+
+  /// Without tangents.
+  TangentSolver::Run run(Span span, const Vector& y0, const Vector& p, const Times& times = {},
+                         std::int64_t most_steps = any_steps) {
+    auto result = solver.run(span, y0, p, times, most_steps);
+    stats += result.stats;
+    return result;
+  }
+
+  TangentSolver::Run run_from_first_node(const Vector& x, double end, const Times& times = {}) {
+    return run({time(x, 0), end}, node(x, 0), parameters(x), times);
   }
 
   /// Sets the other nodes to where the run from the first one passes.
   Outcome<double> follow_first_node(Vector& x) {
     const double t1 = x[end_index()];
-    const auto run =
-        solver.run({t0_, t1}, node(x, 0), parameters(x), even_times(t0_, t1, count + 1), any_steps);
-    stats += run.stats;
+    const auto run = run_from_first_node(x, t1, even_times(t0_, t1, count + 1));
     for (Index k = 1; run.ok() && k < count; ++k) x.segment(k * n, n) = run.samples[k].y;
     return static_cast<const Outcome<double>&>(run);
   }
@@ -125,7 +135,7 @@ class MultipleShooting {
   void forget_steps() { most_steps_ = any_steps; }
 
   Root<Segments> solve(const Equations& equations, const Vector& guess,
-                       NewtonLimits limits = {}) const {
+                       const NewtonLimits& limits = {}) const {
     return gauss_newton(equations, guess, solver.tolerance, limits);
   }
 
@@ -150,10 +160,9 @@ class MultipleShooting {
       while (next != times.values.end() && (k + 1 == count || direction * (*next - to) < 0))
         own.values.push_back(*next++);
       if (own.values.empty()) continue;
-      const auto run = solver.run({time(x, k), to}, node(x, k), parameters(x), own, any_steps);
-      stats += run.stats;
-      if (!run.ok()) break;
-      points.insert(points.end(), run.samples.begin(), run.samples.end());
+      const auto part = run({time(x, k), to}, node(x, k), parameters(x), own);
+      if (!part.ok()) break;
+      points.insert(points.end(), part.samples.begin(), part.samples.end());
     }
     return points;
   }
@@ -161,11 +170,14 @@ class MultipleShooting {
   const TangentSolver& solver;
   Index n;
   Index count;
-  Vector floors;  ///< No component's unit is smaller, so that a solution of zero can be reached.
+  Vector floors;     ///< No component's unit is smaller, so that a solution of zero can be reached.
+  double phase = 0;  ///< All segments lie later by this share of the span.
   Stats stats;
 
  private:
-  double share(Index k) const { return static_cast<double>(k) / static_cast<double>(count); }
+  double share(Index k) const {
+    return phase + static_cast<double>(k) / static_cast<double>(count);
+  }
 
   void add_segment(Index k, const Vector& x, const TangentSolver::Run& run, Segments& out) const {
     const Vector p = parameters(x);
@@ -173,7 +185,7 @@ class MultipleShooting {
     const Matrix& transition = out.transitions.emplace_back(z.rightCols(n));
     // The span's end moves both ends of the segment.
     Vector stretch = share(k + 1) * run.last_slope;
-    if (k > 0)
+    if (share(k) > 0)
       stretch -= transition.lazyProduct(share(k) * solver.slope(time(x, k), node(x, k), p));
     for (Index i = 0; i < n; ++i) {
       const Index row = k * n + i;

@@ -7,16 +7,20 @@
 #include <cmath>
 #include <complex>
 #include <functional>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "../stability/eigenvalues.hpp"
+#include "forcing.hpp"
+#include "multipliers.hpp"
 #include "orbit_samples.hpp"
+#include "seam.hpp"
 
 namespace odestep {
 
-/// A periodic orbit. After a failure only `status`, `reason` and `stats` mean anything.
+/// A periodic orbit. After a failure `y` is NaN, and only `status`, `reason` and `stats` mean
+/// anything.
 struct [[nodiscard]] Orbit {
   Status status = Status::ok;
   const char* reason = "the orbit is periodic";  ///< The cause in words.
@@ -25,6 +29,7 @@ struct [[nodiscard]] Orbit {
   bool is_forced = false;  ///< Whether the model depends on time.
   /// Floquet's, the largest first. A free system always has one of 1, for a shift along the orbit.
   std::vector<std::complex<double>> multipliers{};
+  double largest_multiplier = 0;  ///< The largest modulus among the others.
   bool is_stable = false;  ///< Whether no other lies outside the unit circle, beyond its error.
   Vec<double> least{};     ///< Each component's least value on the orbit.
   Vec<double> greatest{};  ///< And its greatest.
@@ -43,7 +48,8 @@ namespace detail {
 
 inline constexpr Failure orbit_collapses{
     Status::not_converged,
-    "the search has collapsed onto an equilibrium, which is no periodic orbit"};
+    "the search has collapsed onto an equilibrium, which is no periodic orbit; try a start nearer "
+    "to the orbit, or another period"};
 
 /// A forced system's period at p, and its derivative there.
 using ForcingPeriod = std::function<Dual<double, 1>(const Vec<double>& p)>;
@@ -58,6 +64,7 @@ class OrbitEquations {
         has_events_(solver.has_events(p)) {}
 
   bool is_forced() const { return static_cast<bool>(period_); }
+  bool has_events() const { return has_events_; }
   double period(const Vector& x) const { return x[shooting.end_index()]; }
   Vector slope(const Vector& y, const Vector& x) const {
     return shooting.solver.slope(0, y, shooting.parameters(x));
@@ -87,10 +94,39 @@ class OrbitEquations {
     return divided;
   }
 
+  /// The same orbit with its seam further from any event, if it needs that and there is such a
+  /// place.
+  std::optional<Root<Segments>> move_seam(const Vector& x) {
+    if (!has_events_) return {};
+    const double phase = shooting.phase;
+    for (const double share : clearer_seams(shooting, x)) {
+      const auto run = shooting.run_from_first_node(x, shooting.time(x, 0) + share * period(x));
+      if (!run.ok()) break;
+      Vector moved = x;
+      moved.head(shooting.n) = run.y;
+      if (is_forced()) shooting.phase = std::fmod(phase + share, 1);
+      auto root = solve(moved, {.iterations = 8, .least_damping = 1});
+      // Where an event has changed the model, a run that starts afresh leaves the orbit.
+      if (root.has_converged) {
+        const Vector change = shooting.node(root.x, 0) - run.y;
+        if (change.cwiseQuotient(root.at.state_units).norm() <= sqrt(shooting.solver.tolerance))
+          return root;
+      }
+      shooting.phase = phase;
+    }
+    return {};
+  }
+
+  /// Whether the orbit is one in so many periods' time too.
+  bool holds_later(const Root<Segments>& root, const std::vector<double>& delays) {
+    const double exact = is_forced() ? period_(shooting.parameters(root.x)).value : period(root.x);
+    return runs_same_later(shooting, root, exact, delays);
+  }
+
   /// The parameter is free if it has a unit. A free orbit's start moves at right angles to the
   /// flow: that at the `anchor`, in a plane through it, or without one that at the start itself.
-  Root<Segments> solve(const Vector& guess, NewtonLimits limits = {}, double parameter_unit = 0,
-                       const Vector& anchor = {}) {
+  Root<Segments> solve(const Vector& guess, const NewtonLimits& limits = {},
+                       double parameter_unit = 0, const Vector& anchor = {}) {
     return shooting.solve(
         [&](const Vector& x) { return linearise(x, period(guess), parameter_unit, anchor); }, guess,
         limits);
@@ -147,13 +183,23 @@ class OrbitEquations {
   }
 
   Orbit describe(const Root<Segments>& root) {
-    Orbit orbit{.y = shooting.node(root.x, 0), .period = period(root.x), .is_forced = is_forced()};
-    if (shooting.parameters(root.x).size() > 0) orbit.p = shooting.parameters(root.x)[0];
-    orbit.samples = sample_orbit(shooting, root);
-    orbit.multipliers = multipliers(root.at);
-    if (orbit.samples.empty() || orbit.multipliers.empty())
+    Vector x = root.x;
+    if (shooting.phase > 0) {
+      const Vector y = state_at_zero(shooting, x);
+      if (y.size() == 0) return {Status::not_converged, "the orbit could not be run again"};
+      x.head(shooting.n) = y;
+    }
+    Orbit orbit{.y = shooting.node(x, 0), .period = period(x), .is_forced = is_forced()};
+    if (shooting.parameters(x).size() > 0) orbit.p = shooting.parameters(x)[0];
+    const double phase = std::exchange(shooting.phase, 0);
+    orbit.samples = sample_orbit(shooting, x, root.at.state_units);
+    shooting.phase = phase;
+    const Multipliers found = multipliers(root);
+    if (orbit.samples.empty() || found.all.empty())
       return {Status::not_converged, "the orbit's multipliers could not be found"};
-    orbit.is_stable = is_stable(orbit.multipliers);
+    orbit.multipliers = found.all;
+    orbit.largest_multiplier = found.largest();
+    orbit.is_stable = found.is_stable();
     orbit.least = orbit.y;
     orbit.greatest = orbit.y;
     for (Index i = 0; i < shooting.n; ++i) {
@@ -163,37 +209,14 @@ class OrbitEquations {
     return orbit;
   }
 
-  bool is_stable(const Segments& at) const {
-    const auto values = multipliers(at);
-    return !values.empty() && is_stable(values);
-  }
+  bool is_stable(const Root<Segments>& root) const { return multipliers(root).is_stable(); }
 
   MultipleShooting shooting;
 
  private:
-  /// The eigenvalues of the monodromy matrix, which is the product of the segments' transitions.
-  static std::vector<std::complex<double>> multipliers(const Segments& at) {
-    Mat<double> monodromy = at.transitions.front();
-    for (std::size_t k = 1; k < at.transitions.size(); ++k)
-      monodromy = Mat<double>(at.transitions[k].lazyProduct(monodromy));
-    const auto found = spectral::eigenvalues(monodromy.cast<spectral::Real>());
-    std::vector<std::complex<double>> values(found.begin(), found.end());
-    std::sort(values.begin(), values.end(), [](std::complex<double> a, std::complex<double> b) {
-      return std::abs(a) != std::abs(b) ? std::abs(a) > std::abs(b) : a.imag() > b.imag();
-    });
-    return values;
-  }
-
-  /// How far the trivial multiplier is from 1 tells the error. That is a root of the tolerance
-  /// where it is double, as in a conservative system.
-  bool is_stable(const std::vector<std::complex<double>>& values) const {
-    double margin = min(100 * shooting.solver.tolerance, 1e-4);
-    if (!is_forced()) {
-      double nearest = HUGE_VAL;
-      for (const auto value : values) nearest = min(nearest, std::abs(value - 1.0));
-      margin += min(4 * nearest, 0.1);
-    }
-    return std::abs(values.front()) <= 1 + margin;
+  Multipliers multipliers(const Root<Segments>& root) const {
+    const Vector flow = is_forced() ? Vector() : slope(shooting.node(root.x, 0), root.x);
+    return {root.at, flow, shooting.solver.tolerance};
   }
 
   ForcingPeriod period_;

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
 
+#include "close_returns.hpp"
 #include "forcing.hpp"
 #include "orbit_equations.hpp"
 
@@ -19,15 +22,9 @@ class OrbitSearch {
   OrbitSearch(OrbitEquations& equations, Vector p)
       : equations_(equations), shooting_(equations.shooting), p_(std::move(p)) {}
 
-  /// First from the start itself, and then from where the motion settles. An orbit that repels
-  /// attracts when time runs backwards. If there is no root, `failure` says why.
+  /// If there is no root, `failure` says why.
   std::optional<Root<Segments>> find(const Vector& y0, double period) {
-    auto root = find_near(y0, period);
-    for (const double periods : {50.0, -50.0}) {
-      if (root || (periods < 0 && shooting_.solver.has_events(p_))) break;
-      const auto run = plain_run(y0, periods * period, {}, 10 * steps_for_trial(steps_));
-      if (run.ok()) root = find_near(run.y, period);
-    }
+    auto root = try_starts(leave_event_at_start(y0, period), period);
     if (!root || equations_.is_forced()) return root;
 
     shorten_period(*root);
@@ -39,20 +36,78 @@ class OrbitSearch {
 
   Failure failure;
   bool takes_equilibrium = false;
+  std::function<void(double)> progress;  ///< Is told what share of all starts has been tried.
 
  private:
   static constexpr Failure no_orbit{
       Status::not_converged,
-      "Newton's method has found no periodic orbit from this start and period"};
+      "Newton's method has found no periodic orbit from this start and period; try a start nearer "
+      "to the orbit, such as where a long run settles, or another period. Angles are not wrapped, "
+      "so a rotation is no periodic orbit"};
+  static constexpr int most_returns = 6;
+  static constexpr int most_starts = 3 + most_returns;
+  /// Of rates and their tangents that are computed, which takes about a second. After so many, the
+  /// search follows only what is promising.
+  static constexpr double patient_work = 1e7;
+  static constexpr int hurried_trials = 6;
 
-  TangentSolver::Run plain_run(const Vector& y0, double end, const Times& times,
-                               std::int64_t most_steps) {
-    auto run = shooting_.solver.run({0, end}, y0, p_, times, most_steps);
-    shooting_.stats += run.stats;
-    return run;
+  /// Times count from the seam.
+  TangentSolver::Run plain_run(const Vector& y0, double end, Times times, std::int64_t most_steps) {
+    for (long double& t : times.values) t = seam_ + static_cast<double>(t);
+    return shooting_.run({seam_, seam_ + end}, y0, p_, times, most_steps);
+  }
+
+  /// A force often switches at t = 0. The seam then goes before the next event, where the model is
+  /// still as it starts. Returns the state there.
+  Vector leave_event_at_start(const Vector& y0, double period) {
+    if (!equations_.is_forced() || !equations_.has_events()) return y0;
+    double next = period;
+    bool is_on_event = false;
+    for (const auto& event : plain_run(y0, 1.001 * period, {}, any_steps).events) {
+      if (event.t > 1e-6 * period) next = min(next, event.t);
+      if (event.t > 0.999 * period) is_on_event = true;
+    }
+    if (!is_on_event) return y0;
+    const auto run = plain_run(y0, 0.47 * next, {}, any_steps);
+    if (!run.ok()) return y0;
+    seam_ = run.t;
+    shooting_.phase = seam_ / period;
+    return run.y;
+  }
+
+  /// First the start itself, then where the motion settles, and then its close returns. An orbit
+  /// that repels attracts when time runs backwards.
+  std::optional<Root<Segments>> try_starts(const Vector& y0, double period) {
+    if (auto root = find_near(y0, period)) return root;
+    const std::int64_t most_steps = 10 * steps_for_trial(steps_);
+    const auto settled = plain_run(y0, 50 * period, {}, most_steps);
+    if (settled.ok()) {
+      if (auto root = find_near(settled.y, period)) return root;
+    }
+    if (!equations_.has_events()) {
+      const auto earlier = plain_run(y0, -50 * period, {}, most_steps);
+      if (earlier.ok()) {
+        if (auto root = find_near(earlier.y, period)) return root;
+      }
+    }
+    if (!settled.ok()) return {};
+
+    constexpr Index periods = 100;
+    const Index per_period = equations_.is_forced() ? 1 : 32;
+    const auto run =
+        plain_run(settled.y, periods * period,
+                  even_times(0, periods * period, periods * per_period + 1), most_steps);
+    const Index least_lag = equations_.is_forced() ? 1 : per_period / 2;
+    const Index most_lag = equations_.is_forced() ? 1 : 2 * per_period;
+    for (const CloseReturn close : close_returns(run.samples, least_lag, most_lag, most_returns)) {
+      const double lag = static_cast<double>(close.lag) / static_cast<double>(per_period);
+      if (auto root = find_near(run.samples[close.start].y, lag * period)) return root;
+    }
+    return {};
   }
 
   std::optional<Root<Segments>> find_near(const Vector& y0, double period) {
+    ++starts_;
     const auto quarter = plain_run(y0, period / 4, even_times(0, period / 4, 9), any_steps);
     steps_ = max(steps_, 4 * quarter.stats.steps);
     Extent extent(y0);
@@ -66,7 +121,30 @@ class OrbitSearch {
     return attempt(y0, period);
   }
 
+  /// Whether the run ends far closer to its start than it has been on the way.
+  bool nearly_closes(const Vector& y0, double period) {
+    const auto run = plain_run(y0, period, even_times(0, period, 17), steps_for_trial(steps_));
+    if (!run.ok()) return false;
+    const Vector units = units_for(shooting_.floors);
+    double furthest = 0;
+    for (const auto& [t, y] : run.samples)
+      furthest = max(furthest, (y - y0).cwiseQuotient(units).norm());
+    return (run.y - y0).cwiseQuotient(units).norm() < furthest / 10;
+  }
+
   std::optional<Root<Segments>> attempt(const Vector& y0, double period) {
+    if (work_ > patient_work && !nearly_closes(y0, period)) return fail(no_orbit);
+    std::int64_t evaluations = shooting_.stats.evaluations;
+    int trials = 0;
+    const auto may_go_on = [&](double step_length) {
+      const std::int64_t more = shooting_.stats.evaluations - evaluations;
+      evaluations += more;
+      work_ += static_cast<double>(more * y0.size() * (1 + y0.size()));
+      ++trials;
+      if (progress) progress((starts_ - 1 + trials / (trials + 8.0)) / most_starts);
+      // Once the steps are short, the end is near.
+      return work_ <= patient_work || trials <= (step_length < 1e-2 ? 3 : 1) * hurried_trials;
+    };
     shooting_.count = 1;
     shooting_.forget_steps();
     Vector x(y0.size() + 1 + p_.size());
@@ -77,7 +155,7 @@ class OrbitSearch {
       x = equations_.divide_segments(x);
       if (x.size() == 0) return fail(no_orbit);
     }
-    Root<Segments> root = equations_.solve(x);
+    Root<Segments> root = equations_.solve(x, {.may_go_on = may_go_on});
     if (!root.at.ok()) return fail({root.at.status, root.at.reason});
     if (equations_.has_collapsed(root.at)) {
       if (takes_equilibrium && root.has_converged) return root;
@@ -146,6 +224,9 @@ class OrbitSearch {
   MultipleShooting& shooting_;
   Vector p_;
   std::int64_t steps_ = 0;  // of a period
+  double seam_ = 0;         // the time at which runs start
+  int starts_ = 0;
+  double work_ = 0;
 };
 
 inline Failure check_period(double period) {
@@ -153,7 +234,8 @@ inline Failure check_period(double period) {
                                                : "the period must be positive and finite");
 }
 
-inline Orbit find_orbit(const TangentSolver& solver, const Vec<double>& y0, double period) {
+inline Orbit search_orbit(const TangentSolver& solver, const Vec<double>& y0, double period,
+                          std::function<void(double)> progress) {
   Failure failure = check_shooting(solver, y0);
   keep_first(failure, check_period(period));
   if (failure) return {failure.status, failure.reason};
@@ -166,14 +248,24 @@ inline Orbit find_orbit(const TangentSolver& solver, const Vec<double>& y0, doub
   if (forcing == Forcing::periodic) given = [period](const Vec<double>&) { return period; };
   OrbitEquations equations(solver, {}, given);
   OrbitSearch search(equations, {});
+  search.progress = std::move(progress);
   const auto root = search.find(y0, period);
   Orbit orbit =
       root ? equations.describe(*root) : Orbit{search.failure.status, search.failure.reason};
   // The start may have hidden a dependence on time, as rest hides a force that multiplies y.
-  if (orbit.ok() && forcing_of(solver, orbit.y, {}, orbit.period, stats) == Forcing::other)
+  if (orbit.ok() && (forcing_of(solver, orbit.y, {}, orbit.period, stats) == Forcing::other ||
+                     !equations.holds_later(*root, later_periods())))
     orbit = {forcing_has_other_period.status, forcing_has_other_period.reason};
   orbit.stats = stats;
   orbit.stats += equations.shooting.stats;
+  return orbit;
+}
+
+/// `progress` is told what share of the search is done, should it find nothing.
+inline Orbit find_orbit(const TangentSolver& solver, const Vec<double>& y0, double period,
+                        std::function<void(double)> progress = {}) {
+  Orbit orbit = search_orbit(solver, y0, period, std::move(progress));
+  if (!orbit.ok()) orbit.y = unset_vector<Vec<double>>(y0.size());
   return orbit;
 }
 

@@ -1,0 +1,70 @@
+// The seam is where an orbit's run starts and ends. An event on it fires once, twice or not at all,
+// as rounding has it, and the equations of shooting jump there. So the seam is kept between events.
+// An orbit with events has a single segment.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "multiple_shooting.hpp"
+
+namespace odestep::detail {
+
+/// A sample this share of the period away from an event is on its own side of the jump.
+inline constexpr double beside_event = 1e-11;
+
+/// Better places for the seam, the best first, as shares of the period after the present one. There
+/// are none if it is far enough from any event.
+inline std::vector<double> clearer_seams(MultipleShooting& shooting, const Vec<double>& x) {
+  const double start = shooting.time(x, 0);
+  const double period = x[shooting.end_index()];
+  const auto run = shooting.run_from_first_node(x, start + 1.01 * period);
+  std::vector<double> events;
+  for (const auto& event : run.events) events.push_back(std::fmod((event.t - start) / period, 1));
+  if (events.empty()) return {};
+  std::sort(events.begin(), events.end());
+  const double clearance = min(events.front(), 1 - events.back());
+  events.push_back(1 + events.front());
+
+  struct Gap {
+    double start;
+    double length;
+  };
+  std::vector<Gap> gaps;
+  for (std::size_t k = 1; k < events.size(); ++k) {
+    const double length = events[k] - events[k - 1];
+    if (length > 8 * clearance + 1e-6) gaps.push_back({events[k - 1], length});
+  }
+  std::sort(gaps.begin(), gaps.end(), [](Gap a, Gap b) { return a.length > b.length; });
+  std::vector<double> seams;
+  for (const Gap gap : gaps) seams.push_back(std::fmod(gap.start + 0.47 * gap.length, 1));
+  return seams;
+}
+
+/// The state from which a run that starts at t = 0 follows a forced orbit whose seam lies later. It
+/// is the one after an event at that time, unless such a run fires the event itself. Empty if a run
+/// fails.
+inline Vec<double> state_at_zero(MultipleShooting& shooting, const Vec<double>& x) {
+  const double period = x[shooting.end_index()];
+  const double end = (1 + 1e-5) * period;
+  Times times{period};
+  for (const auto& event : shooting.run_from_first_node(x, end).events) {
+    const double after = event.t + beside_event * period;
+    if (after > times.values.back() && after < end) times.values.push_back(after);
+  }
+  const auto candidates = shooting.run_from_first_node(x, end, times).samples;
+  if (candidates.size() == 1) return candidates[0].y;
+  Vec<double> best;
+  double least_miss = HUGE_VAL;
+  for (const auto& [t, y] : candidates) {
+    const auto run = shooting.run({0, shooting.time(x, 0)}, y, shooting.parameters(x));
+    const double miss = (run.y - shooting.node(x, 0)).norm();
+    if (!run.ok() || miss >= least_miss) continue;
+    least_miss = miss;
+    best = y;
+  }
+  return best;
+}
+
+}  // namespace odestep::detail
