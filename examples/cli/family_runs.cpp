@@ -6,6 +6,7 @@
 
 #include "cli/errors.hpp"
 #include "cli/family_tangents.hpp"
+#include "cli/orbit_switches.hpp"
 #include "scenario/typed.hpp"
 
 namespace cli {
@@ -45,6 +46,12 @@ scenario::Rows split_into_columns(const odestep::Mat<double>& A) {
   scenario::Rows columns(A.cols());
   for (odestep::Index j = 0; j < A.cols(); ++j) columns[j].assign(&A(0, j), &A(0, j) + A.rows());
   return columns;
+}
+
+odestep::detail::TangentSolver orbit_solver(const Family& family, FamilyTangents& tangents) {
+  odestep::detail::TangentSolver solver = tangents.solver();
+  if (const TimeSwitches switches(family); switches.exist()) solver.switch_times = switches;
+  return solver;
 }
 
 OrbitPoint point_of(const scenario::Problem& problem, const odestep::Orbit& orbit) {
@@ -104,8 +111,8 @@ FitResult fit_family(const Family& family, const DataTable& table, const scenari
 OrbitResult find_family_orbit(const Family& family, double period, const Progress& progress) {
   const scenario::Problem& problem = family.problem();
   FamilyTangents tangents(family, {});
-  const odestep::Orbit orbit =
-      find_orbit(tangents.solver(), scenario::to_vector<double>(problem.y0), period, progress);
+  const odestep::Orbit orbit = find_orbit(
+      orbit_solver(family, tangents), scenario::to_vector<double>(problem.y0), period, progress);
   OrbitResult result{verdict_of(orbit), orbit.is_forced};
   if (!orbit.ok()) return result;
   result.orbits.push_back(point_of(problem, orbit));
@@ -126,9 +133,9 @@ OrbitResult continue_family_orbit(const Family& family, const std::function<doub
     // fmax and fmin pass over a side that is NaN.
     return {here, {(std::fmax(ahead, behind) + std::fmin(ahead, behind)) / 2}};
   };
-  const odestep::Branch branch =
-      follow_branch(tangents.solver(), scenario::to_vector<double>(first.y0), period_with_slope,
-                    from, to, [&](double p) { progress((p - from) / (to - from)); });
+  const odestep::Branch branch = follow_branch(
+      orbit_solver(family, tangents), scenario::to_vector<double>(first.y0), period_with_slope,
+      from, to, [&](double p) { progress((p - from) / (to - from)); });
   OrbitResult result{verdict_of(branch)};
   for (const odestep::Orbit& orbit : branch.orbits) {
     result.is_forced = orbit.is_forced;

@@ -62,6 +62,7 @@ class TangentSolver {
     }
     Options limited = options_;
     if (most_steps != any_steps && !limited.max_steps) limited.max_steps = most_steps;
+    if (switch_times) limited.discontinuities = switch_times(p, span);
 
     Run result{solve_(*flow, span, z0, limited, sizes, times)};
     if (result.status == Status::stopped && result.t != static_cast<double>(span.t1)) {
@@ -89,6 +90,8 @@ class TangentSolver {
   Index size;
   Failure refusal;  ///< Of the options.
   double tolerance = 0;
+  /// If given, the discontinuities within a span. Tangents in p take them as fixed.
+  std::function<Times(const Vector& p, Span)> switch_times;
 
  private:
   MakeFlow make_flow_;

@@ -181,6 +181,7 @@ class Continuation {
 
   Failure why_stuck(const Point& point) {
     if (is_vanishing(point, 1e-2)) return vanishes;
+    if (no_derivative_) return no_derivative_;
     const bool is_close =
         point.half_period_gap.norm() < OrbitEquations::amplitude(point.root.at) / 20;
     return is_close && is_doubled(point) ? halves : is_stuck;
@@ -257,6 +258,9 @@ class Continuation {
     const Vector predicted = point.root.x + length * point.tangent;
     auto root =
         equations_.solve(predicted, {.iterations = 8, .least_damping = 1}, parameter_unit());
+    no_derivative_ = {};
+    if (root.at.status == Status::not_differentiable)
+      no_derivative_ = {root.at.status, root.at.reason};
     if (!root.has_converged) return {};
     Point next = with_tangent(std::move(root), point.tangent);
     const Segments& at = next.root.at;
@@ -350,7 +354,16 @@ class Continuation {
   double largest_amplitude_ = 0;
   double largest_gap_ = 0;
   double first_size_ = 0;
+  Failure no_derivative_;  // of the last step
 };
+
+/// Whether the switches of a period, and those just after it, differ between two values of p.
+inline bool moves_switches(const TangentSolver& solver, const Vec<double>& a, const Vec<double>& b,
+                           double period) {
+  const Span span{0, 1.1 * period};
+  return solver.switch_times &&
+         solver.switch_times(a, span).values != solver.switch_times(b, span).values;
+}
 
 /// The solver has one parameter.
 inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
@@ -366,6 +379,7 @@ inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
   // The force may vanish at an end, and a period that fails to follow p may still suit both.
   Branch branch;
   bool is_forced = false;
+  bool by_differences = false;
   for (const double p : {from, from + 0.382 * (to - from), to}) {
     const double own = period(as_vector(p)).value;
     if (check_period(own)) continue;
@@ -375,9 +389,12 @@ inline Branch follow_branch(const TangentSolver& solver, const Vec<double>& y0,
       return {failure.status, failure.reason};
     }
     is_forced = is_forced || forcing == Forcing::periodic;
+    by_differences = by_differences || moves_switches(solver, as_vector(from), as_vector(p), own);
   }
 
   OrbitEquations equations(solver, as_vector(from), is_forced ? period : ForcingPeriod());
+  if (by_differences)
+    equations.difference_step = std::cbrt(solver.tolerance) * abs(to - from) / 100;
   OrbitSearch search(equations, as_vector(from));
   search.takes_equilibrium = is_forced;
   auto first = search.find(y0, period(as_vector(from)).value);

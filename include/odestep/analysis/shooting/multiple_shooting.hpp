@@ -130,6 +130,18 @@ class MultipleShooting {
     return out;
   }
 
+  /// The segments' ends, one after another, without tangents. Empty if a run fails.
+  Vector ends(const Vector& x) {
+    Vector all(end_index());
+    for (Index k = 0; k < count; ++k) {
+      const auto part =
+          run({time(x, k), time(x, k + 1)}, node(x, k), parameters(x), {}, most_steps_);
+      if (!part.ok()) return {};
+      all.segment(k * n, n) = part.y;
+    }
+    return all;
+  }
+
   /// Limits later trials by the work of the last evaluation.
   void allow_steps() { most_steps_ = steps_for_trial(last_steps_); }
   void forget_steps() { most_steps_ = any_steps; }

@@ -73,8 +73,8 @@ class OrbitEquations {
   /// Whether an error grows so much within a segment that there should be more. With events there
   /// is only one, since a node could be moved past an event, which would then be missed.
   bool needs_more_segments(const Segments& at) const {
-    if (has_events_ || shooting.count >= 16 || 4 * shooting.end_index() > most_node_numbers)
-      return false;
+    if (has_events_ || shooting.phase > 0) return false;
+    if (shooting.count >= 16 || 4 * shooting.end_index() > most_node_numbers) return false;
     const auto grows = [&](const Mat<double>& transition) {
       return in_units(transition, at.state_units).cwiseAbs().maxCoeff() > 100;
     };
@@ -97,7 +97,8 @@ class OrbitEquations {
   /// The same orbit with its seam further from any event, if it needs that and there is such a
   /// place.
   std::optional<Root<Segments>> move_seam(const Vector& x) {
-    if (!has_events_) return {};
+    // A switch that stays where it is does no harm there.
+    if (!has_events_ && (difference_step == 0 || shooting.count > 1)) return {};
     const double phase = shooting.phase;
     for (const double share : clearer_seams(shooting, x)) {
       const auto run = shooting.run_from_first_node(x, shooting.time(x, 0) + share * period(x));
@@ -142,7 +143,7 @@ class OrbitEquations {
     // Any state comes back to itself after no time at all.
     if (!(period(x) > expected_period / 4 && period(x) < 4 * expected_period))
       return {{{Status::not_converged, "the period has strayed far from its guess"}}};
-    Segments out = shooting.match(x, 1);
+    Segments out = shooting.match(difference_step > 0 ? with_given_period(x) : x, 1);
     if (!out.ok()) return out;
     const Index n = shooting.n;
     const Index row = shooting.end_index();
@@ -152,6 +153,7 @@ class OrbitEquations {
     }
     out.units[row] = period(x);
     if (row + 1 < x.size()) out.units[row + 1] = parameter_unit;
+    if (difference_step > 0) differentiate_in_parameter(x, out);
 
     if (is_forced()) {
       const Dual<double, 1> given = period_(shooting.parameters(x));
@@ -212,8 +214,40 @@ class OrbitEquations {
   bool is_stable(const Root<Segments>& root) const { return multipliers(root).is_stable(); }
 
   MultipleShooting shooting;
+  /// Not zero if the parameter moves a switch. Tangents do not see that, so differences stand in.
+  double difference_step = 0;
 
  private:
+  Vector with_given_period(Vector x) const {
+    if (is_forced()) x[shooting.end_index()] = period_(shooting.parameters(x)).value;
+    return x;
+  }
+
+  /// A forced orbit's period moves along, so that a switch on the seam stays there.
+  void differentiate_in_parameter(const Vector& x, Segments& out) {
+    const Index rows = shooting.end_index();
+    double width = 0;
+    const auto ends_beside = [&](double step) {
+      Vector moved = x;
+      moved[rows + 1] += step;
+      const Vector ends = shooting.ends(with_given_period(moved));
+      if (ends.size() == 0) return shooting.ends(with_given_period(x));
+      width += abs(step);
+      return ends;
+    };
+    const Vector ahead = ends_beside(difference_step);
+    const Vector behind = ends_beside(-difference_step);
+    if (width == 0 || ahead.size() != behind.size()) {
+      out.status = Status::not_differentiable;
+      out.reason = "the model cannot be run on either side of this value of the parameter";
+      return;
+    }
+    for (Index i = 0; i < rows; ++i) {
+      out.jacobian(i, rows + 1) = (ahead[i] - behind[i]) / width;
+      if (is_forced()) out.jacobian(i, rows) = 0;
+    }
+  }
+
   Multipliers multipliers(const Root<Segments>& root) const {
     const Vector flow = is_forced() ? Vector() : slope(shooting.node(root.x, 0), root.x);
     return {root.at, flow, shooting.solver.tolerance};

@@ -12,14 +12,14 @@ namespace odestep::detail {
 
 using Points = std::vector<Samples<double>::Point>;
 
-/// Even times over the period, and one on either side of each event, where the state may jump.
+/// Even times over the period, and one on either side of each event, where the state may jump or
+/// turn a corner.
 inline Times first_sample_times(MultipleShooting& shooting, const Vec<double>& x) {
   const double period = x[shooting.end_index()];
   Times times = even_times(0, period, 129);
-  if (!shooting.solver.has_events(shooting.parameters(x))) return times;
-  for (const auto& event : shooting.run_from_first_node(x, period).events) {
+  for (const double event : event_times(shooting, x, period)) {
     for (const double side : {-beside_event, beside_event}) {
-      const double t = event.t + side * period;
+      const double t = event + side * period;
       if (t > 0 && t < period) times.values.push_back(t);
     }
   }

@@ -1,6 +1,6 @@
 // The seam is where an orbit's run starts and ends. An event on it fires once, twice or not at all,
 // as rounding has it, and the equations of shooting jump there. So the seam is kept between events.
-// An orbit with events has a single segment.
+// Only an orbit of a single segment has its seam moved.
 #pragma once
 
 #include <algorithm>
@@ -14,14 +14,29 @@ namespace odestep::detail {
 /// A sample this share of the period away from an event is on its own side of the jump.
 inline constexpr double beside_event = 1e-11;
 
+/// The times of the events and the switches, from the seam to `end`.
+inline std::vector<double> event_times(MultipleShooting& shooting, const Vec<double>& x,
+                                       double end) {
+  const TangentSolver& solver = shooting.solver;
+  const Vec<double> p = shooting.parameters(x);
+  std::vector<double> times;
+  if (solver.has_events(p)) {
+    for (const auto& event : shooting.run_from_first_node(x, end).events) times.push_back(event.t);
+  }
+  if (solver.switch_times) {
+    for (const long double t : solver.switch_times(p, {shooting.time(x, 0), end}).values)
+      times.push_back(static_cast<double>(t));
+  }
+  return times;
+}
+
 /// Better places for the seam, the best first, as shares of the period after the present one. There
 /// are none if it is far enough from any event.
 inline std::vector<double> clearer_seams(MultipleShooting& shooting, const Vec<double>& x) {
   const double start = shooting.time(x, 0);
   const double period = x[shooting.end_index()];
-  const auto run = shooting.run_from_first_node(x, start + 1.01 * period);
-  std::vector<double> events;
-  for (const auto& event : run.events) events.push_back(std::fmod((event.t - start) / period, 1));
+  std::vector<double> events = event_times(shooting, x, start + 1.01 * period);
+  for (double& t : events) t = std::fmod(abs(t - start) / period, 1);
   if (events.empty()) return {};
   std::sort(events.begin(), events.end());
   const double clearance = min(events.front(), 1 - events.back());
