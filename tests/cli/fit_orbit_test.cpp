@@ -164,6 +164,87 @@ TEST_CASE("orbit finds forced and free orbits, and those with events", "[orbit]"
   CHECK(has(json_of(shell, "orbit oscillator --period 1 --set q=0", 1)["message"], "equilibrium"));
 }
 
+const char* const doses = "P = 8\nx' = -0.2*x\nx(0) = 10\nwhen mod(t, P) == 0: x = x + 10\n";
+const char* const neuron = "I = 2\nv' = I - v\nv(0) = 0\nwhen v > 1: v = 0\n";
+// Its orbit swings between -tanh(T/4) and tanh(T/4).
+const char* const square_wave = "W = 1\nf = 0\nx' = sign(sin(W*t + f)) - x\nx(0) = 0\n";
+
+TEST_CASE("orbit refuses a period that the forcing does not keep", "[orbit]") {
+  const Shell shell;
+  for (const auto& [force, period] : std::vector<std::pair<std::string, std::string>>{
+           {"if(mod(t, 10) < 0.1, 10, 0)", "9"},
+           {"sign(sin(t))", "6.3"},
+           {"if(mod(t, 2) < 1, 1, 0)", "1.99"},
+           {"if(mod(t, 2) < 1, 1, 0)", "2.01"},
+           {"if(t > 5, 2, 1) + sin(2*pi*t)", "1"},
+           {"if(t > 5000, 2, 1) + sin(2*pi*t)", "1"}}) {
+    shell.write("forced.eqs", "x' = " + force + " - x\nx(0) = 0\n");
+    check_refusal(shell, "orbit forced.eqs --period " + period, "does not repeat");
+  }
+}
+
+TEST_CASE("orbit sees both sides of a jump, and the tip of a corner", "[orbit]") {
+  const Shell shell;
+  shell.write("doses.eqs", doses);
+  // Rounding puts the third dose just past the period.
+  const json dosed = json_of(shell, "orbit doses.eqs --set P=0.1 --period 0.3");
+  CHECK(is_near(dosed["values"]["x"], 10 / (1 - std::exp(-0.02)), 1e-6));
+  CHECK(is_near(dosed["amplitudes"]["x"], 5, 1e-8));
+  shell.write("neuron.eqs", neuron);
+  CHECK(is_near(json_of(shell, "orbit neuron.eqs --period 1")["amplitudes"]["v"], 0.5, 1e-8));
+  shell.write("square.eqs", square_wave);
+  CHECK(is_near(json_of(shell, "orbit square.eqs --period '2*pi' --set f=1")["amplitudes"]["x"],
+                std::tanh(std::numbers::pi / 2), 1e-8));
+}
+
+TEST_CASE("orbit finds all of Kepler's multipliers to be 1", "[orbit]") {
+  const Shell shell;
+  shell.write("kepler.eqs",
+              "r = (x^2 + y^2)^1.5\nx'' = -x/r\ny'' = -y/r\nx(0) = 1\ny(0) = 0\ny'(0) = 1.2\n");
+  for (const std::string flags : {"--period 14", "--set \"y'=1\" --period 5.969026041820607"}) {
+    const json found = json_of(shell, "orbit kepler.eqs " + flags);
+    CHECK(found["stable"] == true);
+    for (const json& multiplier : found["multipliers"])
+      CHECK((is_near(multiplier[0], 1, 1e-6) && is_near(multiplier[1], 0, 1e-6)));
+  }
+}
+
+TEST_CASE("orbit follows a parameter that moves a switch or an event", "[orbit][long]") {
+  const Shell shell;
+  const auto branch_of = [&](const std::string& text, const std::string& flags, double end) {
+    shell.write("model.eqs", text);
+    const json branch = json_of(shell, "orbit model.eqs --rtol 1e-7 " + flags)["branch"];
+    CHECK(branch.back()["value"] == end);
+    return branch;
+  };
+  for (const json& orbit : branch_of(square_wave, "--period '2*pi/W' --vary W=1:2", 2))
+    CHECK(is_near(orbit["values"]["x"], -std::tanh(orbit["period"].get<double>() / 4), 1e-6));
+  for (const json& orbit : branch_of(square_wave, "--period '2*pi' --vary f=-1:3", 3))
+    CHECK(is_near(orbit["amplitudes"]["x"], std::tanh(std::numbers::pi / 2), 1e-6));
+  for (const json& orbit : branch_of(doses, "--period P --vary P=8:12", 12))
+    CHECK(is_near(orbit["values"]["x"], 10 / (1 - std::exp(-0.2 * orbit["value"].get<double>())),
+                  1e-5));
+  for (const json& orbit : branch_of(neuron, "--period 0.7 --vary I=2:3 --csv branch.csv", 3))
+    CHECK(is_near(orbit["period"], -std::log(1 - 1 / orbit["value"].get<double>()), 1e-6));
+  CHECK(has(shell.read("branch.csv"), ",0,stable\n"));  // it has only the trivial multiplier
+}
+
+TEST_CASE("orbit stops where the period halves", "[orbit][long]") {
+  // In axes that turn half as fast as the forcing, a' = (m - a^2 - b^2) a, and b decays. So the
+  // orbit of twice the forcing's period has a^2 = m. At m = 0 it merges with that in which only u
+  // moves.
+  const Shell shell;
+  shell.write("halving.eqs",
+              "m = 0.25\ng = m - x^2 - y^2\nc = cos(t)\ns = sin(t)\n"
+              "x' = g*x - y/2 + (c*x + s*y - x)/2\ny' = g*y + x/2 + (s*x - c*y - y)/2\n"
+              "u' = s - u\nx(0) = 0.5\ny(0) = 0\nu(0) = 0\n");
+  const json found =
+      json_of(shell, "orbit halving.eqs --period '4*pi' --vary m=0.25:-2 --rtol 1e-7");
+  CHECK(has(found["message"], "half its period"));
+  CHECK(found["folds"].empty());
+  CHECK(is_near(found["branch"].back()["value"], 0, 1e-4));
+}
+
 TEST_CASE("orbit follows a ready model's response to its closed form", "[orbit]") {
   const json found = json_of(Shell(),
                              "orbit oscillator --set omega0=1 --set zeta=0.5 --set f=1 "

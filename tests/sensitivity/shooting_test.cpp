@@ -92,7 +92,10 @@ TEST_CASE("multiple shooting finds a boundary layer that one run would lose") {
   // Any multiple of sin(pi x) will do, and none starts at 1.
   const auto arch = [](double x) { return ode::vec(x * (1 - x), 1 - 2 * x); };
   CHECK(two_point(-pi * pi, 0, 0, arch).status == ode::Status::singular);
-  CHECK(two_point(-pi * pi, 0, 1, arch).status == ode::Status::not_converged);
+  const auto none = two_point(-pi * pi, 0, 1, arch);
+  CHECK(none.status == ode::Status::not_converged);
+  REQUIRE((none.y0.size() == 2 && none.y1.size() == 2));
+  CHECK((std::isnan(none.y0[1]) && std::isnan(none.y1[1])));
 }
 
 TEST_CASE("Van der Pol's cycle, from a poor period, and repelling") {
@@ -104,6 +107,7 @@ TEST_CASE("Van der Pol's cycle, from a poor period, and repelling") {
     CHECK(abs(orbit.least[0] + 2.008619860874843) < 1e-6);
     CHECK(std::abs(orbit.multipliers.at(0) - 1.0) < 1e-7);
     CHECK(std::abs(orbit.multipliers.at(1) - 8.5969506360e-4) < 1e-9);
+    CHECK(abs(orbit.largest_multiplier - 8.5969506360e-4) < 1e-9);
     CHECK((orbit.is_stable && !orbit.is_forced));
   }
   const auto reversed = orbit_of({.gain = -1, .loss = -1}, 6, 2, 0);
@@ -137,6 +141,19 @@ TEST_CASE("a conservative system keeps the orbit that it starts on") {
   CHECK(abs(orbit.period - 4 * 1.685750354812596 / sqrt(2.0)) < 1e-7);
   CHECK(distance(orbit.y, ode::vec(1, 0)) < 1e-7);
   CHECK(orbit.is_stable);
+  // They form a Jordan block, which the runs' error would split by its root.
+  for (const auto multiplier : orbit.multipliers) CHECK(std::abs(multiplier - 1.0) < 1e-7);
+}
+
+TEST_CASE("an orbit is found within chaotic motion") {
+  const Swing<double> two_wells{.gain = -0.3, .cubic = 1, .force = 0.5, .W = 1.2, .stiffness = -1};
+  const auto orbit = orbit_of(two_wells, 2 * pi / 1.2, 1, 0);
+  REQUIRE(orbit.ok());
+  CHECK(!orbit.is_stable);
+  CHECK(distance(orbit.samples.back().y, orbit.y) < 1e-6);
+  // By Liouville's formula.
+  const auto product = orbit.multipliers.at(0) * orbit.multipliers.at(1);
+  CHECK(std::abs(product - exp(-0.3 * orbit.period)) < 1e-6);
 }
 
 TEST_CASE("what is no periodic orbit is said") {
@@ -170,6 +187,16 @@ TEST_CASE("a free orbit's branch ends at its Hopf bifurcation") {
   CHECK(branch.orbits.back().p < 1e-5);
   for (const ode::Orbit& orbit : branch.orbits)
     CHECK(abs(orbit.greatest[0] - 2 * sqrt(orbit.p)) < 1e-4);
+}
+
+TEST_CASE("a resonance without damping ends its branch") {
+  // The amplitude is 1 / (1 - W^2).
+  const auto branch = branch_of({.force = 1}, 1, {0.9, 2});
+  CHECK(branch.status == ode::Status::stopped);
+  CHECK(mentions(branch.message(), "grows without bound"));
+  CHECK(branch.folds.empty());
+  REQUIRE(!branch.orbits.empty());
+  CHECK(abs(branch.orbits.back().p - 1) < 1e-4);
 }
 
 TEST_CASE("a branch has an orbit where its stability changes") {

@@ -44,8 +44,7 @@ class OrbitSearch {
       "Newton's method has found no periodic orbit from this start and period; try a start nearer "
       "to the orbit, such as where a long run settles, or another period. Angles are not wrapped, "
       "so a rotation is no periodic orbit"};
-  static constexpr int most_returns = 6;
-  static constexpr int most_starts = 3 + most_returns;
+  static constexpr int most_returns = 24;
   /// Of rates and their tangents that are computed, which takes about a second. After so many, the
   /// search follows only what is promising.
   static constexpr double patient_work = 1e7;
@@ -92,7 +91,9 @@ class OrbitSearch {
     }
     if (!settled.ok()) return {};
 
-    constexpr Index periods = 100;
+    // Many brief tries find more than a few long ones.
+    limits_ = {.iterations = 12, .least_damping = 0.2};
+    constexpr Index periods = 200;
     const Index per_period = equations_.is_forced() ? 1 : 32;
     const auto run =
         plain_run(settled.y, periods * period,
@@ -136,12 +137,16 @@ class OrbitSearch {
     if (work_ > patient_work && !nearly_closes(y0, period)) return fail(no_orbit);
     std::int64_t evaluations = shooting_.stats.evaluations;
     int trials = 0;
-    const auto may_go_on = [&](double step_length) {
+    NewtonLimits limits = limits_;
+    limits.may_go_on = [&](double step_length) {
       const std::int64_t more = shooting_.stats.evaluations - evaluations;
       evaluations += more;
       work_ += static_cast<double>(more * y0.size() * (1 + y0.size()));
       ++trials;
-      if (progress) progress((starts_ - 1 + trials / (trials + 8.0)) / most_starts);
+      // The close returns together count as a fourth start.
+      if (progress)
+        progress(min(starts_ - 1 + trials / (trials + 8.0), 3 + (starts_ - 3.0) / most_returns) /
+                 4);
       // Once the steps are short, the end is near.
       return work_ <= patient_work || trials <= (step_length < 1e-2 ? 3 : 1) * hurried_trials;
     };
@@ -155,7 +160,7 @@ class OrbitSearch {
       x = equations_.divide_segments(x);
       if (x.size() == 0) return fail(no_orbit);
     }
-    Root<Segments> root = equations_.solve(x, {.may_go_on = may_go_on});
+    Root<Segments> root = equations_.solve(x, limits);
     if (!root.at.ok()) return fail({root.at.status, root.at.reason});
     if (equations_.has_collapsed(root.at)) {
       if (takes_equilibrium && root.has_converged) return root;
@@ -225,6 +230,7 @@ class OrbitSearch {
   Vector p_;
   std::int64_t steps_ = 0;  // of a period
   double seam_ = 0;         // the time at which runs start
+  NewtonLimits limits_;
   int starts_ = 0;
   double work_ = 0;
 };
