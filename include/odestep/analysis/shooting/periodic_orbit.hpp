@@ -41,14 +41,16 @@ class OrbitSearch {
  private:
   static constexpr Failure no_orbit{
       Status::not_converged,
-      "Newton's method has found no periodic orbit from this start and period; try a start nearer "
+      "the search has found no periodic orbit from this start and period; try a start nearer "
       "to the orbit, such as where a long run settles, or another period. Angles are not wrapped, "
       "so a rotation is no periodic orbit"};
   static constexpr int most_returns = 24;
-  /// Of rates and their tangents that are computed, which takes about a second. After so many, the
+  /// Of rates and their tangents that are computed, which takes a second or two. After so many, the
   /// search follows only what is promising.
-  static constexpr double patient_work = 1e7;
+  static constexpr double patient_work = 3e7;
+  static constexpr int patient_trials = 80;
   static constexpr int hurried_trials = 6;
+  static constexpr double near_miss = 0.1;
 
   /// Times count from the seam.
   TangentSolver::Run plain_run(const Vector& y0, double end, Times times, std::int64_t most_steps) {
@@ -74,43 +76,61 @@ class OrbitSearch {
     return run.y;
   }
 
-  /// First the start itself, then where the motion settles, and then its close returns. An orbit
-  /// that repels attracts when time runs backwards.
+  /// First the start itself, then where the motion settles, and then its close returns. Last comes
+  /// where it has been, since an orbit that repels attracts when time runs backwards.
   std::optional<Root<Segments>> try_starts(const Vector& y0, double period) {
     if (auto root = find_near(y0, period)) return root;
     const std::int64_t most_steps = 10 * steps_for_trial(steps_);
     const auto settled = plain_run(y0, 50 * period, {}, most_steps);
     if (settled.ok()) {
       if (auto root = find_near(settled.y, period)) return root;
+      if (auto root = try_close_returns(settled.y, period, most_steps)) return root;
     }
-    if (!equations_.has_events()) {
-      const auto earlier = plain_run(y0, -50 * period, {}, most_steps);
-      if (earlier.ok()) {
-        if (auto root = find_near(earlier.y, period)) return root;
-      }
-    }
-    if (!settled.ok()) return {};
+    if (equations_.has_events()) return {};
+    const auto earlier = plain_run(y0, -50 * period, {}, most_steps);
+    return earlier.ok() ? find_near(earlier.y, period) : std::nullopt;
+  }
 
+  std::optional<Root<Segments>> try_close_returns(const Vector& y0, double period,
+                                                  std::int64_t most_steps) {
+    const bool is_forced = equations_.is_forced();
+    const Index periods = is_hurried() ? 25 : 200;
+    const Index per_period = is_forced ? 1 : 32;
+    const double end = static_cast<double>(periods) * period;
+    const auto run = plain_run(y0, end, even_times(0, end, periods * per_period + 1), most_steps);
+    const Index least_lag = is_forced ? 1 : per_period / 2;
+    const Index most_lag = is_forced ? 1 : 2 * per_period;
     // Many brief tries find more than a few long ones.
     limits_ = {.iterations = 12, .least_damping = 0.2};
-    constexpr Index periods = 200;
-    const Index per_period = equations_.is_forced() ? 1 : 32;
-    const auto run =
-        plain_run(settled.y, periods * period,
-                  even_times(0, periods * period, periods * per_period + 1), most_steps);
-    const Index least_lag = equations_.is_forced() ? 1 : per_period / 2;
-    const Index most_lag = equations_.is_forced() ? 1 : 2 * per_period;
+    std::optional<Root<Segments>> root;
     for (const CloseReturn close : close_returns(run.samples, least_lag, most_lag, most_returns)) {
+      if (is_hurried() && close.miss > near_miss) break;
       const double lag = static_cast<double>(close.lag) / static_cast<double>(per_period);
-      if (auto root = find_near(run.samples[close.start].y, lag * period)) return root;
+      root = find_near(run.samples[close.start].y, lag * period);
+      if (root) break;
     }
-    return {};
+    limits_ = {};
+    return root;
+  }
+
+  /// The rates and tangents that so many evaluations compute.
+  double work_of(std::int64_t evaluations) const {
+    return static_cast<double>(evaluations * shooting_.n * (1 + shooting_.n));
+  }
+
+  bool is_hurried() const { return work_ > patient_work; }
+
+  /// The starts after the second together take the last third.
+  void report(int trials) const {
+    const double later = 2 + (starts_ - 2.0) / (most_returns + 2);
+    if (progress) progress(min(starts_ - 8 / (trials + 9.0), max(later, 2.0)) / 3);
   }
 
   std::optional<Root<Segments>> find_near(const Vector& y0, double period) {
     ++starts_;
     const auto quarter = plain_run(y0, period / 4, even_times(0, period / 4, 9), any_steps);
     steps_ = max(steps_, 4 * quarter.stats.steps);
+    report(0);
     Extent extent(y0);
     for (const auto& sample : quarter.samples) extent.add(sample.y);
     shooting_.floors = extent.sizes();
@@ -122,33 +142,36 @@ class OrbitSearch {
     return attempt(y0, period);
   }
 
-  /// Whether the run ends far closer to its start than it has been on the way.
-  bool nearly_closes(const Vector& y0, double period) {
+  /// In a hurry, only if the run ends far closer to its start than it has been on the way.
+  bool is_worth_trying(const Vector& y0, double period) {
     const auto run = plain_run(y0, period, even_times(0, period, 17), steps_for_trial(steps_));
+    // If a few trials would use up all patience, there is none. But a forced orbit gets its first
+    // try, since a linear one is found from anywhere.
+    if (!equations_.is_forced() && work_of(run.stats.evaluations) > patient_work / 6)
+      work_ = HUGE_VAL;
+    if (!is_hurried()) return true;
     if (!run.ok()) return false;
     const Vector units = units_for(shooting_.floors);
     double furthest = 0;
     for (const auto& [t, y] : run.samples)
       furthest = max(furthest, (y - y0).cwiseQuotient(units).norm());
-    return (run.y - y0).cwiseQuotient(units).norm() < furthest / 10;
+    return (run.y - y0).cwiseQuotient(units).norm() < near_miss * furthest;
   }
 
   std::optional<Root<Segments>> attempt(const Vector& y0, double period) {
-    if (work_ > patient_work && !nearly_closes(y0, period)) return fail(no_orbit);
+    if (!is_worth_trying(y0, period)) return fail(no_orbit);
     std::int64_t evaluations = shooting_.stats.evaluations;
     int trials = 0;
     NewtonLimits limits = limits_;
     limits.may_go_on = [&](double step_length) {
       const std::int64_t more = shooting_.stats.evaluations - evaluations;
       evaluations += more;
-      work_ += static_cast<double>(more * y0.size() * (1 + y0.size()));
+      work_ += work_of(more);
       ++trials;
-      // The close returns together count as a fourth start.
-      if (progress)
-        progress(min(starts_ - 1 + trials / (trials + 8.0), 3 + (starts_ - 3.0) / most_returns) /
-                 4);
+      report(trials);
+      if (!is_hurried()) return trials <= patient_trials;
       // Once the steps are short, the end is near.
-      return work_ <= patient_work || trials <= (step_length < 1e-2 ? 3 : 1) * hurried_trials;
+      return trials <= (step_length < 1e-2 ? 3 : 1) * hurried_trials;
     };
     shooting_.count = 1;
     shooting_.forget_steps();
