@@ -87,11 +87,11 @@ class TangentSolver {
 
   static constexpr Failure no_model = refuse("the model refuses these parameters");
 
+  /// If given, the discontinuities within a span. Tangents in p take them as fixed.
+  std::function<Times(const Vector& p, Span)> switch_times;
   Index size;
   Failure refusal;  ///< Of the options.
   double tolerance = 0;
-  /// If given, the discontinuities within a span. Tangents in p take them as fixed.
-  std::function<Times(const Vector& p, Span)> switch_times;
 
  private:
   MakeFlow make_flow_;
