@@ -70,6 +70,7 @@ class TangentSolver {
     }
     Options limited = options_;
     if (most_steps != any_steps && !limited.max_steps) limited.max_steps = most_steps;
+    if (switch_times) limited.discontinuities = switch_times(p, span);
 
     Run result{solve_(*flow, span, z0, limited, sizes, times)};
     if (result.status == Status::stopped && result.t != static_cast<double>(span.t1)) {
@@ -94,6 +95,8 @@ class TangentSolver {
 
   static constexpr Failure no_model = refuse("the model refuses these parameters");
 
+  /// If given, the discontinuities within a span. Tangents in p take them as fixed.
+  std::function<Times(const Vector& p, Span)> switch_times;
   Index size;
   Failure refusal;  ///< Of the options.
   double tolerance = 0;
