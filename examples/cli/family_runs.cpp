@@ -58,7 +58,7 @@ OrbitPoint point_of(const scenario::Problem& problem, const odestep::Orbit& orbi
   return {.key = orbit.p,
           .period = orbit.period,
           .is_stable = orbit.is_stable,
-          .values = problem.row(0, as_list(orbit.y)),
+          .values = problem.row(0, as_list(orbit.y0)),
           .amplitudes = as_list((orbit.greatest - orbit.least) / 2),
           .multipliers = orbit.multipliers,
           .largest_multiplier = orbit.largest_multiplier};

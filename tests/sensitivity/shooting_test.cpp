@@ -19,7 +19,7 @@ ode::BvpSolution two_point(double k, double lambda, double left, const auto& gue
     return ode::vec(y[1], lambda == 0 ? k * y[0] : -lambda * exp(y[0]));
   }));
   const auto ends = [=](const auto& a, const auto& b) { return ode::vec(a[0] - left, b[0]); };
-  return ode::solve_bvp(model, {0, 1}, ends, guess, {}, {}, ode::Times{0.5});
+  return ode::solve_bvp(model, {0, 1}, guess, ends, {}, {}, ode::Times{0.5});
 }
 
 // q'' = (gain - loss q^2) q' - stiffness q - cubic q^3 + force cos(W t).
@@ -83,9 +83,8 @@ TEST_CASE("multiple shooting finds a boundary layer that one run would lose") {
 
   // A nearly level line, u = 1 + 1e-9 x, is determined all the same.
   const auto level = ode::solve_bvp(
-      Swing<double>{.stiffness = 0}, {0, 1},
-      [](const auto& a, const auto& b) { return ode::vec(a[0] - 1, b[0] - 1 - 1e-9); },
-      ode::vec(0, 0));
+      Swing<double>{.stiffness = 0}, {0, 1}, ode::vec(0, 0),
+      [](const auto& a, const auto& b) { return ode::vec(a[0] - 1, b[0] - 1 - 1e-9); });
   REQUIRE(level.ok());
   CHECK(abs(level.y0[1] - 1e-9) < 1e-14);
 
@@ -103,7 +102,7 @@ TEST_CASE("Van der Pol's cycle, from a poor period, and repelling") {
     const auto orbit = orbit_of({.gain = 1, .loss = 1}, guess, 2, 0);
     REQUIRE(orbit.ok());
     CHECK(abs(orbit.period - 6.663286859323130) < 1e-8);
-    CHECK(distance(orbit.y, ode::vec(2.008619860874843, 0)) < 1e-8);
+    CHECK(distance(orbit.y0, ode::vec(2.008619860874843, 0)) < 1e-8);
     CHECK(abs(orbit.least[0] + 2.008619860874843) < 1e-6);
     CHECK(std::abs(orbit.multipliers.at(0) - 1.0) < 1e-7);
     CHECK(std::abs(orbit.multipliers.at(1) - 8.5969506360e-4) < 1e-9);
@@ -128,7 +127,7 @@ TEST_CASE("the forced Duffing oscillator's three responses") {
         Response{-0.31857128337, 0.06822976291, {-0.04528967, 0.79771128}}}) {
     const auto orbit = orbit_of(duffing, 2 * pi / 1.4, q + 0.05, v - 0.05);
     REQUIRE(orbit.ok());
-    CHECK(distance(orbit.y, ode::vec(q, v)) < 1e-8);
+    CHECK(distance(orbit.y0, ode::vec(q, v)) < 1e-8);
     CHECK(std::abs(orbit.multipliers.at(0) - multiplier) < 1e-7);
     CHECK(orbit.is_stable == (std::abs(multiplier) < 1));
   }
@@ -139,7 +138,7 @@ TEST_CASE("a conservative system keeps the orbit that it starts on") {
   const auto orbit = orbit_of({.cubic = 1}, 6, 1, 0);
   REQUIRE(orbit.ok());
   CHECK(abs(orbit.period - 4 * 1.685750354812596 / sqrt(2.0)) < 1e-7);
-  CHECK(distance(orbit.y, ode::vec(1, 0)) < 1e-7);
+  CHECK(distance(orbit.y0, ode::vec(1, 0)) < 1e-7);
   CHECK(orbit.is_stable);
   // They form a Jordan block, which the runs' error would split by its root.
   for (const auto multiplier : orbit.multipliers) CHECK(std::abs(multiplier - 1.0) < 1e-7);
@@ -150,7 +149,7 @@ TEST_CASE("an orbit is found within chaotic motion") {
   const auto orbit = orbit_of(two_wells, 2 * pi / 1.2, 1, 0);
   REQUIRE(orbit.ok());
   CHECK(!orbit.is_stable);
-  CHECK(distance(orbit.samples.back().y, orbit.y) < 1e-6);
+  CHECK(distance(orbit.samples.back().y, orbit.y0) < 1e-6);
   // By Liouville's formula.
   const auto product = orbit.multipliers.at(0) * orbit.multipliers.at(1);
   CHECK(std::abs(product - exp(-0.3 * orbit.period)) < 1e-6);

@@ -156,11 +156,11 @@ inline BvpSolution solve_boundary_value(const BoundaryValueProblem& problem, Tim
 /// Finds the solution for which conditions(y0, y1), a vector of the state's size, is zero. The
 /// guess is a start, or a function of t. The model and the conditions must be generic. Events and
 /// the output `Times` follow the options.
-template <class Model, class Conditions, class Guess, class Method = detail::DefaultMethod,
+template <class Model, class Guess, class Conditions, class Method = detail::DefaultMethod,
           class... Extras>
-BvpSolution solve_bvp(const Model& model, Span span, const Conditions& conditions,
-                      const Guess& guess, const Method& method = {}, const Options& options = {},
-                      const Extras&... extras) {
+BvpSolution solve_bvp(const Model& model, Span span, const Guess& guess,
+                      const Conditions& conditions, const Method& method = {},
+                      const Options& options = {}, const Extras&... extras) {
   using namespace detail;
   const auto guess_at = [&]([[maybe_unused]] double t) {
     if constexpr (EigenVector<Guess>) {

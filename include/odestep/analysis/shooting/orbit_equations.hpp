@@ -19,12 +19,12 @@
 
 namespace odestep {
 
-/// A periodic orbit. After a failure `y` is NaN, and only `status`, `reason` and `stats` mean
+/// A periodic orbit. After a failure `y0` is NaN, and only `status`, `reason` and `stats` mean
 /// anything.
 struct [[nodiscard]] Orbit {
   Status status = Status::ok;
   const char* reason = "the orbit is periodic";  ///< The cause in words.
-  Vec<double> y{};                               ///< At t = 0.
+  Vec<double> y0{};                              ///< At t = 0.
   double period = 0;
   bool is_forced = false;  ///< Whether the model depends on time.
   /// Floquet's, the largest first. A free system always has one of 1, for a shift along the orbit.
@@ -191,7 +191,7 @@ class OrbitEquations {
       if (y.size() == 0) return {Status::not_converged, "the orbit could not be run again"};
       x.head(shooting.n) = y;
     }
-    Orbit orbit{.y = shooting.node(x, 0), .period = period(x), .is_forced = is_forced()};
+    Orbit orbit{.y0 = shooting.node(x, 0), .period = period(x), .is_forced = is_forced()};
     if (shooting.parameters(x).size() > 0) orbit.p = shooting.parameters(x)[0];
     const double phase = std::exchange(shooting.phase, 0);
     orbit.samples = sample_orbit(shooting, x, root.at.state_units);
@@ -202,8 +202,8 @@ class OrbitEquations {
     orbit.multipliers = found.all;
     orbit.largest_multiplier = found.largest();
     orbit.is_stable = found.is_stable();
-    orbit.least = orbit.y;
-    orbit.greatest = orbit.y;
+    orbit.least = orbit.y0;
+    orbit.greatest = orbit.y0;
     for (Index i = 0; i < shooting.n; ++i) {
       orbit.least[i] = -orbit_peak(orbit.samples, i, -1);
       orbit.greatest[i] = orbit_peak(orbit.samples, i, 1);

@@ -282,7 +282,7 @@ inline Orbit search_orbit(const TangentSolver& solver, const Vec<double>& y0, do
   Orbit orbit =
       root ? equations.describe(*root) : Orbit{search.failure.status, search.failure.reason};
   // The start may have hidden a dependence on time, as rest hides a force that multiplies y.
-  if (orbit.ok() && (forcing_of(solver, orbit.y, {}, orbit.period, stats) == Forcing::other ||
+  if (orbit.ok() && (forcing_of(solver, orbit.y0, {}, orbit.period, stats) == Forcing::other ||
                      !equations.holds_later(*root, later_periods())))
     orbit = {forcing_has_other_period.status, forcing_has_other_period.reason};
   orbit.stats = stats;
@@ -294,7 +294,7 @@ inline Orbit search_orbit(const TangentSolver& solver, const Vec<double>& y0, do
 inline Orbit find_orbit(const TangentSolver& solver, const Vec<double>& y0, double period,
                         std::function<void(double)> progress = {}) {
   Orbit orbit = search_orbit(solver, y0, period, std::move(progress));
-  if (!orbit.ok()) orbit.y = unset_vector<Vec<double>>(y0.size());
+  if (!orbit.ok()) orbit.y0 = unset_vector<Vec<double>>(y0.size());
   return orbit;
 }
 
