@@ -6,7 +6,7 @@
 
 #include "cli/errors.hpp"
 #include "cli/family_tangents.hpp"
-#include "cli/orbit_switches.hpp"
+#include "cli/time_switches.hpp"
 #include "scenario/typed.hpp"
 
 namespace cli {
@@ -75,6 +75,12 @@ FitResult fit_family(const Family& family, const DataTable& table, const scenari
   const odestep::Data data = data_of(table);
   odestep::detail::Experiment experiment{&data, tangents.solver(),
                                          [&](const Vector& p) { return tangents.start(p); }};
+  const double end = *std::max_element(table.times.begin(), table.times.end());
+  if (const TimeSwitches switches(family); switches.exist()) {
+    experiment.solver.switch_times =
+        [times = switches.if_fixed(scenario::to_vector<double>(guess), {0, end})](
+            const Vector&, odestep::Span) { return times; };
+  }
   if (*std::max_element(data.components.begin(), data.components.end()) >= experiment.solver.size) {
     experiment.observable_count += std::ssize(family.problem().typed->quantities);
     experiment.observables = [&](const Vector& p) {
@@ -98,7 +104,6 @@ FitResult fit_family(const Family& family, const DataTable& table, const scenari
   for (const auto j : fit.undetermined) result.undetermined.push_back(family.keys()[j].name);
   for (const auto j : fit.at_bound) result.at_bound.push_back(family.keys()[j].name);
 
-  const double end = *std::max_element(table.times.begin(), table.times.end());
   const auto points = std::clamp<odestep::Index>(4 * data.t.size(), 1000, 20'000);
   const auto run = experiment.solver.run(
       {0, end}, tangents.start(fit.p).leftCols(1), fit.p,

@@ -40,8 +40,8 @@ std::string orbit_title(const Family& family, const OrbitResult& result) {
   if (result.orbits.empty()) return fmt::format("{}: {}, no periodic orbit", model, result.status);
   const char* kind = result.is_forced ? "forced" : "free";
   if (!family.keys().empty()) {
-    return fmt::format("{}: {} {} orbits as {} changes", model, result.orbits.size(), kind,
-                       family.keys()[0].name);
+    return fmt::format("{}: {} {} orbit{} as {} changes", model, result.orbits.size(), kind,
+                       result.orbits.size() == 1 ? "" : "s", family.keys()[0].name);
   }
   const OrbitPoint& orbit = result.orbits[0];
   return fmt::format("{}: a {} orbit of period {:.8g}{}, {}", model, kind, orbit.period,

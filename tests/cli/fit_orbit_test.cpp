@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <numbers>
+#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -168,6 +169,17 @@ TEST_CASE("fit and orbit see a short pulse", "[fit]") {
                 1e-6));
   CHECK(is_near(json_of(shell, "orbit dose.eqs --period 1")["values"]["x"],
                 left / (1 - std::exp(-1.0)), 1e-10));
+
+  shell.write("once.eqs", "k = 1\nA = 1000\nx' = if(1 < t < 1.001, A, 0) - k*x\nx(0) = 0\n");
+  std::ostringstream table;
+  table.precision(17);
+  table << "t,x\n0.35,0\n";
+  for (const double t : {2, 3, 7})
+    table << t << ',' << 6000 * std::expm1(0.0005) * std::exp((1 - t) / 2) << '\n';
+  shell.write("once.csv", table.str());
+  const auto found = json_of(shell, "fit once.eqs once.csv --free k,A")["parameters"];
+  CHECK(is_near(found["k"], 0.5, 1e-7));
+  CHECK(is_near(found["A"], 3000, 1e-3));
 }
 
 TEST_CASE("fit names what is wrong with its input", "[fit]") {

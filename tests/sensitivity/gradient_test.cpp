@@ -249,10 +249,19 @@ TEST_CASE("the backward run passes over no short contact, and no declared pulse"
                                    ode::vec(0, 1, 0), {}, {.rtol = 1e-6});
   CHECK(relative_gap(roughly.dloss_dp, ode::vec(-test::pi / 2e12)) < 1e-3);
   CHECK(distance(roughly.dloss_dy0, ode::vec(-1, test::pi / 1e4 - 3)) < 1e-3);
+  const auto at_once =
+      gradient_of(Law::wall, {0, 3}, ode::vec(0, 1), ode::vec(1e10), ode::vec(0, 1, 0));
+  CHECK(distance(at_once.dloss_dy0, ode::vec(-1, test::pi / 1e5 - 3)) < 1e-5);
+  // In this one's 3e-10 s, rounding alone would leave it no digit.
+  CHECK(!gradient_of(Law::wall, {0, 3}, ode::vec(-1, 1), ode::vec(1e20), ode::vec(0, 1, 0)).ok());
 
   const auto pushed = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(0),
                                   ode::vec(0, 0, 1), {}, {.discontinuities = {0.5, 0.5001}});
   CHECK(relative_gap(pushed.dloss_dp, ode::vec(1e-4)) < 1e-9);
+  // Events at its edges serve as well.
+  const auto marked = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(3, 0.5, 0.5001),
+                                  ode::vec(0, 0, 1), {{0, 1, 1, 0}, {0, 1, 2, 0}});
+  CHECK(abs(marked.loss - 1.0003) < 1e-8);
 }
 
 TEST_CASE("a ball that starts on its floor, moving into it, bounces as in a plain run") {

@@ -308,6 +308,29 @@ TEST_CASE("a body leaves a contact, where its force is all rounding") {
   }
 }
 
+TEST_CASE("a step deep into a stiff wall leaves no loose floor behind") {
+  for (const double k : {1e10, 1e13, 1e16}) {
+    const Problem linear =
+        scalar_motion([k](double, double x, double) { return -k * std::max(x, 0.0); });
+    const Problem exponential = scalar_motion([rate = std::sqrt(k)](double, double x, double) {
+      return -rate * std::exp(std::min(rate * x, 600.0));
+    });
+    // The body that is hit takes over all the speed.
+    const Problem collision{.acceleration = [k](double, const Vector& q, const Vector&, Vector& a) {
+      const double force = k * std::pow(std::max(q[0] - q[1], 0.0), 1.5);
+      a << -force, force;
+    }};
+    for (const char* name : {"automatic", "vern9", "radau5"}) {
+      CAPTURE(k, name);
+      const Stepper& stepper = stepper_named(name);
+      for (const Problem& wall : {linear, exponential})
+        CHECK(std::abs(stepper.solve(wall, {0, 3}, ode::vec(-1, 1), {}).y[1] + 1) < 1e-6);
+      const auto run = stepper.solve(collision, {0, 3}, ode::vec(0, 1, 1, 0), {});
+      CHECK(distance(run.y.tail(2), ode::vec(0, 1)) < 1e-6);
+    }
+  }
+}
+
 TEST_CASE("a first step that is far too long leaves no loose floor behind") {
   const Problem wall = scalar_motion([](double, double x, double) { return -1e13 * (x - 50); });
   for (const char* name : {"dop853", "tsit5", "rodas5p"}) {

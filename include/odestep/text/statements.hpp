@@ -159,7 +159,8 @@ class StatementParser {
     const Token& name = in_.take();
     if (name.kind != Token::name || name.primes > 0 || !in_.take(U":"))
       in_.mistake.note(place, {"a force names its coordinate; write force x: ..."});
-    found_.forces.push_back({{name}, FormulaParser::read(in_)});
+    Formula formula = FormulaParser::read(in_);
+    found_.forces.push_back({{name}, std::move(formula)});
   }
 
   /// After its word and colon.

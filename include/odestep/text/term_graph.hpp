@@ -187,7 +187,7 @@ class TermGraph {
       term.kind = Term::time;
     } else if (term.primes < symbol.order()) {
       term.kind = Term::component;
-      const Assignment* start = symbol.starts[term.primes];
+      const Assignment* start = symbol.starts[term.primes == 0 ? 0 : 1];
       if (start == nullptr && symbol.role == Symbol::held) start = symbol.definition;
       if (start == nullptr) return;
       term.place = start->target.token.place;

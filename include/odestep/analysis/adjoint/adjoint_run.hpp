@@ -52,11 +52,11 @@ class AdjointRun {
   double loss = 0;
   Vector by_p;  ///< Without the events' share, which is on the tape.
   Vector by_y0;
+  double magnification = 0;  ///< By how much the gradient's error may exceed that of the steps.
   /// The components of y0 in which the model's derivative is infinite.
   std::vector<Index> singular_starts;
 
-  /// Once solved: by how much the gradient's error may exceed that of the steps.
-  double magnification() const { return backward_.cancellation.factor(); }
+  double rtol() const { return settings_.refusal ? 1 : settings_.scale.rtol.minCoeff(); }
 
   Result<Vector> solve() {
     if (const Failure failure = check_input()) return not_run(failure, t0_, problem_.y0);
@@ -150,6 +150,7 @@ class AdjointRun {
     }
     if (const Failure failure = add_samples(problem_.y0)) return failure;
     by_y0 = z_.head(n_);
+    magnification = backward_.cancellation.factor(by_y0, flow_.slope(t0_, problem_.y0));
     by_p.head(z_.size() - n_) += z_.tail(z_.size() - n_);
     return {};
   }
@@ -261,9 +262,8 @@ class AdjointRun {
       problem_.loss.is_of_samples || !problem_.is_smooth
           ? Trajectory(0, n_)
           : Trajectory(problem_.equations.first_read(), problem_.equations.count_read());
-  BackwardRun<Method> backward_{
-      method_,    options_,  settings_.refusal ? 1 : settings_.scale.rtol.minCoeff(),
-      problem_.p, t1_ - t0_, problem_.is_smooth};
+  BackwardRun<Method> backward_{method_,    options_,  rtol(),
+                                problem_.p, t1_ - t0_, problem_.is_smooth};
   Stats stats_;
 
   // Where the backward run stands.

@@ -19,25 +19,27 @@ class Cancellation {
       sum += lambda[i] * change[i];
       terms += abs(lambda[i] * change[i]);
     }
-    last_ = terms / h;
     peak_ = max(peak_, (terms - abs(sum)) / h);
-    integral_ += last_ * length;
+    integral_ += terms / h * length;
     time_ += length;
-    if (follows_loss_) at_losses_ = max(at_losses_, last_);
+    if (follows_loss_) at_losses_ = max(at_losses_, terms / h);
     follows_loss_ = false;
   }
 
   /// A term of the loss has set lambda, which may soon decay.
   void add_loss() { follows_loss_ = true; }
 
-  /// The most that has cancelled, over the terms' usual size.
-  double factor() const {
-    return peak_ > 0 ? peak_ / max(integral_ / time_, max(at_losses_, last_)) : 0;
+  /// The most that has cancelled, over the terms' usual size. The arguments are those at the start,
+  /// where a stiff model's transient makes the terms large to no harm.
+  double factor(const Vec<double>& lambda, const Vec<double>& slope) const {
+    if (peak_ == 0) return 0;
+    double at_start = 0;
+    for (Index i = 0; i < slope.size(); ++i) at_start += abs(lambda[i] * slope[i]);
+    return peak_ / max(integral_ / time_, max(at_losses_, at_start));
   }
 
  private:
   double peak_ = 0;
-  double last_ = 0;
   double at_losses_ = 0;
   double integral_ = 0;
   double time_ = 0;

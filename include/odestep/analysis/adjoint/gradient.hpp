@@ -7,21 +7,11 @@
 #include <type_traits>
 
 #include "../../compile/compile.hpp"
-#include "../../solve/error_estimate.hpp"
 #include "../sensitivity/arguments.hpp"
 #include "adjoint_run.hpp"
+#include "refinement.hpp"
 
 namespace odestep {
-
-/// A run's result, with a loss and its gradient. Those are NaN after a failure.
-template <class State>
-struct [[nodiscard]] Gradient : Result<State> {
-  double loss = detail::not_a_number<double>();
-  /// A start that is parametric is no input of its own, and has no entries. A component in which
-  /// the model's derivative is infinite at the start has NaN.
-  Vec<double> dloss_dy0{};
-  Vec<double> dloss_dp{};
-};
 
 namespace detail {
 
@@ -115,20 +105,17 @@ AnyLoss erase_loss(const Loss& loss) {
   return {is_parametric<Loss>, OfSamples, term};
 }
 
-struct AdjointResult : Gradient<Vec<double>> {
-  double magnification = 0;  ///< Of the steps' errors.
-};
-
 /// `start` is y0 as a function of the tape's first inputs, or empty if it is not parametric.
 template <bool HasEvents, class Method>
 AdjointResult solve_adjoint(const AdjointProblem& problem, Tape& tape, const Vec<Expression>& start,
                             const Method& method, const Options& options) {
   AdjointRun<Method, HasEvents> run(problem, tape, method, options);
-  AdjointResult result{{run.solve()}, run.magnification()};
+  AdjointResult result{{run.solve()}, run.magnification, run.rtol()};
   if (!result.ok()) return result;
   for (Index i = 0; i < start.size(); ++i) tape.seed(start[i], run.by_y0[i]);
   tape.sweep_to(0);
   result.loss = run.loss;
+  result.by_y0 = run.by_y0;
   result.dloss_dp = run.by_p + tape.adjoints(0, problem.p.size());
   if (!all_finite(result.dloss_dp) || !all_finite(run.by_y0)) {
     result.status = slope_infinite.status;
@@ -139,20 +126,6 @@ AdjointResult solve_adjoint(const AdjointProblem& problem, Tape& tape, const Vec
     for (const Index i : run.singular_starts) result.dloss_dy0[i] = not_a_number<double>();
   }
   return result;
-}
-
-/// Calls find(options), and once more with tighter ones if that has lost digits to cancellation.
-template <bool Adaptive>
-AdjointResult with_lost_digits_regained(const auto& find, const Options& options) {
-  AdjointResult first = find(options);
-  if (!Adaptive || !first.ok() || !(first.magnification > 100)) return first;
-  Options tighter = options;
-  for (double left = min(first.magnification, 1e6); left > 10; left /= 100)
-    tighter = tighter_options<double>(tighter, true, 0);
-  AdjointResult second = find(tighter);
-  second.stats += first.stats;
-  first.stats = second.stats;
-  return second.ok() && second.events.size() == first.events.size() ? second : first;
 }
 
 template <class State>
@@ -238,7 +211,7 @@ auto gradient(const Model& model, Span span, const Start& y0, const Parameters& 
       };
       return std::apply(with_events, set_times_apart(times, extras...));
     };
-    return with_state<State>(with_lost_digits_regained<is_adaptive<Method>>(find, options), starts,
+    return with_state<State>(refine_gradient(find, options, is_adaptive<Method>, p), starts,
                              p.size());
   } else {
     return Gradient<State>{};

@@ -118,8 +118,20 @@ class Jump {
       flow_.tangents(z) -= f.lazyProduct(tau_.transpose());
     }
     flow_.on_passage({f_, f, abs(nudge_)});
+    passed_at_ = ended ? not_a_number<T>() : t;
+    departure_ = std::move(f);
     fresh_ = true;
     return true;
+  }
+
+  /// The flow's rates. On the zero of the last jump a model may still take the old branch, and a
+  /// step from there could miss all of a short new one.
+  void rates(T t, const Vector& z, Vector& dzdt) const {
+    if (t != passed_at_) [[likely]]
+      return flow_.rates(t, z, dzdt);
+    Vector beyond = z;
+    beyond.head(flow_.size) += nudge_ * departure_;
+    flow_.rates(t + nudge_, beyond, dzdt);
   }
 
   bool has_fired() const { return before_.has_value(); }
@@ -237,6 +249,8 @@ class Jump {
   Vector f_;
   Vector tau_;
   T nudge_ = 0;
+  T passed_at_ = not_a_number<T>();
+  Vector departure_;  ///< f+.
 };
 
 }  // namespace odestep::detail

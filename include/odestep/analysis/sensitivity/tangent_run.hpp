@@ -71,7 +71,7 @@ struct TangentModel {
   TangentParts<T>* parts;
 
   void operator()(T t, const Vec<T>& z, Vec<T>& dzdt) const {
-    parts->flow.rates(t, z, dzdt);
+    parts->jump.rates(t, z, dzdt);
     parts->detector.note_stage();
     // An infinite rate at one instant may have a finite integral, which error control then finds.
     if (parts->in_first_step && parts->flow.has_infinite_derivative(dzdt)) {

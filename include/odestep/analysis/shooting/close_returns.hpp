@@ -20,7 +20,7 @@ struct CloseReturn {
 /// the miss is relative to the way gone, since slow motion is always close to where it was.
 inline std::vector<CloseReturn> close_returns(const Samples<double>& samples, Index least_lag,
                                               Index most_lag, std::size_t count) {
-  if (samples.size() == 0) return {};
+  if (samples.empty()) return {};
   Extent extent(samples[0].y);
   for (const auto& sample : samples) extent.add(sample.y);
   const Vec<double> units = units_for(extent.sizes());

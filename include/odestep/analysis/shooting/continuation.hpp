@@ -200,11 +200,10 @@ class Continuation {
     };
     const Orbit& newest = branch.orbits.back();
     if (size(newest) < 1000 * first_size_) return false;
-    for (auto orbit = branch.orbits.rbegin(); orbit != branch.orbits.rend(); ++orbit) {
-      if (!is_same_p(*orbit, newest, 100)) break;
-      if (size(*orbit) < size(newest) / 4) return true;
-    }
-    return false;
+    const auto is_elsewhere = [&](const Orbit& orbit) { return !is_same_p(orbit, newest, 100); };
+    const auto end = std::find_if(branch.orbits.rbegin(), branch.orbits.rend(), is_elsewhere);
+    return std::any_of(branch.orbits.rbegin(), end,
+                       [&](const Orbit& orbit) { return size(orbit) < size(newest) / 4; });
   }
 
   /// Where the branch is upright, noise turns it to and fro. Two such turns cancel.

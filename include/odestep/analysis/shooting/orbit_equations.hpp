@@ -230,7 +230,7 @@ class OrbitEquations {
     const auto ends_beside = [&](double step) {
       Vector moved = x;
       moved[rows + 1] += step;
-      const Vector ends = shooting.ends(with_given_period(moved));
+      Vector ends = shooting.ends(with_given_period(moved));
       if (ends.size() == 0) return shooting.ends(with_given_period(x));
       width += abs(step);
       return ends;

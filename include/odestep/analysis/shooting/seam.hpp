@@ -53,6 +53,7 @@ inline std::vector<double> clearer_seams(MultipleShooting& shooting, const Vec<d
   }
   std::sort(gaps.begin(), gaps.end(), [](Gap a, Gap b) { return a.length > b.length; });
   std::vector<double> seams;
+  seams.reserve(gaps.size());
   for (const Gap gap : gaps) seams.push_back(std::fmod(gap.start + 0.47 * gap.length, 1));
   return seams;
 }

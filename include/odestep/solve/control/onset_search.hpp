@@ -39,9 +39,9 @@ class OnsetSearch {
     }
     if (trial_.has_algebraic_equations) return;
     const Real end = trial_.after(1);
-    f_(trial_.after(0), y_, value_);
+    f_(trial_.after(0), y_, second_);
     for (Index i = 0; i < trial_.size; ++i) {
-      point_[i] = y_[i] + trial_.h * value_[i];
+      point_[i] = y_[i] + trial_.h * second_[i];
       first_[i] = 0;
     }
     // Each round of Picard's iteration reaches the components that the last round's drive. Between
@@ -49,7 +49,7 @@ class OnsetSearch {
     for (int round = 0; round <= trial_.error_order; ++round) {
       if (!spread_onsets(end)) break;
     }
-    keep_onsets_if_reached(end);
+    if (are_onsets_reached(end) && outlast_feedback(end)) keep_onsets();
   }
 
   /// Ahead of a wave or of heat, components stay tiny for a long time, and have no size of their
@@ -111,7 +111,7 @@ class OnsetSearch {
       first_[i] = is_driven ? trial_.h * value_[i] : T(0);
       point_[i] = y_[i];
     }
-    keep_onsets_if_reached(later);
+    if (are_onsets_reached(later)) keep_onsets();
   }
 
   /// Late in a run, the clock may be too coarse for the kink at which a component rises from
@@ -167,20 +167,39 @@ class OnsetSearch {
     return reached;
   }
 
-  /// Keeps the sizes in `first_` if the model still drives each component on at a good part of its
-  /// size. Otherwise the step is too long for them to mean anything.
-  void keep_onsets_if_reached(Real time) {
+  /// Whether there are sizes in `first_`, and the model still drives each component on at a good
+  /// part of its size. Otherwise the step is too long for them to mean anything.
+  bool are_onsets_reached(Real time) {
     bool found = false;
     for (Index i = 0; i < trial_.floored; ++i) {
       if (first_[i] == T(0)) continue;
       found = true;
       point_[i] = y_[i] + first_[i] / Real(4);
     }
-    if (!found) return;
+    return found && drives_on(time, 0);
+  }
+
+  /// Whether it still does once the other components have answered. A step deep into a stiff wall
+  /// foretells a speed that the body never gets, since the first of it takes the body out again.
+  bool outlast_feedback(Real time) {
+    for (Index i = 0; i < trial_.size; ++i) {
+      if (first_[i] == T(0)) point_[i] += trial_.h * (value_[i] - second_[i]) / Real(4);
+    }
+    return drives_on(time, Real(0x1p-16L));
+  }
+
+  /// At `point_`, with at least this share of the rates that gave the sizes in `first_`.
+  bool drives_on(Real time, Real share) {
     f_(time, point_, value_);
     for (Index i = 0; i < trial_.floored; ++i) {
-      if (!isfinite(abs(first_[i])) || !(alignment(first_[i], trial_.h * value_[i]) >= 0)) return;
+      const T change = trial_.h * value_[i];
+      if (!isfinite(abs(first_[i])) || !(alignment(first_[i], change) >= 0)) return false;
+      if (abs(change) < share * abs(first_[i]) - least_floor<Real>) return false;
     }
+    return true;
+  }
+
+  void keep_onsets() {
     for (Index i = 0; i < trial_.floored; ++i) raise_onset(i, abs(first_[i]));
   }
 

@@ -81,6 +81,19 @@ class TimeSwitches {
     return times;
   }
 
+  // The same if no key moves any of them, and otherwise none.
+  odestep::Times if_fixed(const Vector& p, odestep::Span span) const {
+    odestep::Times times = (*this)(p, span);
+    for (odestep::Index j = 0; j < p.size(); ++j) {
+      for (const double share : {-1e-3, 1e-3}) {
+        Vector moved = p;
+        moved[j] += share * (p[j] != 0 ? p[j] : 1);
+        if ((*this)(moved, span).values != times.values) return {};
+      }
+    }
+    return times;
+  }
+
  private:
   // A pulse between two comparisons, or within a `mod`, is found however short it is. A guard that
   // swings, as a sine does, must keep its sign from one of these to the next.
