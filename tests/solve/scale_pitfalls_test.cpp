@@ -309,7 +309,8 @@ TEST_CASE("a body leaves a contact, where its force is all rounding") {
 }
 
 TEST_CASE("a step deep into a stiff wall leaves no loose floor behind") {
-  for (const double k : {1e10, 1e13, 1e16}) {
+  // After the wall, an implicit method must also let go of its Jacobian.
+  for (const double k : {1e10, 1e11, 1e13, 1e16}) {
     const Problem linear =
         scalar_motion([k](double, double x, double) { return -k * std::max(x, 0.0); });
     const Problem exponential = scalar_motion([rate = std::sqrt(k)](double, double x, double) {
@@ -328,6 +329,17 @@ TEST_CASE("a step deep into a stiff wall leaves no loose floor behind") {
       const auto run = stepper.solve(collision, {0, 3}, ode::vec(0, 1, 1, 0), {});
       CHECK(distance(run.y.tail(2), ode::vec(0, 1)) < 1e-6);
     }
+  }
+}
+
+TEST_CASE("Newton's iteration has not converged when it only takes a wild correction back") {
+  for (const double k : {5.3e9, 6.3e9, 7e13, 2.5e14}) {
+    const Problem wall = scalar_motion([rate = std::sqrt(k)](double, double x, double) {
+      return -rate * std::exp(std::min(rate * x, 600.0));
+    });
+    const auto run = stepper_named("bdf").solve(wall, {0, 3}, ode::vec(-1, 1), {});
+    CAPTURE(k, run.message());
+    CHECK(std::abs(run.y[1] + 1) < 1e-5);
   }
 }
 

@@ -32,6 +32,13 @@ constexpr NewtonGoal<T> exact_goal(T rtol) {
   return {epsilon<T> / rtol / 64, 16 * epsilon<T> / rtol, 100, 8};
 }
 
+/// Under error control. A wild correction inflates the tolerances, so the one that takes it back
+/// would seem to converge at once. But that one is as large as the state itself.
+template <class T>
+constexpr T largest_last_correction(T rtol) {
+  return 100 + T(0.001L) / rtol;
+}
+
 template <class Real>
 struct NewtonReport {
   Newton verdict;

@@ -59,6 +59,8 @@ inline AdjointResult refine_gradient(const std::function<AdjointResult(const Opt
   Stats stats = best.stats;
   while (best.rtol > 8 * epsilon<double>) {
     options = tighter_options<double>(options, true, 0);
+    // Far more steps than before mean that rounding holds them back.
+    options.max_steps = 10 * (best.stats.steps + best.stats.rejected) + 2000;
     AdjointResult next = find(options);
     stats += next.stats;
     if (!next.ok() || next.events.size() != best.events.size()) break;

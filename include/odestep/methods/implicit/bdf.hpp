@@ -96,6 +96,7 @@ class BdfStepper {
     const T error = choose_order(f, y0, y1);
     // The controller takes every error to be of the highest order.
     if (!(error <= 1)) return pow(error, T(error_order) / T(order_ + 1));
+    check_.is_jacobian_old = keeps_jacobian_;
     const T hidden = check_.at_end(*f.model, f, step, factored_shift_, y0, y1, slope_);
     if (f.jacobian.is_constant) f.model->right_side(step.last, y1, check_.room_for_end(step.last));
     has_passed_ = hidden <= 1;
@@ -158,7 +159,8 @@ class BdfStepper {
     attempts_ = 0;
     has_passed_ = false;
     ++jacobian_age_;
-    keeps_jacobian_ = jacobian_age_ < 50 && (report_.iterations <= 2 || report_.rate < T(0.2L));
+    keeps_jacobian_ = jacobian_age_ < 50 && !check_.is_jacobian_stale &&
+                      (report_.iterations <= 2 || report_.rate < T(0.2L));
   }
 
   void predict(T h) {
@@ -233,7 +235,7 @@ class BdfStepper {
     set_all(correction_, T(0));
     set_all(change_, T(0));
     apply(0);
-    report_ = iterate<T>({goal, std::numeric_limits<T>::max(), goal, 4}, propose, apply);
+    report_ = iterate<T>({goal, largest_last_correction(f.rtol), goal, 4}, propose, apply);
     return report_.verdict;
   }
 

@@ -83,7 +83,7 @@ class RadauStepper {
     exchange(last_chord_, z_[2]);
     for (int m = 0; m < dense_terms; ++m) exchange(last_dense_[m], dense_[m]);
     last_h_ = h_;
-    keeps_jacobian_ = serves_again() && !f.awaits_jacobian();
+    keeps_jacobian_ = serves_again() && !f.awaits_jacobian() && !check_.is_jacobian_stale;
     attempts_ = 0;
   }
 
@@ -117,7 +117,9 @@ class RadauStepper {
     for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       at.set(end_slope, (at(z_[2]) - at(dense_[0]) - at(dense_[1])) * (1 / h_));
     });
+    check_.is_jacobian_old = keeps_jacobian_;
     error = worse(error, check_.at_end(*f.model, f, step, T(K::gamma) / h_, y0, y1, end_slope));
+    if (check_.is_jacobian_stale) keeps_jacobian_ = false;
     if (!(error <= 1) || !f.needs_dense_output) return error;
     return worse(error, check_.within(f, step, y0, y1, dense_, change_[0]));
   }
@@ -170,7 +172,7 @@ class RadauStepper {
   /// Hairer and Wanner's.
   static NewtonGoal<T> newton_goal(const Equations& f) {
     const T goal = max(10 * epsilon<T> / f.rtol, min(T(0.03L), sqrt(f.rtol)));
-    return {goal, std::numeric_limits<T>::max(), max(goal, T(0.01L)), 7};
+    return {goal, largest_last_correction(f.rtol), max(goal, T(0.01L)), 7};
   }
 
   Newton solve_stages(Equations& f, const StepTimes<T>& step, const State& y0, State& y1) {

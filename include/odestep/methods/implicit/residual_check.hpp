@@ -61,6 +61,7 @@ class ResidualCheck {
   /// to matter. `slope` is the step's own y' at its end, and is overwritten.
   ODESTEP_HOST_INLINE T at_end(auto& callee, Equations& f, const StepTimes<T>& step, T shift,
                                const State& y0, const State& y1, State& slope) {
+    is_jacobian_stale = false;
     if (f.jacobian.is_constant) return 0;
     callee.right_side(step.last, y1, room_for_end(step.last));
     const State& inertia = f.mass.times(slope);
@@ -109,6 +110,10 @@ class ResidualCheck {
 
   /// The stepper leaves here the right side at the step's end, before its last correction.
   State uncorrected;
+  /// The stepper says here whether its Jacobian is an earlier step's.
+  bool is_jacobian_old = false;
+  /// Whether `at_end` has found that the Jacobian has a stiffness which the model has lost.
+  bool is_jacobian_stale = false;
 
  private:
   /// Corrects y1 by at least a whole tolerance, and sees how much of the residual that removes.
@@ -119,13 +124,20 @@ class ResidualCheck {
     const Index n = y0.size();
     const auto tolerance = [&](Index i) { return f.scale(Component{i}, y0, y1); };
     const auto harmless = [&](Index i) { return abs(shift) * f.mass.diagonal(i) * tolerance(i); };
+    const auto exceeds = [&](Index i, bool with_rounding) {
+      return abs(residual[i]) >
+             harmless(i) + (with_rounding ? f.jacobian.rounding_in(i, y1, end_) : 0);
+    };
     bool matters = false;
+    for (Index i = 0; i < n; ++i) matters |= residual[i] != 0 && exceeds(i, true);
+    // An old Jacobian may foretell rounding where there is no longer any. Only it is judged then.
+    if (!matters && !is_jacobian_old) return 0;
+    bool is_left = false;
     for (Index i = 0; i < n; ++i) {
-      if (residual[i] == 0) continue;
-      if (abs(residual[i]) <= harmless(i) + f.jacobian.rounding_in(i, y1, end_)) residual[i] = 0;
-      matters |= residual[i] != 0;
+      if (residual[i] != 0 && !exceeds(i, matters)) residual[i] = 0;
+      is_left |= residual[i] != 0;
     }
-    if (!matters) return 0;
+    if (!is_left) return 0;
 
     copy(residual_, change);
     f.solve(change);
@@ -144,7 +156,8 @@ class ResidualCheck {
       const T removed = abs(corrected[i] - end_[i] - shift * inertia[i]);
       if (residual[i] != 0) worst = max(worst, abs(residual[i]) / max(removed, harmless(i)));
     }
-    return squared_size(worst / 4);
+    is_jacobian_stale = worst > 4;
+    return matters ? squared_size(worst / 4) : 0;
   }
 
   State end_;  // the right side at the end of the last attempt, if end_time_ is its time
