@@ -143,8 +143,9 @@ class SwitchingStepper {
 
   ODESTEP_HOST_INLINE void count_attempt(T h) {
     ++attempts_;
-    // Explicit steps from before a close encounter would make its rate look stiff.
-    longest_ = max(is_stiff() ? longest_ : T(0.75) * longest_, abs(h));
+    // Explicit steps from before a close encounter or a contact would make its rate look stiff.
+    if (!is_stiff()) longest_ = min(T(0.75) * longest_, 8 * abs(h));
+    longest_ = max(longest_, abs(h));
   }
 
   ODESTEP_OUTLINE T estimate_stabilised(Equations& f, const ErrorScale<State>& scale,
