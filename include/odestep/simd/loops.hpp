@@ -100,7 +100,8 @@ ODESTEP_INLINE void for_each_chunk([[maybe_unused]] Index count, const Body& bod
     Index packed = 0;
     if constexpr (lanes > 1) {
       packed = count - count % lanes;
-      for (Index i = 0; i < packed; i += lanes) body(Chunk<Pack<T>>{i});
+      const Index packs = count / lanes;
+      for (Index i = 0; i < packs; ++i) body(Chunk<Pack<T>>{i * lanes});
     }
     for (Index i = packed; i < count; ++i) body(Component{i});
   }

@@ -62,14 +62,16 @@ class OnsetSearch {
       largest = max(largest, floors_.peak[i]);
       if (floors_.onset[i] > floor_for(i, largest)) largest = floors_.onset[i] / floor_for(i, 1);
     }
+    const auto is_tiny = [&](Index i) ODESTEP_INLINE_LAMBDA {
+      return i < trial_.floored && floors_.peak[i] < floor_for(i, largest);
+    };
     Index tiny = 0;
-    for (Index i = 0; i < trial_.size; ++i) {
-      const bool is_tiny = i < trial_.floored && floors_.peak[i] < floor_for(i, largest);
-      first_[i] = is_tiny ? 1 : 0;
-      point_[i] = is_tiny ? T(0) : y_[i];
-      tiny += is_tiny ? 1 : 0;
-    }
+    for (Index i = 0; i < trial_.floored && tiny <= links; ++i) tiny += is_tiny(i) ? 1 : 0;
     if (tiny <= links) return;
+    for (Index i = 0; i < trial_.size; ++i) {
+      first_[i] = is_tiny(i) ? 1 : 0;
+      point_[i] = first_[i] != T(0) ? T(0) : y_[i];
+    }
     for (int link = 0; link <= links; ++link) {
       if (!reach_next_link()) return;
     }
@@ -131,7 +133,9 @@ class OnsetSearch {
   }
 
  private:
-  Real floor_for(Index i, Real size) const { return trial_.rtol[i] * Real(0.001L) * size; }
+  ODESTEP_HOST_INLINE Real floor_for(Index i, Real size) const {
+    return trial_.rtol[i] * Real(0.001L) * size;
+  }
 
   void raise_onset(Index i, Real size) {
     floors_.onset[i] = max(floors_.onset[i], floor_for(i, size));
