@@ -35,7 +35,7 @@ struct Lawful {
         f[1] = -p[2] * (y[1] - p[3] * cos(p[4] * t + y[0])) - p[5] * sin(y[0]);
         break;
       case Law::wall:
-        f[1] = -p[0] * max(y[0], 0);
+        f[1] = -p[0] * max(y[0] - (p.size() > 1 ? p[1] : 0), 0);
         break;
       case Law::pulse:
         f[1] = select(t > 0.5 && t < 0.5001, p[0], 0);
@@ -254,6 +254,8 @@ TEST_CASE("the backward run passes over no short contact, and no declared pulse"
   CHECK(distance(at_once.dloss_dy0, ode::vec(-1, test::pi / 1e5 - 3)) < 1e-5);
   // In this one's 3e-10 s, rounding alone would leave it no digit.
   CHECK(!gradient_of(Law::wall, {0, 3}, ode::vec(-1, 1), ode::vec(1e20), ode::vec(0, 1, 0)).ok());
+  // So it would where the wall is entered by less than the position's tolerance.
+  CHECK(!gradient_of(Law::wall, {0, 3}, ode::vec(0, 1), ode::vec(1e20, 1), ode::vec(0, 1, 0)).ok());
 
   const auto pushed = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(0),
                                   ode::vec(0, 0, 1), {}, {.discontinuities = {0.5, 0.5001}});
@@ -262,6 +264,18 @@ TEST_CASE("the backward run passes over no short contact, and no declared pulse"
   const auto marked = gradient_of(Law::pulse, {0, 1}, ode::vec(0, 1), ode::vec(3, 0.5, 0.5001),
                                   ode::vec(0, 0, 1), {{0, 1, 1, 0}, {0, 1, 2, 0}});
   CHECK(abs(marked.loss - 1.0003) < 1e-8);
+}
+
+TEST_CASE("a gradient is refined also where the adjoint reads only the positions") {
+  // A start nearer the wall, at the same speed, ends further from it by as much.
+  const double rate = 3e4;
+  const auto wall =
+      ode::smooth([=](auto, const auto& y) { return ode::vec(y[1], -rate * exp(rate * y[0])); });
+  const auto height = [](auto, const auto& y) { return y[0]; };
+  const auto found = ode::gradient(wall, {0, 0.3}, ode::vec(-0.1, 1), ode::vec(0), height, {},
+                                   {.rtol = 1e-5, .max_step = 1e-3});
+  REQUIRE(found.ok());
+  CHECK(abs(found.dloss_dy0[0] + 1) < 1e-4);
 }
 
 TEST_CASE("a ball that starts on its floor, moving into it, bounces as in a plain run") {

@@ -459,6 +459,21 @@ TEST_CASE("P25: a body that starts on its floor bounces at once, or is said to r
   });
 }
 
+TEST_CASE("a body that arrives a rounding below its floor bounces") {
+  for_each_stepper([](const Stepper& stepper) {
+    for (const double depth : {3e-17, 1e-14}) {
+      const auto run = stepper.solve_with(floor_with(0.8), free_fall, {0, 0.1},
+                                          ode::vec(-depth, -1), brisk(stepper));
+      CAPTURE(depth);
+      CHECK(run.events.size() == 1);
+      CHECK(std::abs(run.y[0] - 0.03095) < stepper.accuracy());
+    }
+    CHECK(stepper
+              .solve_with(floor_with(0.8), free_fall, {0, 0.1}, ode::vec(-1e-6, -1), brisk(stepper))
+              .events.empty());
+  });
+}
+
 TEST_CASE("a body that lifts off in mid-step has not landed") {
   const Problem rocket = scalar_motion([](auto t, auto, auto) { return max(0.0, 10 * t - 9.81); });
   for (const char* name : {"automatic", "tsit5", "vern9"}) {

@@ -332,6 +332,33 @@ TEST_CASE("a step deep into a stiff wall leaves no loose floor behind") {
   }
 }
 
+TEST_CASE("a step that only enters a wall does not pass because its estimate vanishes by chance") {
+  for (int n = 0; n < 100; ++n) {
+    const double k = std::pow(10, 8 + 0.04 * n);
+    const Problem collision{.acceleration = [k](double, const Vector& q, const Vector&, Vector& a) {
+      a[1] = k * std::max(q[0] - q[1], 0.0);
+      a[0] = -a[1];
+    }};
+    const auto run = stepper_named("dop853").solve(collision, {0, 3}, ode::vec(0, 1, 1, 0), {});
+    CAPTURE(k);
+    CHECK((!run.ok() || distance(run.y.tail(2), ode::vec(0, 1)) < 1e-6));
+    CHECK((run.ok() || k > 1e11));
+  }
+}
+
+TEST_CASE("a wall too stiff for the clock ends the run") {
+  for (int power = 18; power <= 30; ++power) {
+    const double k = std::pow(10, power);
+    const Problem wall =
+        scalar_motion([k](double, double x, double) { return -k * std::max(x - 1, 0.0); });
+    for (const char* name : {"automatic", "dop853"}) {
+      const auto run = stepper_named(name).solve(wall, {0, 3}, ode::vec(0, 1), {});
+      CAPTURE(k, name, run.y[1]);
+      CHECK((!run.ok() || std::abs(run.y[1] + 1) < 1e-4));
+    }
+  }
+}
+
 TEST_CASE("Newton's iteration has not converged when it only takes a wild correction back") {
   for (const double k : {5.3e9, 6.3e9, 7e13, 2.5e14}) {
     const Problem wall = scalar_motion([rate = std::sqrt(k)](double, double x, double) {

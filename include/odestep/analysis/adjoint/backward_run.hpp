@@ -67,10 +67,9 @@ class AdjointSystem {
 
   /// After a step of this length to s.
   void watch(Cancellation& cancellation, double s, double length, const Vec<double>& z) {
-    if (trajectory_.components() < y.size()) return;
     find_step(s);
     const double h = abs(trajectory_.end_of(step_) - trajectory_.start_of(step_));
-    cancellation.add(z, trajectory_.change_in(step_), y.size(), h, length);
+    cancellation.add(z.head(y.size()), trajectory_.change_in(step_), h, length);
   }
 
   double start() const { return stretch_.from - origin; }

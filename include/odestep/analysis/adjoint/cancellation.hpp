@@ -12,13 +12,9 @@ namespace odestep::detail {
 class Cancellation {
  public:
   /// After a backward step of this length, where y changes by `change` in the time h.
-  void add(const Vec<double>& lambda, const double* change, Index size, double h, double length) {
-    double sum = 0;
-    double terms = 0;
-    for (Index i = 0; i < size; ++i) {
-      sum += lambda[i] * change[i];
-      terms += abs(lambda[i] * change[i]);
-    }
+  void add(const auto& lambda, const auto& change, double h, double length) {
+    const double sum = lambda.dot(change);
+    const double terms = lambda.cwiseProduct(change).cwiseAbs().sum();
     peak_ = max(peak_, (terms - abs(sum)) / h);
     integral_ += terms / h * length;
     time_ += length;

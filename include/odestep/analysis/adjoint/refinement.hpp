@@ -55,7 +55,8 @@ inline AdjointResult refine_gradient(const std::function<AdjointResult(const Opt
   AdjointResult best = find(options);
   if (!adaptive || !best.ok() || !(best.magnification > 100)) return best;
   const double goal = 1e4 * best.rtol;
-  double error = 30 * best.magnification * best.rtol;  // until it has been measured
+  // Until it has been measured. A wall that the tolerance cannot resolve shows only part of it.
+  double error = 1e4 * best.magnification * best.rtol;
   Stats stats = best.stats;
   while (best.rtol > 8 * epsilon<double>) {
     options = tighter_options<double>(options, true, 0);

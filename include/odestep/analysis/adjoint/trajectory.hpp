@@ -33,7 +33,7 @@ class Trajectory {
     Vec<double> y;
   };
 
-  /// Of the steps, it keeps `count` components from `from` on.
+  /// Of the steps' dense output, it keeps `count` components from `from` on.
   Trajectory(Index from, Index count) : from_(from), count_(count) {}
 
   /// In the order of travel.
@@ -49,14 +49,15 @@ class Trajectory {
   /// As the run's observer.
   void operator()(const auto& step) {
     const auto& dense = step.dense();
-    if (times_.empty()) allocate(std::ssize(dense));
+    if (times_.empty()) allocate(std::ssize(dense), step.y0.size());
     mark(step.t0, step.y0);
     const Index slot = taken_++ % capacity();
     times_[slot] = {step.t0, step.t1};
     auto columns = numbers_.middleCols(slot * width_, width_);
     const auto kept = [&](const Vec<double>& x) { return x.segment(from_, count_); };
     columns.col(0) = kept(step.y0);
-    columns.col(1) = kept(step.y1) - kept(step.y0);
+    changes_.col(slot) = step.y1 - step.y0;
+    columns.col(1) = changes_.col(slot).segment(from_, count_);
     for (Index m = 2; m < width_; ++m) columns.col(m) = kept(dense[m - 2]);
   }
 
@@ -67,11 +68,7 @@ class Trajectory {
   double start_of(Index k) const { return times_[k % capacity()].t0; }
   double end_of(Index k) const { return times_[k % capacity()].t1; }
 
-  Index components() const { return count_; }
-  /// Of the kept components, over step k.
-  const double* change_in(Index k) const {
-    return numbers_.data() + (k % capacity() * width_ + 1) * count_;
-  }
+  auto change_in(Index k) const { return changes_.col(k % capacity()); }
 
   /// Sets the kept components of y to those at the share s of step k.
   void interpolate(Index k, double s, Vec<double>& y) {
@@ -107,12 +104,13 @@ class Trajectory {
   }
 
   /// Pages that a short run never touches cost nothing.
-  void allocate(Index dense_terms) {
+  void allocate(Index dense_terms, Index size) {
     width_ = 2 + dense_terms;
-    const Index steps = std::clamp(limits_.numbers / ((count_ + 1) * width_), limits_.least_steps,
-                                   limits_.most_steps);
+    const Index steps = std::clamp(limits_.numbers / ((count_ + 1) * width_ + size),
+                                   limits_.least_steps, limits_.most_steps);
     times_.resize(steps);
     numbers_.resize(count_, steps * width_);
+    changes_.resize(size, steps);
     weights_.resize(width_);
   }
 
@@ -134,6 +132,7 @@ class Trajectory {
   TrajectoryLimits limits_ = trajectory_limits;
   std::vector<Ends> times_;
   Mat<double> numbers_;  ///< For each step y0, y1 - y0 and the dense-output coefficients.
+  Mat<double> changes_;  ///< y1 - y0 in all components.
   Vec<double> weights_;
   Index width_ = 0;
   Index taken_ = 0;

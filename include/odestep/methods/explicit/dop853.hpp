@@ -88,4 +88,23 @@ struct Dop853 {
   // clang-format on
 };
 
+namespace detail {
+
+/// The only weights on these stages that vanish to order 6, scaled to the length of e.
+template <>
+inline constexpr long double second_estimate<Dop853>[12] = {0.004877313813233450891664L,
+                                                            0,
+                                                            0,
+                                                            0,
+                                                            0,
+                                                            -1.324212154752470920565L,
+                                                            -0.4086997009907163454137L,
+                                                            1.66767213484143865327L,
+                                                            -0.1389742989191007100971L,
+                                                            0.1940535257771454458893L,
+                                                            0.005283180230470426025117L,
+                                                            0};
+
+}  // namespace detail
+
 }  // namespace odestep

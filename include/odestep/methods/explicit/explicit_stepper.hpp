@@ -248,8 +248,7 @@ class ExplicitStepper {
       if constexpr (requires { f.model().stands_for_smooth(); }) {
         if (f.model().stands_for_smooth()) return error;
       }
-      const auto is_suspect =
-          error <= 1 && Walls{k_, scale, step, y0, y1}.unweighted_stages_stand_out();
+      const auto is_suspect = error <= 1 && Walls{k_, scale, step, y0, y1}.is_suspect();
       if (any_lane(is_suspect)) [[unlikely]]
         return select(is_suspect && hides_wall(f, scale, {step.t, step.h, step.last}, y0, y1),
                       Real(1e6), error);

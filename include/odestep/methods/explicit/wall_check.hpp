@@ -1,5 +1,6 @@
 // The early stages of a high-order pair have no weight in its error estimate. One that lands in a
 // wall can throw all later ones clear of it, and the step then passes as if there were none.
+// And where a step only enters a wall, its estimate may vanish by chance.
 #pragma once
 
 #include <utility>
@@ -11,6 +12,11 @@
 ODESTEP_BEGIN_SHARED
 namespace odestep::detail {
 
+/// The weights of a second error estimate, for a method whose own is tempered. That goes as the
+/// square of a sum, which at a kink is small by chance far more often than the sum itself.
+template <class Method>
+inline constexpr long double second_estimate[Method::tableau.stages] = {};
+
 /// Of a step from y0 to y1, whose stages have the slopes k.
 template <class Method, class State, class Time, class Slopes>
 struct WallCheck {
@@ -21,6 +27,7 @@ struct WallCheck {
   static constexpr bool nystrom = nonzero_terms(tableau.bq).count > 0;
   static constexpr auto unweighted = unweighted_stages(tableau);
   static constexpr auto last_weighted = last_weighted_stages(tableau);
+  static constexpr auto second = nonzero_terms(second_estimate<Method>);
 
   const Slopes& k;
   const ErrorScale<State>& scale;
@@ -28,11 +35,12 @@ struct WallCheck {
   const State& y0;
   const State& y1;
 
-  ODESTEP_INLINE MaskOf<Real> unweighted_stages_stand_out() const {
+  ODESTEP_INLINE MaskOf<Real> is_suspect() const {
     Largest<Real> excess;
     const auto add = [&](auto at) ODESTEP_INLINE_LAMBDA {
-      excess.add(abs(step.h) * (spread<unweighted>(at) - 16 * spread<last_weighted>(at)) -
-                 scale(at, y0, y1));
+      auto rate = spread<unweighted>(at) - 16 * spread<last_weighted>(at);
+      if constexpr (second_count > 0) rate = max(rate, abs(second_rate(at)));
+      excess.add(abs(step.h) * rate - scale(at, y0, y1));
     };
     if constexpr (nystrom) {
       for_each_coordinate(y0, [&](auto, auto v) ODESTEP_INLINE_LAMBDA { add(v); });
@@ -50,6 +58,14 @@ struct WallCheck {
     const Index first_driven = StateLayout<State, nystrom>(n).positions();
     constexpr auto nodes = unweighted_nodes;
     MaskOf<Real> found = false;
+    if constexpr (second_count > 0) {
+      Real squares = 0;
+      for (Index i = 0; i < n; ++i) {
+        const Real error = step.h * second_rate(Component{i}) / scale(Component{i}, y0, y1);
+        squares += error * error;
+      }
+      found = squares > static_cast<Float>(n);
+    }
     for (const Float c : nodes) {
       for (Index i = 0; i < (separable ? first_driven : n); ++i) {
         const auto chord = y1[i] - y0[i];
@@ -73,9 +89,22 @@ struct WallCheck {
   // Device code cannot read the tableau itself.
   static constexpr bool separable = tableau.separable;
   static constexpr int unweighted_count = unweighted.count;
+  static constexpr int second_count = second.count;
   static constexpr auto unweighted_nodes = nodes_of<Float, unweighted_count>(tableau, unweighted);
   template <const auto& terms, int J>
   static constexpr int stage = terms.stage[J];
+
+  /// On smooth motion the second estimate is mostly below the first, so a 32nd of it is heeded.
+  template <int J>
+  static constexpr auto second_weight = static_cast<Coefficient<Float>>(second.weight[J] / 32);
+
+  template <class Place>
+  ODESTEP_INLINE auto second_rate(Place at) const {
+    return [&]<int... J>(std::integer_sequence<int, J...>) ODESTEP_INLINE_LAMBDA {
+      return (... + (second_weight<J> * at(k[stage<second, J>])));
+    }
+    (std::make_integer_sequence<int, second_count>{});
+  }
 
   /// How far these stages' slopes are from the first one's.
   template <const auto& terms, class Place>

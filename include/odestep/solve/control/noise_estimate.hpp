@@ -105,10 +105,11 @@ class NoiseEstimate {
   /// Rounding grows without bound there, and a floor that followed it would let a step across.
   bool nears_pole(Index i, Real since_start) const {
     const bool is_at_onset = floors_.onset[i] > trial_.rtol[i] * abs(y_[i]) / 16;
-    const Real speed = abs(move_[i] / trial_.h);
+    // At the face of a wall that is too stiff for the clock, only the noise shows the speed ahead.
+    const Real move = abs(move_[i]);
+    const Real speed = max(move, noise(i)) / abs(trial_.h);
     const bool races = floors_.peak[i] < 16 * sqrt(epsilon<Real>) * speed * since_start;
     // In the clock's last ticks before it, the noise can be of any size.
-    const Real move = abs(move_[i]);
     const bool is_last = abs(trial_.h) <= 64 * shortest_step(trial_.t) && floors_.peak[i] > move;
     const bool stands_out = is_last || 16 * noise(i) < move;
     return races && stands_out && !is_at_onset && !trial_.has_algebraic_equations;

@@ -42,6 +42,7 @@ struct EventLocator {
     log.verdict = {};
     for (Tracker& event : events) {
       if (event.is_state_new && event.has_action) detect_bounce_by_hand(event);
+      if (event.is_state_new && event.is_contact) detect_closed_contact(event);
       // A body that lifts off in mid-step may seem to sink first, by as much as the step's error.
       if (onsets != nullptr && event.side == 0 && event.rebound_side == 0)
         event.band = max(event.band, g.onset_error(event, step, *onsets));
@@ -207,6 +208,18 @@ struct EventLocator {
     event.side = 0;
     event.rebound_side = side;
     event.just_restarted = false;
+  }
+
+  /// A contact that starts past its zero by next to nothing, as where an earlier run stopped, is on
+  /// it.
+  void detect_closed_contact(Tracker& event) {
+    const Time travel = event.direction * (event.end_value - event.value);
+    // A component that starts next to zero can make the first step as short as its own size.
+    const Time instant = 4096 * epsilon<Time> * min(abs(run.interval.end - step.t0), Time(1));
+    const Time share = max(restart_rounding(), instant / abs(g.h));
+    if (event.side != event.direction || !(abs(event.value) <= share * travel)) return;
+    event.band = max(event.band, 2 * abs(event.value));
+    event.side = 0;
   }
 
   /// The share of a first step within which a root is the start itself. A state that an earlier run
