@@ -2,6 +2,7 @@
 // a whole gradient, and forward sweeps of that the second derivatives that are not zero.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "../autodiff/differentiate.hpp"
@@ -32,6 +33,43 @@ auto linearise(const Function& function, const Vec<Expression, N>& x) {
   return result;
 }
 
+/// x over a factor that each of its terms has, within this many operations.
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than `depth`
+inline std::optional<Expression> without_factor(const Expression& x, const Expression& factor,
+                                                int depth = 8) {
+  const Recording& graph = *Recording::current();
+  if (x.is_constant() || depth == 0) return std::nullopt;
+  if (x.node() == factor.node()) return 1;
+  const bool is_sum = graph.is(x, Op::add);
+  if (!is_sum && !graph.is(x, Op::multiply)) return std::nullopt;
+  const Expression a = graph.operand(x, 0);
+  const Expression b = graph.operand(x, 1);
+  const auto first = without_factor(a, factor, depth - 1);
+  if (first && !is_sum) return *first * b;
+  if (!first && is_sum) return std::nullopt;
+  const auto second = without_factor(b, factor, depth - 1);
+  if (!second) return std::nullopt;
+  return is_sum ? *first + *second : a * *second;
+}
+
+/// k, if x is k sin^2 + k cos^2 of the angle, as the inertia of a turning point mass is. Otherwise
+/// x.
+inline Expression with_squares_added(const Expression& x, const Expression& angle) {
+  const Recording& graph = *Recording::current();
+  if (!graph.is(x, Op::add)) return x;
+  const auto without_square = [&](int term, const Expression& base) {
+    const auto once = without_factor(graph.operand(x, term), base);
+    return once ? without_factor(*once, base) : std::nullopt;
+  };
+  for (const int term : {0, 1}) {
+    const auto k = without_square(term, sin(angle));
+    const auto other = k ? without_square(1 - term, cos(angle)) : std::nullopt;
+    if (k && other && (k->is_constant() ? other->is(k->sample()) : other->node() == k->node()))
+      return *k;
+  }
+  return x;
+}
+
 /// An entry of a matrix that is not zero.
 struct RecordedEntry {
   Index row;
@@ -57,8 +95,8 @@ struct EnergyDerivatives {
     ForwardSweeps sweeps{std::span(slopes).subspan(1 + n)};
     for (Index j = 0; j < n; ++j) {
       sweeps.sweep(variables[1 + n + j], [&](Index i, const Expression& slope) {
-        if (i >= j) by_velocities.push_back({i, j, slope});
-        if (i > j) by_velocities.push_back({j, i, slope});
+        if (i == j) by_velocities.push_back({i, i, with_squares_added(slope, variables[1 + i])});
+        if (i > j) by_velocities.insert(by_velocities.end(), {{i, j, slope}, {j, i, slope}});
       });
     }
     std::vector<ForwardSweeps::Seed> motion{{variables[0], 1}};
