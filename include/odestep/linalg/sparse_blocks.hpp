@@ -102,7 +102,11 @@ class SparseBlocks {
     };
     if (is_tridiagonal) {
       in_band(Component{0}, 0, 1);
-      for_each_chunk<Vec<T>>(n - 2, [&](auto at) ODESTEP_INLINE_LAMBDA { in_band(at + 1, -1, 1); });
+      // The packs start where they are aligned.
+      const Index first = min<Index>(native_lanes<T>, n - 1);
+      for (Component row{1}; row.i < first; ++row.i) in_band(row, -1, 1);
+      for_each_chunk<Vec<T>>(n - 1 - first,
+                             [&](auto at) ODESTEP_INLINE_LAMBDA { in_band(at + first, -1, 1); });
       return in_band(Component{n - 1}, -1, 0);
     }
     for (Index i = 0; i < n; ++i) {

@@ -252,4 +252,16 @@ ODESTEP_OUTLINE ODESTEP_HOST_DEVICE std::array<Vector, Count> unset_vectors(Inde
   return vectors;
 }
 
+/// Vectors that many runs never use. Those of dynamic size are not written, and so take no memory.
+template <class Vector, std::size_t Count>
+ODESTEP_INLINE std::array<Vector, Count> spare_vectors(Index size) {
+  if constexpr (size_of<Vector> == Dynamic) {
+    std::array<Vector, Count> vectors;
+    for (auto& x : vectors) x.resize(size);
+    return vectors;
+  } else {
+    return unset_vectors<Vector, Count>(size);
+  }
+}
+
 }  // namespace odestep::detail

@@ -71,7 +71,7 @@ struct Run {
         t(t0),
         y(std::move(y0)),
         other(unset_vector<State>(y.size())),
-        dense(unset_vectors<State, Stepper::dense_terms>(y.size())) {
+        dense(spare_vectors<State, Stepper::dense_terms>(y.size())) {
     if constexpr (implicit) f.equations().has_error_control = is_adaptive<Method>;
   }
 

@@ -50,7 +50,7 @@ class RosenbrockStepper {
       : start_(size),
         check_(size),
         u_(unset_vectors<State, stages>(size)),
-        dense_(unset_vectors<State, dense_terms>(size)),
+        dense_(spare_vectors<State, dense_terms>(size)),
         g_(u_[0]),
         point_(g_) {}
 

@@ -24,7 +24,7 @@ class SupervisedControl {
         control_(size),
         stairs_(floors.peak),
         underflowed_(floors.peak),
-        work_(unset_vectors<State, 8>(size)) {}
+        work_(spare_vectors<State, 8>(size)) {}
 
   void forget() {
     control_.forget();
