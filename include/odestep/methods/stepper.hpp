@@ -22,6 +22,9 @@
 // If the traits say `separable_only`, the stepper hands the model NaN for v, and has the
 // `mean_velocity_change` that motion_fit.hpp describes. One that has `follow(other)` can resume
 // where another of its type ended.
+//
+// A model of the library's own may spare an explicit stepper work: `stands_for_smooth()` says at
+// run time what `smooth` says at compile time, and `components_read()` how many the stages need.
 #pragma once
 
 #include "../equations/system.hpp"

@@ -45,15 +45,15 @@ inline constexpr Failure no_such_column = refuse(
 
 template <class Model, class Duals, class Method, class... Events>
 constexpr bool check_sensitivities() {
-  constexpr bool lacks_memory = check_memory_scalar<Model, ScalarOf<Duals>>();
+  constexpr bool scalar_suits = check_memory_scalar<Model, ScalarOf<Duals>>();
   constexpr bool takes_duals = Generic<Model>;
   static_assert(
-      takes_duals || !lacks_memory,
+      takes_duals || !scalar_suits,
       "odestep: sensitivities run the model on dual numbers. Make it take any scalar, and "
       "say so with generic(f)");
   constexpr bool only_events = (is_event<Events> && ...);
   static_assert(only_events, "odestep: sensitivities take events and Times after the options");
-  if constexpr (lacks_memory && takes_duals && only_events) {
+  if constexpr (scalar_suits && takes_duals && only_events) {
     constexpr Form form = form_of<Model, Duals>;
     static_assert(form != Form::none,
                   "odestep: a generic model takes all its arguments, time included, as auto, and "

@@ -96,8 +96,8 @@ class BdfStepper {
     const T error = choose_order(f, y0, y1);
     // The controller takes every error to be of the highest order.
     if (!(error <= 1)) return pow(error, T(error_order) / T(order_ + 1));
-    check_.is_jacobian_old = keeps_jacobian_;
-    const T hidden = check_.at_end(*f.model, f, step, factored_shift_, y0, y1, slope_);
+    const T hidden =
+        check_.at_end(*f.model, f, step, factored_shift_, y0, y1, slope_, keeps_jacobian_);
     if (f.jacobian.is_constant) f.model->right_side(step.last, y1, check_.room_for_end(step.last));
     has_passed_ = hidden <= 1;
     if (!has_passed_) keeps_jacobian_ = false;

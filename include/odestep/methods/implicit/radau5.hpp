@@ -117,8 +117,8 @@ class RadauStepper {
     for_each_wide<State>(g_.size(), [&](auto at) ODESTEP_INLINE_LAMBDA {
       at.set(end_slope, (at(z_[2]) - at(dense_[0]) - at(dense_[1])) * (1 / h_));
     });
-    check_.is_jacobian_old = keeps_jacobian_;
-    error = worse(error, check_.at_end(*f.model, f, step, T(K::gamma) / h_, y0, y1, end_slope));
+    error = worse(error, check_.at_end(*f.model, f, step, T(K::gamma) / h_, y0, y1, end_slope,
+                                       keeps_jacobian_));
     if (check_.is_jacobian_stale) keeps_jacobian_ = false;
     if (!(error <= 1) || !f.needs_dense_output) return error;
     return worse(error, check_.within(f, step, y0, y1, dense_, change_[0]));

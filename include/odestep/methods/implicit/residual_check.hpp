@@ -58,9 +58,11 @@ class ResidualCheck {
   /// Corrections and error estimates are divided by the stiffness at the step's start. If that is
   /// gone by its end, as when a valve or a contact opens, they are tiny however wrong the step is.
   /// The sign is a row whose residual the last correction did not halve, and that is large enough
-  /// to matter. `slope` is the step's own y' at its end, and is overwritten.
+  /// to matter. `slope` is the step's own y' at its end, and is overwritten. An old Jacobian is an
+  /// earlier step's.
   ODESTEP_HOST_INLINE T at_end(auto& callee, Equations& f, const StepTimes<T>& step, T shift,
-                               const State& y0, const State& y1, State& slope) {
+                               const State& y0, const State& y1, State& slope,
+                               bool is_jacobian_old = false) {
     is_jacobian_stale = false;
     if (f.jacobian.is_constant) return 0;
     callee.right_side(step.last, y1, room_for_end(step.last));
@@ -78,7 +80,7 @@ class ResidualCheck {
       return 0;
     for (Component at{0}; at.i < y0.size(); ++at.i)
       at.set(residual_, passes(at) ? 0 : residual(at));
-    return test_residual(f, step.last, shift, y0, y1, slope);
+    return test_residual(f, step.last, shift, y0, y1, slope, is_jacobian_old);
   }
 
   /// A stiff or algebraic component is right at the end of even a long step, so the error there
@@ -110,15 +112,13 @@ class ResidualCheck {
 
   /// The stepper leaves here the right side at the step's end, before its last correction.
   State uncorrected;
-  /// The stepper says here whether its Jacobian is an earlier step's.
-  bool is_jacobian_old = false;
   /// Whether `at_end` has found that the Jacobian has a stiffness which the model has lost.
   bool is_jacobian_stale = false;
 
  private:
   /// Corrects y1 by at least a whole tolerance, and sees how much of the residual that removes.
   ODESTEP_COLD T test_residual(Equations& f, T t, T shift, const State& y0, const State& y1,
-                               State& change) {
+                               State& change, bool is_jacobian_old) {
     if (!all_finite(residual_)) return not_a_number<T>();
     T* const residual = residual_.data();
     const Index n = y0.size();
