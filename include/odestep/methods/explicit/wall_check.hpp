@@ -3,6 +3,7 @@
 // And where a step only enters a wall, its estimate may vanish by chance.
 #pragma once
 
+#include <type_traits>
 #include <utility>
 
 #include "../../model/separable.hpp"
@@ -15,7 +16,7 @@ namespace odestep::detail {
 /// The weights of a second error estimate, for a method whose own is tempered. That goes as the
 /// square of a sum, which at a kink is small by chance far more often than the sum itself.
 template <class Method>
-inline constexpr long double second_estimate[Method::tableau.stages] = {};
+inline constexpr long double second_estimate[std::extent_v<decltype(Method::tableau.e)>] = {};
 
 /// Of a step from y0 to y1, whose stages have the slopes k.
 template <class Method, class State, class Time, class Slopes>
@@ -61,7 +62,7 @@ struct WallCheck {
     if constexpr (second_count > 0) {
       Real squares = 0;
       for (Index i = 0; i < n; ++i) {
-        const Real error = step.h * second_rate(Component{i}) / scale(Component{i}, y0, y1);
+        const Real error = abs(step.h * second_rate(Component{i})) / scale(Component{i}, y0, y1);
         squares += error * error;
       }
       found = squares > static_cast<Float>(n);
