@@ -23,7 +23,10 @@ Figures measure_large(const Settings& settings) {
   Figures figures;
   double worst = 0;
   double worst_marked = 0;
-  for (const Cell& cell : compare_solvers("S19", all, settings)) {
+  // A plot would time each peer at every tolerance, which takes longer than the comparison itself.
+  Settings without_plot = settings;
+  without_plot.plot_folder.clear();
+  for (const Cell& cell : compare_solvers("S19", all, without_plot)) {
     if (!cell.ratio_by_default || !cell.ratio_unmarked) continue;
     worst = std::max(worst, *cell.ratio_unmarked / *cell.ratio_by_default);
     worst_marked = std::max(worst_marked, cell.ratio / *cell.ratio_by_default);
